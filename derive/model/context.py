@@ -1,0 +1,79 @@
+"""What is known where a step stands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from derive.model.expr import ONE, Expr
+
+
+class Shape(NamedTuple):
+    """A vector is a column, and a number is 1 × 1."""
+
+    rows: Expr
+    columns: Expr
+
+
+SCALAR = Shape(ONE, ONE)
+
+
+class Trait(StrEnum):
+    INTEGER = auto()
+    COMPLEX = auto()
+    RANDOM = auto()
+    SYMMETRIC = auto()
+    ORTHOGONAL = auto()
+    DIAGONAL = auto()
+    INVERTIBLE = auto()
+    POSITIVE_DEFINITE = auto()  # and so symmetric
+    POSITIVE_SEMIDEFINITE = auto()  # and so symmetric
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What kind of thing an unknown is. Without one, it is a real number.
+
+    A dimension is a positive integer, and an index or a sum's bound an integer, unasked.
+    """
+
+    shape: Shape = SCALAR
+    traits: frozenset[Trait] = frozenset()
+    indices: int = 1  # of a family: this many pick a member, and any more pick its entry
+    inferred: bool = False  # from use, rather than stated by the author
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`head` (a symbol, member or call) stands for `body`.
+
+    The head's arguments that are in `parameters` match anything, and the others only themselves.
+    """
+
+    head: Expr
+    body: Expr
+    parameters: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True)
+class Context:
+    declarations: Mapping[str, Declaration] = field(default_factory=dict)  # by `Expr.key`
+    definitions: tuple[Definition, ...] = ()  # a later one overrides an earlier one
+    facts: tuple[Expr, ...] = ()  # statements; one about every index says so with FORALL
+    # As in a document: a proof may take an undeclared symbol to be positive, or a free index to
+    # lie in the range of its sums, and says so. A counterexample then keeps to those too.
+    lenient: bool = False
+
+    def assuming(self, *facts: Expr) -> Context:
+        return replace(self, facts=(*self.facts, *facts))
+
+    def declaring(self, declarations: Mapping[str, Declaration]) -> Context:
+        return replace(self, declarations={**self.declarations, **declarations})
+
+    def shape(self, key: str) -> Shape:
+        return self.declarations[key].shape if key in self.declarations else SCALAR
+
+    def has_trait(self, key: str, trait: Trait) -> bool:
+        return key in self.declarations and trait in self.declarations[key].traits

@@ -1,0 +1,256 @@
+"""The tree that carries a line of mathematics, as written, between layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum, auto
+from fractions import Fraction
+from typing import NamedTuple
+
+
+class Op(StrEnum):
+    """What a node is. Each comment gives its `args`, then what its `name` holds."""
+
+    NUMBER = auto()  # (); the unsigned digits as written: 12, 0.50
+    SYMBOL = auto()  # (); Unicode, with accents and labels: θ, x̄, 𝐰, k_B, x', slope
+    CONSTANT = auto()  # (); π e i ∞ γ, or a set: ℝ ℂ ℚ ℤ ℕ
+    MEMBER = auto()  # indices; a family unrelated to the bare symbol: x for xᵢ, x^ for x⁽ⁱ⁾ⱼ
+    CALL = auto()  # arguments; the author's function; trailing primes are derivatives
+    FUNCTION = auto()  # arguments; one of FUNCTIONS; elementwise on a matrix
+    OPERATOR = auto()  # operands; read, but with no known meaning (argmin, ℒ, O): never evaluated
+    DOTS = auto()  # (); an ellipsis that was not understood
+    UNSTATED = auto()  # (); a bound, range, size or variable that the author left out
+
+    ADD = auto()  # terms; a − b is ADD(a, NEG(b))
+    NEG = auto()  # (x,)
+    PLUS_MINUS = auto()  # (x,); ± or ∓
+    MUL = auto()  # factors in order; the matrix product where they have shapes
+    DIV = auto()  # (numerator, denominator)
+    POW = auto()  # (base, exponent); a real power needs base ≥ 0 or an integer exponent
+    ROOT = auto()  # (x, degree); an odd root of a negative real is real
+    CASES = auto()  # (value, condition, value, condition, …); the first that holds
+    INDICATOR = auto()  # (condition,)
+
+    SUM = auto()  # (body, symbol, over); over a RANGE, a SET, a SYMBOL that names a set, UNSTATED
+    PRODUCT = auto()  # as SUM; a backward range is empty in both
+    INTEGRAL = auto()  # as SUM, or over ℝ or a POW of it
+    LIMIT = auto()  # (body, symbol, point); "+", "-", or "" for both sides
+    AT = auto()  # (body, symbol, value)
+    BETWEEN = auto()  # (body, symbol, RANGE): an evaluation bar; limits at the ends if need be
+    FORALL = auto()  # (statement, symbol, over); UNSTATED is every value
+    ANTIDERIVATIVE = auto()  # (body, symbol); the symbol stays free
+    DERIVATIVE = auto()  # (body, variable); see below
+
+    ENTRY = auto()  # (vector, i) or (matrix, i, j), counted from 1
+    MATRIX = auto()  # rows, each a TUPLE of entries or blocks
+    IDENTITY = auto()  # (size,)
+    ONES = auto()  # (size,): a column of ones
+    TRANSPOSE = auto()  # (x,); an inverse is POW(x, −1)
+    TRACE = auto()  # (x,)
+    DET = auto()  # (x,)
+    NORM = auto()  # (x,); "" or "2" for Euclidean, "F", "1", "∞"
+    INNER = auto()  # (x, y)
+    HADAMARD = auto()  # factors
+    DIAG = auto()  # (x,): a vector's diagonal matrix, or a matrix's diagonal
+
+    EXPECTATION = auto()  # (x, *conditions); the measure, if a subscript names one
+    VARIANCE = auto()  # as EXPECTATION
+    COVARIANCE = auto()  # (x, y, *conditions); as EXPECTATION
+    PROBABILITY = auto()  # (TUPLE of events or values, TUPLE of conditions); the measure: P, p, q
+    INDEPENDENT = auto()  # random quantities, mutually; a lone MEMBER speaks for its family
+
+    RELATION = auto()  # (left, right); one of = ≠ < ≤ > ≥ ≈ ∝ ∈ ∉ ∼
+    AND = auto()  # statements; true if there are none
+    OR = auto()  # statements; false if there are none
+    NOT = auto()  # (statement,)
+    IMPLIES = auto()  # (premise, conclusion)
+    IFF = auto()  # (left, right)
+
+    TUPLE = auto()  # items
+    SET = auto()  # elements
+    RANGE = auto()  # (low, high), ends included; integers, except under INTEGRAL and BETWEEN
+    INTERVAL = auto()  # (low, high) of reals; the brackets: [] [) (] ()
+
+
+# A DERIVATIVE's variable is a SYMBOL, MEMBER or ENTRY, or a power of one (∂/∂σ²); higher orders
+# nest. A scalar's derivative by a vector or matrix has that variable's shape. A vector's by a
+# vector is the Jacobian, one row to an output. The name "transposed" gives the other layout.
+
+FUNCTIONS = frozenset(
+    (
+        *("exp", "log", "abs", "sign", "floor", "ceil", "min", "max", "mod"),  # log(x[, base])
+        *("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "acot"),
+        *("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
+        *("factorial", "binomial", "gamma", "beta", "digamma", "polygamma", "zeta"),
+        *("erf", "erfc", "erfinv", "re", "im", "conjugate", "arg", "kronecker"),
+    )
+)
+BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
+_KEY_SUFFIX = {Op.SYMBOL: "", Op.MEMBER: "_", Op.CALL: "()"}
+
+
+class Span(NamedTuple):
+    """Offsets into a source's text; a macro's output has the span of its call."""
+
+    start: int
+    end: int
+
+
+class Expr:
+    """An immutable node. Equality ignores `span`, and `style`, a hint for printing alone.
+
+    Brackets have no node: nesting keeps them. Nothing is ever simplified on construction.
+    """
+
+    __slots__ = ("_hash", "_unknowns", "args", "name", "op", "span", "style")
+    __match_args__ = ("op", "args", "name")
+
+    def __init__(
+        self,
+        op: Op,
+        args: tuple[Expr, ...] = (),
+        name: str = "",
+        span: Span | None = None,
+        style: str = "",
+    ) -> None:
+        self.op = op
+        self.args = args
+        self.name = name
+        self.span = span
+        self.style = style
+        self._hash: int = hash((op, name, *[arg._hash for arg in args]))
+        self._unknowns: frozenset[str] | None = None
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Expr)
+            and self._hash == other._hash
+            and self.op is other.op
+            and self.name == other.name
+            and self.args == other.args
+        )
+
+    def __reduce__(self) -> tuple[type[Expr], tuple[object, ...]]:
+        # String hashes differ between processes, so the cached one must not travel.
+        return Expr, (self.op, self.args, self.name, self.span, self.style)
+
+    def __repr__(self) -> str:
+        if self.op in (Op.NUMBER, Op.SYMBOL, Op.CONSTANT):
+            return self.name
+        label = f"[{self.name}]" if self.name else ""
+        return f"{self.op}{label}({', '.join(map(repr, self.args))})"
+
+    @property
+    def key(self) -> str:
+        """What a symbol, family or function is known by: `x`, `x_` or `f()`; else empty."""
+        suffix = _KEY_SUFFIX.get(self.op)
+        if suffix is None:
+            return ""
+        return (self.name.rstrip("'") if self.op is Op.CALL else self.name) + suffix
+
+    @property
+    def unknowns(self) -> frozenset[str]:
+        """The keys of the free symbols, families and functions."""
+        if self._unknowns is None:
+            if self.op in BINDERS:
+                body, variable, over = self.args
+                self._unknowns = (body.unknowns - {variable.key}) | over.unknowns
+            else:
+                own = frozenset((self.key,) if self.op in _KEY_SUFFIX else ())
+                self._unknowns = own.union(*[arg.unknowns for arg in self.args])
+        return self._unknowns
+
+    @property
+    def rational(self) -> Fraction | None:
+        """The value of a literal such as 2, −0.5 or 3/4."""
+        if self.op is Op.NUMBER:
+            return Fraction(int(self.name)) if self.name.isdigit() else Fraction(self.name)
+        if self.op is Op.NEG and (value := self.args[0].rational) is not None:
+            return -value
+        if self.op is Op.DIV and (top := self.args[0].rational) is not None:
+            return top / bottom if (bottom := self.args[1].rational) else None
+        return None
+
+    def walk(self) -> Iterator[Expr]:
+        """Every node, parents first, in reading order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.args))
+
+    def has(self, *ops: Op) -> bool:
+        return any(node.op in ops for node in self.walk())
+
+    def with_args(self, args: Iterable[Expr]) -> Expr:
+        new = tuple(args)
+        if len(new) == len(self.args) and all(a is b for a, b in zip(new, self.args, strict=True)):
+            return self
+        return Expr(self.op, new, self.name, self.span, self.style)
+
+    def transform(self, rule: Callable[[Expr], Expr]) -> Expr:
+        """Apply `rule` to every node, children first."""
+        return rule(self.with_args([arg.transform(rule) for arg in self.args]))
+
+    def __add__(self, other: Expr | int) -> Expr:
+        return Expr(Op.ADD, (self, _lift(other)))
+
+    def __sub__(self, other: Expr | int) -> Expr:
+        return Expr(Op.ADD, (self, -_lift(other)))
+
+    def __mul__(self, other: Expr | int) -> Expr:
+        return Expr(Op.MUL, (self, _lift(other)))
+
+    def __truediv__(self, other: Expr | int) -> Expr:
+        return Expr(Op.DIV, (self, _lift(other)))
+
+    def __pow__(self, other: Expr | int) -> Expr:
+        return Expr(Op.POW, (self, _lift(other)))
+
+    def __neg__(self) -> Expr:
+        return Expr(Op.NEG, (self,))
+
+
+def _lift(value: Expr | int) -> Expr:
+    return value if isinstance(value, Expr) else number(value)
+
+
+def number(value: int | Fraction) -> Expr:
+    if value < 0:
+        return -number(-value)
+    top = Expr(Op.NUMBER, name=str(value.numerator))
+    return top if value.denominator == 1 else top / value.denominator
+
+
+def symbol(name: str) -> Expr:
+    return Expr(Op.SYMBOL, name=name)
+
+
+def function(name: str, *args: Expr) -> Expr:
+    return Expr(Op.FUNCTION, args, name)
+
+
+def relation(left: Expr, sign: str, right: Expr) -> Expr:
+    return Expr(Op.RELATION, (left, right), sign)
+
+
+def add(terms: Iterable[Expr]) -> Expr:
+    kept = tuple(term for term in terms if term != ZERO)
+    return Expr(Op.ADD, kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def multiply(factors: Iterable[Expr]) -> Expr:
+    kept = tuple(factor for factor in factors if factor != ONE)
+    return Expr(Op.MUL, kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def summation(body: Expr, index: Expr, low: Expr, high: Expr) -> Expr:
+    return Expr(Op.SUM, (body, index, Expr(Op.RANGE, (low, high))))
+
+
+ZERO, ONE, TWO = number(0), number(1), number(2)
+PI, E, IMAGINARY, INFINITY, REALS = (Expr(Op.CONSTANT, name=name) for name in "πei∞ℝ")
+TRUE, FALSE, UNSTATED = Expr(Op.AND), Expr(Op.OR), Expr(Op.UNSTATED)

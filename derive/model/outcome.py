@@ -1,0 +1,43 @@
+"""The engine's answers. Only its kernel builds `Proved` and `Refuted`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from derive.model.expr import Expr
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A point at which the premises hold and the statement certainly fails, ready to show."""
+
+    point: Mapping[str, str]  # {"n": "2", "x": "(1, 0)", "f(t)": "t²"}
+    left: str  # each side's value there; "true" or "false" for the sides of an arrow
+    right: str
+    values: Mapping[Expr, Expr]  # the point exactly, for replay: unknown (or its head) to value
+
+
+@dataclass(frozen=True)
+class Proved:
+    method: str
+    using: tuple[Expr, ...] = ()  # definitions, as equations, and facts
+    conditions: tuple[Expr, ...] = ()  # what a lenient context let the proof take for granted
+    narrowed: tuple[Expr, ...] = ()  # what the right side needs, and the left did not
+
+
+@dataclass(frozen=True)
+class Tested:
+    points: int
+
+
+@dataclass(frozen=True)
+class Refuted:
+    counterexample: Counterexample
+
+
+@dataclass(frozen=True)
+class Undecided:
+    cause: str
+    spent: bool = False  # a budget ran out
+
+
+Outcome = Proved | Tested | Refuted | Undecided
