@@ -1,0 +1,44 @@
+"""A display, cut at its relation signs but not yet read."""
+
+from dataclasses import dataclass, field
+
+from derive.latex.macros import Macros
+from derive.latex.tokens import Token
+from derive.model.expr import Span
+
+
+@dataclass(frozen=True)
+class Operand:
+    """What stands between two signs. It has no tokens where a display starts or ends with one."""
+
+    tokens: tuple[Token, ...]
+    span: Span
+    text: str  # the source at `span`
+    macros: Macros = field(default_factory=Macros, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Sign:
+    name: str  # a RELATION's name; in a link, one of ⇒ ⇔ ⇐ "and" "or" ","
+    offset: int
+    remark: str = ""  # written over the sign, after its row, or in a row of text before it
+    defines: bool = False  # := =: ≜ ≡ \overset{def}{=}
+
+
+@dataclass(frozen=True)
+class Formula:
+    """One chain, or a lone expression."""
+
+    operands: tuple[Operand, ...]
+    signs: tuple[Sign, ...] = ()  # one fewer
+    link: Sign | None = None  # how it joins the formula before it
+    row: int = 0  # where it starts, counted from 0
+    labels: tuple[str, ...] = ()  # \label and \tag
+    lead: str = ""  # the words before it: "where", "for all", "subject to"
+    remark: str = ""  # the words after it, and its unit
+
+
+@dataclass(frozen=True)
+class Layout:
+    formulas: tuple[Formula, ...]
+    macros: Macros  # with those that the display itself defines
