@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from derive.notation.boxes import (
     Atom,
@@ -29,12 +30,17 @@ _SIGNS = {
         "Pi Sigma Upsilon Phi Psi Omega ell hbar",
     ),
     **_commands(
-        "≠≤≥≈∝∈∉∼⇒⇔→·×⊙±∓∣⊤∑∏∫∂∞¬⋯…⫫∇",
+        "≠≤≥≈∝∈∉∼⇒⇔→·×⊙±∓∣⊤∑∏∫∂∞¬⋯…⫫∇∗∪∩⊗⊕∘≻⪰",
         "neq leq geq approx propto in notin sim Rightarrow Leftrightarrow to cdot times odot pm mp "
-        "mid top sum prod int partial infty neg cdots dots perp nabla",
+        "mid top sum prod int partial infty neg cdots dots perp nabla ast cup cap otimes oplus "
+        "circ succ succeq",
     ),
     **_commands("⌊⌋⌈⌉⟨⟩‖{}", "lfloor rfloor lceil rceil langle rangle | { }"),
-    **{"−": "-", "′": "'", "mod": r"\bmod", "and": r"\text{ and }", "or": r"\text{ or }"},
+    "−": "-",
+    "′": "'",
+    "mod": r"\bmod",
+    "and": r"\text{ and }",
+    "or": r"\text{ or }",
 }
 _ACCENTS = _commands(
     "\u0302\u0303\u0304\u0305\u0307\u0308\u030c\u20d7", "hat tilde bar bar dot ddot check vec"
@@ -76,11 +82,11 @@ def write(box: Box) -> str:
 
 def _join(*parts: str) -> str:
     """Keep a letter from running into the command before it."""
-    spaced = [
+    kept = [part for part in parts if part]
+    return "".join(
         part + " " if after[:1].isalnum() and re.search(r"\\[a-zA-Z]+$", part) else part
-        for part, after in zip(kept := [p for p in parts if p], [*kept[1:], ""], strict=False)
-    ]
-    return "".join(spaced)
+        for part, after in pairwise([*kept, ""])
+    )
 
 
 def _script(sign: str, box: Box | None) -> str:

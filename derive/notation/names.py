@@ -6,7 +6,7 @@ from unicodedata import combining
 
 from derive.notation.boxes import Atom, Box, Role, mark, row, scripted
 
-_PARTS = re.compile(r"(.[^_^'′]*)(?:_([^^'′]+))?(?:\^([^_'′]+))?(['′]*)", re.DOTALL)
+_PARTS = re.compile(r"(.[^_^'′*]*)(?:(\*)|\^([^_'′]+))?(?:_([^'′]+))?(['′]*)", re.DOTALL)
 
 
 @lru_cache(maxsize=1024)
@@ -14,14 +14,15 @@ def name_box(name: str) -> Box:
     parts = _PARTS.fullmatch(name)
     if parts is None:
         return Atom(Role.NAME, name)
-    stem, below, above, primes = parts.groups()
-    box = scripted(_word(stem), below and _word(below), above and _word(above))
+    stem, star, above, below, primes = parts.groups()
+    above = star or above
+    box = scripted(_word(stem), _word(below) if below else None, _word(above) if above else None)
     return row(box, mark("′" * len(primes))) if primes else box
 
 
 def is_letter(name: str) -> bool:
     """Whether the name is one letter, apart from its accents, labels and primes."""
-    return _length(re.split(r"[_^'′]", name)[0]) == 1
+    return _length(re.split(r"[_^'′*]", name)[0]) == 1
 
 
 def _length(text: str) -> int:

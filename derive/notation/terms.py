@@ -23,8 +23,14 @@ from derive.notation.names import name_box
 
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _SPELLINGS = {
-    **{"gamma": "Γ", "beta": "B", "digamma": "ψ", "zeta": "ζ", "sign": "sgn", "re": "Re"},
-    **{"im": "Im", "conjugate": "conj"},
+    "gamma": "Γ",
+    "beta": "B",
+    "digamma": "ψ",
+    "zeta": "ζ",
+    "sign": "sgn",
+    "re": "Re",
+    "im": "Im",
+    "conjugate": "conj",
     **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh")},
 }
 
@@ -55,6 +61,23 @@ def _entry(layout: Layout, expr: Expr) -> Form:
 
 
 def _call(layout: Layout, expr: Expr) -> Form:
+    """`f_` is fᵢ(x), with as many indices as its style says; `H|1` is H(X | Y)."""
+    stem = expr.name.rstrip("'")
+    primes = expr.name.removeprefix(stem)
+    stem, _, bar = stem.partition("|")
+    indices = int(expr.style if expr.style.isdecimal() else 1) if stem.endswith("_") else 0
+    name = scripted(
+        name_box(stem.removesuffix("_") + primes), _indices(layout, expr.args[:indices])
+    )
+    operands = expr.args[indices:]
+    before = int(bar) if bar.isdecimal() else len(operands)
+    return Form(row(name, Fenced("(", _given(layout, operands[:before], operands[before:]), ")")))
+
+
+def _operator(layout: Layout, expr: Expr) -> Form:
+    if len(expr.args) > 1 and not any(character.isalnum() for character in expr.name):
+        operands = [layout.box(operand, Level.POWER) for operand in expr.args]
+        return Form(joined(operands, infix(expr.name)), Level.RELATION)
     name = name_box(expr.name)
     return Form(row(name, layout.arguments(expr.args)) if expr.args else name)
 
@@ -159,7 +182,7 @@ RULES: dict[Op, Rule] = {
     Op.MEMBER: _member,
     Op.CALL: _call,
     Op.FUNCTION: _function,
-    Op.OPERATOR: _call,
+    Op.OPERATOR: _operator,
     Op.DOTS: lambda layout, expr: Form(mark("⋯")),
     Op.UNSTATED: lambda layout, expr: Form(mark("?")),
     Op.CASES: _cases,

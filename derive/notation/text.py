@@ -20,8 +20,8 @@ HIGHLIGHT = "\uffff"  # a non-character, written on either side of the highlight
 
 _RAISED = dict(
     zip(
-        "0123456789+−=()⊤abcdefghijklmnoprstuvwxyzKMN",
-        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵀᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴹᴺ",
+        "0123456789+−=()⊤abcdefghijklmnoprstuvwxyzKMN*",
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵀᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴹᴺ*",
         strict=True,
     )
 )
