@@ -2,13 +2,19 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+
+from derive.model.source import Place
 
 DEFAULT_SECONDS = 5.0
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+# Native code never ticks, so a worker process lets its parent know which step it is on.
+Watcher = Callable[[Place, float], AbstractContextManager[None]]
+watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda place, seconds: nullcontext())
 
 
 class BudgetSpent(Exception):
@@ -27,6 +33,13 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         _deadline.reset(token)
+
+
+@contextmanager
+def step_limit(place: Place, seconds: float) -> Iterator[None]:
+    """The limit for one step. Entering raises `BudgetSpent` if the step has killed a worker."""
+    with watcher.get()(place, seconds), time_limit(seconds):
+        yield
 
 
 def seconds_left() -> float:

@@ -47,14 +47,25 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Definition:
-    """`head` (a symbol, member or call) stands for `body`.
-
-    The head's arguments that are in `parameters` match anything, and the others only themselves.
-    """
+    """`head` stands for `body`. Its parts that are in `parameters` match anything."""
 
     head: Expr
     body: Expr
     parameters: tuple[Expr, ...] = ()
+
+    def match(self, expr: Expr) -> dict[Expr, Expr] | None:
+        """The parameters' values, if `expr` is an instance of the head."""
+        values: dict[Expr, Expr] = {}
+
+        def fits(pattern: Expr, node: Expr) -> bool:
+            if pattern in self.parameters:
+                return values.setdefault(pattern, node) == node
+            return (
+                (pattern.op, pattern.name, len(pattern.args))
+                == (node.op, node.name, len(node.args))
+            ) and all(map(fits, pattern.args, node.args))
+
+        return values if fits(self.head, expr) else None
 
 
 @dataclass(frozen=True)

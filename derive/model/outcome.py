@@ -27,6 +27,7 @@ class Proved:
 @dataclass(frozen=True)
 class Tested:
     points: int
+    conditions: tuple[Expr, ...] = ()  # as in `Proved`
 
 
 @dataclass(frozen=True)

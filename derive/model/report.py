@@ -34,6 +34,7 @@ class Report:
     chains: tuple[Chain, ...] = ()
     notices: tuple[Notice, ...] = ()
     error: str | None = None
+    title: str = ""
 
     @property
     def steps(self) -> list[Result]:

@@ -48,6 +48,7 @@ class Step:
     sign: str  # a RELATION's name, or one of ARROWS
     right: Side
     remark: str = ""  # the author's reason
+    citation: str = ""  # where a Python step stands in the text that it transcribes
 
     @property
     def statement(self) -> Expr | None:

@@ -1,0 +1,91 @@
+"""Conditions as numbers: 1 where they hold and 0 elsewhere, in terms of signs of polynomials."""
+
+from derive.engine.algebra.field import Field, NotScalar, Scope
+from derive.engine.algebra.form import Atom, Form, Kind
+from derive.engine.algebra.powers import product
+from derive.engine.algebra.signs import NONZERO, OF_RELATION, Signs, signs
+from derive.model.expr import INFINITY, ZERO, Expr, Op, function, relation
+
+
+def sign(field: Field, form: Form) -> Form:
+    allowed = signs(field, form)
+    if not allowed >= NONZERO:
+        return (-is_zero(field, form) + 1) * (max(allowed, key=abs))
+    scale, factors = form.factors
+    if len(factors) > 1 or factors[0][1] != 1:
+        found = product(
+            field, [sign(field, factor) ** (power % 2 or 2) for factor, power in factors]
+        )
+        return found if scale > 0 else -found
+    base = factors[0][0]
+    square = -is_zero(field, base) + 1
+
+    def created(atom: Atom) -> None:
+        atom.integer = True
+        field.relate(field.polynomial(atom.generator**2) - square)
+
+    found = field.intern(Kind.SIGN, "", (base,), lambda x: function("sign", x), created=created)
+    return found if scale > 0 else -found
+
+
+def is_zero(field: Field, form: Form) -> Form:
+    if form.is_zero or 0 not in signs(field, form):
+        return field.constant(int(form.is_zero))
+
+    def created(atom: Atom) -> None:
+        atom.integer = atom.real = True
+        field.relate(field.polynomial(atom.generator**2 - atom.generator))
+
+    def build(tree: Expr) -> Expr:
+        return Expr(Op.INDICATOR, (relation(tree, "=", ZERO),))
+
+    base = form.numerator / form.content
+    return field.intern(Kind.IS_ZERO, "", (base,), build, created=created)
+
+
+def has_sign(field: Field, form: Form, wanted: Signs) -> Form:
+    allowed = signs(field, form)
+    if allowed <= wanted or not allowed & wanted:
+        return field.constant(int(allowed <= wanted))
+    below, at, above = (int(value in wanted) for value in (-1, 0, 1))
+    zero = is_zero(field, form)
+    found = zero * at + (-zero + 1) * (above + below) / 2
+    if above == below:
+        return found
+    if not form.is_real:
+        raise NotScalar
+    return found + sign(field, form) * (above - below) / 2
+
+
+def truth(scope: Scope, condition: Expr) -> Form:
+    field = scope.field
+    match condition:
+        case Expr(Op.RELATION, (left, right), name) if name in OF_RELATION:
+            if INFINITY in (left, right) or -INFINITY in (left, right):
+                scope.normal(right if left in (INFINITY, -INFINITY) else left)
+                greater = left == INFINITY or right == -INFINITY
+                return field.constant(int((1 if greater else -1) in OF_RELATION[name]))
+            return has_sign(field, scope.normal(left) - scope.normal(right), OF_RELATION[name])
+        case Expr(Op.RELATION, (element, among), "∈") if plain := membership(element, among):
+            return truth(scope, plain)
+        case Expr(Op.RELATION, (element, among), "∉"):
+            return -truth(scope, relation(element, "∈", among)) + 1
+        case Expr(Op.NOT, (inner,)):
+            return -truth(scope, inner) + 1
+        case Expr(Op.AND, parts):
+            return product(field, [truth(scope, part) for part in parts])
+        case Expr(Op.OR, parts):
+            return -product(field, [-truth(scope, part) + 1 for part in parts]) + 1
+    raise NotScalar
+
+
+def membership(element: Expr, among: Expr) -> Expr | None:
+    """Membership of an interval or a listed set, as comparisons."""
+    match among:
+        case Expr(Op.SET, elements):
+            return Expr(Op.OR, tuple(relation(element, "=", other) for other in elements))
+        case Expr(Op.INTERVAL, (low, high), brackets):
+            above = relation(element, "≥" if brackets[0] == "[" else ">", low)
+            below = relation(element, "≤" if brackets[1] == "]" else "<", high)
+            return Expr(Op.AND, (above, below))
+    return None

@@ -1,0 +1,226 @@
+"""One run of the normal form: the atoms met so far, and what is known of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from math import lcm
+
+from flint import fmpq
+
+from derive.engine.algebra.form import Atom, Form, Kind, Ring
+from derive.model.budget import BudgetSpent, tick
+from derive.model.context import Context
+from derive.model.expr import Expr, Op, add, multiply, symbol
+
+MAX_ATOMS = 2048
+
+
+class Restart(Exception):
+    """The plan has changed, so the atoms made so far no longer fit."""
+
+
+class NotScalar(Exception):
+    """The expression is not a finite number: a matrix, a set, ∞, an ellipsis."""
+
+
+@dataclass
+class Plan:
+    """What earlier runs learnt, such as that eˣ must be built from a smaller e^(x/2)."""
+
+    capacity: int = 24
+    complex: bool = False
+    divisions: dict[Hashable, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A polynomial that is positive, or at least not negative."""
+
+    form: Form
+    strict: bool
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What a bound variable runs over. An end is None if it is infinite, or a set has no order."""
+
+    expr: Expr
+    discrete: bool
+    low: Form | None = None
+    high: Form | None = None
+
+    @property
+    def length(self) -> Form | None:
+        """How many integers it holds, unless that is negative."""
+        return None if self.low is None or self.high is None else self.high - self.low + 1
+
+
+@dataclass(frozen=True)
+class Dummy:
+    """A bound variable. Its name tells its domain, so what is known of it holds everywhere."""
+
+    symbol: Expr
+    level: int
+    domain: Domain
+
+
+class Scope:
+    """Values for bound symbols, themselves in terms of no scope."""
+
+    def __init__(self, owner: Field, values: Mapping[str, Expr]) -> None:
+        self.field = owner
+        self.values = values
+        self.memo: dict[Expr, Form] = {}
+
+    def normal(self, expr: Expr) -> Form:
+        form = self.memo.get(expr)
+        if form is None:
+            if self.values and expr.unknowns.isdisjoint(self.values):
+                form = self.field.root.normal(expr)
+            else:
+                form = self.field.rules[expr.op](self, expr)
+            self.memo[expr] = form
+        return form
+
+    def binding(self, variable: Expr, value: Expr) -> Scope:
+        return self.field.scope({**self.values, variable.name: value})
+
+
+Rule = Callable[[Scope, Expr], Form]
+
+
+class Field(Ring):
+    def __init__(self, context: Context, plan: Plan, rules: Mapping[Op, Rule]) -> None:
+        super().__init__(plan.capacity)
+        self.given, self.plan, self.rules = context, plan, rules
+        self._interned: dict[Hashable, Atom] = {}
+        self._scopes: dict[Hashable, Scope] = {}
+        self._divided: set[Hashable] = set()
+        self._domains: dict[tuple[Expr, bool], int] = {}
+        self.root = self.scope({})
+        self.dummies: dict[str, Dummy] = {}
+        self.sums: dict[Hashable, Form] = {}
+        # What the facts say.
+        self.solved: dict[Atom, Form] = {}
+        self.choices: dict[Atom, tuple[Expr, ...]] = {}
+        self.bounds: dict[Atom, list[Bound]] = {}
+        self.nonzero: set[str] = set()
+        self.universals: list[Expr] = []
+        self.pending: list[Callable[[], None]] = []  # facts that wait until a sign is asked for
+        self.signs: dict[Hashable, frozenset[int]] = {}
+
+    def scope(self, values: Mapping[str, Expr]) -> Scope:
+        key = frozenset(values.items())
+        if key not in self._scopes:
+            self._scopes[key] = Scope(self, values)
+        return self._scopes[key]
+
+    def forget(self) -> None:
+        """Drop remembered forms, which a new equation leaves true but no longer canonical."""
+        for scope in self._scopes.values():
+            scope.memo.clear()
+        self.sums.clear()
+
+    def intern(
+        self,
+        kind: Kind,
+        name: str,
+        args: tuple[Form, ...],
+        build: Callable[..., Expr],
+        *,
+        free: frozenset[str] = frozenset(),
+        bound: tuple[str, ...] = (),
+        created: Callable[[Atom], None] | None = None,
+    ) -> Form:
+        """The one atom with these parts; `created` runs the first time, to say more of it."""
+        key = (kind, name, bound, *[argument.key for argument in args])
+        atom = self._interned.get(key) or self._twin(kind, name, args, bound)
+        if atom is None:
+            free = free.union(*[argument.free for argument in args]).difference(bound)
+            position = self._next_position()
+            atom = Atom(kind, name, args, build, free, position, self.context.gen(position), bound)
+            atom.real = all(argument.is_real for argument in args)
+            self.atoms.append(atom)
+            self._interned[key] = atom
+            if created:
+                created(atom)
+        return self.value(atom)
+
+    def value(self, atom: Atom) -> Form:
+        if atom in self.solved:
+            return self.solved[atom]
+        return self.fraction(atom.generator, self.unit)
+
+    def _twin(
+        self, kind: Kind, name: str, args: tuple[Form, ...], bound: tuple[str, ...]
+    ) -> Atom | None:
+        """With radicals about, equal fractions can be written differently."""
+        if not self.relations or kind is Kind.SUM:
+            return None
+        for atom in self.atoms:
+            if (atom.kind, atom.name, atom.bound, len(atom.args)) == (kind, name, bound, len(args)):
+                pairs = list(zip(atom.args, args, strict=True))
+                fractions = any(not (a.is_polynomial and b.is_polynomial) for a, b in pairs)
+                if fractions and all((a - b).is_zero for a, b in pairs):
+                    return atom
+        return None
+
+    def _next_position(self) -> int:
+        tick()
+        if len(self.atoms) < self.capacity:
+            return self.capacity - 1 - len(self.atoms)
+        if self.capacity >= MAX_ATOMS:
+            raise BudgetSpent(f"a normal form has more than {MAX_ATOMS:,} atoms")
+        self.plan.capacity = min(self.capacity * 4, MAX_ATOMS)
+        raise Restart
+
+    def division(self, kind: Kind, whole: Form, multiple: fmpq, limit: int) -> int | None:
+        """Into how many parts `whole` is cut, so that each multiple of it is a count of parts."""
+        key = (kind, self.expression(whole))
+        known = self.plan.divisions.get(key, 1)
+        needed = lcm(known, int(multiple.q))
+        if needed > limit:
+            return None
+        self.plan.divisions[key] = needed
+        if needed != known and key in self._divided:
+            raise Restart
+        self._divided.add(key)
+        return needed
+
+    def dummy(self, domain: Domain, beside: frozenset[str]) -> Dummy:
+        """The first bound variable over `domain` that clashes with no name in `beside`."""
+        taken = {dummy.level for dummy in self.dummies_in(beside | domain.expr.unknowns)}
+        level = min(set(range(len(taken) + 1)) - taken)
+        serial = self._domains.setdefault((domain.expr, domain.discrete), len(self._domains))
+        name = f"#{level}.{serial}"
+        if name not in self.dummies:
+            self.dummies[name] = Dummy(symbol(name), level, domain)
+        return self.dummies[name]
+
+    def dummies_in(self, names: frozenset[str]) -> list[Dummy]:
+        """The bound variables among `names`, and those that their domains depend on."""
+        found = [self.dummies[name] for name in sorted(names) if name in self.dummies]
+        return found + [d for dummy in found for d in self.dummies_in(dummy.domain.expr.unknowns)]
+
+    def at(self, form: Form, values: Mapping[str, Expr]) -> Form:
+        return self.scope(values).normal(self.expression(form))
+
+    def expression(self, form: Form) -> Expr:
+        """An expression with this form's value; its bound variables keep their internal names."""
+        top = add(
+            _scaled(coefficient, [self._power(atom, power) for atom, power in monomial])
+            for coefficient, monomial in form.terms
+        )
+        return top if form.is_polynomial else top / self.expression(form.denominator)
+
+    def _power(self, atom: Atom, power: int) -> Expr:
+        if atom.expr is None:
+            atom.expr = atom.build(*[self.expression(argument) for argument in atom.args])
+        return atom.expr if power == 1 else atom.expr**power
+
+
+def _scaled(coefficient: fmpq, factors: list[Expr]) -> Expr:
+    top = multiply([Expr(Op.NUMBER, name=str(abs(coefficient.p))), *factors])
+    size = top if coefficient.q == 1 else top / Expr(Op.NUMBER, name=str(coefficient.q))
+    return -size if coefficient < 0 else size

@@ -1,0 +1,348 @@
+"""Rational functions over atoms: the values of the normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import reduce
+from math import comb
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from derive.model.budget import BudgetSpent, tick
+from derive.model.expr import Expr
+
+MAX_TERMS = 20_000
+MAX_PRODUCTS = 2_000_000
+MAX_FACTORED_TERMS = 400
+MAX_FACTORED_DEGREE = 120
+
+Polynomial = Any  # flint's fmpq_mpoly
+Monomial = tuple[tuple["Atom", int], ...]
+
+
+class Undefined(Exception):
+    """The expression has no value anywhere in the context."""
+
+
+class Kind(StrEnum):
+    SYMBOL = auto()
+    CONSTANT = auto()
+    APPLIED = auto()  # a member, an entry, a call, or anything else without rules
+    FUNCTION = auto()  # a special function, by name
+    ALIAS = auto()  # stands for a polynomial whose power is too large to expand
+    EXP = auto()
+    LOG = auto()  # of the absolute value
+    ROOT = auto()  # of a nonnegative base; the name is the degree
+    POWER = auto()  # of a base whose sign is unknown
+    ABS = auto()
+    SIGN = auto()
+    IS_ZERO = auto()
+    COS = auto()
+    SIN = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    LINEAR = auto()  # an integral, an expectation or a series
+
+
+@dataclass(eq=False, slots=True)
+class Atom:
+    """A variable of the polynomials; `build` makes its expression from those of its arguments."""
+
+    kind: Kind
+    name: str
+    args: tuple[Form, ...]
+    build: Callable[..., Expr]
+    free: frozenset[str]
+    position: int
+    generator: Polynomial
+    bound: tuple[str, ...] = ()
+    integer: bool = False
+    real: bool = True
+    order: int = 0  # this power of it, if any, is free of it
+    expr: Expr | None = None
+
+
+class Ring:
+    """Polynomials in a fixed number of atoms, modulo relations that hold at every point."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.context: Any = fmpq_mpoly_ctx.get(("a", capacity), "lex")
+        self.atoms: list[Atom] = []
+        self.relations: list[Polynomial] = []
+        self.unit: Polynomial = self.context.constant(1)
+        self.zero, self.one = self.constant(0), self.constant(1)
+
+    def constant(self, value: int | fmpq) -> Form:
+        return Form(self, self.context.constant(value), self.unit)
+
+    def polynomial(self, polynomial: Polynomial) -> Form:
+        return Form(self, polynomial, self.unit)
+
+    def monomial(self, monomial: Monomial) -> Form:
+        product = self.unit
+        for atom, power in monomial:
+            product = product * atom.generator**power
+        return self.polynomial(product)
+
+    def relate(self, zero: Form) -> None:
+        """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
+        self.relations.append(zero.top)
+        self.relations.sort(key=lambda relation: relation.monomial(0), reverse=True)
+
+    def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
+        """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
+        for relation in self.relations:
+            top, bottom = top % relation, bottom % relation
+        if len(top) > MAX_TERMS:
+            raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
+        if bottom.is_one():
+            return Form(self, top, bottom)
+        if bottom.is_zero():
+            raise Undefined
+        if not bottom.is_constant():
+            if self.relations and (conjugate := self._conjugate(bottom)) is not None:
+                return self.fraction(top * conjugate, bottom * conjugate)
+            common = top.gcd(bottom)
+            if not common.is_one():
+                top, bottom = top / common, bottom / common
+        lead = bottom.leading_coefficient()
+        return Form(self, top / lead, bottom / lead)
+
+    def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
+        """A nonzero factor that clears a radical from the denominator."""
+        for atom, power in self.polynomial(bottom.term_content()).terms[0][1]:
+            if atom.order > power:
+                return atom.generator ** (atom.order - power)
+        atoms = self.polynomial(bottom).atoms
+        surds = all(a.kind is Kind.ROOT and a.order == 2 and a.args[0].is_number for a in atoms)
+        unreal = [atom for atom in atoms if not atom.real]
+        for atom in atoms if surds else unreal if len(unreal) == 1 else ():
+            if atom.order == 2:
+                return bottom - 2 * atom.generator * bottom.derivative(atom.position)
+        return None
+
+
+class Form:
+    __slots__ = ("_atoms", "_factors", "_key", "_terms", "bottom", "ring", "top")
+
+    def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
+        self.ring, self.top, self.bottom = ring, top, bottom
+        self._key: str | None = None
+        self._atoms: tuple[Atom, ...] | None = None
+        self._terms: list[tuple[fmpq, Monomial]] | None = None
+        self._factors: tuple[fmpq, list[tuple[Form, int]]] | None = None
+
+    @property
+    def key(self) -> str:
+        if self._key is None:
+            self._key = str(self.top) if self.is_polynomial else f"{self.top} / {self.bottom}"
+        return self._key
+
+    @property
+    def is_zero(self) -> bool:
+        return bool(self.top.is_zero())
+
+    @property
+    def is_polynomial(self) -> bool:
+        return bool(self.bottom.is_one())
+
+    @property
+    def is_number(self) -> bool:
+        return bool(self.top.is_constant() and self.bottom.is_one())
+
+    @property
+    def lead(self) -> fmpq:
+        """The leading coefficient, which for a number is its value."""
+        return fmpq(0) if self.is_zero else fmpq(self.top.leading_coefficient())
+
+    @property
+    def offset(self) -> fmpq:
+        """A polynomial's constant term."""
+        if self.is_zero or not self.is_polynomial or self.terms[-1][1]:
+            return fmpq(0)
+        return self.terms[-1][0]
+
+    @property
+    def numerator(self) -> Form:
+        return self if self.is_polynomial else self.ring.polynomial(self.top)
+
+    @property
+    def denominator(self) -> Form:
+        return self.ring.polynomial(self.bottom)
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        if self._atoms is None:
+            degrees = self.top.degrees()
+            known = self.ring.atoms
+            if self.is_zero:
+                self._atoms = ()
+            elif self.is_polynomial:
+                self._atoms = tuple([atom for atom in known if degrees[atom.position]])
+            else:
+                below = self.bottom.degrees()
+                self._atoms = tuple([a for a in known if degrees[a.position] or below[a.position]])
+        return self._atoms
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this is, if it is just one."""
+        atoms = self.atoms
+        lone = len(atoms) == 1 and self.top == atoms[0].generator and self.is_polynomial
+        return atoms[0] if lone else None
+
+    @property
+    def free(self) -> frozenset[str]:
+        return frozenset().union(*[atom.free for atom in self.atoms])
+
+    @property
+    def is_real(self) -> bool:
+        return all(atom.real for atom in self.atoms)
+
+    @property
+    def is_integer(self) -> bool:
+        return (
+            self.is_polynomial
+            and all(atom.integer for atom in self.atoms)
+            and all(coefficient.q == 1 for coefficient in self.top.coeffs())
+        )
+
+    @property
+    def terms(self) -> list[tuple[fmpq, Monomial]]:
+        """Those of the numerator."""
+        if self._terms is None:
+            atoms = self.atoms
+            self._terms = [
+                (coefficient, tuple([(a, int(k)) for a in atoms if (k := powers[a.position])]))
+                for powers, coefficient in self.top.terms()
+            ]
+        return self._terms
+
+    def nested_atoms(self) -> Iterator[Atom]:
+        """Each atom at any depth, inner ones first."""
+        for atom in self.atoms:
+            for argument in atom.args:
+                yield from argument.nested_atoms()
+            yield atom
+
+    def degree(self, atom: Atom) -> int:
+        return int(self.top.degrees()[atom.position])
+
+    def coefficients(self, atom: Atom) -> list[Form]:
+        """The numerator as a polynomial in `atom`, lowest power first."""
+        rest, found = self.top, []
+        while not rest.is_zero():
+            rest, remainder = divmod(rest, atom.generator)
+            found.append(self.ring.polynomial(remainder))
+        return found
+
+    def collect(self, inner: Callable[[Atom], bool]) -> dict[Monomial, Form]:
+        """The numerator by monomials in the inner atoms, with coefficients in the others."""
+        chosen = {atom for atom in self.atoms if inner(atom)}
+        found: dict[Monomial, Polynomial] = {}
+        for coefficient, monomial in self.terms:
+            inside = tuple(part for part in monomial if part[0] in chosen)
+            outside = self.ring.monomial(tuple(p for p in monomial if p[0] not in chosen))
+            found[inside] = outside.top * coefficient + found.get(inside, 0)
+        return {inside: self.ring.polynomial(rest) for inside, rest in found.items()}
+
+    def split(self, inner: Callable[[Atom], bool]) -> list[tuple[Form, Form]]:
+        """This as a sum of (outer coefficient) × (inner monomial over an inner denominator)."""
+        ring = self.ring
+        if self.is_polynomial:
+            return [(outer, ring.monomial(inside)) for inside, outer in self.collect(inner).items()]
+        parts = [part.top for part in self.denominator.collect(inner).values()]
+        outside = reduce(lambda a, b: a.gcd(b), parts, parts[0] / parts[0].leading_coefficient())
+        below = self.bottom / outside
+        return [
+            (ring.fraction(outer.top, outside), ring.fraction(ring.monomial(inside).top, divisor))
+            for part, divisor in zip(divmod(self.top, below), (ring.unit, below), strict=True)
+            for inside, outer in ring.polynomial(part).collect(inner).items()
+        ]
+
+    @property
+    def factors(self) -> tuple[fmpq, list[tuple[Form, int]]]:
+        """A number, and primitive factors with signed powers: irreducible, unless too large."""
+        if self._factors is None:
+            above, factors = self._factor(self.top)
+            below, divisors = self._factor(self.bottom)
+            self._factors = above / below, factors + [(f, -power) for f, power in divisors]
+        return self._factors
+
+    def _factor(self, polynomial: Polynomial) -> tuple[fmpq, list[tuple[Form, int]]]:
+        ring = self.ring
+        if polynomial.is_constant():
+            return ring.polynomial(polynomial).lead, []
+        content = ring.polynomial(polynomial.term_content())
+        found = [(ring.polynomial(atom.generator), power) for atom, power in content.terms[0][1]]
+        rest = ring.polynomial(polynomial / content.top)
+        if rest.is_number:
+            return rest.lead, found
+        if (
+            len(rest.top) > MAX_FACTORED_TERMS
+            or rest.top.total_degree() > MAX_FACTORED_DEGREE
+            or any(rest.top.derivative(atom.position).is_constant() for atom in rest.atoms)
+        ):
+            return rest.content, [*found, (ring.polynomial(rest.top / rest.content), 1)]
+        scale, factors = rest.top.factor()
+        return scale, found + [(ring.polynomial(f), int(power)) for f, power in factors]
+
+    @property
+    def content(self) -> fmpq:
+        """What leaves the numerator coprime integer coefficients, the leading one positive."""
+        size = reduce(fmpq.gcd, self.top.coeffs(), fmpq(0))
+        return size if self.lead > 0 else -size
+
+    def power_terms(self, exponent: int) -> int:
+        """At most how many terms a power of this has."""
+        count = max(len(self.top), len(self.bottom))
+        return comb(abs(exponent) + count - 1, count - 1)
+
+    def _lift(self, other: Form | int | fmpq) -> Form:
+        return other if isinstance(other, Form) else self.ring.constant(other)
+
+    def __add__(self, other: Form | int | fmpq) -> Form:
+        other = self._lift(other)
+        if self.bottom == other.bottom:
+            if self.bottom.is_one():
+                return Form(self.ring, self.top + other.top, self.bottom)
+            return self.ring.fraction(self.top + other.top, self.bottom)
+        top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
+        return self.ring.fraction(top, _product(self.bottom, other.bottom))
+
+    def __neg__(self) -> Form:
+        return Form(self.ring, -self.top, self.bottom)
+
+    def __sub__(self, other: Form | int | fmpq) -> Form:
+        return self + -other
+
+    def __mul__(self, other: Form | int | fmpq) -> Form:
+        if not isinstance(other, Form):
+            return Form(self.ring, self.top * other, self.bottom) if other else self.ring.zero
+        top, bottom = _product(self.top, other.top), _product(self.bottom, other.bottom)
+        return self.ring.fraction(top, bottom)
+
+    def __truediv__(self, other: Form | int | fmpq) -> Form:
+        other = self._lift(other)
+        top, bottom = _product(self.top, other.bottom), _product(self.bottom, other.top)
+        return self.ring.fraction(top, bottom)
+
+    def __pow__(self, exponent: int) -> Form:
+        if exponent == 1:
+            return self
+        if self.power_terms(exponent) > MAX_TERMS * 10:
+            raise BudgetSpent(f"a power has more than {MAX_TERMS:,} terms")
+        top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
+        return self.ring.fraction(*((top, bottom) if exponent >= 0 else (bottom, top)))
+
+
+def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+    if (work := len(a) * len(b)) > 100:
+        tick()
+        if work > MAX_PRODUCTS:
+            raise BudgetSpent(f"a product has more than {MAX_PRODUCTS:,} terms")
+    return a * b

@@ -1,0 +1,208 @@
+"""The built-in functions: most are defined by others, and a few have rules of their own.
+
+Handles: every name in `FUNCTIONS`.
+Method: Γ and ψ shift to a constant term in (0, 1], and an odd function's argument loses its sign.
+Owes: no argument of Γ is a pole. A binomial is a ratio of Γs only if its top is not negative.
+Misses: the reflection and duplication formulas, and sums of inverse tangents.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import factorial
+
+from flint import fmpq
+
+from derive.engine.algebra import conditions, powers
+from derive.engine.algebra.field import Field, Scope
+from derive.engine.algebra.form import Form, Kind, Undefined
+from derive.engine.algebra.powers import opaque, product
+from derive.engine.algebra.signs import NULL, POSITIVE, is_nonnegative, signs
+from derive.engine.algebra.trigonometry import turn
+from derive.engine.numeric import enclose
+from derive.model.expr import ONE, PI, TWO, Expr, Op, function, number
+
+MAX_SHIFT = 60
+MAX_FACTORIAL = 2000
+EULER = Expr(Op.CONSTANT, name="γ")
+
+
+def _sqrt(x: Expr) -> Expr:
+    return Expr(Op.ROOT, (x, TWO))
+
+
+def _extreme(direction: int) -> Callable[..., Expr]:
+    def pick(first: Expr, *rest: Expr) -> Expr:
+        if not rest:
+            return first
+        other = pick(*rest)
+        return (first + other + function("abs", first - other) * direction) / 2
+
+    return pick
+
+
+_f = function
+_DEFINED: dict[str, Callable[..., Expr]] = {
+    "tan": lambda x: _f("sin", x) / _f("cos", x),
+    "cot": lambda x: _f("cos", x) / _f("sin", x),
+    "sec": lambda x: ONE / _f("cos", x),
+    "csc": lambda x: ONE / _f("sin", x),
+    "sinh": lambda x: (_f("exp", x) - _f("exp", -x)) / 2,
+    "cosh": lambda x: (_f("exp", x) + _f("exp", -x)) / 2,
+    "tanh": lambda x: _f("sinh", x) / _f("cosh", x),
+    "coth": lambda x: _f("cosh", x) / _f("sinh", x),
+    "sech": lambda x: ONE / _f("cosh", x),
+    "csch": lambda x: ONE / _f("sinh", x),
+    "acos": lambda x: PI / 2 - _f("asin", x),
+    "asinh": lambda x: _f("log", x + _sqrt(x**2 + 1)),
+    "acosh": lambda x: _f("log", x + _sqrt(x + 1) * _sqrt(x - 1)),
+    "atanh": lambda x: (_f("log", x + 1) - _f("log", ONE - x)) / 2,
+    "erfc": lambda x: ONE - _f("erf", x),
+    "factorial": lambda n: _f("gamma", n + 1),
+    "beta": lambda a, b: _f("gamma", a) * _f("gamma", b) / _f("gamma", a + b),
+    "ceil": lambda x: -_f("floor", -x),
+    "mod": lambda a, b: a - b * _f("floor", a / b),
+    "max": _extreme(1),
+    "min": _extreme(-1),
+}
+
+
+def apply(scope: Scope, expr: Expr) -> Form:
+    if expr.name in _DEFINED:
+        return scope.normal(_DEFINED[expr.name](*expr.args))
+    args = [scope.normal(argument) for argument in expr.args]
+    rule = _RULES.get(expr.name)
+    if rule is None or (expr.name in _REAL_ONLY and not all(a.is_real for a in args)):
+        return opaque(scope.field, expr.name, *args)
+    return rule(scope.field, *args)
+
+
+def _log(field: Field, x: Form, base: Form | None = None) -> Form:
+    return powers.log(field, x) / (field.one if base is None else powers.log(field, base))
+
+
+def _shift(x: Form) -> int:
+    """How far the constant term lies above (0, 1]."""
+    return int(x.offset.ceil()) - 1
+
+
+def _gamma(field: Field, x: Form) -> Form:
+    shift = _shift(x)
+    if x.is_number and x.is_integer:
+        if shift < 0:
+            raise Undefined
+        if shift <= MAX_FACTORIAL:
+            return field.constant(factorial(shift))
+    if abs(shift) > MAX_SHIFT:
+        return opaque(field, "gamma", x)
+    base = x - shift
+    if base.is_number and base.lead == fmpq(1, 2):
+        value = field.root.normal(_sqrt(PI))
+    else:
+        value = opaque(field, "gamma", base)
+    rising = product(field, [base + k for k in range(min(shift, 0), max(shift, 0))])
+    return value * rising if shift >= 0 else value / rising
+
+
+def _digamma(field: Field, x: Form) -> Form:
+    if abs(shift := _shift(x)) > MAX_SHIFT:
+        return opaque(field, "digamma", x)
+    base = x - shift
+    value = -field.root.normal(EULER) if (base - 1).is_zero else opaque(field, "digamma", base)
+    steps = sum(((base + k) ** -1 for k in range(min(shift, 0), max(shift, 0))), field.zero)
+    return value + steps if shift >= 0 else value - steps
+
+
+def _binomial(field: Field, n: Form, k: Form) -> Form:
+    natural = is_nonnegative(field, n)
+    for count in (k, n - k) if natural else (k,):
+        if count.is_number and count.is_integer and count.lead <= MAX_SHIFT:
+            if count.lead < 0:
+                return field.zero
+            return product(field, [(n - j) / (j + 1) for j in range(int(count.lead.p))])
+    if not natural:
+        return opaque(field, "binomial", n, k)
+    return _gamma(field, n + 1) / (_gamma(field, k + 1) * _gamma(field, n - k + 1))
+
+
+def _floor(field: Field, x: Form) -> Form:
+    terms = [term * scale for scale, term in x.split(lambda _: True)] if x.is_polynomial else []
+    whole = sum((term for term in terms if term.is_integer and not term.is_number), field.zero)
+    whole += fmpq(x.offset.floor())
+    rest = x - whole
+    if rest.is_number:
+        return whole
+    if not rest.free and (ball := enclose(field.expression(rest), 512)) is not None:
+        value = ball.floor().unique_fmpz()
+        if value is not None:
+            return whole + fmpq(value)
+    if is_nonnegative(field, rest) and signs(field, -rest + 1) == POSITIVE:
+        return whole
+    return whole + opaque(field, "floor", rest)
+
+
+def _odd(name: str, inverse: str = "") -> Callable[[Field, Form], Form]:
+    def rule(field: Field, x: Form) -> Form:
+        if x.is_zero:
+            return x
+        if x.lead < 0:
+            return -rule(field, -x)
+        if (atom := x.atom) and (atom.kind, atom.name) == (Kind.FUNCTION, inverse):
+            return atom.args[0]
+        return opaque(field, name, x)
+
+    return rule
+
+
+def _arc(name: str, forward: str) -> Callable[[Field, Form], Form]:
+    """Guess a special angle from the value, and confirm it exactly."""
+
+    def rule(field: Field, x: Form) -> Form:
+        ball = None if x.free else enclose(function(name, field.expression(x)) / PI, 64)
+        if ball is not None and ball.is_finite():
+            guess = Fraction(float(ball)).limit_denominator(12)
+            angle = PI * number(guess)
+            near = abs(float(ball) - guess) < 1e-9 and (forward == "sin" or abs(guess) < 0.5)
+            if near and (field.root.normal(function(forward, angle)) - x).is_zero:
+                return field.root.normal(angle)
+        if name == "atan" and len(allowed := signs(field, x)) == 1 and allowed != NULL:
+            inverse = x**-1
+            if (len(inverse.key), inverse.key) < (len(x.key), x.key):
+                return field.root.normal(PI) * fmpq(min(allowed), 2) - _odd(name)(field, inverse)
+        if field.plan.complex and name == "asin":
+            return opaque(field, name, x, real=False)
+        return _odd(name)(field, x)
+
+    return rule
+
+
+def _from_parts(name: str, pick: Callable[[Form, Form, Form], Form]) -> Callable[..., Form]:
+    def rule(field: Field, z: Form) -> Form:
+        both = powers.parts(field, z) if field.plan.complex else None
+        if both is None and field.plan.complex:
+            return opaque(field, name, z)
+        return pick(z, *(both or (z, field.zero)))
+
+    return rule
+
+
+_RULES: dict[str, Callable[..., Form]] = {
+    "exp": powers.exp,
+    "log": _log,
+    "abs": powers.absolute,
+    "sign": conditions.sign,
+    "kronecker": lambda field, i, j: conditions.is_zero(field, i - j),
+    "cos": lambda field, x: turn(field, x)[0],
+    "sin": lambda field, x: turn(field, x)[1],
+    "asin": _arc("asin", "sin"),
+    "atan": _arc("atan", "tan"),
+    "erf": _odd("erf", "erfinv"),
+    "erfinv": _odd("erfinv", "erf"),
+    "gamma": _gamma,
+    "digamma": _digamma,
+    "binomial": _binomial,
+    "floor": _floor,
+    "re": _from_parts("re", lambda z, real, unreal: real),
+    "im": _from_parts("im", lambda z, real, unreal: unreal),
+    "conjugate": _from_parts("conjugate", lambda z, real, unreal: real * 2 - z),
+}
+_REAL_ONLY = frozenset(("sign", "floor", "asin", "atan", "erfinv", "binomial"))

@@ -1,0 +1,142 @@
+"""The questions that the normal form answers."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import TypeVar
+
+from derive.engine.algebra import facts, operators, signs, zero
+from derive.engine.algebra.field import Field, NotScalar, Plan, Restart, Scope
+from derive.engine.algebra.form import Undefined
+from derive.engine.algebra.rules import RULES
+from derive.engine.algebra.signs import ANY, NONZERO, OF_RELATION, Signs
+from derive.engine.domain import requirements
+from derive.model.budget import BudgetSpent
+from derive.model.context import Context, Trait
+from derive.model.expr import ONE, ZERO, Expr, Op
+
+MAX_RESTARTS = 40
+MAX_GOALS = 40
+MAX_DEPTH = 6
+
+T = TypeVar("T")
+
+
+class Algebra:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        declared = context.declarations.values()
+        self._plan = Plan(complex=any(Trait.COMPLEX in d.traits for d in declared))
+        self._field: Field | None = None
+
+    def is_zero(self, expr: Expr) -> bool:
+        return self._vanishes(zero.Goal(expr, self.context), MAX_DEPTH, iter(range(MAX_GOALS)))
+
+    def holds(self, statement: Expr) -> bool:
+        if statement.op is not Op.RELATION or statement.name not in OF_RELATION:
+            return False
+        left, right = statement.args
+        gap = left if right == ZERO else left - right
+        if statement.name != "=" and self.signs(gap) <= OF_RELATION[statement.name]:
+            return True
+        return 0 in OF_RELATION[statement.name] and self.is_zero(gap)
+
+    def may_fail(self, comparison: Expr) -> bool:
+        """Whether a comparison of numbers is left open by the context alone."""
+        left, right = comparison.args
+        allowed = OF_RELATION[comparison.name]
+        return not self._ask(lambda f: _written_signs(f.root, left - right), allowed) <= allowed
+
+    def signs(self, expr: Expr) -> Signs:
+        found = self._ask(lambda field: _written_signs(field.root, expr), ANY)
+        if len(found) > 1 and not self._plan.complex:
+            new = [fact for fact in requirements(expr) if fact not in self.context.facts]
+            if any(fact.name != "≠" for fact in new):
+                found &= Algebra(self.context.assuming(*new)).signs(expr)
+        return found or ANY
+
+    def simplified(self, expr: Expr) -> Expr:
+        return self._ask(lambda f: zero.readable(f.expression(f.root.normal(expr))), expr)
+
+    def factors(self, expr: Expr) -> list[tuple[Expr, int]]:
+        """A number, then the irreducible factors, each with its signed multiplicity."""
+
+        def factored(field: Field) -> list[tuple[Expr, int]]:
+            scale, found = field.root.normal(expr).factors
+            parts = [(field.constant(scale), 1), *found]
+            return [(zero.readable(field.expression(part)), power) for part, power in parts]
+
+        return self._ask(factored, [(ONE, 1), (expr, 1)])
+
+    def _ask(self, question: Callable[[Field], T], otherwise: T) -> T:
+        try:
+            return self._run(question)
+        except (NotScalar, Undefined):
+            return otherwise
+
+    def _run(self, question: Callable[[Field], T]) -> T:
+        for _ in range(MAX_RESTARTS):
+            field, self._field = self._field, None  # one that an exception interrupts is not kept
+            try:
+                if field is None:
+                    field = Field(self.context, self._plan, RULES)
+                    facts.load(field)
+                answer = question(field)
+            except Restart:
+                continue
+            self._field = field
+            return answer
+        raise BudgetSpent(f"the normal form was begun {MAX_RESTARTS} times")
+
+    def _vanishes(self, goal: zero.Goal, depth: int, budget: Iterator[int]) -> bool:
+        def plans(field: Field) -> list[list[zero.Goal]]:
+            rest = zero.settled(field, field.root.normal(goal.expr))
+            if rest.is_zero:
+                return [[]]
+            if goal.is_case:
+                signs.read_pending(field)
+            proposed = (strategy(field, goal.expr, rest) for strategy in zero.STRATEGIES)
+            return [goals for goals in proposed if goals] if depth else []
+
+        try:
+            options = self._run(plans)
+        except (Undefined, NotScalar) as error:
+            return goal.is_case and isinstance(error, Undefined)
+        return any(
+            all(
+                next(budget, None) is not None
+                and Algebra(part.context)._vanishes(part, depth - 1, budget)
+                for part in goals
+            )
+            for goals in options
+        )
+
+
+def _written_signs(scope: Scope, expr: Expr) -> Signs:
+    """Expanding hides a square or a sum of them, so the expression as written counts too."""
+    field = scope.field
+    form = scope.normal(expr)
+    found = signs.signs(field, form)
+    if len(found) == 1 or field.plan.complex:
+        return found
+
+    def of(part: Expr) -> Signs:
+        return _written_signs(scope, part)
+
+    match expr:
+        case Expr(Op.ADD, terms):
+            return reduce(signs.plus, map(of, terms)).intersection(found)
+        case Expr(Op.MUL, factors):
+            return reduce(signs.times, map(of, factors)).intersection(found)
+        case Expr(Op.NEG, (inner,)):
+            found &= signs.times(signs.NEGATIVE, of(inner))
+        case Expr(Op.DIV, (top, bottom)):
+            found &= signs.times(of(top), of(bottom) & NONZERO)
+        case Expr(Op.POW, (base, exponent)) if (k := exponent.rational) and k.denominator == 1:
+            found &= signs.raised(of(base), int(k))
+        case Expr(Op.EXPECTATION, (body, *_)):
+            found &= ANY if (inside := of(body)) >= NONZERO else inside
+        case Expr(Op.SUM | Op.INTEGRAL, (body, _, over)):
+            domain = operators.domain_of(scope, over, discrete=expr.op is Op.SUM)
+            within = operators.enter(scope, expr, domain)[0]
+            found &= signs.over(field, _written_signs(within, body), domain)
+    return found

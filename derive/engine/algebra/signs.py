@@ -1,0 +1,302 @@
+"""Which signs a form can take.
+
+Handles: signs of terms and of factors, combinations of known bounds, square roots, quadratics.
+Method: each argument gives a set of possible signs, and the answer is what they share.
+Owes: nothing; an undecided form has all three.
+Misses: inequalities that need calculus, and combinations of more than three facts.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+
+from flint import fmpq
+
+from derive.engine.algebra.field import Bound, Domain, Field
+from derive.engine.algebra.form import Atom, Form, Kind, Monomial
+from derive.engine.numeric import enclose
+from derive.model.budget import tick
+from derive.model.expr import INFINITY, Op
+
+Signs = frozenset[int]
+
+NEGATIVE, NULL, POSITIVE = (frozenset((sign,)) for sign in (-1, 0, 1))
+NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE
+ANY = NONZERO | NULL
+OF_RELATION = {
+    "=": NULL,
+    "≠": NONZERO,
+    "<": NEGATIVE,
+    "≤": NONPOSITIVE,
+    ">": POSITIVE,
+    "≥": NONNEGATIVE,
+}
+
+MAX_BOUNDS_COMBINED = 3
+MAX_COMBINATIONS = 80
+MAX_TERMS = 60
+
+
+def times(a: Signs, b: Signs) -> Signs:
+    return frozenset(x * y for x in a for y in b)
+
+
+def plus(a: Signs, b: Signs) -> Signs:
+    if (1 in a and -1 in b) or (-1 in a and 1 in b):
+        return ANY
+    return frozenset(x or y for x in a for y in b)
+
+
+def raised(base: Signs, exponent: int) -> Signs:
+    return frozenset(sign ** (exponent % 2 or 2) for sign in base if sign or exponent > 0)
+
+
+def of_number(value: fmpq) -> Signs:
+    return POSITIVE if value > 0 else NEGATIVE if value < 0 else NULL
+
+
+def signs(field: Field, form: Form) -> Signs:
+    if form.is_number:
+        return of_number(form.lead)
+    if not form.is_polynomial:
+        return times(signs(field, form.numerator), signs(field, form.denominator) - NULL) or ANY
+    if not form.is_real:
+        return NONZERO if form.key in field.nonzero else ANY
+    if form.key not in field.signs:
+        field.signs[form.key] = found = ANY  # what a circular argument gets
+        for argument in (_by_terms, _by_value, _by_factors, _by_bounds, _by_root, _by_discriminant):
+            found &= argument(field, form)
+            if len(found) <= 1 or len(form.top) > MAX_TERMS:
+                break
+        field.signs[form.key] = found or ANY
+    return field.signs.get(form.key, ANY)
+
+
+def is_nonnegative(field: Field, form: Form) -> bool:
+    return signs(field, form) <= NONNEGATIVE
+
+
+def read_pending(field: Field) -> None:
+    while field.pending:
+        field.pending.pop(0)()
+
+
+def _by_terms(field: Field, form: Form) -> Signs:
+    found = NULL
+    for coefficient, monomial in form.terms:
+        found = plus(found, times(of_number(coefficient), _of_monomial(field, monomial)))
+        if found == ANY:
+            break
+    return found
+
+
+def _of_monomial(field: Field, monomial: Monomial) -> Signs:
+    return reduce(times, (raised(_of_atom(field, a), power) for a, power in monomial), POSITIVE)
+
+
+def _of_atom(field: Field, atom: Atom) -> Signs:
+    if not atom.real:
+        return ANY
+    if atom.kind is Kind.EXP and not any(a.kind is Kind.LOG for a in atom.args[0].atoms):
+        return POSITIVE
+    read_pending(field)
+    if atom not in field.signs:
+        field.signs[atom] = ANY
+        form = field.polynomial(atom.generator)
+        field.signs[atom] = found = _by_meaning(field, atom) & _by_value(field, form)
+        if len(found) > 1:
+            found &= _by_bounds(field, form)
+        field.signs[atom] = found or ANY
+    return field.signs.get(atom, ANY)
+
+
+def _by_meaning(field: Field, atom: Atom) -> Signs:
+    match atom.kind, atom.name:
+        case Kind.EXP, _:
+            # A power of |f| is written as an exponential of log|f|, even where f is 0.
+            bases = [a.args[0] for a in atom.args[0].atoms if a.kind is Kind.LOG]
+            return NONNEGATIVE if any(0 in signs(field, base) for base in bases) else POSITIVE
+        case ((Kind.ROOT | Kind.ABS), _):
+            return raised(signs(field, atom.args[0]), 2)
+        case Kind.IS_ZERO, _:
+            return NONNEGATIVE
+        case (Kind.SIGN | Kind.ALIAS, _) | (Kind.FUNCTION, "atan" | "asin" | "erf" | "erfinv"):
+            return signs(field, atom.args[0])
+        case Kind.LOG, _:
+            return times(signs(field, atom.args[0] - 1), signs(field, atom.args[0] + 1))
+        case Kind.FUNCTION, "gamma":
+            return POSITIVE if is_nonnegative(field, atom.args[0]) else NONZERO
+        case Kind.POWER, _:
+            return signs(field, atom.args[0]) | NONZERO
+        case Kind.PRODUCT, _:
+            body = signs(field, atom.args[0])
+            return body | POSITIVE
+        case ((Kind.SUM | Kind.LINEAR), _):
+            return _of_total(field, atom)
+        case ((Kind.SIN | Kind.COS), _):
+            return _of_wave(field, atom)
+    return ANY
+
+
+def _of_total(field: Field, atom: Atom) -> Signs:
+    if atom.name.startswith("∫") or (body := signs(field, atom.args[0])) >= NONZERO:
+        return ANY
+    for name in atom.bound:
+        body = (
+            over(field, body, field.dummies[name].domain) if name in field.dummies else body | NULL
+        )
+    return body
+
+
+def over(field: Field, body: Signs, domain: Domain) -> Signs:
+    """The signs of a sum or integral, given those of its body."""
+    low, high = domain.low, domain.high
+    if body >= NONZERO:
+        return ANY
+    if low is None or high is None:
+        ends = domain.expr.args if domain.expr.op is Op.RANGE else (None, None)
+        return ANY if ends[0] == INFINITY or ends[1] == -INFINITY else body | NULL
+    if domain.discrete:
+        return body if is_nonnegative(field, high - low) else body | NULL
+    return times(body, signs(field, high - low))
+
+
+def _of_wave(field: Field, atom: Atom) -> Signs:
+    pi = next((a for a in field.atoms if (a.kind, a.name) == (Kind.CONSTANT, "π")), None)
+    if pi is None:
+        return ANY
+    half_turn = field.value(pi)
+    angle = atom.args[0] + (half_turn / 2 if atom.kind is Kind.COS else 0)
+    ends = signs(field, angle) | signs(field, half_turn - angle)
+    return ends if ends <= NONNEGATIVE else ANY
+
+
+def _by_value(field: Field, form: Form) -> Signs:
+    if not form.free:
+        for bits in (64, 512):
+            ball = enclose(field.expression(form), bits)
+            if ball is not None and (ball > 0 or ball < 0):
+                return POSITIVE if ball > 0 else NEGATIVE
+    return ANY
+
+
+def _by_factors(field: Field, form: Form) -> Signs:
+    scale, factors = form.factors
+    if len(factors) == 1 and factors[0][1] == 1:
+        return ANY
+    return reduce(times, (raised(signs(field, f), k) for f, k in factors), of_number(scale))
+
+
+def _by_root(field: Field, form: Form) -> Signs:
+    """a + b√c has the sign of whichever term is the larger."""
+    atom = form.atoms[-1]
+    if atom.kind not in (Kind.ROOT, Kind.ABS) or atom.order != 2 or form.degree(atom) != 1:
+        return ANY
+    a, b = form.coefficients(atom)
+    first, second = signs(field, a), times(signs(field, b), _of_atom(field, atom))
+    if second >= NONZERO or a.is_zero:
+        return ANY
+    excess = signs(field, (b * field.value(atom)) ** 2 - a**2)
+    if excess <= NONNEGATIVE:
+        return second - NULL if excess == POSITIVE else second | NULL
+    if excess <= NONPOSITIVE and not first >= NONZERO:
+        return first - NULL if excess == NEGATIVE else first | NULL
+    return ANY
+
+
+def _by_discriminant(field: Field, form: Form) -> Signs:
+    for atom in form.atoms:
+        if form.degree(atom) == 2 and len(form.top) > 2:
+            c, b, a = (part.top for part in form.coefficients(atom))
+            if (lead := signs(field, field.polynomial(a))) in (POSITIVE, NEGATIVE):
+                return times(
+                    lead, plus(NONNEGATIVE, signs(field, field.polynomial(4 * a * c - b * b)))
+                )
+    return ANY
+
+
+def _by_bounds(field: Field, form: Form) -> Signs:
+    read_pending(field)
+    found = NONZERO if (form / form.content).key in field.nonzero else ANY
+    for direction in (1, -1):
+        budget = iter(range(MAX_COMBINATIONS))
+        reached = _lower(field, form * direction, MAX_BOUNDS_COMBINED, budget)
+        if reached <= NONNEGATIVE:
+            return found & times(reached, frozenset((direction,)))
+    return found
+
+
+def _lower(field: Field, form: Form, depth: int, budget: Iterator[int]) -> Signs:
+    """Subtract nonnegative multiples of bounds until every term that is left is nonnegative."""
+    best = _by_terms(field, form)
+    if best == POSITIVE or not depth:
+        return best
+    tick()
+    for multiple, bound in _multiples(field, form):
+        if next(budget, None) is None:
+            break
+        factor = _by_terms(field, multiple)
+        if factor <= NONNEGATIVE:
+            rest = field.polynomial(form.top - multiple.top * bound.form.top)
+            part = times(factor, POSITIVE if bound.strict else NONNEGATIVE)
+            best &= plus(part, _lower(field, rest, depth - 1, budget))
+            if best == POSITIVE:
+                break
+    return best
+
+
+def _multiples(field: Field, form: Form) -> Iterator[tuple[Form, Bound]]:
+    """Each bound, with each monomial multiple of it that cancels a term."""
+    in_scope = {dummy.symbol.name for dummy in field.dummies_in(form.free)}
+    for bound in dict.fromkeys(b for atom in form.atoms for b in _bounds(field, atom)):
+        # A bound on a bound variable says nothing outside its sum, which may be empty.
+        if any(name in field.dummies and name not in in_scope for name in bound.form.free):
+            continue
+        for scale, pivot in bound.form.terms:
+            for coefficient, monomial in form.terms:
+                powers = dict(monomial)
+                if pivot and all(powers.get(atom, 0) >= power for atom, power in pivot):
+                    quotient = field.monomial(monomial).top / field.monomial(pivot).top
+                    yield field.polynomial(quotient * (coefficient / scale)), bound
+
+
+def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
+    if (key := ("bounds", atom)) not in field.signs and atom.real:
+        field.signs[key] = ANY
+        known = field.bounds.setdefault(atom, [])
+        rule = _OWN_BOUNDS.get(atom.name if atom.kind is Kind.FUNCTION else atom.kind)
+        own = list(rule(field, field.polynomial(atom.generator), *atom.args)) if rule else []
+        for form, allowed in [*own, *_enclosure(field, atom)]:
+            if form.is_polynomial and not allowed >= NONZERO:
+                bound = Bound(form if allowed <= NONNEGATIVE else -form, 0 not in allowed)
+                if all(bound.form.key != other.form.key for other in known):
+                    known.append(bound)
+    return tuple(field.bounds.get(atom, ()))
+
+
+def _enclosure(field: Field, atom: Atom) -> list[tuple[Form, Signs]]:
+    form = field.polynomial(atom.generator)
+    ball = None if atom.free else enclose(field.expression(form), 64)
+    if ball is None or not abs(ball) < 10**6:
+        return []
+    near = fmpq(round(float(ball) * 10**6), 10**6)
+    ends = (near - fmpq(1, 10**6), near + fmpq(1, 10**6))
+    if not ends[0] < ball < ends[1]:
+        return []
+    return [(form - ends[0], POSITIVE), (form - ends[1], NEGATIVE)]
+
+
+def _within_one(_: Field, value: Form, __: Form) -> list[tuple[Form, Signs]]:
+    return [(value + 1, NONNEGATIVE), (value - 1, NONPOSITIVE)]
+
+
+_OWN_BOUNDS: dict[str, Callable[..., list[tuple[Form, Signs]]]] = {
+    Kind.COS: _within_one,
+    Kind.SIN: _within_one,
+    Kind.SIGN: _within_one,
+    Kind.IS_ZERO: _within_one,
+    "erf": lambda _, value, x: [(value + 1, POSITIVE), (value - 1, NEGATIVE)],
+    Kind.ABS: lambda _, value, x: [(value - x, NONNEGATIVE), (value + x, NONNEGATIVE)],
+    Kind.EXP: lambda field, value, x: [(value - 1, signs(field, x))],
+    Kind.ROOT: lambda field, value, x: [(value - 1, signs(field, x - 1))],
+    "floor": lambda _, value, x: [(value - x, NONPOSITIVE), (value + 1 - x, POSITIVE)],
+}

@@ -1,0 +1,295 @@
+"""Finite sums.
+
+Handles: linearity, renaming, swapping, shifting, splitting, deltas, triangles and sums of powers.
+Method: each monomial of the body is summed alone. A range becomes a difference of ranges that
+start at 1, nested sums become one sum over several indices, and those take a canonical order.
+Owes: nothing. A range is only cut where it is known not to run backwards.
+Misses: closed forms other than polynomials, which `zero` checks by induction instead.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby, islice, permutations, product
+
+from flint import fmpq, fmpq_poly
+
+from derive.engine.algebra.conditions import has_sign
+from derive.engine.algebra.field import Domain, Dummy, Field
+from derive.engine.algebra.form import Atom, Form, Kind, Undefined
+from derive.engine.algebra.powers import absolute
+from derive.engine.algebra.signs import NONNEGATIVE, is_nonnegative
+from derive.model.budget import BudgetSpent, tick
+from derive.model.expr import Expr, Op, function
+
+MAX_WRITTEN_OUT = 300
+MAX_PEELED = 12
+MAX_INDICES = 9
+MAX_ORDERS = 720
+
+
+def integers(field: Field, low: Form, high: Form) -> Domain:
+    ends = field.expression(low), field.expression(high)
+    return Domain(Expr(Op.RANGE, ends), True, low, high)
+
+
+def depends_on(*indices: Dummy) -> Callable[[Atom], bool]:
+    names = {index.symbol.name for index in indices}
+    return lambda atom: not names.isdisjoint(atom.free)
+
+
+def total(field: Field, body: Form, index: Dummy, *, shift: bool = True) -> Form:
+    name = index.symbol.name
+    found = field.zero
+    for outer, term in body.split(depends_on(index)):
+        key = (term.key, name, shift)
+        if key not in field.sums:
+            field.sums[key] = _of_term(field, term, index, shift)
+        found += outer * field.sums[key]
+    return found
+
+
+def _of_term(field: Field, term: Form, index: Dummy, shift: bool) -> Form:
+    """Each rule fails with `Undefined` if it would evaluate the term at a pole."""
+    for rule in (_by_delta, _by_steps, _by_formula, _shifted if shift else None, _from_one):
+        try:
+            if rule and (found := rule(field, term, index)) is not None:
+                return found
+        except Undefined:
+            continue
+    return _flattened(field, term, [index])
+
+
+def _resummed(field: Field, term: Form, index: Dummy, domain: Domain, value: Expr | None) -> Form:
+    """Sum over another domain; `value` is the old index in terms of the new one, under its name."""
+    name = index.symbol.name
+    new = field.dummy(domain, term.free - {name} | (value.unknowns - {name} if value else set()))
+    image = field.scope({name: new.symbol}).normal(value or index.symbol)
+    return total(field, field.at(term, {name: field.expression(image)}), new, shift=False)
+
+
+def _solutions(field: Field, form: Form, index: Dummy) -> tuple[int, Form] | None:
+    """Read `form` as ±(index − root), where the root is an integer."""
+    variable = field.root.normal(index.symbol)
+    for direction in (1, -1):
+        root = variable - form * direction
+        if index.symbol.name not in root.free and root.is_integer:
+            return direction, root
+    return None
+
+
+def _factors_of_kind(term: Form, kind: Kind) -> Iterator[Atom]:
+    below = term.denominator.atoms
+    return (atom for atom in term.atoms if atom.kind is kind and atom not in below)
+
+
+def _by_delta(field: Field, term: Form, index: Dummy) -> Form | None:
+    low, high = index.domain.low, index.domain.high
+    for atom in _factors_of_kind(term, Kind.IS_ZERO):
+        if low is None or high is None:
+            other = _other_index(field, atom.args[0], index)
+            if other:
+                return field.at(term, {index.symbol.name: other.symbol})
+        elif solution := _solutions(field, atom.args[0], index):
+            root = solution[1]
+            inside = has_sign(field, root - low, NONNEGATIVE)
+            inside *= has_sign(field, high - root, NONNEGATIVE)
+            return inside * field.at(term, {index.symbol.name: field.expression(root)})
+    return None
+
+
+def _other_index(field: Field, gap: Form, index: Dummy) -> Dummy | None:
+    """In a set without order, only another index over it is known to be a member."""
+    solution = _solutions(field, gap, index)
+    atom = solution[1].atom if solution else None
+    other = field.dummies.get(atom.name) if atom and atom.kind is Kind.SYMBOL else None
+    return other if other and other.domain.expr == index.domain.expr else None
+
+
+def _by_steps(field: Field, term: Form, index: Dummy) -> Form | None:
+    """A factor sign(index − c) cuts the range at c."""
+    low, high = index.domain.low, index.domain.high
+    if low is None or high is None:
+        return None
+    for atom in _factors_of_kind(term, Kind.SIGN):
+        if solution := _solutions(field, atom.args[0], index):
+            direction, cut = solution
+            if is_nonnegative(field, cut - low + 1) and is_nonnegative(field, high - cut + 1):
+                rest = term / field.polynomial(atom.generator)
+                above = _resummed(field, rest, index, integers(field, cut + 1, high), None)
+                below = _resummed(field, rest, index, integers(field, low, cut - 1), None)
+                return (above - below) * direction
+    return None
+
+
+def _by_formula(field: Field, term: Form, index: Dummy) -> Form | None:
+    low, high, length = index.domain.low, index.domain.high, index.domain.length
+    if low is None or high is None or length is None or not term.is_polynomial:
+        return None
+    if term.is_number:
+        return (length + absolute(field, length)) / 2
+    variable = field.root.normal(index.symbol)
+    if len(term.atoms) > 1 or not is_nonnegative(field, length):
+        return None
+    atom = term.atoms[0]
+    if atom is variable.atom and (degree := term.degree(atom)) <= MAX_WRITTEN_OUT:
+        antidifference = fmpq_poly.bernoulli_poly(degree + 1) / (degree + 1)
+        coefficients = enumerate(antidifference.coeffs())
+        return sum((((high + 1) ** k - low**k) * c for k, c in coefficients), field.zero)
+    if term.atom and atom.kind is Kind.LOG and (solution := _solutions(field, atom.args[0], index)):
+        first, last = low - solution[1], high - solution[1]
+        if is_nonnegative(field, first - 1):
+            top, bottom = (function("gamma", field.expression(end)) for end in (last + 1, first))
+            return field.root.normal(function("log", top / bottom))
+    return None
+
+
+def anchor(field: Field, term: Form, index: Dummy) -> tuple[int, Form] | None:
+    """The subscript that a shift makes plain, as ±(index − root); the same whatever the shift."""
+    found = [
+        ((atom.name, place, -solution[0], -solution[1].offset, len(solution[1].key)), solution)
+        for atom in term.nested_atoms()
+        if atom.kind is Kind.APPLIED and index.symbol.name in atom.free
+        for place, argument in enumerate(atom.args)
+        if (solution := _solutions(field, argument, index))
+        and solution[1].free.isdisjoint(set(field.dummies) - term.free)
+    ]
+    direction, root = min(found, key=lambda pair: pair[0])[1] if found else (1, field.zero)
+    return None if direction == 1 and root.is_zero else (direction, root)
+
+
+def _shifted(field: Field, term: Form, index: Dummy) -> Form | None:
+    low, high = index.domain.low, index.domain.high
+    if low is None or high is None or (found := anchor(field, term, index)) is None:
+        return None
+    direction, root = found
+    ends = (low - root, high - root) if direction == 1 else (root - high, root - low)
+    value = field.expression(root) + index.symbol * direction
+    return _resummed(field, term, index, integers(field, *ends), value)
+
+
+def _from_one(field: Field, term: Form, index: Dummy) -> Form | None:
+    low, high, length = index.domain.low, index.domain.high, index.domain.length
+    if low is None or high is None or length is None:
+        return None
+    if length.is_number and length.lead <= MAX_WRITTEN_OUT:
+        return _written_out(field, term, index, low, int(length.lead.floor()))
+    if ((low - 1).is_zero and not high.offset) or not is_nonnegative(field, length):
+        return None
+    parts = []
+    for end in (high, low - 1):
+        extra = int(end.offset.floor())
+        base = end - extra
+        if abs(extra) > MAX_PEELED or end.offset != extra or not is_nonnegative(field, base):
+            return None
+        start = base + (min(extra, 0) + 1)
+        peeled = _written_out(field, term, index, start, abs(extra)) * (1 if extra > 0 else -1)
+        parts.append(_resummed(field, term, index, integers(field, field.one, base), None) + peeled)
+    return parts[0] - parts[1]
+
+
+def _written_out(field: Field, term: Form, index: Dummy, start: Form, count: int) -> Form:
+    points = (field.expression(start + k) for k in range(count))
+    return sum((field.at(term, {index.symbol.name: point}) for point in points), field.zero)
+
+
+def _flattened(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
+    """Open the sums inside `term`, so that all its indices can be put in order together."""
+    names = {index.symbol.name for index in indices}
+    for atom in _factors_of_kind(term, Kind.SUM):
+        if len(indices) + len(atom.bound) > MAX_INDICES:
+            raise BudgetSpent(f"a sum has more than {MAX_INDICES} indices")
+        if opened := _opened(field, atom, indices, term.free | names):
+            body, inner = opened
+            every = [*indices, *inner]
+            body *= term / field.polynomial(atom.generator)
+            parts = body.split(depends_on(*every))
+            return sum((outer * _joint(field, part, every) for outer, part in parts), field.zero)
+    return _ordered(field, term, indices)
+
+
+def _opened(
+    field: Field, atom: Atom, outer: Sequence[Dummy], taken: frozenset[str]
+) -> tuple[Form, list[Dummy]] | None:
+    """A sum's body under new indices; one that stops at an outer index gets that one's range."""
+    stops = {index.symbol: index for index in outer}
+    body, inner, values = field.one, [], {}
+    for name in atom.bound:
+        domain = field.dummies[name].domain
+        stop = stops.get(domain.expr.args[1]) if domain.length is not None else None
+        if stop and stop.domain.expr.args[:1] != domain.expr.args[:1]:
+            return None
+        if not stop and any(symbol.name in domain.expr.unknowns for symbol in stops):
+            return None
+        index = field.dummy(stop.domain if stop else domain, taken)
+        if stop:
+            body *= has_sign(field, field.root.normal(stop.symbol - index.symbol), NONNEGATIVE)
+        taken |= {index.symbol.name}
+        inner.append(index)
+        values[name] = index.symbol
+    return body * field.at(atom.args[0], values), inner
+
+
+def _joint(field: Field, term: Form, indices: list[Dummy]) -> Form:
+    """Sum first over an index that a delta or a formula removes."""
+    for index in indices:
+        name = index.symbol.name
+        atoms = [atom for atom in term.atoms if name in atom.free]
+        removable = term.is_polynomial and all(
+            atom.kind is Kind.SYMBOL
+            or (atom.kind is Kind.SIGN and _solutions(field, atom.args[0], index))
+            for atom in atoms
+        )
+        deltas = (a for a in atoms if a.kind is Kind.IS_ZERO)
+        if removable or any(_solutions(field, atom.args[0], index) for atom in deltas):
+            reduced = total(field, term, index)
+            if not any(atom.kind is Kind.SUM and atom not in term.atoms for atom in reduced.atoms):
+                for other in indices:
+                    reduced = reduced if other is index else total(field, reduced, other)
+                return reduced
+    return _flattened(field, term, indices)
+
+
+def _ordered(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
+    """The atom for the least of the term's spellings under every naming of its indices."""
+    names = {index.symbol.name for index in indices}
+    outside = term.free - names
+    spellings: dict[str, tuple[Form, list[Dummy]]] = {}
+    for order in islice(_orders(term, indices), MAX_ORDERS):
+        tick()
+        taken = outside.union(*(index.domain.expr.unknowns for index in indices))
+        renamed = []
+        for index in order:
+            renamed.append(field.dummy(index.domain, taken))
+            taken |= {renamed[-1].symbol.name}
+        moved = {a.symbol.name: b.symbol for a, b in zip(order, renamed, strict=True) if a is not b}
+        spelt = field.at(term, moved) if moved else term
+        if spelt.is_zero:
+            return spelt
+        earlier = spellings.setdefault((spelt / spelt.lead).key, (spelt, renamed))
+        if earlier[0].lead != spelt.lead:
+            return field.zero  # antisymmetric
+    body, bound = spellings[min(spellings)]
+    return bind(field, Op.SUM, Kind.SUM, body / body.lead, bound) * fmpq(body.lead)
+
+
+def _orders(term: Form, indices: Sequence[Dummy]) -> Iterator[list[Dummy]]:
+    """Only indices that occur in the same way need trying in each other's places."""
+
+    def role(index: Dummy) -> tuple[str, list[tuple[str, str, int]]]:
+        name = index.symbol.name
+        uses = [(a.kind.value, a.name, term.degree(a)) for a in term.atoms if name in a.free]
+        return name.partition(".")[2], sorted((k, n.partition("#")[0], d) for k, n, d in uses)
+
+    groups = [list(group) for _, group in groupby(sorted(indices, key=role), key=role)]
+    for choice in product(*(islice(permutations(group), MAX_ORDERS) for group in groups)):
+        yield list(chain.from_iterable(choice))
+
+
+def bind(field: Field, op: Op, kind: Kind, body: Form, indices: Sequence[Dummy]) -> Form:
+    def build(tree: Expr) -> Expr:
+        for index in reversed(indices):
+            tree = Expr(op, (tree, index.symbol, index.domain.expr))
+        return tree
+
+    free = frozenset().union(*(index.domain.expr.unknowns for index in indices))
+    bound = tuple(index.symbol.name for index in indices)
+    return field.intern(kind, op.value, (body,), build, free=free, bound=bound)

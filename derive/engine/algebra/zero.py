@@ -1,0 +1,188 @@
+"""Show that a form is 0 although it does not look it.
+
+Handles: related constants, sums or exponentials with different denominators, cases, square roots,
+and closed forms of sums.
+Method: each strategy proposes goals that together imply the claim.
+Owes: nothing.
+Misses: whatever takes more goals than the caller allows.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from derive.engine.algebra import algebraic, powers
+from derive.engine.algebra.field import Field
+from derive.engine.algebra.form import Atom, Form, Kind
+from derive.engine.algebra.signs import NONPOSITIVE, is_nonnegative, signs, times
+from derive.engine.domain import requirements
+from derive.model.context import Context, Declaration, Trait
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, number, relation, symbol
+from derive.model.substitution import fresh, substitute
+
+_SIGN_NAMES = {1: ">", -1: "<", 0: "="}
+_INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`expr` is 0 in `context`; if this is one case of several, it may be undefined instead."""
+
+    expr: Expr
+    context: Context
+    is_case: bool = False
+
+
+def readable(expr: Expr) -> Expr:
+    """Give bound variables plain names."""
+    if expr.op in BINDERS and expr.args[1].name.startswith("#"):
+        body, variable, over = expr.args
+        letters = "ijkl" if expr.op in (Op.SUM, Op.PRODUCT) else "tuvw"
+        stem = next((letter for letter in letters if letter not in expr.unknowns), letters[0])
+        name = fresh(stem, expr.unknowns)
+        expr = expr.with_args((substitute(body, {variable: name}), name, over))
+    return expr.with_args([readable(part) for part in expr.args])
+
+
+def settled(field: Field, rest: Form) -> Form:
+    """The numerator, after the rewrites that need no further goal."""
+    for rewrite in (_merged_exponentials, _merged_operators, _without_zero_constants):
+        if not rest.is_zero:
+            rest = rewrite(field, rest.numerator)
+    return rest.numerator
+
+
+def _merged_exponentials(field: Field, rest: Form) -> Form:
+    if not any(
+        a.kind is Kind.EXP and not a.args[0].denominator.atom and not a.args[0].is_polynomial
+        for a in rest.atoms
+    ):
+        return rest
+    terms = list(rest.collect(lambda atom: atom.kind is Kind.EXP).items())
+    exponents = [sum((a.args[0] * k for a, k in inside), field.zero) for inside, _ in terms]
+    relative = (powers.exp(field, exponent - exponents[0]) for exponent in exponents)
+    return sum((outer * e for (_, outer), e in zip(terms, relative, strict=True)), field.zero)
+
+
+def _operator_groups(field: Field, rest: Form) -> Iterator[tuple[Atom, Form, Form]]:
+    """For each operator that `rest` is linear in: one of its atoms, the joint body, the rest."""
+    atoms = [atom for atom in rest.atoms if atom.kind in (Kind.SUM, Kind.LINEAR)]
+    for key in dict.fromkeys((atom.name, atom.bound) for atom in atoms):
+        group = [atom for atom in atoms if (atom.name, atom.bound) == key]
+        terms = rest.collect(group.__contains__)
+        others = terms.pop((), field.zero)
+        if key[1] and all(len(inside) == 1 and inside[0][1] == 1 for inside in terms):
+            bodies = (outer * inside[0][0].args[0] for inside, outer in terms.items())
+            yield group[0], sum(bodies, field.zero), others
+
+
+def _merged_operators(field: Field, rest: Form) -> Form:
+    for atom, body, others in _operator_groups(field, rest):
+        if any(not a.args[0].is_polynomial for a in rest.atoms if a.bound == atom.bound):
+            merged = others + field.root.normal(atom.build(field.expression(body)))
+            if merged.is_zero:
+                return merged
+    return rest
+
+
+def _without_zero_constants(field: Field, rest: Form) -> Form:
+    if not any(algebraic.is_algebraic(atom) for atom in rest.atoms):
+        return rest
+    constants = rest.collect(lambda atom: not algebraic.is_algebraic(atom)).values()
+    if all(not part.is_number and algebraic.vanishes(field, part) for part in constants):
+        return field.zero
+    return rest
+
+
+def _by_domain(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+    """Signs that the expression needs in order to be defined."""
+    if not any(
+        atom.kind in (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.PRODUCT) for atom in rest.nested_atoms()
+    ):
+        return None
+    new = [fact for fact in requirements(expr) if fact not in field.given.facts]
+    return [Goal(expr, field.given.assuming(*new))] if new and not field.plan.complex else None
+
+
+def _by_cases(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+    for atom in rest.nested_atoms():
+        if not atom.free or any(name in field.dummies or name == "±" for name in atom.free):
+            continue
+        if atom in field.choices:
+            tree = readable(field.expression(field.value(atom)))
+            cases = [relation(tree, "=", value) for value in field.choices[atom]]
+        elif atom.kind in (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO) and atom.args[0].is_real:
+            allowed, tree = signs(field, atom.args[0]), readable(field.expression(atom.args[0]))
+            names = "=≠" if atom.kind is Kind.IS_ZERO else [_SIGN_NAMES[s] for s in sorted(allowed)]
+            cases = [relation(tree, name, ZERO) for name in names]
+        else:
+            continue
+        if len(cases) > 1 and not any(case in field.given.facts for case in cases):
+            return [Goal(expr, field.given.assuming(case), is_case=True) for case in cases]
+    for fact in field.given.facts:
+        if fact.op is Op.OR and fact.args:
+            others = tuple(other for other in field.given.facts if other is not fact)
+            contexts = (replace(field.given, facts=(*others, case)) for case in fact.args)
+            return [Goal(expr, context, is_case=True) for context in contexts]
+    return None
+
+
+def _by_terms(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+    """A sum is 0 if each of its terms is, which may take cases of its own."""
+    for atom, body, others in _operator_groups(field, rest):
+        if atom.kind is not Kind.SUM:
+            continue
+        dummies = [field.dummies[name] for name in atom.bound]
+        taken = rest.free.union(*(fact.unknowns for fact in field.given.facts))
+        names = {d.symbol: fresh(f"index{d.level}", taken) for d in dummies}
+        inside = [relation(names[d.symbol], "∈", readable(d.domain.expr)) for d in dummies]
+        context = field.given.declaring({name.key: _INTEGER for name in names.values()})
+        if len(dummies) == 1 and (length := dummies[0].domain.length) is not None:
+            share = others / length if signs(field, length) == {1} else None
+            if share is not None and share.is_polynomial:
+                body, others = body + share, field.zero
+        if others.is_zero:
+            term = readable(substitute(field.expression(body), names))
+            return [Goal(term, context.assuming(*inside))]
+    return None
+
+
+def _by_squaring(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+    """a + b√c is 0 if a² = b²c and the two terms cannot share a sign."""
+    for atom in reversed(rest.atoms):
+        if atom.kind in (Kind.ROOT, Kind.ABS) and atom.order == 2 and atom.free and rest.is_real:
+            a, b = rest.coefficients(atom)
+            if not a.is_zero and times(signs(field, a), signs(field, b)) <= NONPOSITIVE:
+                squares = a**2 - (b * field.value(atom)) ** 2
+                return [Goal(readable(field.expression(squares)), field.given)]
+    return None
+
+
+def _by_induction(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+    for atom in rest.atoms:
+        if atom.kind is not Kind.SUM or rest.degree(atom) != 1:
+            continue
+        high = field.dummies[atom.bound[0]].domain.high
+        counter = high.atom if high is not None else None
+        if high is None or counter is None or counter.kind is not Kind.SYMBOL:
+            continue
+        start = next((k for k in (3, 2, 1, 0) if is_nonnegative(field, high - k)), None)
+        if start is None or counter.name in atom.args[0].free:
+            continue
+        n = symbol(counter.name)
+        varying = [f**k for f, k in rest.coefficients(atom)[1].factors[1] if n.key in f.free]
+        divisor = powers.product(field, varying)
+        unrelated = tuple(fact for fact in field.given.facts if n.key not in fact.unknowns)
+        context = replace(field.given, facts=unrelated).declaring({n.key: _INTEGER})
+        later = context.assuming(relation(n, "≥", number(start)))
+        claim = readable(field.expression(rest / divisor))
+        pole = Expr(Op.INDICATOR, (relation(readable(field.expression(divisor)), "=", ZERO),))
+        return [
+            Goal(substitute(claim, {n: n + ONE}) - claim, later),
+            Goal(substitute(claim, {n: number(start)}), context),
+            Goal(pole, later),
+        ]
+    return None
+
+
+Strategy = Callable[[Field, Expr, Form], list[Goal] | None]
+STRATEGIES: tuple[Strategy, ...] = (_by_domain, _by_cases, _by_squaring, _by_terms, _by_induction)

@@ -1,0 +1,39 @@
+"""What must hold for a real expression to be defined."""
+
+from collections.abc import Iterator
+
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, function, relation
+
+# Their parts are not evaluated at the point itself, or not always.
+_SHIELDS = BINDERS | {Op.CASES, Op.INDICATOR, Op.OPERATOR, Op.PROBABILITY, Op.AND, Op.OR}
+
+
+def requirements(expr: Expr) -> list[Expr]:
+    return list(dict.fromkeys(fact for fact in _required(expr) if fact.unknowns))
+
+
+def _required(expr: Expr) -> Iterator[Expr]:
+    if expr.op in (Op.SUM, Op.PRODUCT):
+        body, index, over = expr.args
+        yield from (Expr(Op.FORALL, (fact, index, over)) for fact in _required(body))
+    if expr.op in _SHIELDS:
+        return
+    for part in expr.args:
+        yield from _required(part)
+    match expr:
+        case Expr(Op.DIV, (_, bottom)):
+            yield relation(bottom, "≠", ZERO)
+        case Expr(Op.FUNCTION, arguments, "log"):
+            yield from (relation(argument, ">", ZERO) for argument in arguments)
+        case Expr(Op.FUNCTION, (x,), "asin" | "acos"):
+            yield from (relation(x, "≥", -ONE), relation(x, "≤", ONE))
+        case Expr(Op.FUNCTION, (x,), "atanh"):
+            yield from (relation(x, ">", -ONE), relation(x, "<", ONE))
+        case Expr(Op.FUNCTION, (x,), "acosh"):
+            yield relation(x, "≥", ONE)
+        case Expr(Op.FUNCTION, (x,), "tan" | "sec"):
+            yield relation(function("cos", x), "≠", ZERO)
+        case Expr(Op.ROOT, (x, degree)) if (n := degree.rational) and n % 2 == 0:
+            yield relation(x, "≥", ZERO)
+        case Expr(Op.POW, (x, exponent)) if (k := exponent.rational) and k.denominator > 1:
+            yield relation(x, "≥" if k > 0 else ">", ZERO)

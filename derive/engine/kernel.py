@@ -1,0 +1,118 @@
+"""The one place where a statement is declared proved or refuted.
+
+A proof counts only with a witness, and only if evaluation, which shares no code with it, has found
+no counterexample.
+"""
+
+from dataclasses import replace
+
+from derive.engine import calculus, logic
+from derive.engine.algebra import Algebra
+from derive.engine.domain import requirements
+from derive.engine.leniency import natural_conditions
+from derive.engine.numeric import Effort, examine
+from derive.engine.prepare import Problem, prepare
+from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus
+from derive.model.budget import BudgetSpent, OutOfTime
+from derive.model.context import Context
+from derive.model.expr import Expr, Op
+from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
+
+NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
+
+
+def decide(statement: Expr, context: Context) -> Outcome:
+    try:
+        problem = prepare(statement, context)
+        return _decide(problem, _granted(problem, context))
+    except BudgetSpent as error:
+        return Undecided(str(error), spent=True)
+
+
+def holds(statement: Expr, context: Context) -> bool:
+    """Whether algebra alone shows it, perhaps vacuously: a screen for searches, not a verdict."""
+    try:
+        problem = prepare(statement, context)
+        natural = problem.context.assuming(*_granted(problem, context))
+        return by_algebra(problem.statement, natural) is not None
+    except OutOfTime:
+        raise
+    except BudgetSpent:
+        return False
+
+
+def _granted(problem: Problem, context: Context) -> list[Expr]:
+    return natural_conditions(problem.statement, problem.context) if context.lenient else []
+
+
+def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
+    statement, natural = problem.statement, problem.context.assuming(*granted)
+    evidence = examine(statement, natural, Effort.GLANCE)
+    if evidence.counterexample:
+        return Refuted(evidence.counterexample)
+    if granted and not evidence.witnessed:
+        return _decide(problem, [])
+    spent = None
+    try:
+        if evidence.witnessed and (proof := _proof(by_algebra, problem, granted)):
+            return proof
+    except OutOfTime:
+        raise
+    except BudgetSpent as error:
+        spent = error
+    evidence = examine(statement, natural, Effort.SEARCH)
+    if evidence.counterexample:
+        return Refuted(evidence.counterexample)
+    try:
+        if evidence.witnessed and (proof := _proof(by_calculus, problem, granted)):
+            return proof
+        if counterexample := _refutation(statement, natural):
+            return Refuted(counterexample)
+    except BudgetSpent as error:
+        spent = error
+    if evidence.agreed:
+        return Tested(evidence.agreed, tuple(granted))
+    if spent:
+        raise spent
+    cause = "neither a proof nor a counterexample was found" if evidence.witnessed else NO_WITNESS
+    return Undecided(evidence.obstacle or cause)
+
+
+def _proof(prover: Prover, problem: Problem, granted: list[Expr]) -> Proved | None:
+    """A proof with as few of the granted conditions as will do."""
+
+    def attempt(conditions: list[Expr]) -> str | None:
+        return prover(problem.statement, problem.context.assuming(*conditions))
+
+    # A failed call to SymPy is too slow to make twice.
+    method = attempt(granted) if prover is by_calculus else attempt([])
+    needed = granted if prover is by_calculus else []
+    if not method and granted and not needed:
+        method, needed = attempt(granted), granted
+    if not method:
+        return None
+    for condition in list(needed):
+        if attempt(fewer := [other for other in needed if other is not condition]):
+            needed = fewer
+    return Proved(method, problem.using, tuple(needed), _narrowed(problem, needed))
+
+
+def _refutation(statement: Expr, context: Context) -> Counterexample | None:
+    if statement.op is not Op.RELATION or statement.name != "=":
+        return logic.refute(statement, context)
+    return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
+
+
+def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:
+    """What the right side needs that neither the left side nor the context provides."""
+    if problem.statement.op is not Op.RELATION:
+        return ()
+    left, right = problem.statement.args
+    before = requirements(left)
+    new = [fact for fact in requirements(right) if fact not in before]
+    if not new or problem.statement.has(Op.DERIVATIVE):
+        return ()
+    algebra = Algebra(
+        replace(problem.context, facts=(*problem.context.facts, *conditions, *before))
+    )
+    return tuple(fact for fact in new if fact.op is Op.RELATION and algebra.may_fail(fact))

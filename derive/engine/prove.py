@@ -1,0 +1,33 @@
+"""The symbolic provers. Each returns its method, or None."""
+
+from collections.abc import Callable
+
+from derive.engine import calculus, logic
+from derive.engine.algebra import Algebra
+from derive.engine.lowering import lower
+from derive.model.context import Context
+from derive.model.expr import Expr, Op
+
+Prover = Callable[[Expr, Context], str | None]
+
+ANALYTIC = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN, Op.SUM, Op.PRODUCT)
+
+
+def by_algebra(statement: Expr, context: Context) -> str | None:
+    """Bounded by size alone, and in this process."""
+    if statement.op is not Op.RELATION:
+        return logic.prove(statement, context)
+    for goal, scalars in lower(statement, context):
+        if Algebra(scalars).holds(goal):
+            return "normal form" if statement.name == "=" else "signs of the normal form"
+        if goal.name != "=" and (method := logic.prove(goal, scalars)):
+            return method
+    return None
+
+
+def by_calculus(statement: Expr, context: Context) -> str | None:
+    if statement.op is Op.RELATION and statement.has(*ANALYTIC):
+        for goal, scalars in lower(statement, context):
+            if method := calculus.prove(goal, scalars):
+                return method
+    return None
