@@ -1,0 +1,40 @@
+"""The `derive` command. Each subcommand is imported only when it runs, so `--help` is quick."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from derive.cli.arguments import parse
+from derive.cli.status import CannotRun, Status, complain
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Leave as on Ctrl-C, through the code that ends the workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        options = parse(sys.argv[1:] if arguments is None else arguments)
+        status: Status = import_module(f"derive.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except CannotRun as error:
+        complain(str(error))
+        return Status.COULD_NOT_RUN
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.PIPE_CLOSED
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return Status.COULD_NOT_RUN
+    except Exception as error:
+        # Python's own status for this is 1, which would say that a step is wrong.
+        complain(f"internal error: {type(error).__name__}: {error}")
+        return Status.COULD_NOT_RUN
+    return status

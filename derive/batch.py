@@ -1,0 +1,92 @@
+"""Check text that is already in memory: one piece, or a stream of them on any executor."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from functools import partial
+
+from derive.documents import DocumentError, read_text
+from derive.documents.formats import require_format
+from derive.model.passage import Document
+from derive.model.report import Report
+from derive.model.settings import Settings
+from derive.review import review_document
+
+DEFAULT_SETTINGS = Settings()
+
+
+def check_document(
+    path: str, read: Callable[[], Document], settings: Settings
+) -> tuple[Report, ...]:
+    """Whatever goes wrong costs this document alone, and its report says what it was."""
+    try:
+        return review_document(read(), settings)
+    except DocumentError as error:
+        return (Report(path, error=str(error)),)
+    except Exception as error:
+        return (internal_error(path, error),)
+
+
+def internal_error(path: str, error: Exception) -> Report:
+    return Report(path, error=f"internal error: {type(error).__name__}: {error}")
+
+
+def check_text(
+    text: str,
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    format: str = "markdown",
+    path: str = "<text>",
+) -> Report:
+    """Check text as if it were a file: "markdown", "latex", "rst", "html", "notebook" or "text"."""
+    if not isinstance(text, str):
+        raise TypeError(f"expected text, not {type(text).__name__}")
+    require_format(format)
+    return check_document(path, partial(read_text, text, format, path, settings.macros), settings)[
+        0
+    ]
+
+
+def check_many(
+    texts: Iterable[str],
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    executor: Executor | None = None,
+    format: str = "markdown",
+    window: int = 256,
+) -> Iterator[Report]:
+    """Yield a report for each text, in order, with at most `window` texts in hand at once.
+
+    A text that cannot be checked gets a report with an `error`. Without an executor, the work is
+    done in the calling thread.
+    """
+    if isinstance(texts, str):
+        raise TypeError("expected several texts; for one, use check_text")
+    require_format(format)
+    check = partial(_check_numbered, settings=settings, format=format)
+    numbered = enumerate(texts, start=1)
+    if executor is None:
+        return (check(number, text) for number, text in numbered)
+    return _in_order((executor.submit(check, number, text) for number, text in numbered), window)
+
+
+def _check_numbered(number: int, text: object, settings: Settings, format: str) -> Report:
+    path = f"<text {number}>"
+    if not isinstance(text, str):
+        return Report(path, error=f"expected text, not {type(text).__name__}")
+    return check_text(text, settings, format=format, path=path)
+
+
+def _in_order(futures: Iterator[Future[Report]], window: int) -> Iterator[Report]:
+    """Unlike `Executor.map`, this does not take in all of its input first."""
+    pending: deque[Future[Report]] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            while pending and (len(pending) >= window or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

@@ -1,0 +1,74 @@
+"""`derive check`."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from derive.cli import fixing, output, records
+from derive.cli.options import settings_for
+from derive.cli.running import run_all
+from derive.cli.status import CannotRun, Status
+from derive.documents import DocumentError
+from derive.documents.decoding import decode, read_stream
+from derive.documents.folders import Ignores, excluding
+from derive.files import STDIN, File, Text, Unreadable, each_file_once, find_files
+from derive.model.report import Report
+
+
+def run(options: Namespace) -> Status:
+    paths = [Path(path) for path in options.paths if path != "-"]
+    settings, base = settings_for(options, _common_folder(paths))
+    if options.jsonl is not None:
+        _refuse_to_overwrite(options.output, [str(path) for path in paths])
+        return records.run(options, settings)
+    _refuse_clashes(options)
+    excluded = [*excluding(settings.exclude, base), *excluding(options.exclude, Path.cwd())]
+    tasks = _tasks(paths, excluded, "-" in options.paths)
+    reports = list(each_file_once(run_all(tasks, settings, options.jobs)))
+    _refuse_to_overwrite(options.output, _sources(reports, paths))
+    if options.diff:
+        return max(fixing.print_patch(reports, options), output.status_of(reports, settings.strict))
+    status = Status.CLEAN
+    if options.fix:
+        changed, status = fixing.fix(reports)
+        if changed:
+            reports = list(each_file_once(run_all(tasks, settings, options.jobs)))
+    show = "all" if len(tasks) == 1 and not any(map(os.path.isdir, paths)) else "findings"
+    output.write(reports, options, show, settings.strict)
+    return max(status, output.status_of(reports, settings.strict))
+
+
+def _common_folder(paths: list[Path]) -> Path:
+    """Where the search for settings starts."""
+    absolute = [os.path.abspath(path) for path in paths]
+    return Path(os.path.commonpath(absolute)) if absolute else Path.cwd()
+
+
+def _refuse_clashes(options: Namespace) -> None:
+    if not options.paths:
+        raise CannotRun("name a file or folder to check, or - for standard input")
+    if options.fix and "-" in options.paths:
+        raise CannotRun("--fix cannot rewrite standard input; --diff prints the repairs")
+    if options.diff and options.format:
+        raise CannotRun("--diff prints a patch, and takes no --format")
+
+
+def _sources(reports: list[Report], named: list[Path]) -> list[str]:
+    """An earlier report in a checked folder has no steps, and may be written again."""
+    return [*map(str, named), *(report.path for report in reports if report.chains)]
+
+
+def _refuse_to_overwrite(target: str | None, sources: list[str]) -> None:
+    if target and os.path.realpath(target) in map(os.path.realpath, sources):
+        raise CannotRun(f"{target}: --output would overwrite a file that is being checked")
+
+
+def _tasks(paths: list[Path], excluded: Ignores, stdin: bool) -> list[File | Text | Unreadable]:
+    tasks: list[File | Text | Unreadable] = [*find_files(paths, excluded)]
+    if stdin:
+        try:
+            tasks.append(Text(STDIN, decode(read_stream(sys.stdin.buffer)).text))
+        except DocumentError as error:
+            tasks.append(Unreadable(STDIN, str(error)))
+    return tasks

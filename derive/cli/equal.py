@@ -1,0 +1,44 @@
+"""`derive equal`."""
+
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.cli import output
+from derive.cli.options import settings_for
+from derive.cli.running import run_all
+from derive.cli.status import CannotRun, Status
+from derive.model.report import Chain, Report
+from derive.model.settings import Settings
+from derive.model.step import Obstacle, Verdict
+from derive.review import review_equality
+
+_STATUSES = {
+    Verdict.PROVED: Status.CLEAN,
+    Verdict.TESTED: Status.CLEAN,
+    Verdict.WRONG: Status.FINDINGS,
+}
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    left: str
+    right: str
+    path: str = "<equal>"
+    size: int = 0
+
+    def check(self, settings: Settings) -> tuple[Report, ...]:
+        result = review_equality(self.left, self.right, (), settings)
+        return (Report(self.path, (Chain((result,)),)),)
+
+
+def run(options: Namespace) -> Status:
+    settings, _ = settings_for(options, Path.cwd())
+    [report] = run_all([_Comparison(options.left, options.right)], settings, jobs=1)
+    if report.error:
+        raise CannotRun(report.error)
+    output.write([report], options, show="all")
+    [result] = report.steps
+    if result.obstacle in (Obstacle.NOTATION, Obstacle.UNFINISHED, Obstacle.INTERNAL_ERROR):
+        return Status.COULD_NOT_RUN
+    return _STATUSES.get(result.verdict, Status.UNDECIDED)

@@ -1,0 +1,68 @@
+"""Write reports where, and as, the user asked."""
+
+import sys
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import TextIO
+
+from derive.cli.status import Status, complain
+from derive.model.report import Report
+from derive.report.findings import fails, summary
+
+_FINDINGS_ONLY = ("concise", "github", "sarif")
+
+
+@contextmanager
+def destination(options: Namespace) -> Iterator[TextIO]:
+    if options.output in (None, "-"):
+        yield sys.stdout
+    else:
+        with open(options.output, "w", encoding="utf-8", errors="backslashreplace") as file:
+            yield file
+
+
+def write(reports: Sequence[Report], options: Namespace, show: str, strict: bool = False) -> None:
+    format = options.format or "text"
+    with destination(options) as stream:
+        if format == "text":
+            _print(reports, stream, options.show or show)
+        else:
+            render = import_module(f"derive.report.{format}").render
+            stream.write(render(reports, strict) if format in _FINDINGS_ONLY else render(reports))
+        stream.flush()
+    if format != "text" or options.output:
+        complain_of_errors(reports)
+    if format in _FINDINGS_ONLY or options.output:
+        summarise(reports)
+
+
+def _print(reports: Sequence[Report], stream: TextIO, show: str) -> None:
+    from rich.console import Console
+
+    from derive.report.terminal import print_reports
+
+    class PipeAwareConsole(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # rich would exit with 1, which says that a step is wrong
+
+    print_reports(reports, PipeAwareConsole(file=stream), show)
+
+
+def complain_of_errors(reports: Sequence[Report]) -> None:
+    for report in reports:
+        if report.error:
+            complain(f"{report.path}: {report.error}")
+
+
+def summarise(reports: Sequence[Report]) -> None:
+    complain(summary(Counter(result.verdict for report in reports for result in report.steps)))
+
+
+def status_of(reports: Sequence[Report], strict: bool) -> Status:
+    if any(report.error for report in reports):
+        return Status.COULD_NOT_RUN
+    failed = any(fails(result, strict) for report in reports for result in report.steps)
+    return Status.FINDINGS if failed else Status.CLEAN

@@ -1,0 +1,129 @@
+"""`derive check --jsonl FIELD`: one result for each line of JSON, in order and in flat memory."""
+
+import json
+import sys
+from argparse import Namespace
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+
+from derive.cli import output
+from derive.cli.running import progress
+from derive.cli.status import CannotRun, Status, complain
+from derive.cli.workers import Pool
+from derive.documents import DocumentError
+from derive.documents.decoding import MAX_MEGABYTES
+from derive.files import STDIN, Text, Unreadable
+from derive.model.report import Report
+from derive.model.settings import Settings
+from derive.model.step import Verdict
+from derive.report import concise
+from derive.report.findings import summary
+from derive.report.json import document
+
+_WINDOW = 256  # records in hand at once, while a slow one holds up those after it
+_MAX_BYTES = MAX_MEGABYTES * 2**20
+
+
+@dataclass(frozen=True)
+class _Record:
+    line: int | None
+    id: object
+    task: Text | Unreadable
+
+
+def _lines(path: str) -> Iterator[bytes | None]:
+    """None while a pipe has nothing to give, so that results need not wait for more input."""
+    with open(sys.stdin.fileno() if path == STDIN else path, "rb", buffering=0) as file:
+        partial = b""
+        while True:
+            while sys.platform != "win32" and not wait([file.fileno()], 0.01):
+                yield None
+            if not (chunk := file.read(2**16)):
+                break
+            *lines, partial = (partial + chunk).split(b"\n")
+            partial = partial[: _MAX_BYTES + 1]
+            yield from lines
+        yield partial
+
+
+def _record(path: str, number: int, line: bytes, field: str) -> _Record:
+    name = f"{path}:{number}"
+    if len(line) > _MAX_BYTES:
+        return _Record(
+            number, None, Unreadable(name, f"larger than the limit of {MAX_MEGABYTES} MB")
+        )
+    try:
+        record = json.loads(line, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        return _Record(number, None, Unreadable(name, f"this line is not JSON: {error}"))
+    if not isinstance(record, dict):
+        return _Record(number, None, Unreadable(name, "this line is not a JSON object"))
+    if isinstance(text := record.get(field), str):
+        return _Record(number, record.get("id"), Text(name, text))
+    cause = f"the field `{field}` is {'not text' if field in record else 'missing'}"
+    return _Record(number, record.get("id"), Unreadable(name, cause))
+
+
+def _records(paths: list[str], field: str) -> Iterator[_Record | None]:
+    for path in paths:
+        number = 0
+        try:
+            for line in _lines(path):
+                number += line is not None
+                if line is None:
+                    yield None
+                elif line.strip():
+                    yield _record(path, number, line, field)
+        except OSError as error:
+            yield _Record(None, None, Unreadable(path, str(DocumentError.from_os(error))))
+
+
+def _checked(records: Iterator[_Record | None], pool: Pool) -> Iterator[tuple[_Record, Report]]:
+    pending: deque[tuple[int, _Record]] = deque()
+    done: dict[int, tuple[Report, ...]] = {}
+
+    def collect(patient: bool = True) -> Iterator[tuple[_Record, Report]]:
+        done.update(pool.finished(patient))
+        while pending and pending[0][0] in done:
+            number, record = pending.popleft()
+            yield record, done.pop(number)[0]
+
+    for number, record in enumerate(records):
+        if record is None:
+            yield from collect(patient=False)
+            continue
+        while not pool.has_room or len(pending) >= _WINDOW:
+            yield from collect()
+        pending.append((number, record))
+        pool.submit(number, record.task)
+    while pending:
+        yield from collect()
+
+
+def run(options: Namespace, settings: Settings) -> Status:
+    if options.format not in (None, "json", "concise"):
+        raise CannotRun("--jsonl streams its results, as --format json or concise")
+    paths = [STDIN if path == "-" else path for path in options.paths or ["-"]]
+    status, counts, errors = Status.CLEAN, Counter[Verdict](), 0
+    with output.destination(options) as stream, Pool(settings, options.jobs) as pool:
+        # Results that scroll past show the progress themselves.
+        with (
+            nullcontext(lambda done: None) if stream.isatty() else progress(None, "records") as show
+        ):
+            results = _checked(_records(paths, options.jsonl), pool)
+            for done, (record, report) in enumerate(results, start=1):
+                if options.format == "concise":
+                    stream.write(concise.render([report], settings.strict))
+                else:
+                    result = {"record": record.line, "id": record.id, **document(report)}
+                    stream.write(json.dumps(result) + "\n")
+                stream.flush()
+                status = max(status, output.status_of([report], settings.strict))
+                counts += report.counts
+                errors += report.error is not None
+                show(done)
+    complain(summary(counts) + f"; records not read: {errors}" * bool(errors))
+    return status

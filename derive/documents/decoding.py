@@ -1,0 +1,52 @@
+"""Bytes to text, and back."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import from_bytes
+
+from derive.documents.errors import DocumentError
+
+MAX_MEGABYTES = 16
+MAX_NOTEBOOK_MEGABYTES = 128  # most of a notebook is its outputs
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    encoding: str
+    data: bytes
+
+    def encode(self, text: str) -> bytes:
+        """Other text in the same encoding and byte order, after the same byte-order mark."""
+        big_endian = self.data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+        codec = f"{self.encoding}_be" if big_endian else self.encoding
+        original = self.text.encode(codec)
+        if not self.data.endswith(original):
+            raise UnicodeError("the text does not encode to the bytes that it came from")
+        return self.data.removesuffix(original) + text.encode(codec)
+
+
+def decode(data: bytes) -> Decoded:
+    match = from_bytes(data).best()
+    if match is None or "\0" in str(match):
+        raise DocumentError("this is not a text file")
+    return Decoded(str(match), match.encoding, data)
+
+
+def read_stream(stream: BinaryIO, megabytes: int = MAX_MEGABYTES) -> bytes:
+    data = stream.read(megabytes * 2**20 + 1)
+    if len(data) > megabytes * 2**20:
+        raise DocumentError(f"the file is larger than the limit of {megabytes} MB")
+    return data
+
+
+def read_bytes(path: Path) -> bytes:
+    megabytes = MAX_NOTEBOOK_MEGABYTES if path.suffix == ".ipynb" else MAX_MEGABYTES
+    try:
+        with path.open("rb") as file:
+            return read_stream(file, megabytes)
+    except OSError as error:
+        raise DocumentError.from_os(error) from error

@@ -1,0 +1,192 @@
+"""Find where maths opens and closes, by the delimiters that all formats share."""
+
+import html
+import re
+from collections.abc import Callable
+
+from derive.documents.comments import read_comment
+from derive.documents.scanner import BLANK_LINE, Action, Match, Scanner, blank
+from derive.model.passage import Kind
+
+# Undoes a format's own escaping of the maths at (start, end), keeping its length.
+Unescape = Callable[[Scanner, int, int], str]
+
+DISPLAY_ENVIRONMENTS = (
+    "(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath"
+    r"|IEEEeqnarray|empheq|aligned|gathered|split)\*?"
+)
+_LOOKAHEAD = 4000  # characters; keeps the look at a paragraph from costing its whole length
+_COMMENT = re.compile(r"\\.|<!--(?P<html>[^<>]*?)-->|%(?P<tex>.*)\n?")
+_PERCENTAGE = re.compile(r"\d ?%[ \t]*+(?:[^\w \t\n]|\d|$)")
+_ENTITY = re.compile(r"&(?:[A-Za-z]{2,10}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
+_BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:/-]+)\)")
+_LABEL_AFTER = re.compile(
+    r"[ \t]*+\{[ \t]*+#(?P<quarto>[\w:.-]+)[^{}\n]*+\}"
+    r"|[ \t]*+\((?P<myst>[\w:.-]+)\)(?=[ \t]*+(?:\n|\Z))"
+    r"|\s{0,4}:eqlabel:`(?P<d2l>[^`\n]+)`"
+)
+# A blank line, or a line of words alone: where a display that was left open must have ended.
+_BREAK = re.compile(r"\n[ \t>]*+\n|\n[ \t]*+[^\W\d_]{3,}+(?:[ ,']++[^\W\d_]++)*+[.:,]?[ \t]*+\n")
+_INLINE_BODY = re.compile(
+    r"(?:\\(?:text[a-z]*+|[mh]box)\{[^{}]{0,200}+\}|\\[\s\S]|[^$\\\n]++|\n(?![ \t>]*+\n))++(?=\$)"
+)
+_SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
+_MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
+_WORD = re.compile(r"[^\W\d_]")
+
+
+def verbatim(scanner: Scanner, start: int, end: int) -> str:
+    return scanner.text[start:end]
+
+
+def without_entities(text: str) -> str:
+    def character(entity: Match) -> str:
+        decoded = html.unescape(entity[0]).replace("\xa0", " ")
+        before_equals = text.startswith("=", entity.end())  # "&lt;=" is one sign
+        return (decoded.rjust if before_equals else decoded.ljust)(len(entity[0]))
+
+    return _ENTITY.sub(character, text)
+
+
+def emit_maths(scanner: Scanner, kind: Kind, text: str, start: int, label: str = "") -> None:
+    """Emit maths with its comments blanked out, after the directives that they hold."""
+
+    def uncomment(match: Match) -> str:
+        if match.lastgroup is None or _is_percent_sign(text, match.start()):
+            return match[0]
+        first, last = match.span(match.lastgroup)
+        read_comment(scanner, start + first, start + last)
+        return blank(match)
+
+    if "%" in text or "<!--" in text:
+        text = _COMMENT.sub(uncomment, text)
+    if bookdown := _BOOKDOWN_LABEL.search(text):
+        text, label = _BOOKDOWN_LABEL.sub(blank, text), bookdown[1]
+    if text.strip():
+        scanner.emit(kind, text, start, label=label)
+
+
+def _is_percent_sign(text: str, offset: int) -> bool:
+    """To drop the end of "0.05 = 5%" as a comment would make a false claim of it."""
+    return any(_PERCENTAGE.match(text, offset - back) for back in (1, 2) if offset >= back)
+
+
+class Delimiters:
+    """The rules that find maths, for a format with its own way of escaping it."""
+
+    def __init__(self, unescape: Unescape = verbatim, *, is_latex: bool = False) -> None:
+        self.unescape = unescape
+        self.is_latex = is_latex  # there, a dollar is never money and `$$` is never inline
+
+    @property
+    def rules(self) -> list[tuple[str, Action]]:
+        return [
+            (r"\$\$", self.double_dollar),
+            (r"\$", self.dollar),
+            (r"\\\[", self.until(r"(?<!\\)(?:\\\\)*+(?P<closer>\\\])", Kind.DISPLAY)),
+            (r"\\\(", self.until(r"\\\)", Kind.INLINE)),
+            (rf"\\begin ?\{{({DISPLAY_ENVIRONMENTS})\}}", self.environment),
+        ]
+
+    def emit(self, scanner: Scanner, kind: Kind, start: int, end: int, after: int) -> int:
+        """Emit the maths at (start, end), whose closing delimiter ends at `after`."""
+        label = ""
+        if kind is Kind.DISPLAY and (written := _LABEL_AFTER.match(scanner.text, after)):
+            label, after = written[written.lastgroup or 0], written.end()
+        emit_maths(scanner, kind, self.unescape(scanner, start, end), start, label)
+        return scanner.jump(after)
+
+    def until(self, closer: str, kind: Kind) -> Action:
+        pattern = re.compile(closer)
+
+        def action(scanner: Scanner, match: Match) -> int:
+            close = self._closer(scanner, match, pattern)
+            if close is None:
+                return self._left_open(scanner, match, kind)
+            end = close.start(close.lastgroup or 0)
+            return self.emit(scanner, kind, match.end(), end, close.end())
+
+        return action
+
+    def environment(self, scanner: Scanner, match: Match) -> int:
+        close = self._closer(scanner, match, re.compile(rf"\\end ?\{{{re.escape(match[1])}\}}"))
+        if close is None:
+            return self._left_open(scanner, match, Kind.DISPLAY)
+        return self.emit(scanner, Kind.DISPLAY, match.start(), close.end(), close.end())
+
+    def double_dollar(self, scanner: Scanner, match: Match) -> int:
+        close = scanner.find(re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)"), match.end())
+        if close is None or close.end() > scanner.limit or _opens_another(scanner, match, close):
+            return self._left_open(scanner, match, Kind.DISPLAY)
+        # kramdown writes inline maths so, and has no use for single dollars.
+        kramdown = not (self.is_latex or scanner.uses_single_dollars)
+        inline = kramdown and _within_sentence(scanner, match.start(), close.end())
+        kind = Kind.INLINE if inline else Kind.DISPLAY
+        return self.emit(scanner, kind, match.end(), close.start(1), close.end())
+
+    def dollar(self, scanner: Scanner, match: Match) -> int:
+        body = _INLINE_BODY.match(scanner.text, match.end(), scanner.limit)
+        if body is None or not (self.is_latex or _is_maths(scanner.text, body)):
+            if self.is_latex:
+                scanner.notice(match.start(), "this `$` is never closed, so it was not checked")
+            return scanner.keep(match.end())
+        scanner.uses_single_dollars = True
+        return self.emit(scanner, Kind.INLINE, body.start(), body.end(), body.end() + 1)
+
+    def _closer(self, scanner: Scanner, opener: Match, pattern: re.Pattern[str]) -> Match | None:
+        """None if it is missing, as when the same opener comes again before it."""
+        close = scanner.find(pattern, opener.end())
+        again = scanner.offset_of(re.compile(rf"(?<!\\){re.escape(opener[0])}"), opener.end())
+        nests = "aligned" in opener[0] or "gathered" in opener[0]
+        return (
+            close
+            if close and close.end() <= scanner.limit and (nests or close.start() < again)
+            else None
+        )
+
+    def _left_open(self, scanner: Scanner, opener: Match, kind: Kind) -> int:
+        """Read a display to the end of its paragraph, so that the rest of the file is spared."""
+        start, again = opener.end(), re.compile(re.escape(opener[0]))
+        end = min(scanner.offset_of(_BREAK, start), scanner.offset_of(again, start), scanner.limit)
+        if scanner.offset_of(re.compile(r"[=<>≤≥]|\\[lg]eq?\b"), start) >= end:
+            return scanner.keep(opener.end())  # an escaped bracket, or money: nothing to check
+        if kind is Kind.INLINE:
+            scanner.notice(
+                opener.start(), f"this `{opener[0]}` is never closed, so it was not checked"
+            )
+            return scanner.keep(opener.end())
+        scanner.notice(opener.start(), f"this `{opener[0]}` is never closed")
+        return self.emit(scanner, kind, start, end, end)
+
+
+def _opens_another(scanner: Scanner, opener: Match, closer: Match) -> bool:
+    """Past a break, `$$` closes a display only if its own paragraph has no partner for it."""
+    if scanner.offset_of(_BREAK, opener.end()) >= closer.start():
+        return False
+    end = min(scanner.offset_of(BLANK_LINE, closer.start()), closer.start() + _LOOKAHEAD)
+    return scanner.text.count("$$", closer.start(), end) % 2 == 0
+
+
+def _within_sentence(scanner: Scanner, start: int, end: int) -> bool:
+    if scanner.line_end(start) < end:
+        return False
+    before = scanner.text[max(start - 40, 0) : start].rpartition("\n")[2]
+    after = scanner.text[end : end + 40].partition("\n")[0].partition("<!--")[0]
+    labelled = _LABEL_AFTER.match(scanner.text, end)
+    return not labelled and bool(_WORD.search(re.sub(r"<[^<>]*>", "", before + after)))
+
+
+def _is_maths(text: str, body: Match) -> bool:
+    """Tell "$x$" and "$ x = 1 $" from "$5 or $6", "5$ or 6$" and "$HOME/$USER"."""
+    inside, before = body[0], text[max(body.start() - 2, 0) : body.start() - 1]
+    after = text[body.end() + 1 : body.end() + 2]
+    if "`" in inside or (inside[0].isdigit() and after.isdigit()):
+        return False
+    padded_left, padded_right = inside[0].isspace(), inside[-1].isspace()
+    if not (padded_left or padded_right):
+        return not (after.isalnum() and inside[-1] in "/(-:")
+    if (padded_right and after.isalnum() and after.isascii()) or (padded_left and before.isdigit()):
+        return False
+    if _SENTENCE.search(inside) and "\\" not in inside:
+        return False
+    return padded_left == padded_right or bool(_MATHS_SIGN.search(inside))

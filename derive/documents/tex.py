@@ -1,0 +1,168 @@
+"""LaTeX documents."""
+
+import re
+
+from derive.documents.blocks import block_kind
+from derive.documents.comments import comment
+from derive.documents.definitions import DEFINITION_RULES, arguments, inside
+from derive.documents.maths import Delimiters
+from derive.documents.scanner import Grammar, Match, Scanner, drop, end_paragraph, keep
+from derive.model.passage import Kind
+
+_MATHS = Delimiters(is_latex=True)
+_SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
+_NOT_TEXT = (
+    r"(?:[vV]erbatim|BVerbatim|lstlisting|minted|alltt|comment|filecontents|Highlighting"
+    r"|tikzpicture|tikzcd|picture|pspicture|asy|thebibliography|sage(?:block|silent)|pycode)\*?"
+)
+_CONDITIONAL = re.compile(r"%.*|\\(?:(if(?!f\b|thenelse)[a-zA-Z@]*+)(?!\{)|(fi|else)\b|.)")
+_BEGIN_DOCUMENT = re.compile(r"(?m)^[^%\n]*?\\begin ?\{document\}")
+DOCUMENT_CLASS = re.compile(r"(?m)^[ \t]*+\\document(?:class|style)\b(?!.*\{subfiles\})")
+
+
+def _not_text(scanner: Scanner, match: Match) -> int:
+    close = scanner.find(re.compile(rf"\\end ?\{{{re.escape(match[1])}\}}"), match.end())
+    if close is None:
+        scanner.notice(match.start(), f"this `{match[0]}` is never closed")
+    return close.end() if close else match.end()
+
+
+def _switched_off(scanner: Scanner, match: Match) -> int:
+    depth = 1
+    for token in _CONDITIONAL.finditer(scanner.text, match.end()):
+        depth += bool(token[1]) - (token[2] == "fi")
+        if depth == 0 or (depth == 1 and token[2] == "else"):
+            return token.end()
+    scanner.notice(match.start(), r"this `\iffalse` has no `\fi`, so what follows was not checked")
+    return len(scanner.text)
+
+
+def _input(scanner: Scanner, match: Match) -> int:
+    name = "/".join(part.strip() for part in match.groups() if part)
+    scanner.project.include(scanner, name, match.start(), suffix=".tex")
+    return scanner.jump(match.end())
+
+
+def _input_macros(scanner: Scanner, match: Match) -> int:
+    name = "/".join(part.strip() for part in match.groups() if part)
+    scanner.project.include_macros(scanner, name, match.start(), suffix=".tex")
+    return scanner.jump(match.end())
+
+
+def _packages(scanner: Scanner, match: Match) -> int:
+    suffix = ".cls" if "lass" in match["command"] else ".sty"
+    for name in match["names"].split(","):
+        scanner.project.include_macros(scanner, name.strip() + suffix, match.start(), suffix)
+    return scanner.jump(match.end())
+
+
+def _section(scanner: Scanner, match: Match) -> int:
+    for title in arguments(scanner, match.end(), 1):
+        scanner.heading(_TEXT, *inside(scanner, title), level=_SECTIONS.index(match[1]) + 1)
+        return scanner.substitute("\n\n", title[1])
+    return match.end()
+
+
+def _environment(scanner: Scanner, match: Match) -> int:
+    name, vocabulary = match["name"], scanner.project.vocabulary
+    if match["edge"] == "begin" and (name in vocabulary.displays or name == "math"):
+        kind = Kind.INLINE if name == "math" else Kind.DISPLAY
+        return _MATHS.until(rf"\\end ?\{{{re.escape(name)}\}}", kind)(scanner, match)
+    if block := vocabulary.theorems.get(name) or block_kind(name):
+        if match["edge"] == "begin":
+            scanner.begin(block, match.start())
+        else:
+            scanner.end(match.start())
+    return match.end()
+
+
+def _command(scanner: Scanner, match: Match) -> int:
+    """A command in running text: the author's own may open a display."""
+    name, vocabulary = match[0], scanner.project.vocabulary
+    if name in vocabulary.openers:
+        closers = "".join(rf"|{re.escape(closer)}\b" for closer in sorted(vocabulary.closers))
+        closer = rf"\\end\{{(?:equation|eqnarray|align)\*?\}}{closers}"
+        return _MATHS.until(closer, Kind.DISPLAY)(scanner, match)
+    if name in vocabulary.wrappers:
+        count, whole = vocabulary.wrappers[name]
+        spans = arguments(scanner, match.end(), count)
+        end = spans[-1][1] if spans else match.end()
+        if whole is None or len(spans) < count:
+            return _MATHS.emit(scanner, Kind.DISPLAY, match.start(), end, end)
+        return _MATHS.emit(scanner, Kind.DISPLAY, *inside(scanner, spans[whole]), end)
+    return match.end()
+
+
+def _ensure_maths(scanner: Scanner, match: Match) -> int:
+    for span in arguments(scanner, match.end(), 1):
+        return _MATHS.emit(scanner, Kind.INLINE, *inside(scanner, span), span[1])
+    return match.end()
+
+
+def _aside(scanner: Scanner, match: Match) -> int:
+    """A command whose argument is no part of the sentence."""
+    spans = arguments(scanner, match.end(), 1)
+    return spans[0][1] if spans else match.end()
+
+
+def _stop(scanner: Scanner, match: Match) -> int:
+    return scanner.jump(len(scanner.text))
+
+
+# A comment takes its line end with it, unless a paragraph ends there.
+_COMMENT = (r"%(?P<comment>.*+)(?:\n(?![ \t]*+\n))?", comment)
+_ESCAPED = r"\\[\\$%&#{}]"
+_INPUT = (
+    r"\\(?:input|include|subfile)(?:\s*+\{([^{}#\\]++)\}| ++([\w./-]++))"
+    r"|\\(?:sub)?(?:import|inputfrom|includefrom)\*?\{([^{}]*+)\}\{([^{}]++)\}"
+)
+_SHARED = [
+    _COMMENT,
+    (rf"\\begin ?\{{({_NOT_TEXT})\}}", _not_text),
+    (r"\\iffalse\b", _switched_off),
+    (r"\\end ?\{document\}|^\\endinput\b", _stop),
+    *DEFINITION_RULES,
+]
+_PREAMBLE = Grammar(
+    *_SHARED,
+    (_ESCAPED, drop),
+    (_INPUT, _input_macros),
+    (
+        r"\\(?P<command>usepackage|RequirePackage|documentclass|LoadClass)\s*+"
+        r"(?:\[[^\[\]]*+\]\s*+)?\{(?P<names>[^{}]*+)\}",
+        _packages,
+    ),
+)
+_TEXT = Grammar(
+    (r"\\(?:verb\*?|lstinline)([^\w\s{\[]).{0,500}?\1", drop),
+    (r"\\\\(?:\[[^\[\]\n]*+\])?", drop),
+    (_ESCAPED, keep),
+    *_MATHS.rules,
+    (r"\\(?:eq|auto|c|C)?ref\{[^{}]*+\}", keep),
+    (r"\\(?:url|href)\{[^{}\n]*+\}", drop),
+    (r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline)\b\*?", _aside),
+    (r"\\ensuremath\b", _ensure_maths),
+    (r"\\(?:item|par)\b", end_paragraph),
+    (r"\\(?P<edge>begin|end) ?\{(?P<name>[^{}]++)\}", _environment),
+    (r"\\[A-Za-z]++", _command),
+    (r"[{}~]|\\[ ,;!@/-]", drop),
+)
+_BODY = Grammar(
+    *_SHARED,
+    (_INPUT, _input),
+    (rf"\\({'|'.join(_SECTIONS)})(?![A-Za-z])\*?", _section),
+    *_TEXT.rules,
+)
+
+
+def scan_preamble(scanner: Scanner) -> None:
+    """Take the definitions and directives before `\\begin{document}`, or in all of a style file."""
+    begin = scanner.find(_BEGIN_DOCUMENT, 0)
+    scanner.scan(_PREAMBLE, begin.end() if begin else None)
+    scanner.passages = [passage for passage in scanner.finish() if passage.kind is not Kind.PROSE]
+
+
+def scan(scanner: Scanner) -> None:
+    if scanner.find(_BEGIN_DOCUMENT, 0):
+        scan_preamble(scanner)
+    scanner.scan(_BODY)
