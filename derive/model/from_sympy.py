@@ -314,6 +314,9 @@ _RULES: dict[str, Rule] = {
     "Pow": _power,
     "Indexed": _indexed,
     "MatrixMember": _matrix_member,
+    "array": lambda unknowns, args: unknowns.symbol(
+        tuple(args), args[0].name, {}, _shape(unknowns, args[1:])
+    ),
     "call": lambda unknowns, args: unknowns.call(
         args[0], args[0].name, args[0].assumptions0, _each(unknowns, args[1:])
     ),

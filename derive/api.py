@@ -1,0 +1,102 @@
+"""Compare SymPy expressions, and assert about them in tests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NoReturn
+
+from derive.diagnosis import explain
+from derive.display import DisplayedReport
+from derive.model import derivation
+from derive.model.assumptions import context_of, read_assumptions
+from derive.model.budget import DEFAULT_SECONDS
+from derive.model.from_sympy import from_sympy
+from derive.model.settings import Settings
+from derive.model.source import Place
+from derive.model.step import Claim, Result, Side, Step, Verdict
+from derive.model.unknowns import Unknowns
+from derive.notation import to_text
+from derive.review.derivation import judged, review_derivation
+
+_SIGNS = {
+    **{sign: sign for sign in "=≠<≤>≥≈∝⇒⇔"},
+    **dict(zip(("==", "!=", "<=", ">=", "=>", "<=>"), "=≠≤≥⇒⇔", strict=True)),
+}
+_PASSING = (Verdict.PROVED, Verdict.TESTED)
+
+
+class Derivation(derivation.Derivation):
+    __doc__ = derivation.Derivation.__doc__
+
+    def check(self, *, timeout: float = DEFAULT_SECONDS) -> DisplayedReport:
+        """Judge every step, giving each at most `timeout` seconds."""
+        return DisplayedReport.of(review_derivation(self, Settings(timeout=timeout)))
+
+    def _repr_html_(self) -> str:
+        return self.check()._repr_html_()
+
+
+def compare(
+    left: object,
+    right: object,
+    *,
+    relation: str = "=",
+    assume: Iterable[object] = (),
+    timeout: float = DEFAULT_SECONDS,
+) -> Result:
+    """Prove or refute `left relation right`, for two SymPy expressions.
+
+    Unknowns are real, and have no sign unless they or `assume` say so.
+
+    >>> from sympy import Symbol, sqrt
+    >>> x = Symbol("x")
+    >>> compare(sqrt(x**2), x).verdict
+    <Verdict.WRONG: 'wrong'>
+    >>> compare(sqrt(x**2), x, assume=[x >= 0]).verdict
+    <Verdict.PROVED: 'proved'>
+    """
+    return judged(_claim(left, relation, right, assume), timeout)
+
+
+def assert_equal(
+    left: object, right: object, *, assume: Iterable[object] = (), timeout: float = DEFAULT_SECONDS
+) -> None:
+    """Fail, with a diagnostic, unless the two are proved or tested to be equal."""
+    __tracebackhide__ = True
+    claim = _claim(left, "=", right, assume)
+    result = judged(claim, timeout)
+    if result.verdict not in _PASSING:
+        (chain,) = explain([[(claim, result)]], [""], seconds=timeout)
+        _fail(chain.steps)
+
+
+def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECONDS) -> None:
+    """Fail, with diagnostics, unless there are steps and each is proved or tested."""
+    __tracebackhide__ = True
+    if not isinstance(page, derivation.Derivation):
+        raise TypeError(f"expected a derive.Derivation, not {type(page).__name__}")
+    report = review_derivation(page, Settings(timeout=timeout))
+    claims = [result for result in report.steps if result.verdict is not Verdict.GIVEN]
+    if not claims:
+        raise AssertionError("the derivation has no step to check")
+    if failed := [result for result in claims if result.verdict not in _PASSING]:
+        _fail(failed)
+
+
+def _claim(left: object, relation: str, right: object, assume: Iterable[object]) -> Claim:
+    if relation not in _SIGNS:
+        raise ValueError(f"unknown relation {relation!r}; use one of {' '.join(_SIGNS)}")
+    unknowns, sign = Unknowns(), _SIGNS[relation]
+    sides = [from_sympy(left, unknowns), from_sympy(right, unknowns)]
+    derivation.check_sides(sign, sides)
+    facts = assume if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
+    context = context_of(sides, read_assumptions(facts, unknowns), unknowns)
+    before, after = (Side(side, to_text(side)) for side in sides)
+    return Claim(Step(Place("<compare>", 1, 1), before, sign, after), context)
+
+
+def _fail(results: Iterable[Result]) -> NoReturn:
+    __tracebackhide__ = True
+    from derive.report.terminal import plain_diagnostic  # rich is slow to import
+
+    raise AssertionError("\n\n".join(map(plain_diagnostic, results)))

@@ -1,0 +1,52 @@
+"""One finding, as a compiler would report it."""
+
+from collections.abc import Iterable, Iterator
+
+from derive.model.report import Notice
+from derive.model.step import Result, Verdict
+from derive.notation import to_text
+from derive.report.excerpt import formula, quoted, source_of
+from derive.report.findings import RULES, location
+from derive.report.lines import Line, paragraph
+from derive.report.wording import Lineage, Note, is_faulty, notes
+
+
+def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
+    step, style = result.step, result.verdict.value
+    rule = "inherited-step" if result.inherited_from else f"{result.verdict}-step"
+    message = lineage.origin(result) if result.inherited_from else result.reason
+    level = RULES[rule][0] if rule in RULES else "note"
+    yield from paragraph([(f"{level}[{rule}]", style), (": ", "")], message, "bold", width)
+
+    found = source_of(result)
+    gutter = len(str(found[0].place(found[1].end).line)) if found else 1
+    bar = (f"{'':{gutter}} |", "gutter")
+    cited = f" ({step.citation})" if step.citation else ""
+    yield [(f"{'':{gutter}}--> ", "gutter"), (location(step.place) + cited, "")]
+    yield [bar]
+    if found:
+        yield from quoted(*found, gutter, style, width)
+    else:
+        yield from formula([bar, ("   ", "")], step.left, [result], width)
+        yield from formula([bar, (f" {step.sign} ", "")], step.right, [result], width)
+    consequences = lineage.consequences(result) if is_faulty(result) else ()
+    yield from noted([*notes(result), *consequences], gutter + 1, width)
+
+
+def noted(said: Iterable[Note], indent: int, width: int) -> Iterator[Line]:
+    for label, text, maths, code in said:
+        lead = [(f"{'':{indent}}= ", "gutter"), (label, label), (": ", "")]
+        margin = " " * (indent + len(label) + 4)
+        shown = to_text(maths) if maths else " ".join(code.split())
+        if shown and len(f"{margin}{text} {shown}") <= width:
+            yield [*lead, (text + " ", ""), (shown, "fix")]
+            continue
+        yield from paragraph(lead, text, "", width)
+        if shown:
+            yield from paragraph([(margin, "")], shown, "fix", width)
+
+
+def notice(told: Notice, width: int) -> Iterator[Line]:
+    lead = [("warning[notice]", Verdict.DOUBTFUL.value), (": ", "")]
+    yield from paragraph(lead, told.message, "bold", width)
+    yield [(" --> ", "gutter"), (location(told.place), "")]

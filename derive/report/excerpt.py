@@ -1,0 +1,71 @@
+"""Show a formula, or the author's own source, with the faulty part underlined."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from derive.model.expr import Span
+from derive.model.source import Source
+from derive.model.step import Result, Side
+from derive.notation import split_text
+from derive.report.lines import Line, breaks, harmless
+from derive.report.wording import side_text
+
+MAX_SOURCE_LINES = 4
+
+
+def formula(lead: Line, side: Side, faults: list[Result], width: int) -> Iterator[Line]:
+    """A side after `lead`, marked where one of `faults` points into it."""
+    part = next(
+        (r.diagnosis.part for r in faults if r.diagnosis and r.diagnosis.side is side), None
+    )
+    before, inside, after = split_text(side.expr, part) if side.expr else (side_text(side), "", "")
+    text = before + inside + after
+    marked = Span(len(before) + inside.startswith(" "), len(before + inside))
+    margin: Line = [(" " * sum(len(piece) for piece, _ in lead), "")]
+    for start, end in breaks(text, max(width - len(margin[0][0]), 20)):
+        within = Span(max(marked.start - start, 0), max(min(marked.end, end) - start, 0))
+        yield from _underlined(margin if start else lead, margin, text[start:end], within, "wrong")
+
+
+def source_of(result: Result) -> tuple[Source, Span] | None:
+    """What to underline: the faulty part, or failing that a whole side."""
+    diagnosis, step = result.diagnosis, result.step
+    if diagnosis and diagnosis.side and diagnosis.side.source and diagnosis.span:
+        return diagnosis.side.source, diagnosis.span
+    sides = (diagnosis and diagnosis.side, step.right, step.left)
+    return next(((s.source, s.span) for s in sides if s and s.source and s.span), None)
+
+
+def quoted(source: Source, span: Span, gutter: int, style: str, width: int) -> Iterator[Line]:
+    first, last = source.place(span.start), source.place(max(span.end - 1, span.start))
+    numbers = range(first.line, last.line + 1)
+    margin = [(f"{'':{gutter}} | ", "gutter")]
+    for number in numbers[:MAX_SOURCE_LINES]:
+        text = harmless(source.line(number))
+        start = first.column - 1 if number == first.line else len(text) - len(text.lstrip())
+        end = last.column if number == last.line else len(text)
+        shown, within = _window(text, Span(start, end), max(width - gutter - 3, 20))
+        yield from _underlined([(f"{number:{gutter}} | ", "gutter")], margin, shown, within, style)
+    if len(numbers) > MAX_SOURCE_LINES:
+        yield [*margin, ("…", "")]
+
+
+def _window(text: str, span: Span, width: int) -> tuple[str, Span]:
+    """The part of a long line that lies around `span`, and where `span` is within that."""
+    if len(text) <= width:
+        return text, span
+    spare = max(width - (span.end - span.start), 8)
+    start = max(min(span.start - spare // 2, len(text) - width), 0)
+    end = start + width
+    shown = "…" * (start > 0) + text[start + (start > 0) : end - (end < len(text))]
+    return shown + "…" * (end < len(text)), Span(span.start - start, min(span.end - start, width))
+
+
+def _underlined(lead: Line, margin: Line, text: str, span: Span, style: str) -> Iterator[Line]:
+    before, inside, after = text[: span.start], text[span.start : span.end], text[span.end :]
+    if not inside:
+        yield [*lead, (text, "")]
+        return
+    yield [*lead, (before, ""), (inside, style), (after, "")]
+    yield [*margin, (" " * cell_len(before) + "^" * cell_len(inside), style)]

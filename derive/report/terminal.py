@@ -1,0 +1,112 @@
+"""The report for a terminal, and the same without colour for assertions and tests.
+
+Lines reach rich as segments, which it does not scan for markup and does not lay out again.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+
+from derive.model.report import Report
+from derive.model.step import Obstacle, Result, Verdict
+from derive.report.diagnostic import diagnostic, notice
+from derive.report.findings import fails
+from derive.report.lines import Line, harmless, paragraph
+from derive.report.walkthrough import walkthrough
+from derive.report.wording import MARKS, Lineage, address, counted, headline, is_faulty, tally
+
+PLAIN_WIDTH = 80
+MAX_WIDTH = 120  # longer lines are hard to read, however wide the window
+
+_STYLES = {
+    "proved": "green",
+    "tested": "cyan",
+    "wrong": "bold red",
+    "doubtful": "bold yellow",
+    "given": "blue",
+    "unchecked": "magenta",
+    "gutter": "dim",
+    "rule": "blue",
+    "title": "bold underline",
+    "remark": "italic",
+    "note": "bold",
+    "help": "bold green",
+    "fix": "green",
+    "bold": "bold",
+    "dim": "dim",
+}
+
+
+def print_reports(
+    reports: Sequence[Report], console: Console, show: str = "all", strict: bool = False
+) -> None:
+    """`show` is "all" for every step, or "findings"; with `strict`, unchecked steps are findings."""
+    styles = {name: Style.parse(style) for name, style in _STYLES.items()}
+    segments = [
+        segment
+        for line in _lines(reports, show, strict, min(console.width, MAX_WIDTH))
+        for segment in (
+            *(Segment(harmless(text), styles.get(style)) for text, style in line),
+            Segment.line(),
+        )
+    ]
+    console.print(Segments(segments), crop=False)
+
+
+def plain_report(report: Report) -> str:
+    return _plain(_lines([report], "all", False, PLAIN_WIDTH))
+
+
+def plain_diagnostic(result: Result) -> str:
+    return _plain(diagnostic(result, Lineage(), PLAIN_WIDTH))
+
+
+def _plain(lines: Iterable[Line]) -> str:
+    return "\n".join(harmless("".join(text for text, _ in line)) for line in lines)
+
+
+def _lines(reports: Sequence[Report], show: str, strict: bool, width: int) -> Iterator[Line]:
+    lineage = Lineage(reports)
+    read = [report for report in reports if not report.error]
+    for report in read:
+        if show == "all" and report.chains:
+            yield from walkthrough(report, lineage, width)
+        for result in report.steps if show != "all" else ():
+            if _is_finding(result, strict) and not lineage.root(result):
+                yield from (*diagnostic(result, lineage, width), [])
+        for told in report.notices:
+            yield from (*notice(told, width), [])
+    for report in reports:
+        if report.error:
+            yield [("error", "wrong"), (f": {report.path}: {report.error}", "")]
+    if read or not reports:
+        yield from _summary(reports, lineage, show, width)
+
+
+def _is_finding(result: Result, strict: bool) -> bool:
+    return is_faulty(result) or fails(result, strict) or result.obstacle is Obstacle.INTERNAL_ERROR
+
+
+def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int) -> Iterator[Line]:
+    yield [("━━ ", "rule"), ("Summary", "bold"), (" " + "━" * (width - 11), "rule")]
+    steps = [result for report in reports for result in report.steps]
+    for result in (r for r in steps if is_faulty(r) and not r.inherited_from):
+        mark = (f"{MARKS[result.verdict]} ", result.verdict.value)
+        said = "; ".join(filter(None, (result.reason, lineage.carried(result))))
+        if len(where := address(result)) > width // 2:
+            yield [mark, (where, "bold")]
+            yield from paragraph([("    ", "")], said, "", width)
+        else:
+            yield from paragraph([mark, (where, "bold"), ("  ", "")], said, "", width)
+    unread = sum(report.error is not None for report in reports)
+    files = f", in {counted(len(reports) - unread, 'file')}" if len(reports) > 1 else ""
+    skipped = f"; {counted(unread, 'file')} could not be checked" if unread else ""
+    yield from paragraph([], headline(reports) + files + skipped, "bold", width)
+    counts = [
+        piece for v, told in tally(reports).items() for piece in ((", ", ""), (told, v.value))
+    ]
+    yield counts[1:]
+    if show != "all" and any(result.verdict is Verdict.UNCHECKED for result in steps):
+        yield [("--show all says why a step was not checked", "dim")]

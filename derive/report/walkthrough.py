@@ -1,0 +1,82 @@
+"""Every step of a file in order: the line, its verdict, and the author's reason."""
+
+from collections.abc import Iterator
+
+from derive.model.report import Chain, Report
+from derive.model.step import Result, Verdict
+from derive.report.diagnostic import noted
+from derive.report.excerpt import formula, quoted, source_of
+from derive.report.lines import Line, paragraph
+from derive.report.wording import (
+    MARKS,
+    Lineage,
+    ending,
+    grounds,
+    is_faulty,
+    line_number,
+    notes,
+    numbering,
+    side_text,
+)
+
+
+def walkthrough(report: Report, lineage: Lineage, width: int) -> Iterator[Line]:
+    yield from _heading(report, width)
+    gutter = max((len(line_number(result)) for result in report.steps), default=0) + 1
+    title = ""
+    for chain in report.chains:
+        if chain.title and chain.title != title:
+            yield []
+            yield from paragraph([], chain.title, "title", width)
+        title = chain.title
+        if chain.steps:
+            yield []
+            yield from _chain(chain, lineage, gutter, width)
+    yield []
+
+
+def _heading(report: Report, width: int) -> Iterator[Line]:
+    name = report.title or report.path
+    yield [("━━ ", "rule"), (name, "bold"), (" " + "━" * (width - len(name) - 4), "rule")]
+    if about := [part for part in (report.title and report.path, numbering(report)) if part]:
+        yield from paragraph([], ", ".join(about), "dim", width)
+
+
+def _chain(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
+    faults = [result for result in chain.steps if is_faulty(result) and not source_of(result)]
+    before = None
+    for result in chain.steps:
+        step = result.step
+        number = (f"{line_number(result):>{gutter}} ", "gutter")
+        lead = [number, (f"{step.sign} ", "")]
+        if step.left is not before:
+            start = side_text(step.left)
+            if len(chain.steps) == 1 and len(start) < width // 3 and not is_faulty(result):
+                lead = [number, (f"  {start} {step.sign} ", "")]
+            else:
+                yield from formula([(" " * (gutter + 3), "")], step.left, faults, width)
+        yield from formula(lead, step.right, faults, width)
+        yield from _verdict(result, lineage, gutter + 3, width)
+        before = step.right
+    if end := ending(chain):
+        yield from noted([end], gutter + 3, width)
+
+
+def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Iterator[Line]:
+    style, margin = result.verdict.value, (" " * indent, "")
+    label = f"{MARKS[result.verdict]} {result.verdict}"
+    remark = " ".join(result.step.remark.split())
+    why = lineage.origin(result) if result.inherited_from else grounds(result)
+    lead, hanging = [margin, (label, style), ("  ", "")], [(" " * (indent + len(label) + 2), "")]
+    weight = style if is_faulty(result) else "dim"
+    if not remark:
+        yield from paragraph(lead, why, weight, width)
+    elif not is_faulty(result) and len(f"{hanging[0][0]}{remark} ({why})") <= width:
+        yield [*lead, (remark, "remark"), (f" ({why})", "dim")]
+    else:
+        yield from paragraph(lead, remark, "remark", width)
+        yield from paragraph(hanging, why if is_faulty(result) else f"({why})", weight, width)
+    if result.verdict in (Verdict.WRONG, Verdict.DOUBTFUL) and (found := source_of(result)):
+        yield from quoted(*found, max(indent - 1, len(line_number(result))), style, width)
+    if not result.inherited_from:
+        yield from noted(notes(result), indent, width)

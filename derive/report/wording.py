@@ -1,0 +1,187 @@
+"""The sentences that the terminal and the web page share."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive.model.expr import Expr, Op
+from derive.model.outcome import Counterexample
+from derive.model.report import Chain, Report
+from derive.model.source import Place
+from derive.model.step import ARROWS, Result, Side, Verdict
+from derive.notation import to_text
+
+MARKS = dict(zip(Verdict, "✓~✗?·–", strict=True))
+
+
+class Note(NamedTuple):
+    label: str  # "note" for evidence, "help" for advice
+    text: str
+    maths: Expr | None = None  # follows the text
+    code: str = ""  # or this does, in the author's own notation
+
+
+class Lineage:
+    """Which steps inherit from which, and what that does to the ends of their chains."""
+
+    def __init__(self, reports: Sequence[Report] = ()) -> None:
+        self._wrong: dict[Place, Result] = {}
+        self._heirs: dict[Place, list[Result]] = defaultdict(list)
+        self._spoilt: dict[Place, list[Chain]] = defaultdict(list)
+        for chain in (chain for report in reports for chain in report.chains):
+            faulty = [result for result in chain.steps if is_faulty(result)]
+            for result in faulty:
+                if result.inherited_from:
+                    self._heirs[result.inherited_from].append(result)
+                else:
+                    self._wrong.setdefault(result.step.place, result)
+            if faulty and chain.corrected_end:
+                self._spoilt[faulty[0].inherited_from or faulty[0].step.place].append(chain)
+
+    def root(self, result: Result) -> Result | None:
+        return self._wrong.get(result.inherited_from) if result.inherited_from else None
+
+    def origin(self, result: Result) -> str:
+        assert result.inherited_from
+        root = self.root(result)
+        where = line_of(root, result) if root else _line(result.inherited_from, result.step.place)
+        return f"inherited from {where}"
+
+    def carried(self, result: Result) -> str:
+        """Where a mistake is carried to, or nothing."""
+        lines = list(
+            dict.fromkeys(line_of(h, result) for h in self._heirs.get(result.step.place, ()))
+        )
+        if len(lines) > 1 and all(line.startswith("line ") for line in lines):
+            return "carried into lines " + listing([line.removeprefix("line ") for line in lines])
+        return "carried into " + listing(lines) if lines else ""
+
+    def consequences(self, result: Result) -> Iterator[Note]:
+        if carried := self.carried(result):
+            yield Note("note", carried)
+        for chain in self._spoilt.get(result.step.place, ()):
+            end = line_of(chain.steps[-1], result)
+            yield Note("help", f"the chain that ends at {end} should end at", chain.corrected_end)
+
+
+def is_faulty(result: Result) -> bool:
+    return result.verdict in (Verdict.WRONG, Verdict.DOUBTFUL)
+
+
+def listing(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def line_number(result: Result) -> str:
+    """In the text that the step cites, or else in its own file."""
+    place, citation = result.step.place, result.step.citation
+    if citation:
+        return citation.replace(":", " ").split()[-1]
+    return str(place.line) if place.cell is None else f"{place.cell}:{place.line}"
+
+
+def line_of(result: Result, seen_from: Result) -> str:
+    if result.step.citation:
+        return f"line {line_number(result)}"
+    return _line(result.step.place, seen_from.step.place)
+
+
+def _line(place: Place, seen_from: Place) -> str:
+    line = f"line {place.line}"
+    if place.cell != seen_from.cell and place.cell is not None:
+        line = f"cell {place.cell}, {line}"
+    return line if place.path == seen_from.path else f"{place.path}, {line}"
+
+
+def address(result: Result) -> str:
+    place, citation = result.step.place, result.step.citation
+    cell = "" if place.cell is None else f":cell {place.cell}"
+    return citation if ":" in citation else f"{place.path}{cell}:{place.line}"
+
+
+def numbering(report: Report) -> str:
+    """What the numbers beside the steps count, where that is not the file's own lines."""
+    steps = [result.step for result in report.steps]
+    sources = dict.fromkeys(step.citation.rpartition(":")[0] for step in steps if step.citation)
+    if sources:
+        return f"lines as in {listing([source or 'the text it cites' for source in sources])}"
+    return "numbered by cell and line" if any(step.place.cell for step in steps) else ""
+
+
+def side_text(side: Side) -> str:
+    return to_text(side.expr) if side.expr else side.text or "…"
+
+
+def grounds(result: Result) -> str:
+    """Why the verdict is what it is."""
+    used = dict.fromkeys(map(_premise, result.using))
+    return f"{result.reason}, using {listing(list(used))}" if used else result.reason
+
+
+def _premise(premise: Expr) -> str:
+    """A long definition goes by its name."""
+    text = to_text(premise)
+    defines = premise.op is Op.RELATION and premise.name == "=" and premise.args[0].key
+    return to_text(premise.args[0]) if defines and len(text) > 16 else text
+
+
+def notes(result: Result) -> Iterator[Note]:
+    diagnosis, step = result.diagnosis, result.step
+    if diagnosis and diagnosis.summary not in result.reason and not result.inherited_from:
+        yield Note("note", diagnosis.summary)
+    if result.counterexample:
+        yield Note("note", _counterexample(result.counterexample, step.sign in ARROWS))
+    yield from (Note("note", note) for note in result.notes)
+    if diagnosis and (diagnosis.corrected or diagnosis.fix):
+        which = "the left side" if diagnosis.side is step.left else "the right side"
+        in_source = diagnosis.side and diagnosis.side.source
+        code = diagnosis.fix if diagnosis.fix and (in_source or not diagnosis.corrected) else ""
+        yield Note("help", f"{which} should be", None if code else diagnosis.corrected, code)
+    elif diagnosis and diagnosis.difference:
+        yield Note("note", "left minus right is", diagnosis.difference)
+    if result.advice:
+        yield Note("help", result.advice)
+
+
+def _counterexample(example: Counterexample, arrow: bool) -> str:
+    point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
+    left, right = ("the line before", "this one") if arrow else ("the left side", "the right side")
+    values = f"{left} is {example.left} and {right} is {example.right}"
+    return f"at {point}, {values}" if point else values
+
+
+def ending(chain: Chain) -> Note | None:
+    """Steps that hold can follow a slip, so a chain with one says whether its end is right."""
+    if len(chain.steps) < 2 or chain.end_holds is None or not any(map(is_faulty, chain.steps)):
+        return None
+    if chain.end_holds:
+        return Note("note", "the last line is right all the same")
+    if chain.corrected_end:
+        return Note("help", "the last line is wrong too: it should be", chain.corrected_end)
+    return Note("note", "the last line does not follow from the first")
+
+
+def counts_of(reports: Sequence[Report]) -> Counter[Verdict]:
+    return Counter(result.verdict for report in reports for result in report.steps)
+
+
+def headline(reports: Sequence[Report]) -> str:
+    counts, mistakes = counts_of(reports), sum(len(report.mistakes) for report in reports)
+    checked = counts.total() - counts[Verdict.GIVEN] - counts[Verdict.UNCHECKED]
+    if not checked:
+        return "nothing was checked" + ("" if counts else ": no steps were found")
+    found = f"{counted(mistakes, 'mistake')}" if mistakes else "no mistake"
+    return f"{found} in {counted(checked, 'checked step')}"
+
+
+def tally(reports: Sequence[Report]) -> dict[Verdict, str]:
+    """The steps that were not checked are always counted, even when there are none."""
+    counts = counts_of(reports)
+    told = {verdict: f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict]}
+    if inherited := counts[Verdict.WRONG] - sum(len(report.mistakes) for report in reports):
+        told[Verdict.WRONG] += f" ({inherited:,} inherited)"
+    return told | {Verdict.UNCHECKED: f"{counts[Verdict.UNCHECKED]:,} unchecked"}

@@ -1,0 +1,136 @@
+"""Review derivations that are written in Python."""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from derive.diagnosis import explain, judge
+from derive.engine import decide
+from derive.model.budget import time_limit
+from derive.model.expr import Expr
+from derive.model.report import Report
+from derive.model.settings import Settings
+from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
+from derive.notation import to_text
+
+if TYPE_CHECKING:  # it imports SymPy, which checking a document does without
+    from derive.model.derivation import Derivation, Working
+
+Judged = tuple[Claim, Result]
+
+
+def bundled() -> dict[str, bool]:
+    """The names of the bundled derivations in order, and whether bare `derive` shows each."""
+    package = import_module("derive.steps")
+    modules = sorted(m.name for m in pkgutil.iter_modules(package.__path__) if m.name[0] != "_")
+    return {name.replace("_", "-"): name in package.TOUR for name in (*package.TOUR, *modules)}
+
+
+def review_bundled(name: str, settings: Settings) -> Report:
+    if name.replace("_", "-") not in bundled():
+        return Report(name, error=f"no such derivation; there are {', '.join(bundled())}")
+    derivation = import_module(f"derive.steps.{name.replace('-', '_')}").page
+    return review_derivation(derivation, settings)
+
+
+def review_derivation(derivation: Derivation, settings: Settings) -> Report:
+    return _review(_usable(derivation.path), [derivation], settings)
+
+
+def review_python_file(path: Path | str, settings: Settings) -> Report:
+    """Run the file, and review each derivation that it leaves in a variable."""
+    from derive.model.derivation import Derivation
+
+    try:
+        module = _run(Path(path))
+    except (Exception, SystemExit) as error:
+        return Report(str(path), error=_cause(error, str(path)))
+    found = [value for value in vars(module).values() if isinstance(value, Derivation)]
+    if not found:
+        return Report(str(path), error="no variable in it holds a derive.Derivation")
+    return _review(str(path), list(dict.fromkeys(found)), settings)
+
+
+def judged(claim: Claim, seconds: float) -> Result:
+    statement = claim.step.statement
+    if statement is None:
+        reason = "the line is unfinished"
+        return Result(claim.step, Verdict.UNCHECKED, reason, obstacle=Obstacle.UNFINISHED)
+    with time_limit(seconds):
+        return judge(claim, decide(statement, claim.context))
+
+
+def _review(path: str, derivations: Sequence[Derivation], settings: Settings) -> Report:
+    chains = []
+    for derivation in derivations:
+        workings = [working for working in derivation.workings if working.lines]
+        prefix = derivation.title if len(derivations) > 1 else ""
+        titles = [_title(prefix, working) for working in workings]
+        steps = [list(_judged_lines(working, settings)) for working in workings]
+        chains += explain(steps, titles, seconds=settings.timeout)
+    return Report(path, tuple(chains), title=derivations[0].title if len(derivations) == 1 else "")
+
+
+def _title(prefix: str, working: Working) -> str:
+    case = "case " + ", ".join(map(to_text, working.case)) if working.case else ""
+    return ": ".join(part for part in (prefix, working.section, case) if part)
+
+
+def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
+    left = _side(working.start)
+    for line in working.lines:
+        place, right = replace(line.place, path=_usable(line.place.path)), _side(line.expr)
+        claim = Claim(Step(place, left, line.sign, right, line.reason, line.citation), line.context)
+        if working.defines:
+            yield claim, Result(claim.step, Verdict.GIVEN, "a definition")
+        else:
+            yield claim, judged(claim, settings.timeout)
+        left = right
+
+
+def _side(expr: Expr | None) -> Side:
+    return Side(expr, to_text(expr) if expr else "")
+
+
+def _usable(path: str) -> str:
+    """Relative to the current folder, if it lies within."""
+    with suppress(ValueError):
+        return str(Path(path).relative_to(Path.cwd()))
+    return path
+
+
+def _run(path: Path) -> ModuleType:
+    """Run a file as a module of its folder, so that it can import its siblings relatively."""
+    code = compile(path.read_bytes(), str(path), "exec", dont_inherit=True)
+    package = ModuleType(f"_derivation_{uuid4().hex}")
+    package.__path__ = [str(path.resolve().parent)]
+    module = ModuleType(f"{package.__name__}.{path.stem}")
+    module.__file__, module.__package__ = str(path), package.__name__
+    sys.modules |= {package.__name__: package, module.__name__: module}
+    try:
+        with redirect_stdout(sys.stderr):  # standard output is the report's
+            exec(code, vars(module))
+    finally:
+        for name in [name for name in sys.modules.copy() if name.startswith(package.__name__)]:
+            del sys.modules[name]
+    return module
+
+
+def _cause(error: BaseException, path: str) -> str:
+    if isinstance(error, SyntaxError) and error.filename == path:
+        return f"line {error.lineno}: SyntaxError: {error.msg}"
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+    if not lines and isinstance(error, OSError):
+        return str(error.strerror).lower()
+    where = f"line {lines[-1]}: " if lines else ""
+    return where + ": ".join(filter(None, (type(error).__name__, str(error).strip())))
