@@ -1,0 +1,66 @@
+"""The derivatives of the known functions, each right wherever the function has one."""
+
+from collections.abc import Callable
+
+from derive.model.expr import ONE, PI, TWO, ZERO, Expr, Op, function
+
+
+def _sqrt(value: Expr) -> Expr:
+    return Expr(Op.ROOT, (value, TWO))
+
+
+def _bell(value: Expr) -> Expr:
+    return TWO / _sqrt(PI) * function("exp", -(value**2))
+
+
+SLOPES: dict[str, Callable[[Expr], Expr]] = {
+    "exp": lambda u: function("exp", u),
+    "log": lambda u: ONE / u,
+    "abs": lambda u: function("sign", u),
+    "sign": lambda _: ZERO,
+    "floor": lambda _: ZERO,
+    "ceil": lambda _: ZERO,
+    "sin": lambda u: function("cos", u),
+    "cos": lambda u: -function("sin", u),
+    "tan": lambda u: function("sec", u) ** 2,
+    "cot": lambda u: -(function("csc", u) ** 2),
+    "sec": lambda u: function("sec", u) * function("tan", u),
+    "csc": lambda u: -(function("csc", u) * function("cot", u)),
+    "asin": lambda u: ONE / _sqrt(ONE - u**2),
+    "acos": lambda u: -(ONE / _sqrt(ONE - u**2)),
+    "atan": lambda u: ONE / (ONE + u**2),
+    "acot": lambda u: -(ONE / (ONE + u**2)),
+    "sinh": lambda u: function("cosh", u),
+    "cosh": lambda u: function("sinh", u),
+    "tanh": lambda u: ONE - function("tanh", u) ** 2,
+    "coth": lambda u: ONE - function("coth", u) ** 2,
+    "sech": lambda u: -(function("sech", u) * function("tanh", u)),
+    "csch": lambda u: -(function("csch", u) * function("coth", u)),
+    "asinh": lambda u: ONE / _sqrt(u**2 + 1),
+    "acosh": lambda u: ONE / (_sqrt(u - 1) * _sqrt(u + 1)),
+    "atanh": lambda u: ONE / (ONE - u**2),
+    "gamma": lambda u: function("gamma", u) * function("digamma", u),
+    "digamma": lambda u: function("polygamma", ONE, u),
+    "erf": _bell,
+    "erfc": lambda u: -_bell(u),
+    "erfinv": lambda u: ONE / _bell(function("erfinv", u)),
+}
+
+
+def _gamma(value: Expr) -> Expr:
+    return function("gamma", value)
+
+
+# Functions that are differentiated as another formula, by name and number of arguments.
+EQUIVALENTS: dict[tuple[str, int], Callable[..., Expr]] = {
+    ("log", 2): lambda u, base: function("log", u) / function("log", base),
+    ("mod", 2): lambda u, m: u - m * function("floor", u / m),
+    ("factorial", 1): lambda n: _gamma(n + 1),
+    ("binomial", 2): lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
+    ("beta", 2): lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    ("arg", 1): lambda z: function("im", function("log", z)),
+}
+
+# Those with jumps: the derivative of their integral is not the integral of their derivative.
+JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
+REAL_LINEAR = frozenset(("re", "im", "conjugate"))
