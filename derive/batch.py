@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from functools import partial
 
+from derive.display import DisplayedReport
 from derive.documents import DocumentError, read_text
 from derive.documents.formats import require_format
 from derive.model.passage import Document
@@ -42,9 +43,8 @@ def check_text(
     if not isinstance(text, str):
         raise TypeError(f"expected text, not {type(text).__name__}")
     require_format(format)
-    return check_document(path, partial(read_text, text, format, path, settings.macros), settings)[
-        0
-    ]
+    read = partial(read_text, text, format, path, settings.macros)
+    return DisplayedReport.of(check_document(path, read, settings)[0])
 
 
 def check_many(

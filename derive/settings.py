@@ -1,8 +1,9 @@
 """A project's settings, from derive.toml or from `[tool.derive]` in pyproject.toml."""
 
 import math
+import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ def _is_strings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def is_duration(value: object) -> bool:
+def _is_duration(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf
 
 
@@ -27,16 +28,16 @@ _KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
     "macros": (_is_strings, "a list of file names"),
     "assume": (_is_strings, "a list of formulas"),
     "strict": (lambda value: isinstance(value, bool), "true or false"),
-    "timeout": (is_duration, "a positive number of seconds"),
+    "timeout": (_is_duration, "a positive number of seconds"),
 }
 
 
-def find_settings(start: Path) -> tuple[Settings, Path]:
-    """The nearest settings at or above `start`, and the folder that their patterns start from."""
-    start = start.resolve()
+def find_settings(paths: Sequence[Path] = ()) -> tuple[Settings, Path]:
+    """The nearest settings above all of `paths`, and the folder that their patterns start from."""
+    start = Path(os.path.commonpath([os.path.abspath(path) for path in paths or [Path()]]))
     for folder in (start, *start.parents):
         for file in (folder / "derive.toml", folder / "pyproject.toml"):
-            if file.is_file() and (table := _table(file)) is not None:
+            if os.path.isfile(file) and (table := _table(file)) is not None:
                 return _settings(table, file), folder
     return Settings(), start
 

@@ -98,6 +98,7 @@ def _check() -> argparse.ArgumentParser:
     add("--macros", action="append", metavar="FILE", help="read LaTeX macros from a file")
     add("--assume", action="append", default=[], metavar="FACT", help="assume this throughout")
     add("--exclude", action="append", metavar="PATTERN", help="in folders, skip what matches")
+    add("--force-exclude", action="store_true", help="skip excluded files even when they are named")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--diff", action="store_true", help="print the repairs as a patch")
     mode("--fix", action="store_true", help="apply the safe repairs, then report what is left")

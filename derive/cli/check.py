@@ -11,19 +11,21 @@ from derive.cli.running import run_all
 from derive.cli.status import CannotRun, Status
 from derive.documents import DocumentError
 from derive.documents.decoding import decode, read_stream
-from derive.documents.folders import Ignores, excluding
+from derive.documents.folders import Ignores, excluding, is_excluded
 from derive.files import STDIN, File, Text, Unreadable, each_file_once, find_files
 from derive.model.report import Report
 
 
 def run(options: Namespace) -> Status:
     paths = [Path(path) for path in options.paths if path != "-"]
-    settings, base = settings_for(options, _common_folder(paths))
+    settings, base = settings_for(options, paths)
     if options.jsonl is not None:
         _refuse_to_overwrite(options.output, [str(path) for path in paths])
         return records.run(options, settings)
     _refuse_clashes(options)
     excluded = [*excluding(settings.exclude, base), *excluding(options.exclude, Path.cwd())]
+    if options.force_exclude:
+        paths = [path for path in paths if not is_excluded(path, excluded)]
     tasks = _tasks(paths, excluded, "-" in options.paths)
     reports = list(each_file_once(run_all(tasks, settings, options.jobs)))
     _refuse_to_overwrite(options.output, _sources(reports, paths))
@@ -37,12 +39,6 @@ def run(options: Namespace) -> Status:
     show = "all" if len(tasks) == 1 and not any(map(os.path.isdir, paths)) else "findings"
     output.write(reports, options, show, settings.strict)
     return max(status, output.status_of(reports, settings.strict))
-
-
-def _common_folder(paths: list[Path]) -> Path:
-    """Where the search for settings starts."""
-    absolute = [os.path.abspath(path) for path in paths]
-    return Path(os.path.commonpath(absolute)) if absolute else Path.cwd()
 
 
 def _refuse_clashes(options: Namespace) -> None:

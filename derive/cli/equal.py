@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import dataclass
-from pathlib import Path
 
 from derive.cli import output
 from derive.cli.options import settings_for
@@ -33,7 +32,7 @@ class _Comparison:
 
 
 def run(options: Namespace) -> Status:
-    settings, _ = settings_for(options, Path.cwd())
+    settings, _ = settings_for(options)
     [report] = run_all([_Comparison(options.left, options.right)], settings, jobs=1)
     if report.error:
         raise CannotRun(report.error)

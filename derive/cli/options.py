@@ -1,6 +1,7 @@
 """The settings for a run: the project's, with the command line's on top."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +10,10 @@ from derive.model.settings import Settings
 from derive.settings import SettingsError, find_settings
 
 
-def settings_for(options: Namespace, start: Path) -> tuple[Settings, Path]:
+def settings_for(options: Namespace, paths: Sequence[Path] = ()) -> tuple[Settings, Path]:
     """Also the folder that the project's patterns start from."""
     try:
-        project, base = find_settings(start)
+        project, base = find_settings(paths)
     except SettingsError as error:
         raise CannotRun(str(error)) from error
     settings = replace(

@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -10,7 +9,8 @@ from typing import TextIO
 
 from derive.cli.status import Status, complain
 from derive.model.report import Report
-from derive.report.findings import fails, summary
+from derive.report.findings import fails
+from derive.report.wording import headline, tally
 
 _FINDINGS_ONLY = ("concise", "github", "sarif")
 
@@ -25,21 +25,20 @@ def destination(options: Namespace) -> Iterator[TextIO]:
 
 
 def write(reports: Sequence[Report], options: Namespace, show: str, strict: bool = False) -> None:
+    complain_of_errors(reports)
     format = options.format or "text"
     with destination(options) as stream:
         if format == "text":
-            _print(reports, stream, options.show or show)
+            _print(reports, stream, options.show or show, strict)
         else:
             render = import_module(f"derive.report.{format}").render
             stream.write(render(reports, strict) if format in _FINDINGS_ONLY else render(reports))
         stream.flush()
-    if format != "text" or options.output:
-        complain_of_errors(reports)
     if format in _FINDINGS_ONLY or options.output:
         summarise(reports)
 
 
-def _print(reports: Sequence[Report], stream: TextIO, show: str) -> None:
+def _print(reports: Sequence[Report], stream: TextIO, show: str, strict: bool) -> None:
     from rich.console import Console
 
     from derive.report.terminal import print_reports
@@ -48,7 +47,7 @@ def _print(reports: Sequence[Report], stream: TextIO, show: str) -> None:
         def on_broken_pipe(self) -> None:
             raise BrokenPipeError  # rich would exit with 1, which says that a step is wrong
 
-    print_reports(reports, PipeAwareConsole(file=stream), show)
+    print_reports(reports, PipeAwareConsole(file=stream), show, strict)
 
 
 def complain_of_errors(reports: Sequence[Report]) -> None:
@@ -58,7 +57,7 @@ def complain_of_errors(reports: Sequence[Report]) -> None:
 
 
 def summarise(reports: Sequence[Report]) -> None:
-    complain(summary(Counter(result.verdict for report in reports for result in report.steps)))
+    complain(f"{headline(reports)} ({', '.join(tally(reports).values())})")
 
 
 def status_of(reports: Sequence[Report], strict: bool) -> Status:

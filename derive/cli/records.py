@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 
@@ -20,8 +19,8 @@ from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.model.step import Verdict
 from derive.report import concise
-from derive.report.findings import summary
 from derive.report.json import document
+from derive.report.wording import counted
 
 _WINDOW = 256  # records in hand at once, while a slow one holds up those after it
 _MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -107,23 +106,26 @@ def run(options: Namespace, settings: Settings) -> Status:
     if options.format not in (None, "json", "concise"):
         raise CannotRun("--jsonl streams its results, as --format json or concise")
     paths = [STDIN if path == "-" else path for path in options.paths or ["-"]]
-    status, counts, errors = Status.CLEAN, Counter[Verdict](), 0
-    with output.destination(options) as stream, Pool(settings, options.jobs) as pool:
-        # Results that scroll past show the progress themselves.
-        with (
-            nullcontext(lambda done: None) if stream.isatty() else progress(None, "records") as show
-        ):
-            results = _checked(_records(paths, options.jsonl), pool)
-            for done, (record, report) in enumerate(results, start=1):
-                if options.format == "concise":
-                    stream.write(concise.render([report], settings.strict))
-                else:
-                    result = {"record": record.line, "id": record.id, **document(report)}
-                    stream.write(json.dumps(result) + "\n")
-                stream.flush()
-                status = max(status, output.status_of([report], settings.strict))
-                counts += report.counts
-                errors += report.error is not None
-                show(done)
-    complain(summary(counts) + f"; records not read: {errors}" * bool(errors))
-    return status
+    statuses, counts = Counter[Status](), Counter[Verdict]()
+    with (
+        output.destination(options) as stream,
+        Pool(settings, options.jobs) as pool,
+        progress(None, "records", wanted=not stream.isatty()) as show,  # or results scroll past it
+    ):
+        results = _checked(_records(paths, options.jsonl), pool)
+        for record, report in results:
+            if options.format == "concise":
+                stream.write(concise.render([report], settings.strict))
+            else:
+                result = {"record": record.line, "id": record.id, **document(report)}
+                stream.write(json.dumps(result) + "\n")
+            stream.flush()
+            statuses[output.status_of([report], settings.strict)] += 1
+            counts += report.counts
+            show(statuses.total())
+    complain(
+        f"{counted(statuses.total(), 'record')}: {statuses[Status.FINDINGS]} failed, "
+        f"{statuses[Status.COULD_NOT_RUN]} not read; "
+        f"steps: {', '.join(f'{counts[verdict]} {verdict}' for verdict in Verdict)}"
+    )
+    return max(statuses, default=Status.CLEAN)

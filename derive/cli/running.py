@@ -19,9 +19,9 @@ class SizedTask(Task, Protocol):
 
 
 @contextmanager
-def progress(total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
+def progress(total: int | None, unit: str, wanted: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the number done. The bar shows only on a terminal."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield lambda done: None
         return
     from rich.console import Console

@@ -11,7 +11,7 @@ _NEAR_MISS = re.compile(r"[\s%#]*+(\w{4,8})[ \t:]++(assume|given|claim|ignore)\b
 
 
 def read_comment(scanner: Scanner, start: int, end: int) -> None:
-    comment = scanner.text[start:end]
+    comment = scanner.written[start:end]
     for directive in _DIRECTIVE.finditer(comment):
         scanner.emit(Kind.DIRECTIVE, directive[1].rstrip(), start + directive.start(1))
     miss = _NEAR_MISS.match(comment)

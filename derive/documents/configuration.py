@@ -5,20 +5,12 @@ These files are JavaScript, Python, YAML or HTML. They are searched as text, and
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from derive.documents.definitions import DEFINITION_RULES
 from derive.documents.scanner import Grammar, Match, Scanner, drop
 from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 
-_FILES = re.compile(
-    r"conf\.py|_config\.yml|_quarto\.yml|myst\.yml"
-    r"|(?i:[\w.-]*(?:macros|mathjax|katex|preamble)[\w.-]*)\.(?:tex|sty|js|json|html|ya?ml)"
-    r"|_macros\.\w+"
-)
-_TEMPLATE_FOLDERS = ("_includes", "_layouts", "_templates")
-_SCRIPT_FOLDERS = ("_static", "javascripts", "js")
 _DEFINITIONS = Grammar((r"^[ \t]*+(?:%|#|//).*", drop), *DEFINITION_RULES)
 _TABLE = re.compile(r"""(?i)(?:macros|^[ \t]*+math)["']?\]?[ \t]*+[:=]\s*+\{?""", re.MULTILINE)
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
@@ -27,14 +19,6 @@ _ENTRY = re.compile(
     rf"""(?P<list>\[\s*+)?(?P<raw>r)?(?P<body>{_STRING}|\\.*+)"""
     rf"""(?(list)(?:\s*+,\s*+\d)?(?:\s*+,\s*+(?P<default>{_STRING}))?\s*+\])"""
 )
-
-
-def configuration_files(folder: Path) -> Iterator[Path]:
-    """Those in a folder, and in the folders where site generators keep templates and scripts."""
-    for place in (folder, *(folder / name for name in _SCRIPT_FOLDERS)):
-        yield from sorted(path for path in place.glob("*") if _FILES.fullmatch(path.name))
-    for name in _TEMPLATE_FOLDERS:
-        yield from sorted((folder / name).glob("*.html"))
 
 
 def _as_definition(entry: Match) -> str:

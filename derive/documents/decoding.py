@@ -1,6 +1,8 @@
 """Bytes to text, and back."""
 
 import codecs
+import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +13,7 @@ from derive.documents.errors import DocumentError
 
 MAX_MEGABYTES = 16
 MAX_NOTEBOOK_MEGABYTES = 128  # most of a notebook is its outputs
+_BINARY = re.compile(r"\0|[\x01-\x06\x0e-\x19].{0,20}[\x01-\x06\x0e-\x19]", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,17 @@ class Decoded:
 
 
 def decode(data: bytes) -> Decoded:
-    match = from_bytes(data).best()
-    if match is None or "\0" in str(match):
+    # Its measure of "mess" takes formulas for mojibake ("θ² − 1" comes out as Cyrillic), so it is
+    # given next to nothing to measure, and the first of these encodings that fits is chosen.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or _BINARY.search(str(match)):
         raise DocumentError("this is not a text file")
     return Decoded(str(match), match.encoding, data)
 

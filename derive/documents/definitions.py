@@ -13,7 +13,7 @@ from derive.documents.scanner import Match, Scanner
 from derive.model.passage import Kind
 
 _ARGUMENT = re.compile(
-    r"(?:\s|%.*+)*+(?:(?P<option>\[(?:[^\[\]{}]|\{[^{}]*+\}){0,300}+\])"
+    r"[\s%]*+(?:(?P<option>\[(?:[^\[\]{}]|\{[^{}]*+\}){0,300}+\])"
     r"|(?P<group>\{)|(?P<name>\\(?:[A-Za-z@]++|.)))"
 )
 _OPEN = rf"\\begin ?\{{{DISPLAY_ENVIRONMENTS}\}}|(?<!\\)\\\[|\$\$|\\(?:equation|align|gather)\b"

@@ -10,7 +10,7 @@ from pathlib import Path
 from derive.documents.decoding import decode
 from derive.documents.errors import DocumentError
 from derive.documents.notebook import character_spans, typeset_cells
-from derive.model.source import Edit
+from derive.model.source import Edit, Source
 
 Splice = tuple[int, int, str]  # start, end, replacement
 
@@ -20,7 +20,8 @@ def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
     decoded = decode(data)
     text = decoded.text
     is_notebook = edits[0].source.cell is not None
-    texts = {c.cell: c.text for c in typeset_cells("", text)} if is_notebook else {None: text}
+    sources = typeset_cells("", text) if is_notebook else [Source("", text)]
+    texts = {source.cell: source.text for source in sources}
     if any(texts.get(edit.source.cell) != edit.source.text for edit in edits):
         raise DocumentError("it has changed since it was checked")
     splices = (

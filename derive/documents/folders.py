@@ -26,6 +26,11 @@ def project_root(path: Path) -> Path:
     return repository_of(folder) or folder.resolve()
 
 
+def lies_within(root: Path, path: Path) -> bool:
+    """Whether it is a file of that project. Links are followed first, so that none leads out."""
+    return os.path.isfile(path) and path.resolve().is_relative_to(root)
+
+
 def _gitignore(folder: Path) -> Ignores:
     file = folder / ".gitignore"
     if not (os.path.isfile(file) and os.access(file, os.R_OK)):
@@ -34,13 +39,17 @@ def _gitignore(folder: Path) -> Ignores:
     return [(folder, GitIgnoreSpec.from_lines(lines))]
 
 
-def is_ignored(path: Path, ignores: Ignores) -> bool:
+def _is_ignored(path: Path, ignores: Ignores) -> bool:
     for base, patterns in reversed(ignores):
         if path.is_relative_to(base):
             name = path.relative_to(base).as_posix() + "/" * os.path.isdir(path)
             if (verdict := patterns.check_file(name).include) is not None:
                 return verdict
     return False
+
+
+def is_excluded(path: Path, excluded: Ignores) -> bool:
+    return _is_ignored(path.parent.resolve() / path.name, excluded)
 
 
 def excluding(patterns: Sequence[str], base: Path) -> Ignores:
@@ -53,7 +62,7 @@ def documents_in(folder: Path, excluded: Ignores = ()) -> Iterator[Path]:
     above = [up for up in reversed(resolved.parents) if up.is_relative_to(root)]
     inherited = [ignore for up in above for ignore in _gitignore(up)]
     # To name a folder that git ignores is to ask for what is in it.
-    if is_ignored(resolved, inherited):
+    if _is_ignored(resolved, inherited):
         inherited = []
     for path in _walk(resolved, root, inherited, excluded):
         yield folder / path.relative_to(resolved)
@@ -67,12 +76,11 @@ def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores) -> Iter
         yield folder  # reading it fails too, which reports it by name
         return
     for path in entries:
-        if path.name.startswith(".") or is_ignored(path, [*ignores, *excluded]):
+        if path.name.startswith(".") or _is_ignored(path, [*ignores, *excluded]):
             continue
         if os.path.isdir(path):
             is_environment = any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
             if not (path.is_symlink() or is_environment or path.name in _INSTALLED):
                 yield from _walk(path, root, ignores, excluded)
-        elif path.suffix.lower() in FORMAT_BY_SUFFIX and os.path.isfile(path):
-            if path.resolve().is_relative_to(root):
-                yield path
+        elif path.suffix.lower() in FORMAT_BY_SUFFIX and lies_within(root, path):
+            yield path

@@ -106,7 +106,8 @@ MARKUP_RULES = [
     (rf"<(?P<tag>math){_ATTRIBUTES}", _mathml),
     (r'<span class="katex-html"[^<>]*+>', _rendered_copy),
     (
-        r'<span\s++class="math (?P<mode>inline|display)">(?!\s*+(?:\\[(\[]|\$))(?P<maths>[^<]++)</span>',
+        r'<span\s++class="math (?P<mode>inline|display)">'
+        r"(?!\s*+(?:\\[(\[]|\$))(?P<maths>[^<]++)</span>",
         _bare_maths,
     ),
     (rf"(?i)<(?P<tag>h[1-6]){_ATTRIBUTES}", _heading),

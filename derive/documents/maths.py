@@ -32,6 +32,7 @@ _INLINE_BODY = re.compile(
 )
 _SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
 _MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
+_TAG = re.compile(r'<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -42,7 +43,7 @@ def verbatim(scanner: Scanner, start: int, end: int) -> str:
 def without_entities(text: str) -> str:
     def character(entity: Match) -> str:
         decoded = html.unescape(entity[0]).replace("\xa0", " ")
-        before_equals = text.startswith("=", entity.end())  # "&lt;=" is one sign
+        before_equals = text.startswith("=", entity.end())  # "&lt;=" and "&amp;=" stay whole
         return (decoded.rjust if before_equals else decoded.ljust)(len(entity[0]))
 
     return _ENTITY.sub(character, text)
@@ -136,18 +137,14 @@ class Delimiters:
     def _closer(self, scanner: Scanner, opener: Match, pattern: re.Pattern[str]) -> Match | None:
         """None if it is missing, as when the same opener comes again before it."""
         close = scanner.find(pattern, opener.end())
-        again = scanner.offset_of(re.compile(rf"(?<!\\){re.escape(opener[0])}"), opener.end())
-        nests = "aligned" in opener[0] or "gathered" in opener[0]
-        return (
-            close
-            if close and close.end() <= scanner.limit and (nests or close.start() < again)
-            else None
-        )
+        if close is None or close.end() > scanner.limit:
+            return None
+        return close if close.start() < _next_like(scanner, opener) else None
 
     def _left_open(self, scanner: Scanner, opener: Match, kind: Kind) -> int:
         """Read a display to the end of its paragraph, so that the rest of the file is spared."""
-        start, again = opener.end(), re.compile(re.escape(opener[0]))
-        end = min(scanner.offset_of(_BREAK, start), scanner.offset_of(again, start), scanner.limit)
+        start = opener.end()
+        end = min(scanner.offset_of(_BREAK, start), _next_like(scanner, opener), scanner.limit)
         if scanner.offset_of(re.compile(r"[=<>≤≥]|\\[lg]eq?\b"), start) >= end:
             return scanner.keep(opener.end())  # an escaped bracket, or money: nothing to check
         if kind is Kind.INLINE:
@@ -157,6 +154,12 @@ class Delimiters:
             return scanner.keep(opener.end())
         scanner.notice(opener.start(), f"this `{opener[0]}` is never closed")
         return self.emit(scanner, kind, start, end, end)
+
+
+def _next_like(scanner: Scanner, opener: Match) -> int:
+    whole_word = r"\b" if opener[0][-1].isalpha() else ""
+    pattern = re.compile(rf"(?<!\\){re.escape(opener[0])}{whole_word}")
+    return scanner.offset_of(pattern, opener.end())
 
 
 def _opens_another(scanner: Scanner, opener: Match, closer: Match) -> bool:
@@ -170,10 +173,10 @@ def _opens_another(scanner: Scanner, opener: Match, closer: Match) -> bool:
 def _within_sentence(scanner: Scanner, start: int, end: int) -> bool:
     if scanner.line_end(start) < end:
         return False
-    before = scanner.text[max(start - 40, 0) : start].rpartition("\n")[2]
-    after = scanner.text[end : end + 40].partition("\n")[0].partition("<!--")[0]
+    before = scanner.text[max(start - 200, 0) : start].rpartition("\n")[2]
+    after = scanner.text[end : end + 200].partition("\n")[0].partition("<!--")[0]
     labelled = _LABEL_AFTER.match(scanner.text, end)
-    return not labelled and bool(_WORD.search(re.sub(r"<[^<>]*>", "", before + after)))
+    return not labelled and bool(_WORD.search(_TAG.sub("", before + after)))
 
 
 def _is_maths(text: str, body: Match) -> bool:

@@ -1,30 +1,27 @@
 """Read a file with those that it draws on, none of which may lie outside its project."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
 from derive.documents import tex
-from derive.documents.configuration import configuration_files, configured_macros
+from derive.documents.configuration import configured_macros
 from derive.documents.decoding import decode, read_bytes
 from derive.documents.definitions import Vocabulary
 from derive.documents.errors import DocumentError
+from derive.documents.folders import lies_within
 from derive.documents.formats import format_of
 from derive.documents.notebook import typeset_cells
 from derive.documents.scanner import Scanner
+from derive.documents.surroundings import configuration_files, main_file
 from derive.model.passage import Kind, Passage
 from derive.model.report import Notice
-from derive.model.source import Source
+from derive.model.source import Place, Source
 
 MAX_INCLUSION_DEPTH = 30
 _SCANNERS = {"latex": "tex", "text": "plain"}  # where the module is not named as the format is
-_NAMED_MAIN_FILE = re.compile(
-    r"(?im)^% *+!TeX root *+= *+(\S.*+)|^\\documentclass\[([^\]\n]++)\]\{subfiles\}"
-)
 
 
 @dataclass
@@ -112,75 +109,22 @@ class Project:
         return next(filter(self._holds, candidates), None)
 
     def _holds(self, path: Path) -> bool:
-        """Links are followed first, so that none leads out."""
-        if self.root is None or not os.path.isfile(path):
-            return False
-        return path.resolve().is_relative_to(self.root)
-
-    def _folders_above(self, path: Path) -> Iterator[Path]:
-        """From the file's own up to the root, spelt as the file's path is."""
-        folder = path.parent
-        while self.root and (resolved := folder.resolve()).is_relative_to(self.root):
-            yield folder
-            if resolved == self.root or resolved == resolved.parent:
-                return
-            folder = Path(os.path.normpath(folder / os.pardir))
+        return self.root is not None and lies_within(self.root, path)
 
     def surrounding_macros(self, path: Path, text: str, format: str) -> list[Passage]:
         """Those of a chapter's book, or of a page's site; the nearest come last, and so win."""
+        assert self.root is not None
         if format == "latex":
-            main = None if tex.DOCUMENT_CLASS.search(text) else self._main_file(path, text)
-            files = [main] if main else []
+            files = main_file(path, text, self.root)
             self.folders[:0] = [file.parent for file in files]
         else:
-            folders = reversed(list(self._folders_above(path)))
-            files = [file for folder in folders for file in _listed(configuration_files, folder)]
-        passages, notices = [], list(self.notices)
-        for file in files:
-            if self._holds(file) and file.resolve() not in self.seen:
-                try:
-                    passages += self.macros(file)
-                except DocumentError as error:
-                    notices.append(
-                        Notice(Source(str(path), "").place(0), f"`{file}` was not read: {error}")
-                    )
-        self.notices = notices  # those about the other files are for when they are checked
-        return [passage for passage in passages if passage.kind is Kind.MACROS]
-
-    def _main_file(self, chapter: Path, text: str) -> Path | None:
-        if named := _NAMED_MAIN_FILE.search(text):
-            name = (named[1] or named[2]).strip().removesuffix(".tex")
-            return Path(os.path.normpath(chapter.parent / f"{name}.tex"))
-        books = [
-            book
-            for folder in self._folders_above(chapter)
-            for book in _listed(_main_files, folder)
-            if self._holds(book)
-        ]
-        # A book names its chapter, or else the folder of a part that includes the chapter.
-        for name in (chapter.stem, chapter.resolve().parent.name):
-            mention = re.compile(rb"\\\w+ ?\{(?:[^{}]*/)?%b[./}]" % re.escape(os.fsencode(name)))
-            for book in books:
-                if mention.search(read_bytes(book)):
-                    return book
-        return None
-
-
-def _main_files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.glob("*.tex")):
-        if path.is_file() and os.access(path, os.R_OK):
-            with path.open("rb") as file:
-                if tex.DOCUMENT_CLASS.search(file.read(2**14).decode("latin-1").lstrip("ï»¿")):
-                    yield path
-
-
-def _listed(lister: Callable[[Path], Iterator[Path]], folder: Path) -> tuple[Path, ...]:
-    """A folder is listed once for all of its files, and again when it changes."""
-    return _listed_at(lister, folder, folder.resolve(), folder.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=256)
-def _listed_at(
-    lister: Callable[[Path], Iterator[Path]], folder: Path, *version: object
-) -> tuple[Path, ...]:
-    return tuple(lister(folder))
+            files = configuration_files(path, self.root)
+        passages = []
+        for file in filter(self._holds, files):
+            try:
+                passages += [] if file.resolve() in self.seen else self.macros(file)
+            except DocumentError as error:
+                self.notices.append(
+                    Notice(Place(str(path), 1, 1), f"`{file}` was not read: {error}")
+                )
+        return passages

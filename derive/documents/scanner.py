@@ -23,7 +23,7 @@ BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 _ODD_SPACE = re.compile("[\xa0\xad\u2000-\u200d\u202f\u2060\u3000\ufeff\f]")
 _TITLE_MARKUP = re.compile(r"</?[a-z][^<>$]*+>|\\label\{[^{}]*+\}|\*\*")
 _TITLE_MATHS = re.compile(r"\$|\\\(|math[:}]`|<!--")
-_BRACE = re.compile(r"\\(?:url|href)\{[^{}\n]*+\}|\\.|%.*|[{}]")
+_BRACE = re.compile(r"\\.|[{}]")
 
 
 class Grammar:
@@ -55,7 +55,8 @@ class Scanner:
     uses_single_dollars: bool = False
 
     def __post_init__(self) -> None:
-        self.text = plain_spacing(self.source.text)
+        self.written = plain_spacing(self.source.text)
+        self.text = self.written  # a format may blank parts of it before it scans
         self.position = 0
         self.limit = len(self.text)  # maths that opens before this closes before it
         self._prose: list[str] = []

@@ -15,9 +15,11 @@ _NOT_TEXT = (
     r"(?:[vV]erbatim|BVerbatim|lstlisting|minted|alltt|comment|filecontents|Highlighting"
     r"|tikzpicture|tikzcd|picture|pspicture|asy|thebibliography|sage(?:block|silent)|pycode)\*?"
 )
-_CONDITIONAL = re.compile(r"%.*|\\(?:(if(?!f\b|thenelse)[a-zA-Z@]*+)(?!\{)|(fi|else)\b|.)")
-_BEGIN_DOCUMENT = re.compile(r"(?m)^[^%\n]*?\\begin ?\{document\}")
-DOCUMENT_CLASS = re.compile(r"(?m)^[ \t]*+\\document(?:class|style)\b(?!.*\{subfiles\})")
+_VERB = r"\\(?:verb\*?|lstinline)([^\w\s{\[]).{0,500}?\1"
+_URL = r"\\(?:url|href)\{[^{}\n]*+\}"
+_PERCENT = re.compile(rf"{_VERB}|{_URL}|\\.|%(?P<comment>.*)")
+_CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[a-zA-Z@]*+)(?!\{)|(fi|else)\b|.)")
+_BEGIN_DOCUMENT = re.compile(r"\\begin ?\{document\}")
 
 
 def _not_text(scanner: Scanner, match: Match) -> int:
@@ -37,15 +39,17 @@ def _switched_off(scanner: Scanner, match: Match) -> int:
     return len(scanner.text)
 
 
+def _file_name(match: Match) -> str:
+    return "/".join(part.strip() for part in match.groups() if part)
+
+
 def _input(scanner: Scanner, match: Match) -> int:
-    name = "/".join(part.strip() for part in match.groups() if part)
-    scanner.project.include(scanner, name, match.start(), suffix=".tex")
+    scanner.project.include(scanner, _file_name(match), match.start(), suffix=".tex")
     return scanner.jump(match.end())
 
 
 def _input_macros(scanner: Scanner, match: Match) -> int:
-    name = "/".join(part.strip() for part in match.groups() if part)
-    scanner.project.include_macros(scanner, name, match.start(), suffix=".tex")
+    scanner.project.include_macros(scanner, _file_name(match), match.start(), suffix=".tex")
     return scanner.jump(match.end())
 
 
@@ -134,12 +138,12 @@ _PREAMBLE = Grammar(
     ),
 )
 _TEXT = Grammar(
-    (r"\\(?:verb\*?|lstinline)([^\w\s{\[]).{0,500}?\1", drop),
+    (_VERB, drop),
     (r"\\\\(?:\[[^\[\]\n]*+\])?", drop),
     (_ESCAPED, keep),
     *_MATHS.rules,
     (r"\\(?:eq|auto|c|C)?ref\{[^{}]*+\}", keep),
-    (r"\\(?:url|href)\{[^{}\n]*+\}", drop),
+    (_URL, drop),
     (r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline)\b\*?", _aside),
     (r"\\ensuremath\b", _ensure_maths),
     (r"\\(?:item|par)\b", end_paragraph),
@@ -155,14 +159,31 @@ _BODY = Grammar(
 )
 
 
+def _empty_comments(scanner: Scanner) -> None:
+    """So that no delimiter or brace in a comment opens or closes anything."""
+
+    def emptied(match: Match) -> str:
+        if match["comment"] is None or re.search(rf"\\end\{{{_NOT_TEXT}\}}", match[0]):
+            return match[0]  # in verbatim text, a percent sign starts no comment
+        return "%".ljust(len(match[0]))
+
+    scanner.text = _PERCENT.sub(emptied, scanner.written)
+
+
 def scan_preamble(scanner: Scanner) -> None:
     """Take the definitions and directives before `\\begin{document}`, or in all of a style file."""
+    _empty_comments(scanner)
     begin = scanner.find(_BEGIN_DOCUMENT, 0)
-    scanner.scan(_PREAMBLE, begin.end() if begin else None)
+    _scan_definitions(scanner, begin.end() if begin else len(scanner.text))
+
+
+def _scan_definitions(scanner: Scanner, end: int) -> None:
+    scanner.scan(_PREAMBLE, end)
     scanner.passages = [passage for passage in scanner.finish() if passage.kind is not Kind.PROSE]
 
 
 def scan(scanner: Scanner) -> None:
-    if scanner.find(_BEGIN_DOCUMENT, 0):
-        scan_preamble(scanner)
+    _empty_comments(scanner)
+    if begin := scanner.find(_BEGIN_DOCUMENT, 0):
+        _scan_definitions(scanner, begin.end())
     scanner.scan(_BODY)

@@ -1,7 +1,6 @@
 """What the one-line formats tell: each thing that asks for the author's attention."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -9,6 +8,8 @@ from typing import Literal
 from derive.model.report import Report
 from derive.model.source import Edit, Place
 from derive.model.step import Result, Verdict
+from derive.notation import to_text
+from derive.report.wording import Note, notes
 
 Level = Literal["error", "warning", "note"]
 
@@ -55,19 +56,17 @@ def findings(reports: Sequence[Report], strict: bool) -> Iterator[Finding]:
 
 
 def _finding(result: Result) -> Finding:
-    root, diagnosis, example = result.inherited_from, result.diagnosis, result.counterexample
-    parts = [f"carries the mistake at {location(root)}"] if root else [result.reason]
-    if diagnosis and not root and diagnosis.summary not in result.reason:
-        parts.append(diagnosis.summary)
-    if example and not root:
-        point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
-        values = f"the left side is {example.left} and the right {example.right}"
-        parts.append(f"at {point} {values}" if point else values)
-    if diagnosis and diagnosis.fix and diagnosis.fix not in result.reason:
-        parts.append(f"write `{diagnosis.fix}`")
-    rule = "inherited-step" if root else f"{result.verdict}-step"
-    edits = diagnosis.edits if diagnosis else ()
-    return Finding(rule, result.step.place, "; ".join(parts), edits, root)
+    place, root = result.step.place, result.inherited_from
+    edits = result.diagnosis.edits if result.diagnosis else ()
+    if root:
+        return Finding("inherited-step", place, f"inherited from {location(root)}", edits, root)
+    message = "; ".join([result.reason, *map(_sentence, notes(result))])
+    return Finding(f"{result.verdict}-step", place, message, edits)
+
+
+def _sentence(note: Note) -> str:
+    shown = to_text(note.maths) if note.maths else note.code
+    return f"{note.text} `{shown}`" if shown else note.text
 
 
 def location(place: Place) -> str:
@@ -86,10 +85,3 @@ def in_file(finding: Finding) -> tuple[int, int, str]:
 def one_line(text: str) -> str:
     """With no line end, and no escape for a terminal to act on."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", " ".join(text.split()))
-
-
-def summary(counts: Counter[Verdict]) -> str:
-    told = [f"{counts[v]} {v}" for v in Verdict if counts[v] or v is Verdict.UNCHECKED]
-    if counts.total() == counts[Verdict.GIVEN] + counts[Verdict.UNCHECKED]:
-        return f"nothing was checked ({', '.join(told)})"
-    return ", ".join(told)

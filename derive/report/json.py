@@ -21,6 +21,7 @@ def document(report: Report) -> Json:
     counts = report.counts
     return {
         "path": report.path,
+        "title": report.title or None,
         "error": report.error,
         "counts": {verdict.value: counts[verdict] for verdict in Verdict},
         "steps": [
@@ -67,6 +68,7 @@ def _step(result: Result, chain: int) -> Json:
         "left": step.left.text or None,
         "right": step.right.text or None,
         "remark": step.remark or None,
+        "citation": step.citation or None,
         "verdict": result.verdict.value,
         "reason": result.reason,
         "obstacle": result.obstacle,

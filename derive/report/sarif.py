@@ -46,7 +46,8 @@ def _result(finding: Finding) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": list(RULES).index(finding.rule),
         "level": finding.level,
-        "message": {"text": message},
+        # In SARIF, a single brace opens a placeholder.
+        "message": {"text": message.replace("{", "{{").replace("}", "}}")},
         "locations": [_location(finding.place)],
     }
     if finding.root:
