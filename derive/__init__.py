@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from derive.api import Derivation, assert_equal, assert_valid, compare
     from derive.batch import check_many, check_text
     from derive.model.report import Report
+    from derive.model.settings import Settings
     from derive.model.step import Result, Verdict
 
 __all__ = [
     "Derivation",
     "Report",
     "Result",
+    "Settings",
     "Verdict",
     "assert_equal",
     "assert_valid",
@@ -29,6 +31,7 @@ _HOMES = {
     **dict.fromkeys(("check_many", "check_text"), "batch"),
     **dict.fromkeys(("Result", "Verdict"), "model.step"),
     "Report": "model.report",
+    "Settings": "model.settings",
 }
 
 

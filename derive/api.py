@@ -8,13 +8,12 @@ from typing import NoReturn
 from derive.diagnosis import explain
 from derive.display import DisplayedReport
 from derive.model import derivation
-from derive.model.assumptions import context_of, read_assumptions
 from derive.model.budget import DEFAULT_SECONDS
-from derive.model.from_sympy import from_sympy
+from derive.model.from_sympy import Unknowns, from_sympy
+from derive.model.from_sympy.assumptions import context_of, read_assumptions
 from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import Claim, Result, Side, Step, Verdict
-from derive.model.unknowns import Unknowns
 from derive.notation import to_text
 from derive.review.derivation import judged, review_derivation
 
@@ -55,7 +54,7 @@ def compare(
     >>> compare(sqrt(x**2), x, assume=[x >= 0]).verdict
     <Verdict.PROVED: 'proved'>
     """
-    return judged(_claim(left, relation, right, assume), timeout)
+    return _judged(left, relation, right, assume, timeout)[1]
 
 
 def assert_equal(
@@ -63,8 +62,7 @@ def assert_equal(
 ) -> None:
     """Fail, with a diagnostic, unless the two are proved or tested to be equal."""
     __tracebackhide__ = True
-    claim = _claim(left, "=", right, assume)
-    result = judged(claim, timeout)
+    claim, result = _judged(left, "=", right, assume, timeout)
     if result.verdict not in _PASSING:
         (chain,) = explain([[(claim, result)]], [""], seconds=timeout)
         _fail(chain.steps)
@@ -83,13 +81,26 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
         _fail(failed)
 
 
-def _claim(left: object, relation: str, right: object, assume: Iterable[object]) -> Claim:
+def _judged(
+    left: object, relation: str, right: object, assume: Iterable[object], seconds: float
+) -> tuple[Claim, Result]:
     if relation not in _SIGNS:
         raise ValueError(f"unknown relation {relation!r}; use one of {' '.join(_SIGNS)}")
-    unknowns, sign = Unknowns(), _SIGNS[relation]
+    facts = list(assume) if isinstance(assume, Iterable) else [assume]
+    # What holds for every distribution is proved without integrating a density.
+    for unknowns in (Unknowns(any_distribution=True), Unknowns()):
+        claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
+        result = judged(claim, seconds)
+        if result.verdict is Verdict.PROVED or not unknowns.distributed:
+            break
+    return claim, result
+
+
+def _claim(
+    left: object, sign: str, right: object, facts: list[object], unknowns: Unknowns
+) -> Claim:
     sides = [from_sympy(left, unknowns), from_sympy(right, unknowns)]
     derivation.check_sides(sign, sides)
-    facts = assume if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
     context = context_of(sides, read_assumptions(facts, unknowns), unknowns)
     before, after = (Side(side, to_text(side)) for side in sides)
     return Claim(Step(Place("<compare>", 1, 1), before, sign, after), context)

@@ -14,12 +14,11 @@ import sympy
 from sympy.core.symbol import Str
 
 from derive.api import Derivation as Derivation
-from derive.model.assumptions import context_of
 from derive.model.expr import Op
-from derive.model.from_sympy import as_sympy, from_sympy
+from derive.model.from_sympy import Unknowns, as_sympy, from_sympy
+from derive.model.from_sympy.assumptions import context_of
 from derive.model.held import Held
 from derive.model.to_sympy import to_sympy
-from derive.model.unknowns import Unknowns
 from derive.notation import to_latex, to_text
 
 
@@ -137,7 +136,7 @@ def symbols(names: str, **assumptions: bool) -> tuple[Written, ...]:
 
 
 def matrix(name: str, rows: object, columns: object) -> Written:
-    return _hold("array", sympy.Symbol(name), rows, columns)
+    return _hold("MatrixSymbol", Str(name), rows, columns)
 
 
 def vector(name: str, length: object) -> Written:

@@ -8,13 +8,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
-from derive.model.assumptions import Assumption, context_of, is_statement, read_assumptions
 from derive.model.context import Context, Definition
 from derive.model.expr import Expr, Op
-from derive.model.from_sympy import from_sympy
+from derive.model.from_sympy import Unknowns, from_sympy
+from derive.model.from_sympy.assumptions import (
+    Assumption,
+    context_of,
+    is_statement,
+    read_assumptions,
+)
 from derive.model.source import Place
 from derive.model.step import ARROWS
-from derive.model.unknowns import Unknowns
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ _STYLES = {
 def print_reports(
     reports: Sequence[Report], console: Console, show: str = "all", strict: bool = False
 ) -> None:
-    """`show` is "all" for every step, or "findings"; with `strict`, unchecked steps are findings."""
+    """`show` is "all" or "findings"; with `strict`, the unchecked steps are findings too."""
     styles = {name: Style.parse(style) for name, style in _STYLES.items()}
     segments = [
         segment

@@ -1,6 +1,6 @@
 """Turn what a user assumes in SymPy into the context of a step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import sympy
 from derive.model.context import Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, REALS, TRUE, UNSTATED, Expr, Op, relation
 from derive.model.from_sympy import as_sympy, from_sympy
-from derive.model.unknowns import KINDS, SIGNS, NotSupported, Unknowns
+from derive.model.from_sympy.unknowns import KINDS, SIGNS, NotSupported, Unknowns
 
 _STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL, Op.INDEPENDENT)
 _TRAITS = {trait.value: trait for trait in Trait}
@@ -29,7 +29,9 @@ def is_statement(expr: Expr) -> bool:
     return expr.op in _STATEMENTS
 
 
-def read_assumptions(assumed: Iterable[object], unknowns: Unknowns) -> list[Assumption]:
+def read_assumptions(assumed: Sequence[object], unknowns: Unknowns) -> list[Assumption]:
+    if any(fact is False for fact in assumed):
+        raise ValueError("cannot assume False: for an equation write Eq(a, b), not a == b")
     return [found for fact in assumed for found in _read(as_sympy(fact), unknowns)]
 
 

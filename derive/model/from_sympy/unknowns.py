@@ -41,11 +41,12 @@ class NotSupported(TypeError):
 class Unknowns:
     """Two SymPy objects that are distinct get distinct names, even if they print alike."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, any_distribution: bool = False) -> None:
+        self.any_distribution = any_distribution  # take a normal variable as merely random
         self.declarations: dict[str, Declaration] = {}
         self.definitions: list[Definition] = []
         self.facts: dict[Expr, None] = {}  # an ordered set
-        self.distributed = False  # some random symbol has a distribution, which is left out
+        self.distributed = False  # some random symbol was seen to have a distribution
         self._names: dict[tuple[Op, Hashable], str] = {}
         self._keys: set[str] = set()
 

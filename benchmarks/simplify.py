@@ -1,0 +1,92 @@
+"""Time the 50 steps of the logistic-regression notes through `compare` and SymPy's `simplify`.
+
+Both get the same ordinary SymPy expressions, with definitions written out and θᵀx as a `Sum`.
+Each step is seen once, with SymPy's cache emptied before either run.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import sympy
+from sympy.core.cache import clear_cache
+
+from derive import compare
+from derive.engine.prepare import unfold
+from derive.model.context import Context, Declaration, Trait
+from derive.model.expr import ONE, Expr, Op, summation, symbol
+from derive.model.to_sympy import to_sympy
+
+MODULES = ("log_rules", "cost", "gradient", "first_attempt")
+TARGET = "gradient-notes.txt:5"  # our own step, which says that the gradient is the stated one
+
+_INTEGERS = Context({name: Declaration(traits=frozenset({Trait.INTEGER})) for name in "ijmn"})
+
+
+class Pair(NamedTuple):
+    left: Any
+    right: Any
+    assume: list[Any]
+
+
+def pairs() -> list[Pair]:
+    j, n = sympy.symbols("j n", integer=True)
+    found = []
+    for name in MODULES:
+        for working in import_module(f"derive.steps.{name}").page.workings:
+            before = working.start
+            for line in [] if working.defines else working.lines:
+                if line.expr and line.citation != TARGET:
+                    left, right = (_ordinary(side, line.context) for side in (before, line.expr))
+                    found.append(Pair(left, right, [j >= 1, j <= n] * left.has(n)))
+                before = line.expr
+    return found
+
+
+def _ordinary(expr: Expr, context: Context) -> Any:
+    return to_sympy(unfold(expr, context).transform(_in_components), _INTEGERS)
+
+
+def _in_components(node: Expr) -> Expr:
+    if node.op is Op.ENTRY:
+        vector, index = node.args
+        return Expr(Op.MEMBER, (*vector.args, index), vector.name.removesuffix("^"))
+    if node.op is Op.MUL and len(node.args) == 2:
+        row, column = node.args
+        if row.op is Op.NEG:
+            return -_in_components(row.args[0] * column)
+        if row.op is Op.TRANSPOSE:
+            k = symbol("k")
+            a, b = (_in_components(Expr(Op.ENTRY, (v, k))) for v in (row.args[0], column))
+            return summation(a * b, k, ONE, symbol("n"))
+    return node
+
+
+def timed(judge: Callable[[Pair], str], steps: list[Pair]) -> tuple[float, Counter[str]]:
+    clear_cache()
+    start = time.perf_counter()
+    verdicts = Counter(map(judge, steps))
+    return time.perf_counter() - start, verdicts
+
+
+def by_compare(pair: Pair) -> str:
+    return str(compare(pair.left, pair.right, assume=pair.assume).verdict)
+
+
+def by_simplify(pair: Pair) -> str:
+    return "zero" if sympy.simplify(pair.left - pair.right) == 0 else "not zero"
+
+
+def main() -> None:
+    steps = pairs()
+    runs = {"compare": timed(by_compare, steps), "simplify": timed(by_simplify, steps)}
+    for name, (seconds, verdicts) in runs.items():
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
+        print(f"{name:9}{seconds * 1000:8.0f} ms for {len(steps)} steps: {counts}")
+    print(f"compare is {runs['simplify'][0] / runs['compare'][0]:.0f}× as fast")
+
+
+if __name__ == "__main__":
+    main()

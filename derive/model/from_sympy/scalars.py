@@ -1,0 +1,142 @@
+"""Read numbers, symbols, arithmetic and functions."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from derive.model.expr import (
+    FUNCTIONS,
+    INFINITY,
+    ONE,
+    TRUE,
+    TWO,
+    ZERO,
+    Expr,
+    Op,
+    function,
+    number,
+    relation,
+)
+from derive.model.from_sympy.reader import NodeRule, Reader, Rule, as_sympy, plain
+from derive.model.from_sympy.unknowns import NotSupported
+
+SYMPY_SPELLINGS = {
+    "abs": "Abs",
+    "ceil": "ceiling",
+    "min": "Min",
+    "max": "Max",
+    "mod": "Mod",
+    "kronecker": "KroneckerDelta",
+}
+_CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "EulerGamma": "γ"}
+
+
+def _float(_: Reader, node: Any) -> Expr:
+    shown = Decimal(str(node))
+    whole, _point, decimals = f"{shown.copy_abs():f}".partition(".")
+    digits = Expr(Op.NUMBER, name=f"{whole}.{decimals.rstrip('0') or 0}")
+    return -digits if shown < 0 else digits
+
+
+def _index(reader: Reader, node: Any) -> Expr:
+    index = reader.unknowns.symbol(node, node.name, {"integer": True})
+    if node.lower is not None:
+        low, high = reader.each((node.lower, node.upper))
+        bounds = [(low, index)] * (low != -INFINITY) + [(index, high)] * (high != INFINITY)
+        reader.unknowns.facts |= dict.fromkeys(relation(a, "≤", b) for a, b in bounds)
+    return index
+
+
+def _indexed(reader: Reader, args: Sequence[Any]) -> Expr:
+    base, *indices = args
+    return reader.unknowns.member(base, base.name, base.label.assumptions0, reader.each(indices))
+
+
+def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
+    """SymPy has no minus sign and no fraction bar: put them back."""
+    top: list[Any] = []
+    bottom: list[Any] = []
+    negative = factors[0].is_Number and factors[0].is_extended_negative
+    for factor in (-factors[0], *factors[1:]) if negative else factors:
+        if factor.is_Rational:
+            top += [factor.numerator] * (factor.numerator != 1)
+            bottom += [factor.denominator] * (factor.denominator != 1)
+        elif factor.is_Pow and factor.is_commutative and _is_negative_number(factor.exp):
+            bottom.append(sympy.Pow(factor.base, -factor.exp, evaluate=factor.exp == -1))
+        else:
+            top.append(factor)
+    product = _multiplied(reader, top)
+    quotient = product / _multiplied(reader, bottom) if bottom else product
+    return -quotient if negative else quotient
+
+
+def _is_negative_number(node: Any) -> bool:
+    return bool(node.is_Rational and node.p < 0)
+
+
+def _multiplied(reader: Reader, factors: list[Any]) -> Expr:
+    read = tuple([reader.read(as_sympy(factor)) for factor in factors])
+    return Expr(Op.MUL, read) if len(read) > 1 else read[0] if read else number(1)
+
+
+def _power(reader: Reader, args: Sequence[Any]) -> Expr:
+    base, exponent = reader.each(args)
+    if args[1] is sympy.S.Half:
+        return Expr(Op.ROOT, (base, TWO))
+    return ONE / base if args[1] == -1 and args[0].is_commutative else base**exponent
+
+
+def _heaviside(reader: Reader, args: Sequence[Any]) -> Expr:
+    x, at_zero = reader.each(args)
+    return Expr(
+        Op.CASES, (ZERO, relation(x, "<", ZERO), ONE, relation(x, ">", ZERO), at_zero, TRUE)
+    )
+
+
+def _function(name: str) -> Rule:
+    def rule(reader: Reader, args: Sequence[Any]) -> Expr:
+        # SymPy means the matrix exponential by exp(A), and we would mean each entry's.
+        if any(getattr(arg, "is_Matrix", False) for arg in args):
+            raise NotSupported(f"{name} of a matrix is not supported; `applyfunc` is elementwise")
+        return Expr(Op.FUNCTION, reader.each(args), name)
+
+    return rule
+
+
+def constant(name: str) -> NodeRule:
+    return lambda reader, node: Expr(Op.CONSTANT, name=name)
+
+
+RULES: dict[str, Rule] = {
+    **{SYMPY_SPELLINGS.get(name, name): _function(name) for name in FUNCTIONS},
+    "KroneckerDelta": lambda reader, args: function("kronecker", *reader.each(args[:2])),
+    "loggamma": lambda reader, args: function("log", function("gamma", *reader.each(args))),
+    "Heaviside": _heaviside,
+    "UnevaluatedExpr": lambda reader, args: reader.read(args[0]),
+    "Add": plain(Op.ADD),
+    "Mul": _product,
+    "Pow": _power,
+    "Indexed": _indexed,
+    "call": lambda reader, args: reader.unknowns.call(
+        args[0], args[0].name, args[0].assumptions0, reader.each(args[1:])
+    ),
+    "Piecewise": lambda reader, pieces: Expr(
+        Op.CASES, reader.each(part for piece in pieces for part in piece)
+    ),
+}
+
+NODE_RULES: dict[str, NodeRule] = {
+    **{kind: constant(name) for kind, name in _CONSTANTS.items()},
+    "NegativeInfinity": lambda reader, node: -reader.read(-node),
+    "GoldenRatio": lambda reader, node: reader.read(node.expand(func=True)),
+    "Rational": lambda _, node: number(node.p if node.q == 1 else Fraction(node.p, node.q)),
+    "Float": _float,
+    "Symbol": lambda reader, node: reader.unknowns.symbol(node, node.name, node.assumptions0),
+    "Idx": _index,
+    "AppliedUndef": lambda reader, node: reader.unknowns.call(
+        node.func, node.name, dict(node.default_assumptions), reader.each(node.args)
+    ),
+}

@@ -1,0 +1,47 @@
+import pytest
+
+from derive.model.settings import Settings
+from derive.review.derivation import review_bundled, review_python_file
+
+HEAD = "from derive.writing import Derivation, symbol\nx = symbol('x')\npage = Derivation()\n"
+
+
+def review(tmp_path, text):
+    path = tmp_path / "mine.py"
+    path.write_text(text)
+    return review_python_file(path, Settings())
+
+
+def test_steps_stand_at_their_calls(tmp_path):
+    report = review(tmp_path, HEAD + "page.start(x + x)\npage.equals(2 * x)\npage.equals(3 * x)\n")
+    assert [(r.step.place.line, r.verdict) for r in report.steps] == [(5, "proved"), (6, "wrong")]
+
+
+def test_a_sibling_is_imported_relatively(tmp_path):
+    (tmp_path / "shared.py").write_text("two = 2\n")
+    report = review(tmp_path, HEAD + "from .shared import two\npage.start(x + x).equals(two * x)")
+    assert [result.verdict for result in report.steps] == ["proved"]
+
+
+def test_what_the_file_prints_stays_out_of_the_report(tmp_path, capsys):
+    review(tmp_path, HEAD + "print('hello')")
+    assert capsys.readouterr() == ("", "hello\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x = (", "line 1: SyntaxError: '(' was never closed"),
+        (HEAD + "page.start(y)", "line 4: NameError: name 'y' is not defined"),
+        (HEAD + "page.start('x')", "line 4: NotSupported: expected a SymPy expression, not str"),
+        ("raise SystemExit(3)", "line 1: SystemExit: 3"),
+        ("x = 1", "no variable in it holds a derive.Derivation"),
+    ],
+)
+def test_a_broken_file_names_its_cause(tmp_path, text, cause):
+    assert review(tmp_path, text).error.startswith(cause)
+
+
+def test_a_missing_file_and_an_unknown_name(tmp_path):
+    assert review_python_file(tmp_path / "no.py", Settings()).error == "no such file or directory"
+    assert "first-attempt" in review_bundled("nope", Settings()).error
