@@ -1,0 +1,157 @@
+"""A point and its values, as text to read and as expressions to replay."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import acb, fmpq
+
+from derive.engine.numeric import matrices, templates
+from derive.engine.numeric.chance import Chance
+from derive.engine.numeric.evaluator import Evaluator
+from derive.engine.numeric.frame import Truth
+from derive.engine.numeric.matrices import Matrix, Value
+from derive.engine.numeric.point import Cell, Indices
+from derive.engine.numeric.scalars import (
+    NoValue,
+    Scalar,
+    ball,
+    is_finite,
+    is_nonzero,
+    midpoint,
+    settled,
+)
+from derive.model.expr import IMAGINARY, ONE, Expr, Op, add, multiply, number, symbol
+from derive.model.outcome import Counterexample
+from derive.notation import to_text
+
+_DIGITS = 5
+_MAX_DIGITS = 1200
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+")
+
+
+def counterexample(statement: Expr, at: Evaluator) -> Counterexample:
+    left, right = _sides(statement, at)
+    shown, values = {}, {}
+    for head, value, text in (*_unknowns(at), *_functions(at), *_chances(at.chance)):
+        shown[to_text(head)], values[head] = text, value
+    return Counterexample(shown, left, right, values)
+
+
+def _sides(statement: Expr, at: Evaluator) -> tuple[str, str]:
+    if statement.op in (Op.IMPLIES, Op.IFF):
+        return ("true", "false") if at.truth(statement.args[0], {}) > 0 else ("false", "true")
+    if statement.op in (Op.AND, Op.OR):
+        for part in statement.args:
+            with suppress(NoValue):
+                if at.truth(part, {}) is Truth.FALSE:
+                    return _sides(part, at)
+    if statement.op is not Op.RELATION:
+        return "false", "true"
+    left = at.value(statement.args[0], {})
+    if statement.name in ("∈", "∉"):
+        return text(left), to_text(statement.args[1])
+    right, digits = at.value(statement.args[1], {}), _DIGITS
+    while text(left, digits) == text(right, digits) and digits < _MAX_DIGITS:
+        digits += 1 + digits // 20
+    digits = digits + (digits > _DIGITS) if digits < _MAX_DIGITS else _DIGITS
+    return text(left, digits), text(right, digits)
+
+
+def text(value: Value, digits: int = _DIGITS) -> str:
+    if type(value) is Matrix:
+        rows = [", ".join(text(item, digits) for item in row) for row in value.rows]
+        return f"({', '.join(rows)})" if len(value.rows[0]) == 1 else f"[{'; '.join(rows)}]"
+    if not is_finite(value):
+        return "∞" if value.real > 0 else "−∞" if value.real < 0 else "no value"
+    if type(value) is acb and value.imag != 0:
+        real, size = text(value.real, digits), text(abs(value.imag), digits)
+        imaginary = "i" if size == "1" else f"({size})i" if "/" in size else size + "i"
+        if real == "0":
+            return imaginary if value.imag > 0 else "−" + imaginary
+        return f"{real} {'+' if value.imag > 0 else '−'} {imaginary}"
+    return _real_text(value if type(value) is fmpq else settled(value.real), digits)
+
+
+def _real_text(x: Scalar, digits: int) -> str:
+    if type(x) is fmpq and x.q <= 1000 and abs(x.p) < (10**5 if x.q > 1 else 10 ** (digits + 10)):
+        return str(x).replace("-", "−")
+    if not is_nonzero(x):
+        return "0"
+    if type(x) is fmpq and 10**12 % x.q == 0 and x.p.height_bits() < 40:
+        digits = 14
+    mantissa, _, exponent = ball(x).mid().str(digits, radius=False).partition("e")
+    if type(x) is fmpq and digits == 14 and "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return mantissa.replace("-", "−") + (exponent and "×10" + exponent.translate(_SUPERSCRIPTS))
+
+
+def expression(value: Value) -> Expr:
+    """Exact, but for a ball, which gives its centre."""
+    if type(value) is Matrix:
+        rows = (Expr(Op.TUPLE, tuple(map(expression, row))) for row in value.rows)
+        return Expr(Op.MATRIX, tuple(rows))
+    if type(value) is acb:
+        return add((expression(value.real), multiply((expression(value.imag), IMAGINARY))))
+    centre = midpoint(value)
+    return number(Fraction(int(centre.p), int(centre.q)))
+
+
+def _head(key: str, indices: Indices) -> Expr:
+    if not key.endswith("_"):
+        return symbol(key)
+    return Expr(Op.MEMBER, tuple(expression(fmpq(index)) for index in indices), key[:-1])
+
+
+def _unknowns(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
+    """Sizes first."""
+    names = {(key, indices) for key, indices, part in at.point.values if part is None}
+    names |= {(key, ()) for key in at.space.derived}
+    if at.chance:
+        free = at.chance.events.variable_of.keys() & set(at.space.unknowns) - at.space.random
+        names |= {(key, ()) for key in free if not key.endswith("_")}
+    for key, indices in sorted(names, key=lambda name: (-at.space.roles.get(name[0], 0), name)):
+        with suppress(NoValue):
+            value = at.unknown(key, indices, {})
+            yield _head(key, indices), expression(value), text(value)
+
+
+def _functions(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
+    cells = at.point.cells
+    for key, (arity,) in sorted({cell[:2] for cell in cells if cell.key.endswith(")")}):
+
+        def output(i: int, j: int, key: str = key, arity: int = arity) -> Expr:
+            cell = Cell(key, (arity,), (i + 1, j + 1))
+            count = len(templates.basis(arity))
+            coefficients = [expression(cells[cell._replace(part=k)]) for k in range(count)]
+            scale = cells.get(cell._replace(part="scale"))
+            size = ONE if scale is None else expression(scale)
+            return templates.body(arity, templates.limits(at.space, key), size, coefficients)
+
+        height, width = at.point.size(key)
+        rows = [tuple(output(i, j) for j in range(width)) for i in range(height)]
+        grid = Expr(Op.MATRIX, tuple(Expr(Op.TUPLE, row) for row in rows))
+        body = rows[0][0] if height == width == 1 else grid
+        yield Expr(Op.CALL, templates.parameters(arity), key[:-2]), body, to_text(body)
+
+
+def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, str]]:
+    """The variables' joint table: a row of their values for each outcome, and then its odds."""
+    if chance is None or not chance.variables:
+        return
+    outcomes = chance.table()
+    heads = Expr(Op.TUPLE, tuple(_head(*variable) for variable in chance.variables))
+    rows = [[chance.option(*choice) for choice in outcome.items()] for outcome in outcomes]
+    for measure in list(chance.measures):
+        masses = [chance.mass(measure, outcome) for outcome in outcomes]
+        table = [
+            Expr(Op.TUPLE, tuple(map(expression, (*row, mass))))
+            for row, mass in zip(rows, masses, strict=True)
+        ]
+        odds: dict[str, Scalar] = {}
+        for row, mass in zip(rows, masses, strict=True):
+            name = text(row[0]) if len(row) == 1 else f"({', '.join(map(text, row))})"
+            odds[name] = matrices.plus(odds.get(name, fmpq(0)), mass)
+        listing = "; ".join(f"{text(mass)} at {name}" for name, mass in odds.items())
+        head = Expr(Op.PROBABILITY, (heads, Expr(Op.TUPLE)), measure or "P")
+        yield head, Expr(Op.TUPLE, tuple(table)), listing

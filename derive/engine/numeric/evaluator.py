@@ -1,0 +1,272 @@
+"""The value of an expression at a point, exact or enclosed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
+from flint import acb, arb, fmpq
+
+from derive.engine.numeric import analysis, binders, chance, matrices, templates, truth
+from derive.engine.numeric.frame import Frame, Meter, Truth
+from derive.engine.numeric.functions import Field, apply, power, root
+from derive.engine.numeric.matrices import Matrix, Value, elementwise, scalar
+from derive.engine.numeric.point import Cell, Env, Indices, Plan
+from derive.engine.numeric.scalars import (
+    HALF,
+    NOUGHT,
+    UNIT,
+    Imprecise,
+    Scalar,
+    Undefined,
+    Unsupported,
+    integer,
+    is_whole,
+    reciprocal,
+    span,
+)
+from derive.engine.numeric.space import CHANCE, Space
+from derive.model.context import Trait
+from derive.model.expr import Expr, Op
+
+T = TypeVar("T")
+Rule = Callable[["Evaluator", Expr, Env], Value]
+
+_CONSTANTS: dict[str, Callable[[], Scalar]] = {
+    "π": arb.pi,
+    "e": arb.const_e,
+    "γ": arb.const_euler,
+    "i": lambda: acb(0, 1),
+    "∞": arb.pos_inf,
+}
+_OBSTACLES = {
+    Op.DOTS: "the dots",
+    Op.ANTIDERIVATIVE: "an indefinite integral",
+    Op.UNSTATED: "a size or a variable that is not stated",
+}
+
+
+class Evaluator(Frame):
+    def __init__(self, space: Space, plan: Plan, meter: Meter, estimating: bool = False) -> None:
+        super().__init__(space, plan, meter, estimating)
+        self.chance = chance.Chance(self) if space.ops & CHANCE else None
+
+    def value(self, node: Expr, env: Env) -> Value:
+        meter = self.meter
+        meter.steps += 1
+        if meter.steps >= meter.checkpoint:
+            meter.check()
+        return _RULES.get(node.op, _unsupported)(self, node, env)
+
+    def truth(self, statement: Expr, env: Env) -> Truth:
+        if statement.op is Op.INDEPENDENT and self.chance:
+            return self.chance.independence(statement, env)
+        return truth.judge(self, statement, env)
+
+    def everywhere(self, f: Callable[[Env], T]) -> list[T]:
+        """At every outcome of the random quantities that `f` looks at."""
+        return [found for _, found in self.chance.outcomes(f, {})] if self.chance else [f({})]
+
+    def unknown(self, key: str, indices: Indices, env: Env) -> Value:
+        if key in self.space.derived:
+            value = scalar(self.value(self.space.derived[key], chance.outcome_only(env)))
+            whole = self.space.context.has_trait(key, Trait.INTEGER)
+            return fmpq(integer(value)) if whole else value
+        if self.chance and self.chance.governs(key):
+            return self.chance.current(key, indices, env)
+        return self.point.unknown(key, indices)
+
+
+def _unsupported(at: Evaluator, node: Expr, env: Env) -> Value:
+    what = _OBSTACLES.get(node.op) or node.name or f"a {node.op} in this place"
+    raise Unsupported(f"{what} cannot be evaluated")
+
+
+@lru_cache(maxsize=4096)
+def _literal(digits: str) -> fmpq:
+    whole, _, decimals = digits.partition(".")
+    return fmpq(whole + decimals) / fmpq(10) ** len(decimals)
+
+
+def _constant(at: Evaluator, node: Expr, env: Env) -> Value:
+    return _CONSTANTS[node.name]() if node.name in _CONSTANTS else _unsupported(at, node, env)
+
+
+def _symbol(at: Evaluator, node: Expr, env: Env) -> Value:
+    value = env.get(node.name)
+    return at.unknown(node.name, (), env) if value is None else value
+
+
+def _member(at: Evaluator, node: Expr, env: Env) -> Value:
+    name = node.name + "_", at.indices(node, env)
+    value = env.get(name)
+    return at.unknown(*name, env) if value is None else value
+
+
+def _call(at: Evaluator, node: Expr, env: Env) -> Value:
+    if node.name.endswith("'") or (at.chance and node.key in at.space.random):
+        return _unsupported(at, node, env)
+    arguments = [x for arg in node.args for x in matrices.entries(at.value(arg, env))]
+    arity, key, point = len(arguments), node.key, at.point
+    within = templates.limits(at.space, key)
+    inner = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
+    if at.space.context.declarations.get(key) and at.space.context.declarations[key].traits:
+        at.doubt = f"{node.name} is of a kind that cannot be sampled"
+
+    def output(i: int, j: int) -> Scalar:
+        cell = Cell(key, (arity,), (i + 1, j + 1))
+        for k in range(len(templates.basis(arity))):
+            inner[str(k)] = point.cell(cell._replace(part=k))
+        if any(within):
+            inner["scale"] = point.positive(cell._replace(part="scale"))
+        return at.value(templates.template(arity, within), inner)
+
+    return matrices.tabulate(*point.size(key), output)
+
+
+def _function(at: Evaluator, node: Expr, env: Env) -> Value:
+    arguments = [at.value(arg, env) for arg in node.args]
+    if Matrix not in map(type, arguments):
+        return apply(node.name, arguments, at.field)
+    if len(arguments) == 1 and node.name in ("abs", "min", "max"):
+        at.doubt = f"{node.name} of a vector or matrix has several meanings"
+    return elementwise(lambda *xs: apply(node.name, list(xs), at.field), *arguments)
+
+
+def _add(at: Evaluator, node: Expr, env: Env) -> Value:
+    total = NOUGHT
+    for arg in node.args:
+        total = matrices.plus(total, at.value(arg, env))
+    return total
+
+
+def _multiply(at: Evaluator, node: Expr, env: Env) -> Value:
+    factors = [at.value(arg, env) for arg in node.args]
+    for factor in factors:
+        if type(factor) is Matrix:
+            at.meter.steps += len(factor.rows) ** 2 * len(factor.rows[0]) // 4
+    return matrices.product(factors)
+
+
+def _divide(at: Evaluator, node: Expr, env: Env) -> Value:
+    top, bottom = at.value(node.args[0], env), at.value(node.args[1], env)
+    if type(bottom) is not Matrix:
+        return matrices.times(top, reciprocal(bottom))
+    if min(matrices.shape(bottom)) > 1:
+        raise Unsupported("a division by a matrix cannot be evaluated")
+    return elementwise(lambda a, b: a * reciprocal(b), top, bottom)
+
+
+def _power(at: Evaluator, node: Expr, env: Env) -> Value:
+    base, exponent = node.args[0], at.value(node.args[1], env)
+    if base.op is Op.CONSTANT and base.name == "e" and type(exponent) is not Matrix:
+        return apply("exp", [exponent], at.field)
+    if base.op is Op.NORM and base.name in ("", "2", "F") and is_whole(exponent):
+        # ‖x‖² is exact, and smooth at zero.
+        inside = at.value(base.args[0], env)
+        if at.field is Field.REAL and (base.name == "F" or min(matrices.shape(inside)) == 1):
+            return power(matrices.squared_norm(inside, at.field), exponent * HALF)
+    return matrices.raised(at.value(base, env), exponent, at.field)
+
+
+def _root(at: Evaluator, node: Expr, env: Env) -> Value:
+    x, degree = at.value(node.args[0], env), scalar(at.value(node.args[1], env))
+    if min(matrices.shape(x)) > 1:
+        raise Unsupported("a root of a matrix cannot be evaluated")
+    return elementwise(lambda item: root(item, degree, at.field), x)
+
+
+def _cases(at: Evaluator, node: Expr, env: Env) -> Value:
+    for k in range(0, len(node.args), 2):
+        holds = at.truth(node.args[k + 1], env)
+        if holds is Truth.TRUE:
+            return at.value(node.args[k], env)
+        if holds is not Truth.FALSE:
+            rest = Expr(Op.CASES, node.args[k + 2 :])
+            return _either(at.value(node.args[k], env), at.value(rest, env), env)
+    raise Undefined("none of the cases applies")
+
+
+def _indicator(at: Evaluator, node: Expr, env: Env) -> Value:
+    holds = at.truth(node.args[0], env)
+    if holds in (Truth.TRUE, Truth.FALSE):
+        return UNIT if holds is Truth.TRUE else NOUGHT
+    return _either(NOUGHT, UNIT, env)
+
+
+def _either(a: Value, b: Value, env: Env) -> Scalar:
+    """Both pieces at once, which says nothing of a derivative or a continuation."""
+    if not all(type(x) in (fmpq, arb) for x in (a, b, *env.values())):
+        raise Imprecise("a condition could not be decided")
+    return span(a, b)
+
+
+def _entry(at: Evaluator, node: Expr, env: Env) -> Value:
+    base, *indices = [at.value(arg, env) for arg in node.args]
+    return matrices.entry(base, [integer(index) for index in indices])
+
+
+def _grid(at: Evaluator, node: Expr, env: Env) -> Value:
+    return matrices.blocks([[at.value(item, env) for item in row.args] for row in node.args])
+
+
+def _norm(at: Evaluator, node: Expr, env: Env) -> Value:
+    x = at.value(node.args[0], env)
+    if not node.name and min(matrices.shape(x)) > 1:
+        at.doubt = "the norm of a matrix has several meanings"
+    return matrices.norm(x, node.name, at.field)
+
+
+def _of_values(f: Callable[..., Value]) -> Rule:
+    return lambda at, node, env: f(*[at.value(arg, env) for arg in node.args])
+
+
+def _hadamard(*factors: Value) -> Value:
+    return elementwise(lambda *items: matrices.product(items), *factors)
+
+
+def _by_chance(at: Evaluator, node: Expr, env: Env) -> Value:
+    return at.chance.value(node, env) if at.chance else _unsupported(at, node, env)
+
+
+_RULES: dict[Op, Rule] = {
+    Op.NUMBER: lambda at, node, env: _literal(node.name),
+    Op.SYMBOL: _symbol,
+    Op.CONSTANT: _constant,
+    Op.MEMBER: _member,
+    Op.CALL: _call,
+    Op.FUNCTION: _function,
+    Op.ADD: _add,
+    Op.NEG: lambda at, node, env: matrices.negative(at.value(node.args[0], env)),
+    Op.MUL: _multiply,
+    Op.DIV: _divide,
+    Op.POW: _power,
+    Op.ROOT: _root,
+    Op.CASES: _cases,
+    Op.INDICATOR: _indicator,
+    Op.SUM: analysis.accumulate,
+    Op.PRODUCT: analysis.accumulate,
+    Op.INTEGRAL: analysis.integral,
+    Op.LIMIT: analysis.limit,
+    Op.BETWEEN: analysis.between,
+    Op.AT: binders.substituted,
+    Op.DERIVATIVE: binders.derivative,
+    Op.ENTRY: _entry,
+    Op.MATRIX: _grid,
+    Op.IDENTITY: _of_values(lambda size: matrices.identity(integer(size))),
+    Op.ONES: _of_values(lambda size: matrices.tabulate(integer(size), 1, lambda i, j: UNIT)),
+    Op.TRANSPOSE: _of_values(matrices.transpose),
+    Op.TRACE: _of_values(matrices.trace),
+    Op.DET: _of_values(matrices.determinant),
+    Op.NORM: _norm,
+    Op.INNER: lambda at, node, env: matrices.inner(
+        at.value(node.args[0], env), at.value(node.args[1], env), at.field
+    ),
+    Op.HADAMARD: _of_values(_hadamard),
+    Op.DIAG: _of_values(matrices.diagonal),
+    Op.EXPECTATION: _by_chance,
+    Op.VARIANCE: _by_chance,
+    Op.COVARIANCE: _by_chance,
+    Op.PROBABILITY: _by_chance,
+}

@@ -1,0 +1,208 @@
+"""Look for a witness and for a counterexample.
+
+Handles: any prepared statement; what cannot be evaluated is named as an obstacle.
+Method: exact and ball arithmetic at seeded points that satisfy the facts.
+Owes: a counterexample is certain, and so is every fact at it. Agreement proves nothing.
+Misses: a failure confined to points that no plan comes near.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from flint import fmpq
+
+from derive.engine.numeric import display, plans, trial
+from derive.engine.numeric.evaluator import Evaluator
+from derive.engine.numeric.frame import Meter
+from derive.engine.numeric.plans import Attempt
+from derive.engine.numeric.point import Cell
+from derive.engine.numeric.readings import both_signs, may_be_identity
+from derive.engine.numeric.scalars import Scalar, midpoint, precision
+from derive.engine.numeric.solver import equations_in
+from derive.engine.numeric.space import ARROWS, Role, Space
+from derive.engine.numeric.trial import USUAL, Accuracy, Finding, Kind
+from derive.model import budget
+from derive.model.context import Context
+from derive.model.expr import Expr, Op
+from derive.model.outcome import Counterexample
+
+SEARCH_STEPS = 80_000  # nodes evaluated; a search goes on past this only for its first few points
+_MIN_POINTS = 4
+_MAX_STEPS = 500_000
+_SHRINK_STEPS = 12_000
+_MAX_OPAQUE = 8
+_MAX_SHARPENED = 6
+_SHARPER = (Accuracy(512), Accuracy(4096))
+_ANALYTIC = frozenset((Op.INTEGRAL, Op.LIMIT))
+_NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
+_NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
+_SIMPLEST = (*map(fmpq, (1, 0, 2, -1, 3, -2)), fmpq(1, 2))
+
+
+class Effort(Enum):
+    GLANCE = auto()  # stop at the first witness
+    SEARCH = auto()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    agreed: int = 0  # distinct points; none if any point cast doubt on the statement
+    witnessed: bool = False  # the facts hold somewhere, with all that can be evaluated defined
+    counterexample: Counterexample | None = None
+    obstacle: str = ""
+    suspect: bool = False  # it seems false somewhere, though not certainly
+
+
+def examine(statement: Expr, context: Context, effort: Effort) -> Evidence:
+    return _Search(statement, context, effort).evidence()
+
+
+def estimate_agrees(left: Expr, right: Expr, context: Context) -> bool | None:
+    """Whether enclosures, or else sharp guesses, agree at a few points; None if there are none."""
+    search = _Search(Expr(Op.RELATION, (left, right), "="), context, Effort.SEARCH)
+    found = search.evidence(steps=SEARCH_STEPS // 8, shrink=False)
+    return False if found.counterexample or found.suspect else True if found.agreed else None
+
+
+class _Search:
+    def __init__(self, statement: Expr, context: Context, effort: Effort) -> None:
+        self.space = Space((statement,), context)
+        if Op.PLUS_MINUS in self.space.ops:
+            statement = both_signs(statement)
+            facts = tuple(map(both_signs, context.facts))
+            self.space = Space((statement,), Context(context.declarations, (), facts))
+        self.statement = statement
+        self.effort = effort
+        self.meter = Meter()
+        self.sharpened = 0
+
+    def evidence(self, steps: int = SEARCH_STEPS, shrink: bool = True) -> Evidence:
+        seen: dict[Kind, list[tuple[Attempt, Finding, Accuracy]]] = {}
+        for attempt in self._attempts():
+            budget.tick()
+            finding, accuracy = self._sharpest(attempt)
+            if finding.kind is Kind.REFUTED:
+                if reason := may_be_identity(self.statement, self.space):
+                    return Evidence(0, True, None, reason, suspect=True)
+                return Evidence(0, True, self._shown(attempt, finding, accuracy, shrink))
+            seen.setdefault(finding.kind, []).append((attempt, finding, accuracy))
+            if self._is_done(finding.kind, {kind: len(x) for kind, x in seen.items()}, steps):
+                break
+        witnessed = any(kind not in _NO_WITNESS for kind in seen)
+        if Kind.DIVERGENT in seen and seen.keys() <= {Kind.DIVERGENT, Kind.OUTSIDE}:
+            return Evidence(0, False, self._shown(*seen[Kind.DIVERGENT][0], shrink=False))
+        for kind in (Kind.SUSPECT, Kind.OPAQUE):
+            if kind in seen:
+                return Evidence(0, True, None, seen[kind][0][1].obstacle, kind is Kind.SUSPECT)
+        if Kind.AGREED in seen:
+            return Evidence(_distinct([finding for _, finding, _ in seen[Kind.AGREED]]), True)
+        stuck = seen.get(Kind.OUT_OF_REACH) or seen.get(Kind.BLURRED)
+        return Evidence(0, witnessed, None, stuck[0][1].obstacle if stuck else "")
+
+    def _is_done(self, last: Kind, counts: dict[Kind, int], steps: int) -> bool:
+        if last not in _NO_WITNESS and (
+            self.effort is Effort.GLANCE
+            or (last is Kind.OPAQUE and self.statement.has(*_NEVER_EVALUATED))
+            or counts.get(Kind.OPAQUE, 0) + counts.get(Kind.OUT_OF_REACH, 0)
+            > self._patience(counts)
+        ):
+            return True
+        enough = counts.get(Kind.AGREED, 0) + counts.get(Kind.SUSPECT, 0) >= _MIN_POINTS
+        return self.meter.steps > (steps if enough else _MAX_STEPS)
+
+    @staticmethod
+    def _patience(counts: dict[Kind, int]) -> int:
+        return _MAX_OPAQUE + counts.get(Kind.AGREED, 0)
+
+    def _attempts(self) -> Iterator[Attempt]:
+        """An arrow is put to the test where its premise, or either side, is made true."""
+        found = plans.attempts(self.space, simple_first=self.effort is Effort.SEARCH)
+        if self.statement.op not in ARROWS:
+            yield from found
+            return
+        sides = self.statement.args[: 1 if self.statement.op is Op.IMPLIES else 2]
+        for turn, attempt in enumerate(found):
+            aims = dict.fromkeys(tuple(equations_in(side, turn)) for side in sides)
+            if attempt.plan.pins or attempt.aim:
+                aims = {(): None, **aims}
+            for aim in aims:
+                yield attempt._replace(aim=(*attempt.aim, *aim))
+
+    def _run(self, attempt: Attempt, accuracy: Accuracy) -> Finding:
+        return trial.run(self.statement, self.space, attempt, self.meter, accuracy)
+
+    def _sharpest(self, attempt: Attempt) -> tuple[Finding, Accuracy]:
+        before = self.meter.steps
+        finding, accuracy = self._run(attempt, USUAL), USUAL
+        if not self._wants_sharpening(finding):
+            return finding, accuracy
+        self.sharpened += 1
+        costly = self.space.ops & _ANALYTIC or self.meter.steps - before > SEARCH_STEPS // 20
+        for sharper in (USUAL._replace(estimating=True),) if costly else _SHARPER:
+            if costly and finding.kind is not Kind.UNDECIDED:
+                break
+            if (better := self._run(attempt, sharper)).kind not in (Kind.BLURRED, Kind.UNDECIDED):
+                finding, accuracy = better, sharper
+                if self.space.unknowns or finding.kind not in (Kind.AGREED, Kind.SUSPECT):
+                    break
+        return finding, accuracy
+
+    def _wants_sharpening(self, finding: Finding) -> bool:
+        if finding.kind in (Kind.BLURRED, Kind.UNDECIDED):
+            return self.sharpened < _MAX_SHARPENED
+        # A gap far below the usual precision shows at any one point.
+        close = finding.kind in (Kind.AGREED, Kind.SUSPECT)
+        return close and self.effort is Effort.SEARCH and not self.sharpened
+
+    def _shown(
+        self, attempt: Attempt, finding: Finding, accuracy: Accuracy, shrink: bool
+    ) -> Counterexample:
+        assert finding.at
+        at = self._shrunk(attempt, finding.at, accuracy) if shrink else finding.at
+        self.meter.allow()
+        with precision(accuracy.bits):
+            return display.counterexample(self.statement, at)
+
+    def _shrunk(self, attempt: Attempt, at: Evaluator, accuracy: Accuracy) -> Evaluator:
+        """Sizes first, then each number in turn; a candidate must still certainly fail."""
+        limit, roles = self.meter.steps + _SHRINK_STEPS, self.space.roles
+        for cell in sorted(at.point.cells, key=lambda cell: -roles.get(cell.key, 0)):
+            for candidate in _simpler(at, cell):
+                if self.meter.steps > limit:
+                    return at
+                self.meter.steps += len(at.point.cells)
+                with precision(accuracy.bits):
+                    here = {other: midpoint(x) for other, x in at.point.cells.items()}
+                plan = attempt.plan.pinning({**here, cell: candidate})
+                found = self._run(attempt._replace(plan=plan), accuracy)
+                if found.kind is Kind.REFUTED and found.at and _size(found.at) < _size(at):
+                    at = found.at
+                    break
+        return at
+
+
+def _simpler(at: Evaluator, cell: Cell) -> Iterator[fmpq]:
+    """An index, a length or a dimension stays positive, so that no sum is made empty."""
+    value = at.point.cells.get(cell)
+    counts = at.space.roles.get(cell.key, 0) >= Role.INDEX
+    for candidate in map(fmpq, range(1, 5)) if counts else _SIMPLEST:
+        if value is not None and _complexity(candidate) < _complexity(value):
+            yield candidate
+
+
+def _complexity(x: Scalar) -> int:
+    """1 comes before 0, at which too much vanishes."""
+    if type(x) is not fmpq:
+        return 1000
+    return _SIMPLEST.index(x) if x in _SIMPLEST else min(len(_SIMPLEST) + x.height_bits(), 999)
+
+
+def _size(at: Evaluator) -> tuple[int, int]:
+    return len(at.point.cells), sum(map(_complexity, at.point.cells.values()))
+
+
+def _distinct(findings: list[Finding]) -> int:
+    if len(findings) == 1:
+        return 1
+    return len({str(list(found.at.point.cells.values())) for found in findings if found.at})

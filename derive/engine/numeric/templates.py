@@ -1,0 +1,89 @@
+"""What stands in for an unknown function: smooth, generic, and short enough to show."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+
+from derive.engine.numeric.space import Space, comparisons, unquantified
+from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, add, multiply, symbol
+
+Limits = tuple[Expr | None, Expr | None]
+
+
+@cache
+def parameters(arity: int) -> tuple[Expr, ...]:
+    names = "tuv" if arity <= 3 else [f"t{k}" for k in range(1, arity + 1)]
+    return tuple(map(symbol, names[:arity]))
+
+
+@cache
+def basis(arity: int) -> tuple[Expr, ...]:
+    """The last one keeps every derivative, of any order, from vanishing."""
+    ts = parameters(arity)
+    if not ts:
+        return (ONE,)
+    pairs = [a * b for k, a in enumerate(ts) for b in ts[k + 1 : k + 3]]
+    powers = [t**degree for degree in (2, 3) for t in ts]
+    return (ONE, *ts, *pairs, *powers, ONE / (add(ts) ** 2 + TWO))
+
+
+def limits(space: Space, key: str) -> Limits:
+    """The numbers that the facts put below and above a function."""
+    fixed = [b for b in space.bounds.get(key, ()) if b.limit.rational is not None]
+    lows = [b.limit for b in fixed if b.sign in ">≥"]
+    highs = [b.limit for b in fixed if b.sign in "<≤"]
+    return max(lows, key=_size, default=None), min(highs, key=_size, default=None)
+
+
+def _size(limit: Expr) -> Fraction:
+    return limit.rational or Fraction(0)
+
+
+def guarantee(space: Space, fact: Expr) -> bool:
+    """Whether a fact asks no more than the limits that the functions keep everywhere."""
+    for part, _ in unquantified(fact):
+        asked = [found for found in comparisons(part) if found[0].op is Op.CALL]
+        if not asked or part.args[1].op is Op.RANGE:
+            return False
+        if not all(_keeps(limits(space, head.key), sign, limit) for head, sign, limit in asked):
+            return False
+    return True
+
+
+def _keeps(within: Limits, sign: str, limit: Expr) -> bool:
+    low, high = within
+    if limit.rational is None or (low and high and _size(low) >= _size(high)):
+        return limit == (-INFINITY if sign in ">≥" else INFINITY)
+    if sign in ">≥":
+        return low is not None and _size(low) >= limit.rational
+    return high is not None and _size(high) <= limit.rational
+
+
+def body(arity: int, within: Limits, scale: Expr, coefficients: Sequence[Expr]) -> Expr:
+    """It lies strictly within its limits everywhere, given a positive `scale`."""
+    terms = zip(coefficients, basis(arity), strict=True)
+    free = add(_scaled(c, term) for c, term in terms if c != ZERO)
+    low, high = within
+    height = multiply((scale, ONE if free == ZERO else ONE + free**2))
+    if low is not None and high is not None:
+        return add((low, multiply((add((high, _negated(low))), height)) / (ONE + height)))
+    if low is not None:
+        return add((low, height))
+    return free if high is None else add((high, -height))
+
+
+def _scaled(coefficient: Expr, term: Expr) -> Expr:
+    if coefficient.op is Op.NEG:
+        return -_scaled(coefficient.args[0], term)
+    return multiply((coefficient, term))
+
+
+def _negated(expr: Expr) -> Expr:
+    return expr if expr == ZERO else -expr
+
+
+@cache
+def template(arity: int, within: Limits) -> Expr:
+    """With `scale`, and coefficients named by their number."""
+    names = [symbol(str(k)) for k in range(len(basis(arity)))]
+    return body(arity, within, symbol("scale"), names)
