@@ -1,23 +1,175 @@
-"""Search for small edits that make a step hold."""
+"""Search for the small edits that make a step hold: propose, screen by numbers, then confirm."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import heapq
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 
-from derive.engine import holds
-from derive.model.expr import Expr, relation
+from derive.diagnosis.candidates import Candidates, Change
+from derive.diagnosis.screen import Screen
+from derive.diagnosis.stock import Stock
+from derive.diagnosis.tree import OPERATIONS, sites
+from derive.engine import decide
+from derive.engine.prepare import unfold
+from derive.model.budget import BudgetSpent, tick
+from derive.model.expr import Expr, Op
+from derive.model.outcome import Proved, Tested
+from derive.model.shapes import ShapeError
 from derive.model.step import Claim, Side
+
+MAX_TRIALS = 500  # in one round, on one side
+MAX_CONFIRMATIONS = 8
+
+# A repair's score is its round, plus its rarity, plus its side's handicap.
+START = 0.35  # the earlier line is more likely to be what the author meant
+TASK = 1.5  # and far more so if it is something to evaluate
+MARGIN = 0.25  # a rival that scores within this makes a repair ambiguous
 
 
 @dataclass(frozen=True)
 class Repair:
     side: Side
     corrected: Expr
-    summary: str
-    tokens: int
+    change: Change
+    score: float
+
+    @property
+    def tokens(self) -> int:
+        return self.change.tokens
+
+    @property
+    def summary(self) -> str:
+        said = [slip.summary for _, slip in self.change.edits]
+        if len(set(said)) == 1 < len(said):
+            return f"{said[0]}, in {len(said)} places"
+        return ", and ".join(said)
+
+    @property
+    def part(self) -> Expr:
+        """The faulty node of the side as written; of several, the first."""
+        return self.change.edits[0][1].part
 
 
-def repairs(claim: Claim) -> Iterator[Repair]:
-    step = claim.step
-    left, right = step.left.expr, step.right.expr
-    if left and right and step.sign == "=" and holds(relation(left, "=", -right), claim.context):
-        yield Repair(step.right, -right, "the sign is flipped", 1)
+def repairs(claim: Claim, tokens: int | None = None) -> Iterator[Repair]:
+    """Confirmed edits of either side, best first, of at most so many `tokens`."""
+    if claim.step.statement is None:
+        return
+    handicaps = usual_handicaps(claim)
+    try:
+        for repair in Search(claim).repairs(handicaps, rounds=1 if tokens == 1 else None):
+            if tokens is None or repair.tokens <= tokens:
+                yield repair
+    except (BudgetSpent, ShapeError):
+        return
+
+
+def usual_handicaps(claim: Claim) -> dict[Side, float]:
+    """Which side to blame where no neighbouring line tells."""
+    left, right = claim.step.left, claim.step.right
+    assert left.expr and right.expr
+    is_task = left.expr.has(*OPERATIONS) and not right.expr.has(*OPERATIONS)
+    return {right: 0, left: TASK if is_task or left.expr.op in OPERATIONS else START}
+
+
+def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
+    """The claim with one side changed, and no longer standing in any text."""
+    step, new = claim.step, Side(expr, "")
+    step = replace(step, left=new) if side is step.left else replace(step, right=new)
+    return replace(claim, step=step)
+
+
+def is_confirmed(claim: Claim) -> bool:
+    statement = claim.step.statement
+    return statement is not None and isinstance(decide(statement, claim.context), Proved | Tested)
+
+
+class Search:
+    """`nearby` lines lend their parts to the edits. No change is tried twice."""
+
+    def __init__(self, claim: Claim, nearby: Sequence[Side] = ()) -> None:
+        self.claim = claim
+        self.nearby = nearby
+        # The first edit that merely made the two sides the same: a clue, but no repair.
+        self.copying: Repair | None = None
+        self._candidates: dict[Side, Candidates] = {}
+        self._tried: set[tuple[Side, Expr]] = set()
+        self._confirmations = 0
+
+    def repairs(
+        self, handicaps: Mapping[Side, float], rounds: int | None = None, below: float = math.inf
+    ) -> Iterator[Repair]:
+        streams = [self._scored(side, handicap, rounds) for side, handicap in handicaps.items()]
+        for score, side, change in heapq.merge(*streams, key=lambda item: item[0]):
+            if score >= below or self._confirmations >= MAX_CONFIRMATIONS:
+                return
+            if change and (repair := self._attempt(side, change, score)):
+                yield repair
+            elif self.copying and score > self.copying.score + 1:
+                return
+
+    def is_unrivalled(self, repair: Repair, handicaps: Mapping[Side, float]) -> bool:
+        """Repairs of one side of an equality all mean the same, and so are no rivals."""
+        same_meaning = self.claim.step.sign in ("=", "⇔", "⇒")
+        sides = {s: h for s, h in handicaps.items() if s is not repair.side or not same_meaning}
+        return next(self.repairs(sides, below=repair.score + MARGIN), None) is None
+
+    def screen(self, side: Side) -> Screen:
+        return self._of(side).screen
+
+    def _scored(
+        self, side: Side, handicap: float, rounds: int | None
+    ) -> Iterator[tuple[float, Side, Change | None]]:
+        """Each round is announced before any work is done for it."""
+        for n in range(rounds or len(Candidates.ROUNDS)):
+            score = floor = 1 + n + handicap
+            yield score, side, None
+            for change in islice(Candidates.ROUNDS[n](self._of(side)), MAX_TRIALS):
+                score = max(score, floor + min(change.rarity, 0.99))
+                yield score, side, change
+
+    def _attempt(self, side: Side, change: Change, score: float) -> Repair | None:
+        tick()
+        candidates = self._of(side)
+        corrected = change.applied_to(candidates.side)
+        if (side, corrected) in self._tried:
+            return None
+        self._tried.add((side, corrected))
+        if not candidates.screen.passes(corrected) or _is_trivial(corrected):
+            return None
+        repair = Repair(side, corrected, change, score)
+        if corrected == candidates.other:
+            self.copying = self.copying or repair
+            return None
+        self._confirmations += 1
+        return repair if is_confirmed(with_side(self.claim, side, corrected)) else None
+
+    def _of(self, side: Side) -> Candidates:
+        if side not in self._candidates:
+            step = self.claim.step
+            other = step.left if side is step.right else step.right
+            assert side.expr and other.expr
+            screen = Screen(self.claim, side)
+            self._candidates[side] = Candidates(side.expr, other.expr, self._stock, screen)
+        return self._candidates[side]
+
+    @cached_property
+    def _stock(self) -> Stock:
+        step, context = self.claim.step, self.claim.context
+        assert step.left.expr and step.right.expr
+        written = [step.right.expr, step.left.expr]
+        nearby = [side.expr for side in self.nearby if side.expr]
+        known = frozenset[str]().union(*(unfold(expr, context).unknowns for expr in written))
+        used = [
+            d.body for d in context.definitions if any(d.head.key in e.unknowns for e in written)
+        ]
+        related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
+        return Stock((*written, *related), context)
+
+
+def _is_trivial(side: Expr) -> bool:
+    """An equation with the same two sides follows from anything."""
+    return side.op is Op.RELATION and any(
+        s.node.op is Op.RELATION and s.node.args[0] == s.node.args[1] for s in sites(side)
+    )

@@ -1,0 +1,162 @@
+"""The account of one faulty step: where the fault is, what it is, and what would be right."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from derive.diagnosis import causes
+from derive.diagnosis.mending import Mend, mend, restated
+from derive.diagnosis.search import Repair, Search, is_confirmed
+from derive.diagnosis.simplest import Simplifier
+from derive.diagnosis.slips import FLIPPED_SIGN, OTHER_STRICTNESS, REVERSED
+from derive.diagnosis.tree import OPERATIONS, narrowings, sites, size
+from derive.engine.logic import compare_solutions
+from derive.engine.prepare import prepare
+from derive.model.expr import ONE, Expr, Op, Span
+from derive.model.step import ARROWS, Claim, Diagnosis, Side
+from derive.notation import to_text
+
+MAX_RELATION_SIZE = 40
+
+
+class Account(NamedTuple):
+    diagnosis: Diagnosis  # its edits mend this step alone; with no summary if nothing was found
+    notes: tuple[str, ...] = ()
+
+
+def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[Side]) -> Account:
+    """Only the sides in `handicaps` may be blamed."""
+    step = claim.step
+    if other_sign := _other_sign(claim):
+        return Account(Diagnosis(other_sign))
+    search = Search(claim, nearby)
+    repair = next(search.repairs(handicaps), None)
+    if repair:
+        mended = mend(claim, repair.side, repair.corrected, (step.left, step.right, *nearby))
+        safe = bool(mended.edits) and search.is_unrivalled(repair, handicaps)
+        diagnosis = replace(_pointing(repair, mended), safe=safe)
+    elif search.copying:
+        copy = search.copying
+        mended = mend(claim, copy.side, copy.corrected, (step.left, step.right))
+        diagnosis = replace(_pointing(copy, mended), edits=())
+    else:
+        diagnosis = _without_small_edit(claim, nearby)
+    if step.sign in ARROWS:
+        said = _solutions(claim)
+        if said and not diagnosis.summary:
+            return Account(replace(diagnosis, summary=said[0]), said[1:])
+        return Account(diagnosis, said)
+    if step.sign == "=":
+        diagnosis = replace(diagnosis, summary=_with_cause(claim, search, diagnosis, repair))
+    return Account(diagnosis)
+
+
+def _pointing(repair: Repair, mended: Mend) -> Diagnosis:
+    side, part = repair.side, repair.part
+    return Diagnosis(
+        repair.summary, side, part, _underline(side, part, mended), *mended[:2], mended.edits
+    )
+
+
+def _underline(side: Side, part: Expr, mended: Mend | None = None) -> Span | None:
+    """The part's own text, or that of what is nearest round it, with the sign that changes."""
+    assert side.expr
+    site = next((site for site in sites(side.expr) if site.node is part), None)
+    around = (site, *site.ancestors()) if site else ()
+    span = next((each.node.span for each in around if each.node.span), side.span)
+    if span and side.source:
+        for edit in mended.edits if mended else ():
+            between = side.source.text[edit.span.end : span.start]
+            if edit.span.start < span.start and not between.strip(" ([{"):
+                return Span(edit.span.start, span.end)
+    return span
+
+
+def _other_sign(claim: Claim) -> str | None:
+    """An inequality that is right with another sign between the same two sides."""
+    sign = claim.step.sign
+    if sign not in REVERSED:
+        return None
+
+    def holds_with(other: str) -> bool:
+        return is_confirmed(replace(claim, step=replace(claim.step, sign=other)))
+
+    if sign in "<>" and holds_with(weaker := OTHER_STRICTNESS[sign]):
+        return f"the two sides can be equal: {sign} should be {weaker}"
+    if holds_with(REVERSED[sign]):
+        return f"the inequality is the wrong way round: {sign} should be {REVERSED[sign]}"
+    return None
+
+
+def _without_small_edit(claim: Claim, nearby: Sequence[Side]) -> Diagnosis:
+    step = claim.step
+    left, right = step.left.expr, step.right.expr
+    assert left and right
+    *_, (_, narrowest) = narrowings(left, right)
+    part = next((node for node in right.walk() if node is narrowest), right)
+    found = Diagnosis("", step.right, part, _underline(step.right, part))
+    if step.sign in ARROWS:
+        return found
+    simplifier = Simplifier((right, left), claim.context)
+    difference = simplifier.simplest(left - right, fold=False)
+    if size(difference) <= min(MAX_RELATION_SIZE, size(left) + size(right)) and _equal(
+        claim, left - right, difference
+    ):
+        found = replace(found, difference=difference)
+    if step.sign != "=":
+        return found
+    ratio = simplifier.simplest(left / right, fold=False)
+    if size(ratio) <= min(size(difference), size(right), 8) and _equal(claim, left, ratio * right):
+        lost = f"the left side is {to_text(ratio)} times the right"
+        found = replace(found, summary=FLIPPED_SIGN if ratio == -ONE else lost)
+    if value := restated(claim):
+        mended = mend(claim, step.right, value, (step.left, *nearby))
+        summary = found.summary or f"the left side comes to {to_text(value)}"
+        found = replace(
+            found, summary=summary, corrected=value, fix=mended.text, edits=mended.edits
+        )
+    return found
+
+
+def _equal(claim: Claim, left: Expr, right: Expr) -> bool:
+    step = replace(claim.step, left=Side(left, ""), sign="=", right=Side(right, ""))
+    return is_confirmed(replace(claim, step=step))
+
+
+def _with_cause(claim: Claim, search: Search, found: Diagnosis, repair: Repair | None) -> str:
+    left, right = claim.step.left.expr, claim.step.right.expr
+    assert left and right
+    agree = search.screen(claim.step.right).agree
+    simplifier = cache(lambda: Simplifier((right, left), claim.context))
+    summary = found.summary
+    if repair and repair.side is claim.step.right:
+        path, slip = repair.change.edits[0]
+        site = next(site for site in sites(right) if site.path == path)
+        products = (each for each in (site, *site.ancestors()) if each.node.op is not Op.RANGE)
+        written = next(products).node
+        if cause := causes.inner_derivative(left, written, slip.new, agree, simplifier):
+            return f"{summary}: {cause}" if summary == FLIPPED_SIGN else cause
+        still_to_do = repair.corrected.has(*OPERATIONS) and left.op is Op.DERIVATIVE
+        if still_to_do and (value := restated(claim)):
+            summary += f"; the left side comes to {to_text(value)}"
+    if summary != FLIPPED_SIGN and (rule := causes.false_rule(left, right, agree)):
+        return f"{rule}; {summary}" if repair and repair.side is claim.step.right else rule
+    return summary
+
+
+def _solutions(claim: Claim) -> tuple[str, ...]:
+    statement = claim.step.statement
+    assert statement
+    problem = prepare(statement, claim.context)
+    lost, spurious = compare_solutions(*problem.statement.args, context=problem.context)
+    said = [f"{_listed(lost)} lost"] if lost else []
+    if spurious and claim.step.sign == "⇔":
+        said.append(f"{_listed(spurious)} spurious")
+    return tuple(said)
+
+
+def _listed(solutions: Sequence[Expr]) -> str:
+    if len(solutions) == 1:
+        return f"the solution {to_text(solutions[0])} is"
+    return f"the solutions {', '.join(map(to_text, solutions))} are"

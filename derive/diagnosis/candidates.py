@@ -1,0 +1,150 @@
+"""The changes to one side that are worth trying, in rounds of growing size."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from derive.diagnosis import slips, solving
+from derive.diagnosis.screen import Screen
+from derive.diagnosis.simplest import Simplifier
+from derive.diagnosis.slips import Rule, Slip
+from derive.diagnosis.stock import Stock
+from derive.diagnosis.tree import Path, Site, replaced, sites, size
+from derive.model.expr import Expr, Op
+
+MAX_SITES = 160
+MAX_SOLVED_SITES = 24
+MAX_FIRST_EDITS = 20
+MAX_SOLVED_TOKENS = 9
+COPIED_RARITY = 0.5  # a part that the other side has too is seldom the faulty one
+
+
+class Change(NamedTuple):
+    rarity: float
+    edits: tuple[tuple[Path, Slip], ...]  # each path leads into the result of the edits before it
+
+    @property
+    def tokens(self) -> int:
+        return sum(slip.tokens for _, slip in self.edits)
+
+    def applied_to(self, expr: Expr) -> Expr:
+        for path, slip in self.edits:
+            expr = replaced(expr, path, slip.new)
+        return expr
+
+
+class Candidates:
+    def __init__(self, side: Expr, other: Expr, stock: Stock, screen: Screen) -> None:
+        self.side = side
+        self.other = other
+        self.stock = stock
+        self.screen = screen
+        surplus = Counter(side.walk()) - Counter(other.walk())
+        self._copied = {node for node in side.walk() if node.args and node not in surplus}
+        self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
+
+    def _one_token(self) -> Iterator[Change]:
+        common = [change for change in self._singles if change.rarity < 0.45]
+        yield from common
+        yield from self._by_secant(solving.solved_number, self.side, self._sites)
+        yield from self._by_secant(solving.solved_factor, self.side, self._sites)
+        yield from self._singles[len(common) :]
+
+    def _few_tokens(self) -> list[Change]:
+        return _ranked((*self._repeated(), *self._by_rules(slips.FEW_TOKENS, self._sites)))
+
+    def _solved(self) -> list[Change]:
+        side, other = self.side, self.other
+        if side.op is Op.RELATION or not self.screen.is_equality:
+            return []
+        simplifier = Simplifier((side, other), self.stock.context)
+        suspects = (site for site in self._sites if not self._is_copied(site, itself=False))
+        targets = ((site, solving.requirement(site, other)) for site in suspects)
+        changes = [
+            Change((slip.tokens + slip.rarity) / 10, ((site.path, slip),))
+            for site, target in islice(((s, t) for s, t in targets if t), MAX_SOLVED_SITES)
+            for slip in solving.solved_part(site, target, simplifier)
+            if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 2)
+        ]
+        return _ranked(changes)
+
+    def _pairs(self) -> Iterator[Change]:
+        firsts = _ranked(self._by_rules(slips.COMMONEST, self._sites))[:MAX_FIRST_EDITS]
+        pairs = []
+        for first in firsts:
+            edited = first.applied_to(self.side)
+            rest = [site for site in sites(edited) if not self._is_copied(site, itself=False)]
+            seconds = _ranked(self._by_rules(slips.COMMONEST, rest[:MAX_SITES]))
+            pairs += [
+                Change(first.rarity + second.rarity, first.edits + second.edits)
+                for second in seconds[:MAX_FIRST_EDITS]
+            ]
+        yield from _ranked(pairs)
+        for first in firsts[: MAX_FIRST_EDITS // 2]:
+            edited = first.applied_to(self.side)
+            terms = [site for site in sites(edited) if len(site.path) < 2]
+            for second in self._by_secant(solving.solved_factor, edited, terms):
+                yield Change(first.rarity + second.rarity, first.edits + second.edits)
+
+    ROUNDS = (_one_token, _few_tokens, _solved, _pairs)
+
+    @cached_property
+    def _singles(self) -> list[Change]:
+        return _ranked(self._by_rules(slips.ONE_TOKEN, self._sites))
+
+    def _repeated(self) -> Iterator[Change]:
+        """The same slip at several of the places where it could have been made."""
+        places: dict[tuple[Expr, Expr], list[Change]] = defaultdict(list)
+        nodes = {site.path: site.node for site in self._sites}
+        for change in self._singles:
+            path, slip = change.edits[0]
+            if slip.rarity < 0.6:
+                places[nodes[path], slip.new].append(change)
+        for alike in places.values():
+            for group in _groups(alike) if len(alike) > 1 else ():
+                edits = tuple(sorted((change.edits[0] for change in group), key=lambda e: e[0]))
+                yield Change(group[0].rarity + 0.01 * len(group), edits)
+
+    def _by_rules(self, rules: Sequence[Rule], places: Iterable[Site]) -> Iterator[Change]:
+        for site in places:
+            # What encloses a part, or multiplies it, may be wrong though the part is right.
+            handicap = COPIED_RARITY * self._is_copied(site, itself=False)
+            for rule in rules:
+                for slip in rule(site, self.stock):
+                    spared = slip.part in self._copied and slip.new not in (-site.node,)
+                    rarity = slip.rarity + max(handicap, 0.02 * spared)
+                    yield Change(rarity, ((site.path, slip),))
+
+    def _by_secant(
+        self, solve: Callable[[Site, solving.Gap], Iterator[Slip]], side: Expr, places: list[Site]
+    ) -> list[Change]:
+        def gap(path: Path, new: Expr) -> float | None:
+            return self.screen.gap(replaced(side, path, new))
+
+        return _ranked(
+            Change(slip.rarity + COPIED_RARITY * self._is_copied(site), ((site.path, slip),))
+            for site in places[: 2 * MAX_SOLVED_SITES]
+            for slip in solve(site, partial(gap, site.path))
+        )
+
+    def _is_copied(self, site: Site, itself: bool = True) -> bool:
+        around = (site, *site.ancestors()) if itself else site.ancestors()
+        return any(each.node in self._copied for each in around)
+
+
+def _ranked(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: change.rarity)
+
+
+def _groups(alike: list[Change]) -> Iterable[tuple[Change, ...]]:
+    """Any of a few; of many, all those within one part."""
+    if len(alike) <= 4:
+        return (group for n in range(2, len(alike) + 1) for group in combinations(alike, n))
+    within: dict[Path, list[Change]] = defaultdict(list)
+    for change in alike:
+        path = change.edits[0][0]
+        for depth in range(len(path)):
+            within[path[:depth]].append(change)
+    return dict.fromkeys(tuple(group) for group in within.values() if len(group) > 1)

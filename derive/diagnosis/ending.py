@@ -1,0 +1,63 @@
+"""Whether a chain's end follows from its start, and what it should be if not."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from derive.diagnosis.mending import Judged, restated
+from derive.diagnosis.tree import size
+from derive.engine import decide
+from derive.model.expr import Expr
+from derive.model.outcome import Proved, Refuted, Tested
+from derive.model.step import Claim, Verdict
+
+HOLDING = (Verdict.PROVED, Verdict.TESTED)
+
+# Signs that can be chained, and the one that then joins the ends: the last that occurs.
+_TRANSITIVE = (("=", "≤", "<"), ("=", "≥", ">"), ("⇔", "⇒"))
+
+
+def bridge(claims: Sequence[Claim]) -> Claim | None:
+    """The step from the first line straight to the last."""
+    steps = [claim.step for claim in claims]
+    sign = _joint_sign(step.sign for step in steps)
+    linked = all(a.right is b.left for a, b in zip(steps, steps[1:], strict=False))
+    if sign is None or not linked:
+        return None
+    step = replace(steps[-1], left=steps[0].left, sign=sign)
+    declarations = {**claims[0].context.declarations, **claims[-1].context.declarations}
+    context = replace(claims[-1].context, declarations=declarations)
+    return replace(claims[-1], step=step, context=context) if step.statement else None
+
+
+def _joint_sign(signs: Iterable[str]) -> str | None:
+    used = set(signs)
+    family = next((family for family in _TRANSITIVE if used <= set(family)), None)
+    return max(used, key=family.index) if family else None
+
+
+def claimed(chain: Sequence[Judged]) -> Sequence[Judged]:
+    """Without the definition that opens a chain, or the condition that closes it."""
+    kept = [k for k, (_, result) in enumerate(chain) if result.verdict is not Verdict.GIVEN]
+    return chain[kept[0] : kept[-1] + 1] if kept else ()
+
+
+def end_holds(run: Sequence[Judged]) -> bool | None:
+    verdicts = [result.verdict for _, result in run]
+    others = [verdict for verdict in verdicts if verdict not in HOLDING]
+    if not others:
+        return True if run else None
+    whole = bridge([claim for claim, _ in run])
+    if whole is None or Verdict.WRONG not in others or Verdict.GIVEN in others:
+        return None
+    if len(run) == 1 or (len(others) == 1 and whole.step.sign in ("=", "⇔")):
+        return False
+    assert whole.step.statement
+    outcome = decide(whole.step.statement, whole.context)
+    return isinstance(outcome, Proved | Tested) or (False if isinstance(outcome, Refuted) else None)
+
+
+def corrected_end(run: Sequence[Judged], mended: Expr | None) -> Expr | None:
+    """The shorter of the last line, `mended`, and the first line in simple form."""
+    whole = bridge([claim for claim, _ in run])
+    simple = restated(whole) if whole else None
+    return min((end for end in (simple, mended) if end), key=size, default=None)

@@ -1,0 +1,72 @@
+"""Write a corrected side into the author's text, and carry the correction down its chain."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.diagnosis.rewriting import edited_text, edits_for
+from derive.diagnosis.search import Search, is_confirmed, with_side
+from derive.diagnosis.simplest import Simplifier
+from derive.diagnosis.spelling import Speller
+from derive.diagnosis.tree import STATEMENTS, size
+from derive.engine import decide
+from derive.model.expr import Expr
+from derive.model.outcome import Refuted
+from derive.model.source import Edit
+from derive.model.step import Claim, Result, Side, Verdict
+from derive.notation import to_text
+
+Judged = tuple[Claim, Result]
+
+
+class Mend(NamedTuple):
+    corrected: Expr
+    text: str  # the whole side, corrected
+    edits: tuple[Edit, ...]  # none if the text cannot be changed, or did not read back as meant
+
+
+class Carried(NamedTuple):
+    lines: dict[Side, Mend]
+    complete: bool  # no step that held is left broken
+
+
+def mend(claim: Claim, side: Side, corrected: Expr, nearby: Sequence[Side]) -> Mend:
+    """`corrected` is known to make the claim hold; the edited text must do so as well."""
+    if side.source is None:
+        return Mend(corrected, to_text(corrected), ())
+    for edits in edits_for(side, corrected, nearby) if claim.reread else ():
+        read = claim.reread and claim.reread(side, edits)
+        if read and (read == corrected or is_confirmed(with_side(claim, side, read))):
+            return Mend(corrected, edited_text(side, edits), edits)
+    return Mend(corrected, Speller((side, *nearby)).spell(corrected), ())
+
+
+def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
+    """The left side in simple form, confirmed, if that is not just the left side again."""
+    left, right = claim.step.left.expr, claim.step.right.expr
+    if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
+        return None
+    value = Simplifier((right, left, *written), claim.context).simplest(left)
+    readable = value != left and size(value) <= 2 * max(size(left), size(right)) + 6
+    return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
+
+
+def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> Carried:
+    """Mend each line that follows on from `line`, up to one that is right or wrong by itself."""
+    lines: dict[Side, Mend] = {}
+    for k in range(first, len(later)):
+        claim, result = later[k]
+        step = claim.step
+        if step.left is not line or result.verdict in (Verdict.GIVEN, Verdict.WRONG):
+            break
+        changed = with_side(claim, line, corrected)
+        statement = changed.step.statement
+        if statement is None or not isinstance(decide(statement, claim.context), Refuted):
+            break
+        repair = next(Search(changed, (line,)).repairs({step.right: 0}), None)
+        ends_here = k + 1 == len(later) or later[k + 1][1].verdict is Verdict.GIVEN
+        new = repair.corrected if repair else restated(changed) if ends_here else None
+        if new is None:
+            return Carried(lines, complete=False)
+        lines[step.right] = mend(changed, step.right, new, (line,))
+        corrected, line = new, step.right
+    return Carried(lines, all(line.edits for line in lines.values()))

@@ -1,0 +1,173 @@
+"""Turn a change to a side's tree into the least change to the author's text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from derive.diagnosis.spelling import Speller, needs_brackets, run_together
+from derive.diagnosis.tree import Site, operands, unsigned
+from derive.model.expr import Expr, Op, Span
+from derive.model.source import Edit
+from derive.model.step import Side
+
+Patch = tuple[Span, str]
+
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
+_SIZE = r"(?:\\(?:left|right|[bB]igg?[lr]?)\s*)?"
+_OPENING = re.compile(_SIZE + r"(?:[(\[]|\\?\{)\s*$")
+_CLOSING = re.compile(r"\s*" + _SIZE + r"(?:[)\]]|\\?\})")
+_MINUS = re.compile(r"[-−–]\s*")
+_LISTS = (Op.ADD, Op.MUL, Op.OR, Op.AND)
+
+
+class _Unwritten(Exception):
+    """The node has no text of its own: it is implied, or a macro produced it."""
+
+
+def edits_for(side: Side, corrected: Expr, nearby: Sequence[Side]) -> Iterator[tuple[Edit, ...]]:
+    """Ways to make `side` read as `corrected`, narrowest first. Each must be read again."""
+    if side.source is None or side.expr is None or side.span is None:
+        return
+    source, root = side.source, Site(side.expr, (), None, ())
+    writer = _Rewriter(source.text, Speller((side, *nearby)))
+    with suppress(_Unwritten):
+        patches = sorted(writer.trimmed(patch) for patch in writer.patches(root, corrected))
+        yield tuple(Edit(source, span, text) for span, text in patches)
+
+
+def edited_text(side: Side, edits: Iterable[Edit]) -> str:
+    assert side.source and side.span
+    pieces, at = [], side.span.start
+    for edit in edits:
+        pieces += [side.source.text[at : edit.span.start], edit.replacement]
+        at = edit.span.end
+    return "".join((*pieces, side.source.text[at : side.span.end])).strip()
+
+
+def _child(site: Site, k: int) -> Site:
+    return Site(site.node.args[k], (*site.path, k), site, ())
+
+
+def _span(site: Site) -> Span:
+    span, parent = site.node.span, site.parent
+    if span is None or (parent and parent.span == span):
+        raise _Unwritten
+    return span
+
+
+class _Rewriter:
+    def __init__(self, text: str, speller: Speller) -> None:
+        self.text = text
+        self.speller = speller
+
+    def patches(self, site: Site, new: Expr) -> list[Patch]:
+        if site.node == new:
+            return []
+        for method in (self._sign, self._inside, self._list):
+            with suppress(_Unwritten):
+                if found := method(site, new):
+                    return found
+        span = _span(site)
+        parts = [arg.span for arg in site.node.args]
+        if span in parts and not any(node is site.node for node in new.walk()):
+            raise _Unwritten
+        return [(span, self._fitted(site, new, self.speller.spell(new)))]
+
+    def _sign(self, site: Site, new: Expr) -> list[Patch]:
+        old, later_term = site.node, site.stands_in(Op.ADD) and site.path[-1] > 0
+        if old.op is Op.NEG and new.op not in (Op.NEG, Op.PLUS_MINUS):
+            start = _span(site).start
+            if (minus := _MINUS.match(self.text, start)) and (later_term or old.args[0] == new):
+                flip = (Span(start, start + 1), "+") if later_term else (Span(*minus.span()), "")
+                return [flip, *self.patches(_child(site, 0), new)]
+        if new.op is Op.NEG and old.op is not Op.NEG and site.above and later_term:
+            before = _span(_child(site.above, site.path[-1] - 1)).end
+            plus = self.text.rfind("+", before, _span(site).start)
+            if plus >= 0 and new.args[0].op is not Op.ADD:
+                return [(Span(plus, plus + 1), "-"), *self.patches(site, new.args[0])]
+        return []
+
+    def _inside(self, site: Site, new: Expr) -> list[Patch]:
+        old = site.node
+        if (old.op, old.name, len(old.args)) != (new.op, new.name, len(new.args)):
+            return []
+        return [p for k, arg in enumerate(new.args) for p in self.patches(_child(site, k), arg)]
+
+    def _list(self, site: Site, new: Expr) -> list[Patch]:
+        """Operands dropped from a sum or a product, or added to one."""
+        old = site.node
+        if old.op not in _LISTS:
+            return []
+        items = operands(old.op, new)
+        front = _shared(old.args, items)
+        back = _shared(old.args[front:][::-1], items[front:][::-1])
+        added, end = items[front : len(items) - back], len(old.args) - back
+        extents = [self._extent(_child(site, k)) for k in range(len(old.args))]
+        if not added and front:
+            return [(Span(extents[front - 1].end, extents[end - 1].end), "")]
+        if not added:
+            return [(Span(extents[0].start, extents[end].start), "")]
+        if front < end or old.op not in (Op.ADD, Op.MUL):
+            return []
+        at = extents[front - 1].end if front else extents[0].start
+        return [(Span(at, at), self._inserted(old, added, front))]
+
+    def _inserted(self, old: Expr, added: Sequence[Expr], k: int) -> str:
+        if old.op is Op.ADD:
+            signs = [" - " if term.op is Op.NEG else " + " for term in added]
+            texts = [self.speller.operand(old, 1, unsigned(term)) for term in added]
+            text = "".join(sign + term for sign, term in zip(signs, texts, strict=True))
+            joint = " " if old.args[0].op is Op.NEG else " + "
+            return text if k else text.removeprefix(" + ").lstrip() + joint
+        text = " ".join(self.speller.operand(old, 1, factor) for factor in added)
+        after = self.speller.spell(old.args[k]) if k < len(old.args) else ""
+        if k == 0:
+            return text + (r" \cdot " if after[:1].isdigit() else " ")
+        return (r" \cdot " if text[0].isdigit() else " ") + text
+
+    def _extent(self, site: Site) -> Span:
+        """An operand's span with its own brackets."""
+        (start, end), whole = _span(site), site.parent and site.parent.span
+        while whole and (
+            (opening := _OPENING.search(self.text, max(whole.start, start - 16), start))
+            and (closing := _CLOSING.match(self.text, end, whole.end))
+        ):
+            start, end = opening.start(), closing.end()
+        return Span(start, end)
+
+    def _fitted(self, site: Site, new: Expr, text: str) -> str:
+        """With the brackets or braces that its place calls for."""
+        span, parent = _span(site), site.parent
+        before = self.text[max(0, span.start - 24) : span.start].rstrip()
+        if parent and self._extent(site) == span:
+            bare_argument = parent.op is Op.FUNCTION and new.op in (Op.ADD, Op.NEG)
+            slashed = (
+                parent.op is Op.DIV and new.args and "/" in self.text[slice(*parent.span or span)]
+            )
+            if bare_argument or slashed or needs_brackets(parent, site.path[-1], new):
+                return f"({text})"
+            in_command = parent.op in (Op.DIV, Op.ROOT) and "/" not in before[-1:]
+            if len(text) > 1 and (
+                before.endswith(("^", "_")) or (in_command and span.end == span.start + 1)
+            ):
+                return f"{{{text}}}"
+        return f"{{{text}}}" if len(text) > 1 and before.endswith(("^", "_")) else text
+
+    def trimmed(self, patch: Patch) -> Patch:
+        """Without the tokens that stay as they are, and apart from its neighbours."""
+        (start, end), text = patch
+        old, new = _TOKEN.findall(self.text[start:end]), _TOKEN.findall(text)
+        front = _shared(old, new)
+        back = _shared(old[front:][::-1], new[front:][::-1])
+        start += sum(map(len, old[:front]))
+        end -= sum(map(len, old[len(old) - back :]))
+        text = "".join(new[front : len(new) - back])
+        if run_together(self.text[max(0, start - 24) : start], text or self.text[end : end + 1]):
+            text = " " + text
+        return Span(start, end), text + " " * run_together(text, self.text[end : end + 1])
+
+
+def _shared(these: Sequence[object], those: Sequence[object]) -> int:
+    """The length of the common beginning."""
+    unequal = (k for k, (a, b) in enumerate(zip(these, those, strict=False)) if a != b)
+    return next(unequal, min(len(these), len(those)))

@@ -1,0 +1,158 @@
+"""Work out what a part should be from the other side, rather than guess it."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import isfinite
+from os.path import commonprefix
+
+from derive.diagnosis.simplest import Simplifier
+from derive.diagnosis.slips import (
+    FLIPPED_SIGN,
+    LOST_FACTOR,
+    SHOULD_BE,
+    Slip,
+    is_idle,
+    is_term,
+    is_value,
+    role,
+    with_term,
+)
+from derive.diagnosis.tree import Site, negated, operands, scaled, size, unshared, unsigned, without
+from derive.model.expr import ONE, E, Expr, Op, function, number
+
+MAX_SECANTS = 9
+MAX_DENOMINATOR = 64
+
+Gap = Callable[[Expr], float | None]  # between the sides, once a node has been replaced
+
+
+def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
+    """The value that a written number should have."""
+    node = site.node
+    if node.op is not Op.NUMBER or not is_value(site):
+        return
+    old = float(node.name)
+    root = _root(lambda t: gap(_literal(t)), old, old + 1)
+    if root is None or root < 0:
+        return
+    places = len(node.name.partition(".")[2])
+    decimals = [_decimal(root, n) for n in range(places, places + 4 if places else 1)]
+    exact = (new for new in decimals if _close(float(new.name), root))
+    new = next(exact, None) or (None if site.stands_in(Op.DIV) else _fraction(root))
+    if new and new != node and not is_idle(site, new):
+        kept = len(commonprefix([node.name, new.name]))
+        rewritten = max(len(node.name), len(repr(new))) - kept
+        yield Slip(new, min(0.9, 0.1 * rewritten), role(site) + SHOULD_BE, node)
+
+
+def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
+    """The number that a term should be multiplied by."""
+    if not is_term(site) or site.node.rational is not None:
+        return
+    node, body = site.node, unsigned(site.node)
+    root = _root(lambda t: gap(Expr(Op.MUL, (_literal(t), node))), 1, 2)
+    factor = None if root is None else _fraction(root)
+    if factor is None or factor.rational in (-1, 0, 1):
+        return
+    first = operands(Op.MUL, body)[0]
+    if first.rational is None:
+        yield Slip(scaled(node, factor), 0.5, LOST_FACTOR, node, factor, size(factor))
+    else:
+        coefficient = number(first.rational * (factor.rational or 1))
+        rest = without(body, 0)
+        new = scaled(rest if body is node else -rest, coefficient)
+        yield Slip(new, 0.6, "the factor {part} should be {item}", first, coefficient, size(factor))
+
+
+def _root(f: Callable[[float], float | None], a: float, b: float) -> float | None:
+    """By secants, which take one step where the gap is linear, as it mostly is."""
+    at_a = f(a)
+    for _ in range(MAX_SECANTS):
+        at_b = f(b)
+        if at_a is None or at_b is None or at_a == at_b:
+            return None
+        a, at_a, b = b, at_b, b - at_b * (b - a) / (at_b - at_a)
+        if not isfinite(b) or abs(b) > 1e15:
+            return None
+        if _close(a, b):
+            return b
+        if abs(b - round(b)) < 1e-3:
+            b = round(b) if round(b) != a else b
+    return None
+
+
+def _close(a: float, b: float) -> bool:
+    return abs(a - b) <= 1e-9 * max(abs(a), abs(b), 1e-3)
+
+
+def _literal(value: float) -> Expr:
+    return number(Fraction(value).limit_denominator(10**12))
+
+
+def _decimal(value: float, places: int) -> Expr:
+    return Expr(Op.NUMBER, name=f"{value:.{places}f}")
+
+
+def _fraction(value: float) -> Expr | None:
+    near = Fraction(value).limit_denominator(MAX_DENOMINATOR)
+    return number(near) if _close(float(near), value) and abs(near.numerator) < 10**4 else None
+
+
+def requirement(site: Site, other: Expr) -> Expr | None:
+    """What the node must equal for its whole side to equal `other`, by undoing what is above."""
+    if site.above is None:
+        return other
+    target = requirement(site.above, other)
+    if target is None:
+        return None
+    node, k = site.above.node, site.path[-1]
+    rest = (*node.args[:k], *node.args[k + 1 :])
+    if (target.op, target.name) == (node.op, node.name):
+        if node.op in (Op.ADD, Op.MUL):
+            missing, left_over = unshared(rest, target.args)
+            if not missing and len(left_over) == 1:
+                return left_over[0]
+        elif rest == (*target.args[:k], *target.args[k + 1 :]):
+            return target.args[k]
+    match node:
+        case Expr(Op.NEG):
+            return negated(target)
+        case Expr(Op.ADD):
+            return target - without(node, k)
+        case Expr(Op.MUL):
+            return target / without(node, k)
+        case Expr(Op.DIV, (top, bottom)):
+            return top / target if k else target * bottom
+        case Expr(Op.POW, (base, _)) if k:
+            log = function("log", target)
+            return log if base == E else log / function("log", base)
+        case Expr(Op.ROOT, (_, degree)) if not k:
+            return target**degree
+        case Expr(Op.FUNCTION, (_,), "exp" | "log"):
+            return function("log" if node.name == "exp" else "exp", target)
+    return None
+
+
+def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Slip]:
+    """The node replaced, multiplied or added to, so that it equals `target`."""
+    node = site.node
+    if site.above and node.op is not Op.NEG:
+        new = simplifier.simplest(target, fold=False)
+        yield Slip(new, 0.5, role(site) + SHOULD_BE, node, tokens=_distance(node, new))
+    if is_term(site):
+        ratio = simplifier.simplest(target / node, fold=False)
+        template = FLIPPED_SIGN if ratio == -ONE else LOST_FACTOR
+        if ratio.rational != 0:
+            yield Slip(scaled(node, ratio), 0.4, template, node, ratio, size(ratio))
+    if node.op is Op.ADD or (is_term(site) and not site.stands_in(Op.ADD)):
+        lost = simplifier.simplest(target - node, fold=False)
+        # A term that takes back what is written is that part's replacement in disguise.
+        written = set(map(unsigned, operands(Op.ADD, node)))
+        if written.isdisjoint(map(unsigned, operands(Op.ADD, lost))):
+            yield with_term(node, lost, 0.6)
+
+
+def _distance(old: Expr, new: Expr) -> int:
+    """About how many tokens are changed."""
+    gone, come = unshared(*([n for n in expr.walk() if not n.args] for expr in (old, new)))
+    return 1 + max(len(gone), len(come), abs(size(new) - size(old)))

@@ -1,0 +1,81 @@
+"""Write an expression as its author would: whatever they have written keeps their spelling."""
+
+import re
+from collections.abc import Iterable
+
+from derive.diagnosis.tree import sites
+from derive.model.expr import Expr, Op, symbol
+from derive.model.step import Side
+from derive.notation import to_latex
+
+_FIRST_STAND_IN = 0xE000  # private use, so that no formula has them
+_STAND_IN = re.compile("[\ue000-\uf8ff]")
+_TRANSPOSE = re.compile(r"\^(\{)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\intercal|T)(?(1)\})")
+_OPEN_ENDED = (Op.SUM, Op.PRODUCT, Op.LIMIT, Op.DERIVATIVE)
+_SIGNED = (Op.ADD, Op.NEG, Op.PLUS_MINUS)
+_LOOSE = (*_SIGNED, *_OPEN_ENDED, Op.MUL, Op.DIV, Op.POW, Op.TRANSPOSE, Op.FUNCTION)
+
+
+def needs_brackets(parent: Expr, k: int, child: Expr) -> bool:
+    """Whether `child`, written as argument `k`, would otherwise be misread."""
+    if parent.op in (Op.POW, Op.TRANSPOSE, Op.ENTRY) and k == 0:
+        return child.op in _LOOSE or child.name.endswith("^")
+    if parent.op is Op.MUL:
+        return child.op is Op.ADD or (child.op in _SIGNED and k > 0)
+    if parent.op is Op.ADD:
+        return False
+    return parent.op in (*_SIGNED, *_OPEN_ENDED, Op.INTEGRAL) and k == 0 and child.op in _SIGNED
+
+
+def run_together(before: str, after: str) -> bool:
+    return after[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", before) is not None
+
+
+class Speller:
+    def __init__(self, sides: Iterable[Side]) -> None:
+        self._written: dict[Expr, str] = {}
+        self._transpose = ""
+        for side in sides:
+            if side.expr and side.source:
+                self._learn(side.expr, side.source.text)
+                found = _TRANSPOSE.search(side.text)
+                self._transpose = self._transpose or (found.group() if found else "")
+
+    def _learn(self, expr: Expr, text: str) -> None:
+        for site in sites(expr):
+            node, parent = site.node, site.parent
+            own = node.span and not (parent and parent.span == node.span)
+            if node.span and own and node.op not in (Op.NUMBER, Op.NEG, Op.RANGE, Op.TUPLE):
+                spelt = text[node.span.start : node.span.end]
+                if "&" not in spelt or node.op in (Op.MATRIX, Op.CASES):
+                    self._written.setdefault(node, spelt)
+
+    def operand(self, parent: Expr, k: int, child: Expr) -> str:
+        text = self.spell(child)
+        return f"({text})" if needs_brackets(parent, k, child) else text
+
+    def spell(self, expr: Expr) -> str:
+        if expr in self._written:
+            return self._written[expr]
+        quoted: list[str] = []
+
+        def masked(node: Expr) -> Expr:
+            args = list(node.args)
+            for k, arg in enumerate(args):
+                if arg in self._written and not self._written[arg][0].isdigit():
+                    args[k] = symbol(chr(_FIRST_STAND_IN + len(quoted)))
+                    quoted.append(self.operand(node, k, arg))
+                else:
+                    args[k] = masked(arg)
+            return node.with_args(args)
+
+        frame = to_latex(masked(expr))
+        if self._transpose:
+            frame = _TRANSPOSE.sub(lambda _: self._transpose, frame)
+        text = ""
+        for piece in re.split(f"({_STAND_IN.pattern})", frame):
+            if _STAND_IN.fullmatch(piece):
+                piece = quoted[ord(piece) - _FIRST_STAND_IN]
+                piece = f"{{{piece}}}" if len(piece) > 1 and text.endswith(("^", "_")) else piece
+            text += " " * run_together(text[-24:], piece) + piece
+        return text

@@ -1,0 +1,81 @@
+"""What an edit may draw on: the names, numbers and parts that the step itself uses."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from derive.diagnosis.tree import Site, size, unsigned
+from derive.model.context import SCALAR, Context
+from derive.model.expr import ONE, Expr, Op
+
+MAX_ITEMS = 12
+MAX_PART_SIZE = 10
+
+_WRAPPERS = (Op.FUNCTION, Op.ROOT, Op.TRACE, Op.DET, Op.EXPECTATION)
+
+
+class Stock:
+    def __init__(self, exprs: Iterable[Expr], context: Context) -> None:
+        exprs = tuple(exprs)
+        self.context = context
+        self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
+        self.nodes = list(dict.fromkeys(node for expr in exprs for node in expr.walk()))
+
+    @cached_property
+    def arrays(self) -> set[str]:
+        """The keys of the vectors and matrices."""
+        keys = {key for key in self.free if self.context.shape(key) != SCALAR}
+        for definition in self.context.definitions if keys else ():
+            if definition.head.key in self.free and definition.body.unknowns & keys:
+                keys.add(definition.head.key)
+        return keys
+
+    def may_be_array(self, node: Expr) -> bool:
+        numbers = (Op.TRACE, Op.DET, Op.NORM, Op.INNER, Op.ENTRY)
+        return node.op not in numbers and bool(node.unknowns & self.arrays)
+
+    @cached_property
+    def numbers(self) -> list[Expr]:
+        return self._of(Op.NUMBER)
+
+    @cached_property
+    def names(self) -> list[Expr]:
+        return self._of(Op.SYMBOL, Op.CONSTANT)
+
+    @cached_property
+    def members(self) -> list[Expr]:
+        return self._of(Op.MEMBER)
+
+    @cached_property
+    def calls(self) -> list[Expr]:
+        return list({node.name: node for node in self._of(Op.CALL)}.values())
+
+    @cached_property
+    def wrappers(self) -> list[Expr]:
+        """One use of each function."""
+        return list({(node.op, node.name): node for node in self._of(*_WRAPPERS)}.values())
+
+    @cached_property
+    def indices(self) -> set[Expr]:
+        scripted = (n.args for n in self.nodes if n.op in (Op.MEMBER, Op.RANGE))
+        bound = {n.args[1] for n in self.nodes if n.op in (Op.SUM, Op.PRODUCT)}
+        return bound | {node for args in scripted for arg in args for node in arg.walk()}
+
+    @cached_property
+    def factors(self) -> list[Expr]:
+        return self._parts(Op.MUL, Op.DIV)
+
+    @cached_property
+    def terms(self) -> list[Expr]:
+        return self._parts(Op.ADD)
+
+    def usable(self, items: Iterable[Expr], site: Site) -> list[Expr]:
+        """Those whose bound variables are bound at `site` too."""
+        known = self.free.union(variable.key for variable in site.bound)
+        return [item for item in items if item.unknowns <= known][:MAX_ITEMS]
+
+    def _of(self, *ops: Op) -> list[Expr]:
+        return [node for node in self.nodes if node.op in ops]
+
+    def _parts(self, *ops: Op) -> list[Expr]:
+        found = dict.fromkeys(unsigned(arg) for node in self._of(*ops) for arg in node.args)
+        return sorted((p for p in found if p != ONE and size(p) <= MAX_PART_SIZE), key=size)
