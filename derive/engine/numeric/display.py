@@ -26,7 +26,6 @@ from derive.model.outcome import Counterexample
 from derive.notation import to_text
 
 _DIGITS = 5
-_MAX_DIGITS = 1200
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+")
 
 
@@ -51,11 +50,18 @@ def _sides(statement: Expr, at: Evaluator) -> tuple[str, str]:
     left = at.value(statement.args[0], {})
     if statement.name in ("∈", "∉"):
         return text(left), to_text(statement.args[1])
-    right, digits = at.value(statement.args[1], {}), _DIGITS
-    while text(left, digits) == text(right, digits) and digits < _MAX_DIGITS:
-        digits += 1 + digits // 20
-    digits = digits + (digits > _DIGITS) if digits < _MAX_DIGITS else _DIGITS
+    right = at.value(statement.args[1], {})
+    pairs = zip(matrices.entries(left), matrices.entries(right), strict=False)
+    digits = min((_telling(a, b) for a, b in pairs if is_nonzero(a - b)), default=_DIGITS)
     return text(left, digits), text(right, digits)
+
+
+def _telling(a: Scalar, b: Scalar) -> int:
+    """Enough digits to tell two numbers apart."""
+    ratio = abs(ball(a) / (a - b)).upper()
+    if not is_finite(ratio) or ratio < 1:
+        return _DIGITS
+    return max(_DIGITS, int(float(ratio.log_base(10))) + 3)
 
 
 def text(value: Value, digits: int = _DIGITS) -> str:

@@ -159,7 +159,7 @@ def call(name: str, x: Scalar, field: Field = Field.REAL) -> Scalar:
     if name == "gamma" and is_whole(x) and x <= MAX_EXACT_FACTORIAL:
         _refuse_pole(x)
         return fmpq(fmpz.fac_ui(int(x.p) - 1))
-    if (name == "zeta" and x == 1) or (name == "log" and x.is_zero()):
+    if (name == "zeta" and x == 1) or (name == "log" and x == 0):
         raise Undefined(f"{name} has a pole there")
     if field is Field.REAL or (type(x) is not acb and _within(rule, x)):
         if not _within(rule, x):

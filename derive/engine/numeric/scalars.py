@@ -161,8 +161,8 @@ def midpoint(x: Scalar) -> Scalar:
 
 
 def is_zero(x: Scalar) -> bool:
-    """Whether it is certainly zero."""
-    return type(x) in (fmpq, arb, acb) and bool(x.is_zero())
+    """Whether it is certainly zero. flint's own `fmpq.is_zero` is never true."""
+    return type(x) in (fmpq, arb, acb) and bool(x == 0)
 
 
 def is_nonzero(x: Scalar) -> bool:
@@ -199,7 +199,7 @@ def sign(x: Scalar) -> int:
         raise Undefined("a derivative is taken where two pieces meet")
     if isinstance(x, Germ):
         return x.sign()
-    if x.is_zero():
+    if x == 0:
         return 0
     real = x.real if type(x) is acb else x
     if real > 0:
@@ -227,6 +227,6 @@ def reciprocal(x: Scalar) -> Scalar:
         return x.power(-UNIT)
     if x != 0:
         return 1 / x
-    if x.is_zero():
+    if x == 0:
         raise Undefined("a denominator is zero")
     raise Imprecise("a denominator could not be told from zero")

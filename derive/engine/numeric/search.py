@@ -9,6 +9,7 @@ Misses: a failure confined to points that no plan comes near.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import starmap
 
 from flint import fmpq
 
@@ -187,19 +188,21 @@ def _simpler(at: Evaluator, cell: Cell) -> Iterator[fmpq]:
     value = at.point.cells.get(cell)
     counts = at.space.roles.get(cell.key, 0) >= Role.INDEX
     for candidate in map(fmpq, range(1, 5)) if counts else _SIMPLEST:
-        if value is not None and _complexity(candidate) < _complexity(value):
+        if value is not None and _complexity(cell, candidate) < _complexity(cell, value):
             yield candidate
 
 
-def _complexity(x: Scalar) -> int:
-    """1 comes before 0, at which too much vanishes."""
+def _complexity(cell: Cell, x: Scalar) -> int:
+    """1 comes before 0, at which too much vanishes; but a function is simpler for fewer terms."""
     if type(x) is not fmpq:
         return 1000
+    if x == 0 and cell.key.endswith(")"):
+        return -1
     return _SIMPLEST.index(x) if x in _SIMPLEST else min(len(_SIMPLEST) + x.height_bits(), 999)
 
 
 def _size(at: Evaluator) -> tuple[int, int]:
-    return len(at.point.cells), sum(map(_complexity, at.point.cells.values()))
+    return len(at.point.cells), sum(starmap(_complexity, at.point.cells.items()))
 
 
 def _distinct(findings: list[Finding]) -> int:
