@@ -1,11 +1,22 @@
 """The notation of logistic regression: m examples x⁽ⁱ⁾ with n features each, and labels y⁽ⁱ⁾."""
 
-from derive.writing import Derivative, Family, Sum, Written, exp, function, log, symbols, vector
+from derive.writing import (
+    Derivative,
+    Family,
+    Sum,
+    Written,
+    exp,
+    function,
+    log,
+    symbol,
+    symbols,
+    vector,
+)
 
 NOTES = "gradient-notes.txt"
 
-m, n = symbols("m n", integer=True, positive=True)
-i, j = symbols("i j", integer=True)
+m = symbol("m", integer=True, positive=True)
+i, j, n = symbols("i j n", integer=True)
 theta = vector("theta", n)
 example = vector("x", n)
 x = Family("x", n, superscript=True)

@@ -43,6 +43,10 @@ class Working:
     defines: bool = False
     lines: list[Line] = field(default_factory=list)
 
+    @property
+    def last(self) -> Expr | None:
+        return self.lines[-1].expr if self.lines else self.start
+
 
 class Derivation:
     """Steps to check, in SymPy.
@@ -144,8 +148,7 @@ class Derivation:
 
     def _add(self, sign: str, expression: object, reason: str, line: int) -> Self:
         working = self._open
-        before = working and (working.lines[-1].expr if working.lines else working.start)
-        if working is None or before is None:
+        if working is None or (before := working.last) is None:
             raise ValueError("there is no line for this one to follow: call `start` first")
         expr = None if expression is ... else from_sympy(expression, self._unknowns)
         sides = [before] if expr is None else [before, expr]

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from derive.model.expr import TWO, Expr, Op
+from derive.model.expr import ONE, TWO, ZERO, Expr, Op
 from derive.notation.boxes import GAP, TIMES, Box, Radical, infix, joined, mark, row, scripted
 from derive.notation.layout import Form, Layout, Level, Rule, bracketed
 from derive.notation.names import is_letter
@@ -95,14 +95,15 @@ def _joint(left: Expr, left_fenced: bool, right: Expr, right_fenced: bool) -> Bo
     )
     if like_a_call or right.op in (Op.MUL, Op.DERIVATIVE, Op.DIV) or _sign_of(right):
         return infix("·")
-    if first.op is Op.NUMBER or (first.name == "factorial" and first.op is Op.FUNCTION):
+    if first.op is Op.NUMBER or left in (ZERO, ONE) or (left.op is Op.DIV and opens_bracket):
         return infix("·")
     closes = left_fenced or last.op in (Op.NUMBER, Op.ADD) or _is_short(last)
     return TIMES if closes and (opens_bracket or _is_short(first)) else GAP
 
 
 def _core(factor: Expr) -> Expr:
-    while factor.op in _SCRIPTED:
+    """What a factor starts with, under its powers, subscripts and factorial signs."""
+    while factor.op in _SCRIPTED or (factor.op is Op.FUNCTION and factor.name == "factorial"):
         factor = factor.args[0]
     return factor
 

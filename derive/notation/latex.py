@@ -120,7 +120,7 @@ def _character(character: str) -> str:
 
 
 def _letter(text: str) -> str:
-    base, *accents = unicodedata.normalize("NFD", text)
+    base, *accents = list(unicodedata.normalize("NFD", text))
     if not all(accent in _ACCENTS for accent in accents):
         return text
     spelt = _SIGNS.get(base) or _in_its_font(base)

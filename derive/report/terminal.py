@@ -56,6 +56,8 @@ def print_reports(
 
 
 def plain_report(report: Report) -> str:
+    if report.error:
+        return harmless(f"{report.path}: {report.error}")
     return _plain(_lines([report], "all", False, PLAIN_WIDTH))
 
 
@@ -78,9 +80,6 @@ def _lines(reports: Sequence[Report], show: str, strict: bool, width: int) -> It
                 yield from (*diagnostic(result, lineage, width), [])
         for told in report.notices:
             yield from (*notice(told, width), [])
-    for report in reports:
-        if report.error:
-            yield [("error", "wrong"), (f": {report.path}: {report.error}", "")]
     if read or not reports:
         yield from _summary(reports, lineage, show, width)
 

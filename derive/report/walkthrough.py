@@ -11,11 +11,11 @@ from derive.report.wording import (
     MARKS,
     Lineage,
     ending,
-    grounds,
     is_faulty,
     line_number,
     notes,
     numbering,
+    premises,
     side_text,
 )
 
@@ -58,6 +58,8 @@ def _chain(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[
         yield from formula(lead, step.right, faults, width)
         yield from _verdict(result, lineage, gutter + 3, width)
         before = step.right
+    if used := premises(chain.steps):
+        yield from paragraph([(" " * (gutter + 3), "")], used, "dim", width)
     if end := ending(chain):
         yield from noted([end], gutter + 3, width)
 
@@ -66,7 +68,7 @@ def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Itera
     style, margin = result.verdict.value, (" " * indent, "")
     label = f"{MARKS[result.verdict]} {result.verdict}"
     remark = " ".join(result.step.remark.split())
-    why = lineage.origin(result) if result.inherited_from else grounds(result)
+    why = lineage.origin(result) if result.inherited_from else result.reason
     lead, hanging = [margin, (label, style), ("  ", "")], [(" " * (indent + len(label) + 2), "")]
     weight = style if is_faulty(result) else "dim"
     if not remark:

@@ -116,17 +116,16 @@ def side_text(side: Side) -> str:
     return to_text(side.expr) if side.expr else side.text or "…"
 
 
-def grounds(result: Result) -> str:
-    """Why the verdict is what it is."""
-    used = dict.fromkeys(map(_premise, result.using))
-    return f"{result.reason}, using {listing(list(used))}" if used else result.reason
+def premises(results: Sequence[Result]) -> str:
+    """The definitions and facts that these proofs drew on, or nothing."""
+    used = dict.fromkeys(premise for result in results for premise in result.using)
+    return f"using {listing([_premise(premise) for premise in used])}" if used else ""
 
 
 def _premise(premise: Expr) -> str:
-    """A long definition goes by its name."""
-    text = to_text(premise)
+    """A definition goes by its name, unless its value is as short."""
     defines = premise.op is Op.RELATION and premise.name == "=" and premise.args[0].key
-    return to_text(premise.args[0]) if defines and len(text) > 16 else text
+    return to_text(premise.args[0] if defines and premise.args[1].args else premise)
 
 
 def notes(result: Result) -> Iterator[Note]:

@@ -16,12 +16,12 @@ from uuid import uuid4
 
 from derive.diagnosis import explain, judge
 from derive.engine import decide
-from derive.model.budget import time_limit
 from derive.model.expr import Expr
 from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
 from derive.notation import to_text
+from derive.review.guard import Failure, guarded
 
 if TYPE_CHECKING:  # it imports SymPy, which checking a document does without
     from derive.model.derivation import Derivation, Working
@@ -66,8 +66,11 @@ def judged(claim: Claim, seconds: float) -> Result:
     if statement is None:
         reason = "the line is unfinished"
         return Result(claim.step, Verdict.UNCHECKED, reason, obstacle=Obstacle.UNFINISHED)
-    with time_limit(seconds):
-        return judge(claim, decide(statement, claim.context))
+    found = guarded(
+        claim.step.place, seconds, lambda: judge(claim, decide(statement, claim.context))
+    )
+    # The advice is about directives, which only documents have.
+    return replace(found.result(claim.step), advice="") if isinstance(found, Failure) else found
 
 
 def _review(path: str, derivations: Sequence[Derivation], settings: Settings) -> Report:

@@ -24,7 +24,7 @@ FLAGS = [
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
 
-# The report allows no script, so a second page measures it, in frames of the size and scheme wanted.
+# The report allows no script, so another page measures it, in frames of two sizes and schemes.
 PROBE = """<!DOCTYPE html>
 <iframe src="report.html" style="width: 1000px; color-scheme: light"></iframe>
 <iframe src="report.html" style="width: 360px; color-scheme: dark"></iframe>

@@ -111,7 +111,7 @@ def test_errors_and_notices_are_always_shown():
     notices = (Notice(Place("square.md", 1, 1), "unknown directive"),)
     unread = Report("lost.md", error="no such file")
     text = printed(report_of(broken, notices=notices), unread, show="findings")
-    for told in ("it broke", "unknown directive", "lost.md: no such file", "1 file could not be"):
+    for told in ("it broke", "unknown directive", "1 file could not be"):
         assert told in text
 
 

@@ -26,7 +26,7 @@ class Reader(NamedTuple):
 
     def read(self, node: Any) -> Expr:
         held = isinstance(node, Held)
-        kinds = (node.args[0].name,) if held else _kinds(type(node))
+        kinds = (node.args[0].name,) if held else _kinds(node.__class__)
         for kind in kinds:
             if kind in self.node_rules and not held:
                 return self.node_rules[kind](self, node)
