@@ -9,13 +9,6 @@ from functools import reduce
 from derive.model.context import SCALAR, Context, Declaration, Shape
 from derive.model.expr import ONE, UNSTATED, ZERO, E, Expr, Op, add, number
 
-MATRIX_OPS = frozenset(
-    (
-        *(Op.MATRIX, Op.IDENTITY, Op.ONES, Op.TRANSPOSE, Op.TRACE, Op.DET),
-        *(Op.NORM, Op.INNER, Op.HADAMARD, Op.DIAG),
-    )
-)
-
 
 class ShapeError(Exception):
     """`expr` is the smallest part whose operands do not fit."""
