@@ -1,11 +1,13 @@
-from derive.model.context import Context
-from derive.model.expr import Expr
-from derive.model.outcome import Counterexample
+"""Decide relations with integrals, antiderivatives, limits, evaluation bars and series.
 
+Handles: see `indefinite`, `integrals`, `comparing`, `limits` and `series`.
+Method: put in the values that can be found in this process, relate the integrals that remain,
+and only then ask SymPy, whose answer counts once differentiation or an estimate agrees with it.
+Owes: both sides are defined. Unknown functions are smooth.
+Misses: integrals over regions and vectors; exchanging limits, sums and integrals.
+"""
 
-def prove(statement: Expr, context: Context) -> str | None:
-    return None
+from derive.engine.calculus.proving import prove
+from derive.engine.calculus.refuting import refute
 
-
-def refute(statement: Expr, context: Context) -> Counterexample | None:
-    return None
+__all__ = ["prove", "refute"]

@@ -1,17 +1,13 @@
-from derive.model.context import Context
-from derive.model.expr import Expr
-from derive.model.outcome import Counterexample
+"""Decide arrows between equations and inequalities, and inequalities on their own.
 
+Handles: ⇒, ⇔, and, or, ± and ∈ over comparisons of numbers (`tableau`); one matrix equation
+rearranged into another (`matrices`); single inequalities (`inequalities`).
+Method: list the ways in which the statement could fail, and rule out each or find a point of it.
+Owes: a statement is judged only where every part of it is defined.
+Misses: differentiating, integrating or summing both sides, which an equation at one point does not
+allow; general solutions with a free integer, such as x = kπ.
+"""
 
-def prove(statement: Expr, context: Context) -> str | None:
-    return None
+from derive.engine.logic.arrows import compare_solutions, prove, refute
 
-
-def refute(statement: Expr, context: Context) -> Counterexample | None:
-    return None
-
-
-def compare_solutions(
-    left: Expr, right: Expr, context: Context
-) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
-    return (), ()
+__all__ = ["compare_solutions", "prove", "refute"]

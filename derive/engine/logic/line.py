@@ -13,10 +13,11 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq, fmpz_poly
+from flint import arb, fmpq, fmpz_poly
 
 from derive.engine.logic.literals import Literal
 from derive.engine.logic.radicals import Imprecise, NotAlgebraic, Point, Tower
+from derive.engine.numeric.scalars import precision
 from derive.model.budget import BudgetSpent, tick
 from derive.model.expr import TWO, Expr, Op, number
 
@@ -26,6 +27,7 @@ PRECISIONS = (64, 512, 4096)
 class Solution(NamedTuple):
     """A point that satisfies the conditions, and stands for its whole gap unless it is a root."""
 
+    x: Expr
     value: Expr | None  # None for a root with no short closed form
     is_root: bool
 
@@ -38,17 +40,21 @@ def solutions(
     try:
         for condition in required:
             tower.require(condition)
+        for condition in optional:
+            tower.try_requiring(condition)
+        return _solutions(tower, x, integer)
     except NotAlgebraic:
         return None
-    for condition in optional:
-        tower.try_requiring(condition)
+
+
+def _solutions(tower: Tower, x: Expr, integer: bool) -> list[Solution]:
     turning = tower.turning_polynomials()
     for bits in PRECISIONS:
         try:
-            with ctx.workprec(bits):
+            with precision(bits):
                 points = _test_points(_real_roots(turning), integer)
                 return [
-                    Solution(_closed_form(point), point.minimal in turning)
+                    Solution(x, _closed_form(point), point.minimal in turning)
                     for point in points
                     if tower.admits(point)
                 ]

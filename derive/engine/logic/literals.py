@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from derive.engine.algebra.conditions import membership
 from derive.model.budget import BudgetSpent
 from derive.model.expr import INFINITY, ZERO, Expr, Op, relation
 
@@ -48,6 +49,10 @@ class Literal(NamedTuple):
 
     def negated(self) -> Literal:
         return Literal(self.expr, ANY_SIGN - self.signs)
+
+    def halves(self) -> tuple[Literal, ...]:
+        """An equation as ≤ and ≥; anything else as it is."""
+        return (literal(self.expr, "≤"), literal(self.expr, "≥")) if self.is_equation else (self,)
 
     def upright(self) -> Literal:
         """The same inequality, as > or ≥."""
@@ -105,12 +110,8 @@ def spelt_out(statement: Expr) -> Expr:
     match statement.name, right:
         case "∉", _:
             return Expr(Op.NOT, (relation(left, "∈", right),))
-        case "∈", Expr(Op.SET, elements) if not right.has(Op.DOTS):
-            return Expr(Op.OR, tuple(relation(left, "=", element) for element in elements))
-        case "∈", Expr(Op.INTERVAL, (low, high), brackets):
-            above = relation(low, "≤" if brackets[0] == "[" else "<", left)
-            below = relation(left, "≤" if brackets[1] == "]" else "<", high)
-            return Expr(Op.AND, (above, below))
+        case "∈", _ if not right.has(Op.DOTS):
+            return membership(left, right) or statement
         case "<" | "≤", _ if _is_unbounded(left, right):
             return Expr(Op.AND)
         case ">" | "≥", _ if _is_unbounded(right, left):
@@ -141,6 +142,8 @@ def certain(facts: Iterable[Expr]) -> list[Literal]:
         elif fact.op is Op.RELATION and fact.name == "∈" and fact.args[1].op is Op.RANGE:
             member, (low, high) = fact.args[0], fact.args[1].args
             found += certain((relation(low, "≤", member), relation(member, "≤", high)))
+        elif fact.op is Op.RELATION and fact.name == "∈" and fact.args[1].name == "ℕ":
+            found.append(literal(fact.args[0], "≥"))
         elif one := comparison(fact):
             found.append(one)
     return found

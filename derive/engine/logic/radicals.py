@@ -152,7 +152,7 @@ class Tower:
             base = self._root(base, exponent.denominator, signed=False)
         top, bottom = self._inverse(base) if exponent < 0 else base
         n = abs(exponent.numerator)
-        bits = max(c.height_bits() for c in (*top.coeffs(), *bottom.coeffs()))
+        bits = max((c.height_bits() for c in (*top.coeffs(), *bottom.coeffs())), default=0)
         if n * max(top.total_degree(), bottom.total_degree()) > MAX_DEGREE or n * bits > MAX_BITS:
             raise NotAlgebraic
         return top**n, bottom**n

@@ -1,0 +1,212 @@
+"""Replace the integrals, limits, bars and series in an expression by their values."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from derive.engine.calculus import integrals, series
+from derive.engine.calculus.limits import BOTH, limit
+from derive.engine.calculus.oracle import suggestion
+from derive.engine.calculus.primitives import primitive
+from derive.engine.calculus.values import is_finite, negative, slope, total
+from derive.engine.domain import requirements
+from derive.engine.logic.continuity import is_continuous, is_defined
+from derive.engine.logic.literals import NotComparison, cases
+from derive.engine.logic.polynomials import atoms, linear, pointwise
+from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.numeric import estimate_agrees
+from derive.model.context import Context
+from derive.model.expr import BINDERS, INFINITY, ONE, REALS, ZERO, Expr, Op, relation
+from derive.model.substitution import substitute
+
+_SIDES = {"+": (1,), "-": (-1,), "": BOTH}
+_NEAR = 1000  # a limit's variable may be taken to be this large, or this many times nearer than 1
+_ARITHMETIC = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION))
+
+
+def is_open(expr: Expr) -> bool:
+    """Whether something in it is still to be evaluated."""
+    return any(
+        node.op in (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE) or _is_endless(node)
+        for node in expr.walk()
+    )
+
+
+def _is_endless(node: Expr) -> bool:
+    return node.op in (Op.SUM, Op.PRODUCT) and any(e in INFINITIES for e in node.args[2].args)
+
+
+def with_ranges(expr: Expr) -> Expr:
+    """Integrals over ℝ or an interval as integrals between two ends."""
+
+    def spelt(node: Expr) -> Expr:
+        if node.op is Op.INTEGRAL and (node.args[2] == REALS or node.args[2].op is Op.INTERVAL):
+            ends = node.args[2].args or (-INFINITY, INFINITY)
+            return node.with_args((*node.args[:2], Expr(Op.RANGE, ends)))
+        return node
+
+    return expr.transform(spelt)
+
+
+def domain_of(statement: Expr, context: Context) -> Setting:
+    """With what the parameters need, inside an integral, limit or series as well as outside."""
+    setting = Setting(context).where_defined(statement)
+    for node in (node for side in statement.args for node in pointwise(side)):
+        if is_open(node) and node.op in BINDERS and setting.is_real(node):
+            body, variable, over = node.args
+            needed = (fact for fact in requirements(body) if variable.key not in fact.unknowns)
+            setting = setting.assuming(*needed, *requirements(over))
+    return setting
+
+
+class Evaluator(NamedTuple):
+    setting: Setting
+    with_sympy: bool
+
+    def side(self, expr: Expr) -> Expr:
+        """A whole side, which may come out as ±∞ or as having no value."""
+        result = self.within(expr)
+        nodes = [atom for atom in atoms(result) if is_open(atom)]
+        if len(nodes) == 1 and (parts := linear(result, nodes[0])):
+            value, sign = self.value(nodes[0]), self.setting.sign(parts[0])
+            if value is not None and not is_finite(value) and sign:
+                return value if sign > 0 else negative(value)
+        return result
+
+    def within(self, expr: Expr) -> Expr:
+        """Only finite values are put in."""
+        if expr.op in _ARITHMETIC:
+            return expr.with_args([self.within(arg) for arg in expr.args])
+        if expr.op not in BINDERS:
+            return expr
+        value = self.value(expr)
+        return value if value is not None and is_finite(value) else expr
+
+    def value(self, node: Expr) -> Expr | None:
+        if node.op not in BINDERS or self.setting.context.shape(node.args[1].key) != (ONE, ONE):
+            return None
+        if node.op is Op.LIMIT:
+            value = self._limit(node)
+        elif node.args[2].op is not Op.RANGE:
+            return None
+        elif node.op is Op.BETWEEN:
+            return self._bar(node)
+        elif node.op is Op.INTEGRAL:
+            value = self._integral(node)
+        else:
+            value = self._series(node)
+        is_finite_sum = node.op in (Op.SUM, Op.PRODUCT) and not _is_endless(node)
+        return value if value is not None or is_finite_sum else self._suggested(node)
+
+    def _inside(self, setting: Setting) -> Evaluator:
+        return Evaluator(setting, self.with_sympy)
+
+    def _integral(self, node: Expr) -> Expr | None:
+        body, x, inside = self.setting.inside(node)
+        body = self._inside(inside).within(body)
+        low, high = (self.within(end) for end in node.args[2].args)
+        if is_open(body):
+            return None
+        return integrals.integral(body, x, low, high, self.setting, self.primitive)
+
+    def primitive(self, body: Expr, x: Expr, setting: Setting) -> Expr | None:
+        found = primitive(body, x, setting)
+        if found is not None or not self.with_sympy:
+            return found
+        found = suggestion(Expr(Op.ANTIDERIVATIVE, (body, x)), setting)
+        found = found and _piece(found, setting)
+        if found is None or is_open(found) or not setting.is_real(found):
+            return None
+        return found if setting.algebra.is_zero(slope(found, x, setting) - body) else None
+
+    def _bar(self, node: Expr) -> Expr | None:
+        body, x, (low, high) = *node.args[:2], node.args[2].args
+        inwards = -1 if self.setting.is_ordered(high, low) else 1
+        ends = []
+        for end, side in ((high, -inwards), (low, inwards)):
+            is_known = self.setting.is_ordered(low, high) or inwards < 0
+            value = limit(body, x, end, (side,) if is_known else BOTH, self.setting)
+            is_plain = end not in INFINITIES and not body.has(Op.CASES, Op.INDICATOR)
+            ends.append(substitute(body, {x: end}) if value is None and is_plain else value)
+        return total([ends[0], ends[1] and negative(ends[1])])
+
+    def _series(self, node: Expr) -> Expr | None:
+        low, high = node.args[2].args
+        body, k, inside = self.setting.inside(node)
+        closed = self._inside(inside).within(body) if is_open(body) else body
+        setting = self.setting.new_variable(node.args[1], node, integer=True)[1]
+        if low in INFINITIES or is_open(closed):
+            return None
+        if node.op is Op.PRODUCT:
+            value = series.product(closed, k, low, setting) if high == INFINITY else None
+        else:
+            value = series.total(closed, k, low, high, setting)
+        if value is None and closed != body and high != INFINITY:
+            return node.with_args((closed, k, node.args[2]))
+        return value
+
+    def _limit(self, node: Expr) -> Expr | None:
+        body, x, point = node.args
+        t, setting = self.setting.new_variable(x, node)
+        body, sides = substitute(body, {x: t}), _SIDES[node.name]
+        if (riemann := _riemann_integral(body, t, point, setting)) is not None:
+            return self.value(riemann)
+        if body.has(Op.INTEGRAL, Op.BETWEEN, Op.LIMIT, Op.SUM, Op.PRODUCT):
+            near = setting.assuming(*_nearness(t, point, sides, body))
+            body = near.algebra.simplified(self._inside(near).within(body))
+        value = limit(body, t, point, sides, setting)
+        # An unknown function need not be continuous, unless the limit is its derivative.
+        is_unknown = any(n.op is Op.CALL and t.key in n.unknowns for n in body.walk())
+        return None if value and is_unknown and not value.has(Op.DERIVATIVE) else value
+
+    def _suggested(self, node: Expr) -> Expr | None:
+        if not self.with_sympy or node.op not in (Op.INTEGRAL, Op.LIMIT, Op.SUM):
+            return None
+        found = suggestion(node, self.setting)
+        found = found and _piece(found, self.setting)
+        if found is None or is_open(found) or INFINITY in found.walk():
+            return None
+        is_sound = found.unknowns <= node.unknowns and is_defined(found, self.setting)
+        return found if is_sound and estimate_agrees(node, found, self.setting.context) else None
+
+
+def _piece(expr: Expr, setting: Setting) -> Expr | None:
+    """SymPy gives the usual case first."""
+    if expr.op is not Op.CASES:
+        parts = [part for arg in expr.args if (part := _piece(arg, setting)) is not None]
+        return expr.with_args(parts) if len(parts) == len(expr.args) else None
+    value, condition = expr.args[:2]
+    try:
+        applies = any(all(map(setting.shows, way)) for way in cases(condition))
+    except NotComparison:
+        return None
+    return _piece(value, setting) if applies else None
+
+
+def _nearness(t: Expr, point: Expr, sides: tuple[int, ...], body: Expr) -> list[Expr]:
+    """What holds of a variable once it is close enough to its limit."""
+    if point in INFINITIES:
+        ends = (end for n in body.walk() if n.op is Op.RANGE for end in n.args)
+        fixed = [e for e in ends if e not in INFINITIES and e.unknowns <= body.unknowns - {t.key}]
+        sign, far = (">", ONE * _NEAR) if point == INFINITY else ("<", -ONE * _NEAR)
+        return [relation(t, sign, end) for end in (far, *fixed)]
+    above = point + ONE / _NEAR if 1 in sides else point
+    below = point - ONE / _NEAR if -1 in sides else point
+    return [relation(t, "<", above), relation(t, ">", below), relation(t, "≠", point)]
+
+
+def _riemann_integral(body: Expr, n: Expr, point: Expr, setting: Setting) -> Expr | None:
+    """∫₀¹ g, if the body is Σ g(k/n)/n over n terms, give or take one."""
+    sums = [atom for atom in atoms(body) if atom.op is Op.SUM and atom.args[2].op is Op.RANGE]
+    if point != INFINITY or len(sums) != 1 or (parts := linear(body, sums[0])) is None:
+        return None
+    (term, k, over), tidy = sums[0].args, setting.algebra.simplified
+    low, high = over.args
+    if parts[1] != ZERO or tidy(low) not in (ZERO, ONE) or tidy(n - high) not in (ZERO, ONE):
+        return None
+    x, inside = setting.new_variable(k, body)
+    inside = inside.between(x, ZERO, ONE, closed=True).assuming(relation(n, ">", ZERO))
+    g = inside.algebra.simplified(n * parts[0] * substitute(term, {k: n * x}))
+    if n.key in g.unknowns or not is_continuous(g, x, inside):
+        return None
+    return Expr(Op.INTEGRAL, (g, x, Expr(Op.RANGE, (ZERO, ONE))))

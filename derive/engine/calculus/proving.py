@@ -1,0 +1,59 @@
+"""Try the methods of proof, cheapest first."""
+
+from derive.engine import logic
+from derive.engine.calculus import indefinite
+from derive.engine.calculus.comparing import relate
+from derive.engine.calculus.evaluation import Evaluator, domain_of, is_open, with_ranges
+from derive.engine.calculus.values import are_equal, is_finite
+from derive.engine.logic.literals import SIGNS
+from derive.model.context import Context
+from derive.model.expr import Expr, Op, relation
+
+_SUBJECTS = (
+    (Op.LIMIT, "taking the limit"),
+    (Op.INTEGRAL, "evaluating the integral"),
+    (Op.BETWEEN, "evaluating at the ends"),
+    (Op.SUM, "summing the series"),
+    (Op.PRODUCT, "a telescoping product"),
+)
+
+
+def prove(statement: Expr, context: Context) -> str | None:
+    if statement.op is not Op.RELATION or statement.name not in SIGNS:
+        return None
+    statement = with_ranges(statement)
+    setting = domain_of(statement, context)
+    method = _indefinite if statement.has(Op.ANTIDERIVATIVE) else _definite
+    if found := method(statement, Evaluator(setting, with_sympy=False)):
+        return found
+    found = method(statement, Evaluator(setting, with_sympy=True))
+    return found and f"{found} with SymPy, checked independently"
+
+
+def _indefinite(statement: Expr, evaluator: Evaluator) -> str | None:
+    if statement.name != "=":
+        return None
+    algebra = evaluator.setting.algebra
+    if (equations := indefinite.differentiated(statement, evaluator.setting)) is not None:
+        gaps = (evaluator.within(e.args[0] - e.args[1]) for e in equations)
+        return "differentiating both sides" if any(map(algebra.is_zero, gaps)) else None
+    gap = indefinite.particular(statement.args[0] - statement.args[1], evaluator)
+    return "choosing the constant of integration" if algebra.is_zero(gap) else None
+
+
+def _definite(statement: Expr, evaluator: Evaluator) -> str | None:
+    setting, (left, right) = evaluator.setting, statement.args
+    if not setting.is_real(statement) and statement.name != "=":
+        return None
+    a, b = evaluator.side(left), evaluator.side(right)
+    subject = next((name for op, name in _SUBJECTS if statement.has(op)), None)
+    if statement.name == "=":
+        if are_equal(a, b, setting):
+            return subject
+        if not (is_open(a) or is_open(b)) or evaluator.with_sympy:
+            return None
+        gaps = dict.fromkeys((left - right, a - b)) if is_finite(a) and is_finite(b) else ()
+        return next(filter(None, (relate(gap, evaluator) for gap in gaps)), None)
+    if (a, b) == (left, right) or not (is_finite(a) and is_finite(b)):
+        return None
+    return logic.prove(relation(a, statement.name, b), setting.context) and subject

@@ -1,0 +1,91 @@
+"""Prove or refute a whole statement, by way of the cases in which it would fail."""
+
+from collections.abc import Iterator
+
+from derive.engine.logic import matrices
+from derive.engine.logic.case import Case
+from derive.engine.logic.failures import Failure, counterexamples, directions, failures, values
+from derive.engine.logic.inequalities import show
+from derive.engine.logic.literals import NotComparison, comparison
+from derive.engine.logic.polynomials import pointwise
+from derive.engine.logic.setting import Setting
+from derive.engine.logic.tableau import Tableau
+from derive.engine.lowering import lower
+from derive.model.context import Context, Trait
+from derive.model.expr import Expr, Op, relation
+from derive.model.outcome import Counterexample
+
+_ARROWS = (Op.IMPLIES, Op.IFF)
+_PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc"))
+
+
+def prove(statement: Expr, context: Context) -> str | None:
+    """A lone comparison must be lowered already."""
+    if (claim := comparison(statement)) and not statement.has(Op.PLUS_MINUS):
+        return show(claim, Setting(context))
+    if _never_fails(statement, context) or (
+        statement.op in _ARROWS
+        and all(matrices.implies(*way.args, context) for way, _ in directions(statement))
+    ):
+        return "the same solutions" if statement.op is Op.IFF else "every solution carries over"
+    return None
+
+
+def refute(statement: Expr, context: Context) -> Counterexample | None:
+    if statement.op not in _ARROWS or _is_general_solution(statement):
+        return None
+    return next((example for _, _, example in _counterexamples(statement, context)), None)
+
+
+def compare_solutions(
+    left: Expr, right: Expr, context: Context
+) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
+    """Solutions of `left` that `right` loses, and those it adds, each as an equation: x = 2."""
+    found: dict[bool, dict[Expr, None]] = {True: {}, False: {}}
+    for failure, case, _ in _counterexamples(Expr(Op.IFF, (left, right)), context):
+        parts = [relation(x, "=", value) for x, value in values(case, Setting(context)).items()]
+        if parts and not case.is_sample:
+            solution = parts[0] if len(parts) == 1 else Expr(Op.AND, tuple(parts))
+            found[failure.left_holds][solution] = None
+    return tuple(found[True]), tuple(found[False])
+
+
+def _never_fails(statement: Expr, context: Context) -> bool:
+    for scalar, lowered in lower(statement, context):
+        setting = Setting(lowered)
+        if (found := _failures(scalar, setting)) is not None:
+            tableau = Tableau(setting, setting.is_real(scalar))
+            if not any(next(tableau.open_cases(failure.case), None) for failure in found):
+                return True
+    return False
+
+
+def _counterexamples(
+    statement: Expr, context: Context
+) -> Iterator[tuple[Failure, Case, Counterexample]]:
+    # Lowering may drop a fact, so the point is confirmed in the context as it was given.
+    scalar, _ = next(lower(statement, context), (statement, context))
+    setting = Setting(context)
+    for failure in _failures(scalar, setting) or ():
+        for case, example in counterexamples(failure, setting, setting.is_real(scalar)):
+            yield failure, case, example
+
+
+def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
+    """None unless the statement compares numbers, all at one outcome."""
+    try:
+        found = failures(statement, setting)
+    except NotComparison:
+        return None
+    if statement.has(Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        nodes = (n for f in found for goal in f.case.goals for n in pointwise(goal.expr))
+        if any(setting.context.has_trait(node.key, Trait.RANDOM) for node in nodes):
+            return None
+    return found
+
+
+def _is_general_solution(statement: Expr) -> bool:
+    """In sin x = 0 ⇒ x = kπ, the author means "for some k"."""
+    left, right = statement.args
+    is_periodic = any(n.op is Op.FUNCTION and n.name in _PERIODIC for n in statement.walk())
+    return is_periodic and left.unknowns != right.unknowns

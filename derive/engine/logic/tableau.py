@@ -1,0 +1,120 @@
+"""Search for a point that satisfies some conditions, or show that there is none.
+
+Handles: equations and inequalities between numbers, in any number of unknowns.
+Method: rule out what the signs of the factors forbid; decide one variable exactly; otherwise split
+into simpler cases, by taking each factor of an equation to be zero, solving for an atom, or undoing
+a monotone function. Inequalities that remain go to the inequality prover.
+Owes: nothing when no case is left open; an open case is only a candidate.
+Misses: equations that are of third degree or more in each atom; all the solutions of sin x = c.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from math import prod
+
+from derive.engine.logic.case import Case
+from derive.engine.logic.inequalities import show
+from derive.engine.logic.literals import SIGNS, Literal
+from derive.engine.logic.setting import Setting
+from derive.engine.logic.splitting import Splitter
+from derive.model.budget import BudgetSpent, tick
+from derive.model.expr import Expr
+
+MAX_DEPTH = 8
+MAX_CASES = 200
+MAX_SIGN_PATTERNS = 3000
+
+
+class Tableau:
+    def __init__(self, setting: Setting, real: bool, guessing: bool = False) -> None:
+        """With `guessing`, cases may be left out, so that closing them all proves nothing."""
+        self._setting = setting
+        self._real = real
+        self._algebra = setting.algebra
+        self._splitter = Splitter(setting, real, guessing)
+        self._visited = 0
+
+    def open_cases(self, case: Case, depth: int = MAX_DEPTH) -> Iterator[Case]:
+        tick()
+        self._visited += 1
+        if self._visited > MAX_CASES:
+            raise BudgetSpent(f"the statement has more than {MAX_CASES} cases")
+        points = self._on_line(case)
+        if points is None:
+            reduced = self._reduced(case)
+            if reduced is None or not self._signs_fit(reduced):
+                return
+            if depth and (parts := self._splitter.split(reduced)) is not None:
+                for part in parts:
+                    yield from self.open_cases(part, depth - 1)
+                return
+            case = reduced
+            points = self._on_line(case)
+        if points is None:
+            points = [case]
+        if points and not self._is_contradictory(case):
+            yield from (point for point in points if self._reduced(point) is not None)
+
+    def _on_line(self, case: Case) -> list[Case] | None:
+        """With one unknown: a case for each root and each gap that meets the conditions."""
+        found = self._setting.points(list(case.goals), *case.known) if self._real else None
+        if found is None:
+            return None
+        return [case.at(point) for point in found]
+
+    def _reduced(self, case: Case) -> Case | None:
+        """In normal form, without the goals that always hold; None if one never does."""
+        goals, known = [], []
+        for condition in case.known:
+            if not (signs := condition.signs & self._algebra.signs(condition.expr)):
+                return None
+            if signs == SIGNS["="] != condition.signs:
+                goals.append(Literal(self._algebra.simplified(condition.expr), signs))
+            elif condition.expr.unknowns:
+                known.append(condition)
+        for goal in case.goals:
+            possible = self._algebra.signs(goal.expr)
+            if not possible & goal.signs:
+                return None
+            if not possible <= goal.signs:
+                signs = SIGNS["="] if possible & goal.signs == SIGNS["="] else goal.signs
+                goals.append(Literal(self._algebra.simplified(goal.expr), signs))
+        return replace(case, goals=tuple(goals), known=tuple(known))
+
+    def _signs_fit(self, case: Case) -> bool:
+        """Whether the factors can be given signs that meet all the conditions at once."""
+        goals = [(self._algebra.factors(goal.expr), goal.signs) for goal in case.goals]
+        choices = {factor: set(self._algebra.signs(factor)) for fs, _ in goals for factor, _ in fs}
+        for condition in case.known:
+            factors = self._algebra.factors(condition.expr)
+            if any(factor in choices and factor.unknowns for factor, _ in factors):
+                goals.append((factors, condition.signs))
+                choices |= {f: set(self._algebra.signs(f)) for f, _ in factors if f not in choices}
+        if prod(map(len, choices.values())) > MAX_SIGN_PATTERNS:
+            return True
+        for pattern in product(*choices.values()):
+            sign = dict(zip(choices, pattern, strict=True))
+            if all(_sign_of(factors, sign) in signs for factors, signs in goals):
+                return True
+        return False
+
+    def _is_contradictory(self, case: Case) -> bool:
+        if not self._real or not any(goal.is_inequality for goal in case.goals):
+            return False
+        for goal in reversed(case.goals):
+            others = [other for other in (*case.goals, *case.known) if other is not goal]
+            # An equation stays two inequalities: as a fact it would pass for an identity.
+            facts = [half.statement for other in others for half in other.halves()]
+            if show(goal.negated(), self._setting.assuming(*facts)):
+                return True
+        return False
+
+
+def _sign_of(factors: list[tuple[Expr, int]], sign: dict[Expr, int]) -> int | None:
+    """None where a divisor is zero."""
+    if any(power < 0 and sign[factor] == 0 for factor, power in factors):
+        return None
+    return prod(sign[factor] ** abs(power) for factor, power in factors)
