@@ -1,8 +1,26 @@
 """Text to expressions with spans, given the names in scope."""
 
 from derive.latex.formula import Formula, Layout, Operand, Sign
+from derive.latex.grammar.statements import as_set
+from derive.latex.layout import lay_out
 from derive.latex.macros import Macros
 from derive.latex.names import Names
+from derive.latex.reading import Reading, indices_of, read_formula, readings, reread
 from derive.latex.tokens import ReadError
 
-__all__ = ["Formula", "Layout", "Macros", "Names", "Operand", "ReadError", "Sign"]
+__all__ = [
+    "Formula",
+    "Layout",
+    "Macros",
+    "Names",
+    "Operand",
+    "ReadError",
+    "Reading",
+    "Sign",
+    "as_set",
+    "indices_of",
+    "lay_out",
+    "read_formula",
+    "readings",
+    "reread",
+]

@@ -12,6 +12,7 @@ class Names:
     indices: frozenset[str] = frozenset()  # letters that index, besides i j k l m n t
     whole: frozenset[str] = frozenset()  # Σ_12, Λ_n: one SYMBOL, though it looks like a MEMBER
     matrices: frozenset[str] = frozenset()  # and vectors: a prime on one transposes it
+    vectors: frozenset[str] = frozenset()  # a dot between two is their inner product
     complex: frozenset[str] = frozenset()  # a bar or a star on one conjugates it
     imaginary: str = ""  # the letter that is the imaginary unit, if one is
-    typed: bool = False  # plain text, not TeX: x^10 is one power, and xy may be one name
+    typed: bool = False  # plain text, not TeX: x^10 is one power, and pi is π

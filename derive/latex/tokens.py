@@ -38,6 +38,7 @@ class Kind(Enum):
     COMMAND = auto()  # its arguments are the `parts`
     GROUP = auto()  # the text is its two brackets, empty for braces; one part
     TABLE = auto()  # an environment; one part, with & and \\ in it
+    DELIMITER = auto()  # a \left or a \right with no partner, until it is typeset as a MARK
     LABEL = auto()
     ERROR = auto()  # the text is the cause; it refuses the operand that it stands in
 
@@ -52,6 +53,7 @@ class Token(NamedTuple):
     sub: Tokens = ()
     sup: Tokens = ()
     primes: int = 0
+    base: Span | None = None  # where it stands without its superscript
     # In a macro's argument, a token keeps its own place; this is the call's, and which argument.
     call: tuple[int, int, int] | None = None
 
@@ -119,3 +121,18 @@ def split_at(tokens: Iterable[Token], *marks: str) -> list[Tokens]:
 
 def has_mark(tokens: Iterable[Token], marks: Iterable[str]) -> bool:
     return not {token.text for token in tokens if token.kind is Kind.MARK}.isdisjoint(marks)
+
+
+def spelled(tokens: Tokens) -> str:
+    """The tokens as plain text, for a label or a remark."""
+    return "".join(map(_spelling, tokens))
+
+
+def _spelling(token: Token) -> str:
+    inside = ",".join(spelled(part) for part in token.parts if part)
+    if token.kind is Kind.GROUP:
+        text = token.text[:1] + inside + token.text[1:]
+    else:
+        text = f"{token.text}({inside})" if token.parts else token.text
+    sub, sup = spelled(token.sub), spelled(token.sup)
+    return text + "'" * token.primes + (sub and f"_{sub}") + (sup and f"^{sup}")

@@ -1,0 +1,1 @@
+"""One operand's tokens to an expression."""

@@ -1,0 +1,226 @@
+"""Arrange tokens as the eye groups them: numbers, names and brackets, each with its scripts."""
+
+from enum import Enum, auto
+
+from derive.latex import vocabulary as v
+from derive.latex.grammar import lexicon, runs
+from derive.latex.grammar.brackets import pair_bars, pair_brackets
+from derive.latex.grammar.scope import Scope
+from derive.latex.tokens import TIGHT, Kind, ReadError, Token, Tokens, has_mark, merged, span_of
+from derive.model.expr import Span
+
+_UPRIGHT = {"i": "ⅈ", "e": "ⅇ", "E": "𝔼"}
+_NOT_A_BASE = v.INFIX - {"*", "∗"}
+
+
+class Place(Enum):
+    LINE = auto()
+    LIST = auto()  # in brackets, where a comma parts items
+    SUPERSCRIPT = auto()
+    SUBSCRIPT = auto()  # where letters stay apart, and upright ones are labels
+
+
+def arrange(tokens: Tokens, scope: Scope, place: Place = Place.LINE) -> list[Token]:
+    tokens = pair_brackets(tokens, scope.choices)
+    output: list[Token] = []
+    index = 0
+    while index < len(tokens):
+        token = tokens[index]
+        if token.mark in ("^", "_", "**"):
+            script, index = _script(tokens, index, scope)
+            _attach(output, token, script, tokens[index - 1])
+        elif token.mark == "'" and output and output[-1].mark != "'":
+            _attach(output, token, [token], token)
+            index += 1
+        else:
+            atoms, index = _atoms(tokens, index, scope, place)
+            output += atoms
+    return pair_bars(_without_braces(_joined_words(output), scope), scope.choices)
+
+
+def _atoms(tokens: Tokens, index: int, scope: Scope, place: Place) -> tuple[Tokens, int]:
+    token = tokens[index]
+    kind = token.kind
+    if kind is Kind.LETTER and place is not Place.SUBSCRIPT:
+        return runs.letters(tokens, index, scope)
+    is_point = (
+        token.mark == "." and index + 1 < len(tokens) and tokens[index + 1].kind is Kind.NUMBER
+    )
+    if kind is Kind.NUMBER or (is_point and (not index or tokens[index - 1].mark in v.INFIX)):
+        value, end = runs.number(tokens, index, scope, listed=place is not Place.LINE)
+        return [value], end
+    if kind is Kind.ERROR:
+        raise ReadError(token.text, token.start)
+    if kind in (Kind.WORD, Kind.TEXT):
+        return _upright(token, place), index + 1
+    if kind is Kind.TABLE:
+        return [token], index + 1
+    if token.parts:
+        inner = Place.LIST if token.kind is Kind.GROUP and token.text else Place.LINE
+        inner = place if place is Place.SUBSCRIPT else inner
+        token = token._replace(parts=tuple(arrange(part, scope, inner) for part in token.parts))
+    return [token._replace(text=",") if token.mark == "{,}" else token], index + 1
+
+
+def _upright(token: Token, place: Place) -> Tokens:
+    name = " ".join(token.text.split())
+    if place is Place.SUBSCRIPT or len(name) > 2 or name == "d":
+        return [token._replace(kind=Kind.WORD, text=name)]
+    if name == "T" and place is Place.SUPERSCRIPT:
+        return [token._replace(kind=Kind.MARK, text="⊤")]
+    if len(name) == 1:
+        return [token._replace(kind=Kind.LETTER, text=_UPRIGHT.get(name, name))]
+    if name[0] == "d" and name[1] in lexicon.DIFFERENTIATED:
+        return [token._replace(text="d"), token._replace(kind=Kind.LETTER, text=name[1], gap=TIGHT)]
+    return [token._replace(kind=Kind.WORD, text=name)]
+
+
+def _script(tokens: Tokens, at: int, scope: Scope) -> tuple[Tokens, int]:
+    """What a ^, _ or ** applies to, and where that ends."""
+    mark, start = tokens[at], at + 1
+    place = Place.SUBSCRIPT if mark.text == "_" else Place.SUPERSCRIPT
+    if start == len(tokens):
+        raise ReadError(f"nothing follows {mark.text}", mark.start)
+    first = tokens[start]
+    if first.is_group("") or (
+        first.is_group("()") and place is Place.SUPERSCRIPT and not _is_counter(first)
+    ):
+        if mark.text != "**" or not has_mark(tokens[start + 1 : start + 2], ["**"]):
+            return arrange(first.inside, scope, place), start + 1
+    end = _typed_end(tokens, start, place)
+    if end > start + 1 and mark.text != "**" and not scope.names.typed:
+        usual = (
+            first.mark == "-"
+            and tokens[start + 1].gap == TIGHT
+            and tokens[start + 1].kind is Kind.NUMBER
+        )
+        is_long = first.kind is Kind.NUMBER or first.mark == "-"
+        notes = "an unbraced script is read whole", "an unbraced script is one character"
+        if not (is_long and scope.choices.either("script", usual, *notes)):
+            end = start + 1
+    return arrange(tokens[start:end], scope, place), end
+
+
+def _is_counter(group: Token) -> bool:
+    return [token.text for token in group.inside] == ["i"]
+
+
+def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
+    """Where a script ends in plain text, which has no braces: x^-10, x_max, 2**3**x."""
+    end = start
+    while True:
+        end += tokens[end].mark == "-" and end + 1 < len(tokens)
+        kind = tokens[end].kind
+        end += 1
+        while end < len(tokens) and tokens[end].gap == TIGHT and _continues(kind, tokens, end):
+            end += 1
+        if (
+            place is Place.SUBSCRIPT
+            or end + 1 >= len(tokens)
+            or tokens[end].mark not in ("^", "**")
+        ):
+            return end
+        end += 1
+
+
+def _continues(kind: Kind, tokens: Tokens, index: int) -> bool:
+    token = tokens[index]
+    if kind is Kind.NUMBER:
+        return token.kind is kind or (token.mark == "." and index + 1 < len(tokens))
+    is_call = token.is_group("()") and tokens[index - 2].kind is Kind.LETTER
+    return kind is Kind.LETTER and (token.kind is kind or is_call)
+
+
+def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> None:
+    if not script:
+        return
+    if not output or output[-1].mark in _NOT_A_BASE:
+        raise ReadError(f"this {mark.text} has nothing to attach to", mark.start)
+    base = output[-1]
+    primes = 0
+    while mark.text != "_" and primes < len(script) and script[primes].mark == "'":
+        primes += 1
+    sub, sup = (script, ()) if mark.text == "_" else ((), script[primes:])
+    if base.sup and sup and _is_label(base.sup):
+        base, sup = base._replace(sup=()), [*base.sup, *sup]
+    elif (base.sub and sub) or (base.sup and (sup or primes) and not _is_label(base.sup)):
+        base = merged(Kind.GROUP, "()", base, base, [base])
+    whole = merged(base.kind, base.text, base, last)
+    output[-1] = base._replace(
+        start=whole.start,
+        end=whole.end,
+        call=whole.call,
+        sub=sub or base.sub,
+        sup=sup or base.sup,
+        primes=base.primes + primes,
+        base=Span(base.start, base.end) if sup and not primes else None,
+    )
+
+
+def _is_label(script: Tokens) -> bool:
+    return len(script) == 1 and (script[0].is_group("()") or script[0].mark in ("*", "∗"))
+
+
+def _joined_words(atoms: list[Token]) -> list[Token]:
+    """\\arg\\min and \\mathbb{V}\\mathrm{ar} are each one name."""
+    output: list[Token] = []
+    for atom in atoms:
+        last = output[-1] if output else None
+        if last and atom.kind is Kind.WORD and not last.scripted:
+            name = last.text + atom.text
+            if name in lexicon.OPERATORS or name in lexicon.MOMENTS:
+                start, end = span_of(output.pop(), atom)
+                atom = atom._replace(text=name, start=start, end=end, gap=last.gap)
+        output.append(atom)
+    return output
+
+
+def _without_braces(atoms: list[Token], scope: Scope) -> list[Token]:
+    """Braces are invisible: they group only where that is plainly what they are for."""
+    output: list[Token] = []
+    for index, atom in enumerate(atoms):
+        if not atom.is_group(""):
+            output.append(atom)
+            continue
+        inside = atom.inside
+        is_argument = index > 0 and (
+            atoms[index - 1].kind is Kind.WORD or atoms[index - 1].mark in ("/", "∂")
+        )
+        if len(inside) == 1 and (only := _with_scripts_of(atom, inside[0])):
+            output.append(only)
+        elif not inside and output and atom.sup and not output[-1].sup:
+            output[-1] = output[-1]._replace(sup=atom.sup, end=atom.end)
+        elif atom.scripted or (inside and is_argument) or not _is_spliced(atoms, index, scope):
+            output.append(atom)
+        else:
+            frame = (*(atom.call or (atom.start, atom.end))[:2], atom.start)
+            output += [token._replace(call=frame) for token in inside]
+    return output
+
+
+def _with_scripts_of(braces: Token, only: Token) -> Token | None:
+    """{x_i}^2 as x_i^2, unless the scripts clash."""
+    has_power = bool(only.sup) and not _is_label(only.sup)
+    if (braces.sub and only.sub) or (braces.sup and only.sup) or (has_power and braces.scripted):
+        return None
+    return only._replace(
+        start=braces.start,
+        end=braces.end,
+        gap=braces.gap,
+        call=braces.call,
+        sub=braces.sub or only.sub,
+        sup=braces.sup or only.sup,
+        primes=braces.primes + only.primes,
+        base=braces.base or only.base,
+    )
+
+
+def _is_spliced(atoms: Tokens, index: int, scope: Scope) -> bool:
+    inside = atoms[index].inside
+    if not has_mark(inside[1:-1], v.SIGNS) or inside[-1].mark in v.INFIX:
+        return True
+    before = atoms[index - 1].mark if index else "+"
+    after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"
+    if before in ("+", ",") and after in ("+", "-", ","):
+        return False
+    return bool(scope.choices.pick("braces", "braces are read as printed, with no grouping"))

@@ -1,0 +1,197 @@
+"""Turn x₁ + … + xₙ into a sum, and the like for products and sets.
+
+The term after the dots is generalised where it differs from the term before them. A guess is kept
+only if counting through it gives the terms that are written, which is tested by fingerprints.
+"""
+
+import math
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.model.expr import INFINITY, Expr, Op, Span, number
+from derive.model.substitution import fresh
+
+_PRIME = 2**61 - 1
+_SMALL = 64
+_MAX_DOTS = 20
+_SHOWN_FOR_INFINITE = 3  # with fewer terms, trailing dots may stand for anything
+
+
+class _Run(NamedTuple):
+    body: Expr
+    index: Expr
+    low: Expr
+    high: Expr
+    start: int  # the items that it replaces
+    end: int
+
+
+def folded(op: Op, items: list[Expr]) -> list[Expr]:
+    """The terms of a sum or factors of a product, with each understood run as one."""
+    for _ in range(_MAX_DOTS):
+        places = [place for place, item in enumerate(items) if _is_dots(item)][:_MAX_DOTS]
+        run = next((run for place in places if (run := _run(items, place))), None)
+        if run is None:
+            break
+        first, last = items[run.start].span, items[run.end - 1].span
+        span = Span(first.start, last.end) if first and last else None
+        whole = Expr(op, (run.body, run.index, Expr(Op.RANGE, (run.low, run.high))), span=span)
+        items = [*items[: run.start], whole, *items[run.end :]]
+    return items
+
+
+def counted(items: list[Expr]) -> tuple[Expr, Expr] | None:
+    """The ends of a list such as 1, 2, …, n."""
+    place = next((place for place, item in enumerate(items) if item.op is Op.DOTS), None)
+    if place is None or place == 0:
+        return None
+    before, after = items[:place], items[place + 1 :]
+    is_consecutive = all(
+        _same(a + 1, b) for part in (before, after) for a, b in zip(part, part[1:], strict=False)
+    )
+    is_whole = before[0].rational is not None or len(before) > 1
+    if not is_consecutive or any(
+        item.op in (Op.MEMBER, Op.DOTS, Op.CALL) for item in (*before, *after)
+    ):
+        return None
+    if not after:
+        return (before[0], INFINITY) if len(before) > 1 else None
+    return (before[0], after[-1]) if is_whole or before[0].op is Op.SYMBOL else None
+
+
+def _is_dots(item: Expr) -> bool:
+    return item.op is Op.DOTS or (item.op in (Op.NEG, Op.PLUS_MINUS) and item.args[0].op is Op.DOTS)
+
+
+def _run(items: list[Expr], dots: int) -> _Run | None:
+    is_endless = dots + 1 == len(items)
+    model = dots - 1 if is_endless else dots + 1
+    before = model - 1 if is_endless else dots - 1
+    if before < 0 or _is_dots(items[before]) or _is_dots(items[model]):
+        return None
+    index = fresh("k", frozenset().union(*(item.unknowns for item in items)))
+    differences = list(_differences(items[before], items[model]))
+    for last in _candidates([theirs for _, theirs in differences]):
+        body = _generalised(items[before], items[model], last, index)
+        for first in _starts([ours for ours, _ in differences]):
+            if _fingerprint(body, {index: _fingerprint(first, {})}) != _fingerprint(
+                items[before], {}
+            ):
+                continue
+            if is_endless and not _same(first + 1, last):
+                continue
+            run = _extended(items, _Run(body, index, first, last, before, model + 1 + is_endless))
+            if run and is_endless:
+                return (
+                    run._replace(high=INFINITY) if dots - run.start >= _SHOWN_FOR_INFINITE else None
+                )
+            if run:
+                return run
+    return None
+
+
+def _extended(items: list[Expr], run: _Run) -> _Run | None:
+    """Take in the neighbours that continue the run; None if one looks alike but breaks it."""
+    body, index, first, last, start, end = run
+    low, high = first.rational, last.rational
+    is_falling = high is not None and (low is None or low > high)
+    step = -1 if is_falling else 1
+
+    def gives(value: Expr, item: Expr) -> bool:
+        return _fingerprint(body, {index: _fingerprint(value, {})}) == _fingerprint(item, {})
+
+    while start and gives(_shifted(first, -step), items[start - 1]):
+        first, start = _shifted(first, -step), start - 1
+    while end < len(items) and gives(_shifted(last, step), items[end]):
+        last, end = _shifted(last, step), end + 1
+    if start and _skeleton(items[start - 1]) == _skeleton(items[start]) and start == run.start:
+        return None
+    if end + 1 == len(items) and _is_dots(items[end]) and not is_falling:
+        last, end = INFINITY, end + 1
+    return _Run(body, index, *((last, first) if is_falling else (first, last)), start, end)
+
+
+def _shifted(value: Expr, step: int) -> Expr:
+    if value.rational is not None:
+        return number(value.rational + step)
+    if value.op is Op.ADD and len(value.args) == 2 and value.args[1].rational is not None:
+        offset = value.args[1].rational + step
+        return value.args[0] + number(offset) if offset else value.args[0]
+    return value + number(step)
+
+
+def _alike(a: Expr, b: Expr) -> bool:
+    return a.op is b.op and a.name == b.name and len(a.args) == len(b.args) and a.op is not Op.ADD
+
+
+def _differences(a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:
+    if a != b and _alike(a, b):
+        for pair in zip(a.args, b.args, strict=True):
+            yield from _differences(*pair)
+    elif a != b:
+        yield a, b
+
+
+def _is_count(value: Expr) -> bool:
+    """n, 10 or n − k + 1: something that a count in steps of one may end at."""
+    if value.op in (Op.ADD, Op.NEG):
+        return all(_is_count(arg) for arg in value.args)
+    return value.op is Op.SYMBOL or (value.op is Op.NUMBER and value.name.isdigit())
+
+
+def _candidates(parts: list[Expr]) -> list[Expr]:
+    """What may be the last value of the index."""
+    inner = [each for part in parts for each in part.walk() if _is_count(each)]
+    symbolic = [each for each in inner if each.unknowns]
+    products = [part for part in parts if part.op is Op.MUL]
+    return list(dict.fromkeys([*filter(_is_count, parts), *(symbolic or inner), *products]))[:8]
+
+
+def _starts(parts: list[Expr]) -> list[Expr]:
+    written = [each for part in parts for each in part.walk() if _is_count(each)]
+    return list(dict.fromkeys([*written[:6], *map(number, range(6))]))
+
+
+def _generalised(before: Expr, model: Expr, last: Expr, index: Expr) -> Expr:
+    if before == model:
+        return model
+    if model == last:
+        return index
+    if before.op is model.op and len(before.args) == len(model.args):
+        pairs = zip(before.args, model.args, strict=True)
+        return model.with_args(_generalised(a, b, last, index) for a, b in pairs)
+    return model.transform(lambda each: index if each == last else each)
+
+
+def _skeleton(item: Expr) -> tuple[object, ...]:
+    if item.op is Op.NEG:
+        return _skeleton(item.args[0])
+    return item.op, "" if item.op is Op.NUMBER else item.name, *map(_skeleton, item.args)
+
+
+def _same(a: Expr, b: Expr) -> bool:
+    return _fingerprint(a, {}) == _fingerprint(b, {})
+
+
+def _fingerprint(item: Expr, given: dict[Expr, int]) -> int:
+    """The value modulo a prime, with an arbitrary one for all that is not arithmetic."""
+    if item in given:
+        return given[item]
+    values = [_fingerprint(arg, given) for arg in item.args]
+    match item.op, values:
+        case Op.NUMBER, _ if item.name.isdigit():
+            return int(item.name) % _PRIME
+        case Op.ADD, _:
+            return sum(values) % _PRIME
+        case Op.NEG, [value]:
+            return -value % _PRIME
+        case Op.MUL, _:
+            return math.prod(values) % _PRIME
+        case Op.DIV, [top, bottom] if bottom:
+            return top * pow(bottom, -1, _PRIME) % _PRIME
+        case Op.POW, [base, power] if power < _SMALL or (base and _PRIME - power < _SMALL):
+            return pow(base, power if power < _SMALL else power - _PRIME, _PRIME)
+        case Op.FUNCTION, [value] if item.name == "factorial" and value < _SMALL:
+            return math.factorial(value) % _PRIME
+    return _SMALL + zlib.crc32(repr((item.op.value, item.name, values)).encode())

@@ -1,0 +1,211 @@
+"""Integrals, each paired with its differential, and evaluation bars."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.latex import vocabulary as v
+from derive.latex.grammar import derivatives, lexicon, sums
+from derive.latex.grammar.statements import as_set
+from derive.latex.grammar.tree import (
+    Parsed,
+    at,
+    binder,
+    ends_term,
+    is_d,
+    mentions,
+    node,
+    operator,
+    symbols_in,
+    term_end,
+    unexpected,
+)
+from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, spelled, split_at
+from derive.model.expr import ONE, UNSTATED, Expr, Op
+
+if TYPE_CHECKING:
+    from derive.latex.grammar.parser import Parser
+
+
+def _is_differential(tokens: Tokens, index: int) -> bool:
+    token, following = tokens[index], at(tokens, index + 1)
+    if not is_d(token) or at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3)):
+        return False
+    return following.kind is Kind.LETTER or (
+        following.kind is Kind.GROUP and token.kind is Kind.WORD
+    )
+
+
+def _in_numerator(p: Parser, token: Token) -> int | None:
+    """Where the differential stands in the likes of x dx / (1 + x)."""
+    if (
+        token.kind is not Kind.COMMAND
+        or token.text != "frac"
+        or derivatives.is_quotient(p, *token.parts)
+    ):
+        return None
+    top = token.inside
+    if has_mark(top, "∫") or has_mark(top[1:], v.SIGNS):
+        return None
+    return next(
+        (index for index in reversed(range(len(top))) if _is_differential(top, index)), None
+    )
+
+
+def _own_differential(p: Parser, tokens: Tokens, start: int) -> int | None:
+    """Differentials close integrals as brackets do."""
+    depth = 0
+    for index in range(start + 1, len(tokens)):
+        token = tokens[index]
+        depth += token.mark in ("∫", "∮")
+        if _is_differential(tokens, index) or _in_numerator(p, token) is not None:
+            if not depth:
+                return index
+            depth -= 1
+    return None
+
+
+def integral(p: Parser, tokens: Tokens, start: int) -> Parsed:
+    sign = tokens[start]
+    index = _own_differential(p, tokens, start)
+    if index is None:
+        end = term_end(tokens, start + 1)
+        body = p.expression(tokens[start + 1 : end], sign)
+        return operator(sign.text, (body, *sums.annotations(p, sign)), tokens[start:end]), end
+    before, measure, after = _cut(p, tokens, start, index)
+    end = _reach(
+        p, tokens, start, after, measure, is_first=not before or tokens[index].kind is Kind.COMMAND
+    )
+    while before and before[-1].mark in ("·", "*"):
+        before = before[:-1]
+    rest = tokens[after:end]
+    inside = [*before, *(rest[1:] if not before and rest and rest[0].mark in ("·", "*") else rest)]
+    if not before and inside and inside[0].mark == "/":
+        inside.insert(0, _one(measure[0]))
+    body = p.expression(inside, sign) if inside else ONE
+    return _integral(p, sign, body, measure, tokens[start:end]), end
+
+
+def _one(place: Token) -> Token:
+    return Token(Kind.NUMBER, "1", place.start, place.start, call=place.call)
+
+
+def _cut(p: Parser, tokens: Tokens, start: int, index: int) -> tuple[Tokens, Tokens, int]:
+    """The integrand up to the differential, the differential, and where that ends."""
+    token, before = tokens[index], tokens[start + 1 : index]
+    place = _in_numerator(p, token)
+    if place is not None:
+        top, bottom = token.parts
+        left = [*top[:place], *top[place + 2 :]]
+        if not left or left[-1].mark in v.SIGNS:
+            left.append(_one(top[place]))
+        elif left[-1].mark in v.TIMES:
+            left.pop()
+        return [*before, token._replace(parts=(left, bottom))], top[place : place + 2], index + 1
+    following = at(tokens, index + 2)
+    is_measure = tokens[index + 1].text in "FGPQμν" and following.is_group("()") and bool(before)
+    end = index + 2 + is_measure
+    return before, tokens[index:end], end
+
+
+def _reach(
+    p: Parser, tokens: Tokens, start: int, after: int, measure: Tokens, is_first: bool
+) -> int:
+    """Past the differential only where that comes first, as physicists write it."""
+    if ends_term(tokens, after):
+        return after
+    end = term_end(tokens, after)
+    variable = [each.name for each in symbols_in(measure[1:])][:1]
+    rest = tokens[after:end]
+    if is_first and (after == start + 3 or mentions(rest, variable)):
+        is_inner = any(token.mark == "∫" for token in tokens[max(start - 1, 0) : start])
+        return end if mentions(rest, variable) or not is_inner else after
+    if not is_first and tokens[start].sub and mentions(rest, variable) and not has_mark(rest, "∫"):
+        return p.choices.extent(
+            "integral", after, (end, "the integrand goes on after its differential")
+        )
+    return after
+
+
+def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Tokens) -> Expr:
+    variable = p.expression(measure[1:], measure[0])
+    if sign.text == "∮" or measure[0].sup or (sign.sup and not sign.sub):
+        name = sign.text + spelled(measure[0].sup)
+        return operator(name, (body, variable, *sums.annotations(p, sign)), written)
+    if sign.sup:
+        over = Expr(Op.RANGE, (_end(p, sign.sub, sign), _end(p, sign.sup, sign)))
+    elif sign.sub:
+        over = _end(p, split_at(sign.sub, "∈")[-1], sign)
+        over = UNSTATED if over == variable else as_set(over)
+        if over.op is Op.INTERVAL:
+            over = Expr(Op.RANGE, over.args, span=over.span)
+        elif over.op not in (Op.SYMBOL, Op.CONSTANT, Op.POW, Op.UNSTATED):
+            return operator("∫", (body, variable, over), written)
+    elif _is_over_everything(p, body, variable):
+        over = UNSTATED
+    elif variable.op is Op.SYMBOL:
+        return node(Op.ANTIDERIVATIVE, (body, variable), written)
+    else:
+        return operator("∫", (body, variable), written)
+    return binder(Op.INTEGRAL, body, variable, over, written)
+
+
+def _end(p: Parser, script: Tokens, sign: Token) -> Expr:
+    """A bound, with or without `x =` before it."""
+    return p.expression(split_at(script, "=")[-1], sign)
+
+
+def _is_over_everything(p: Parser, body: Expr, variable: Expr) -> bool:
+    """With no bounds, the integral of a density is over all its values."""
+    densities = [each for each in body.walk() if each.op is Op.PROBABILITY]
+    if not densities:
+        return False
+    usual = (
+        any(len(each.args[0].args) > 1 or each.args[1].args for each in densities)
+        or body.op is not Op.PROBABILITY
+    )
+    notes = "the integral is read as over all values", "the integral is read as an antiderivative"
+    return p.choices.either("integral of a density", usual, *notes, about="all")
+
+
+def evaluated_from(p: Parser, tokens: Tokens, terms: list[Expr], index: int) -> int:
+    """The first of the terms before an evaluation bar that it applies to."""
+    if not terms or not tokens[index].sub:
+        raise unexpected(tokens[index])
+    first = last = len(terms) - 1
+    while first and not terms[first - 1].has(Op.INTEGRAL, Op.BETWEEN, Op.AT):
+        first -= 1
+    is_whole = bool(tokens[index].sup) and tokens[index - 1].kind is not Kind.GROUP
+    usual, other = (first, last) if is_whole else (last, first)
+    note = (
+        "the bar evaluates only the last term"
+        if is_whole
+        else "the bar evaluates the earlier terms too"
+    )
+    return p.choices.extent("bar", usual, (other, note))
+
+
+def evaluation(p: Parser, body: Expr, written: Tokens) -> Expr:
+    """`body`, at or between the scripts of the last token."""
+    bar = written[-1]
+    settings = [split_at(piece, "=") for piece in split_at(bar.sub, ",")]
+    if all(len(setting) == 2 for setting in settings) and not bar.sup:
+        for name, point in settings:
+            body = binder(Op.AT, body, p.expression(name, bar), p.expression(point, bar), written)
+        return body
+    if not bar.sup or len(settings) > 1:
+        return operator("|", (body, *sums.annotations(p, bar)), written)
+    ends = _end(p, bar.sub, bar), _end(p, bar.sup, bar)
+    named = settings[0][0] if len(settings[0]) == 2 else ()
+    variable = p.expression(named, bar) if named else _variable(p, body, ends, bar)
+    return binder(Op.BETWEEN, body, variable, Expr(Op.RANGE, ends), written)
+
+
+def _variable(p: Parser, body: Expr, ends: tuple[Expr, Expr], bar: Token) -> Expr:
+    free = sorted({each.name for each in body.walk() if each.op is Op.SYMBOL} & body.unknowns)
+    letters = [name for name in free if not any(name in end.unknowns for end in ends)] or free
+    likely = [name for name in lexicon.DIFFERENTIATED + "τξ" if name in letters] or letters
+    if not likely:
+        raise ReadError("the bar has no variable to evaluate", bar.start)
+    answer = p.choices.pick("variable", *(f"the bar evaluates {name}" for name in likely[1:3]))
+    return Expr(Op.SYMBOL, name=likely[answer])

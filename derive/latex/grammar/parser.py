@@ -1,0 +1,206 @@
+"""The grammar's spine: statements, sums and products. Each kind of factor has its own module."""
+
+from derive.latex import vocabulary as v
+from derive.latex.grammar import (
+    calls,
+    derivatives,
+    dots,
+    functions,
+    groups,
+    integrals,
+    statements,
+    sums,
+    symbols,
+    vectors,
+)
+from derive.latex.grammar.scope import Scope
+from derive.latex.grammar.tree import (
+    Parsed,
+    at,
+    base_span,
+    ends_term,
+    is_big,
+    is_derivative_operator,
+    is_prefix,
+    node,
+    operator,
+    unexpected,
+)
+from derive.latex.tokens import MAX_NESTING, THIN, TOO_DEEP, Kind, ReadError, Token, Tokens
+from derive.model.budget import tick
+from derive.model.expr import Expr, Op, number
+
+_PLAIN_TIMES = {"·": "·", "*": "·", ".": "·", "×": "×"}
+
+
+class Parser:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.names = scope.names
+        self.choices = scope.choices
+        self.heads: dict[int, tuple[Token, symbols.Head]] = {}
+        self.enclosing: list[str] = []  # the indices of the sums around this place
+        self._depth = 0
+
+    def expression(self, tokens: Tokens, within: Token) -> Expr:
+        """Anything: a statement, a list or a value. `within` is blamed if there is nothing."""
+        if not tokens:
+            raise ReadError("an operand is missing", within.start)
+        return statements.statement(self, tokens)
+
+    def sum(self, tokens: Tokens) -> Expr:
+        terms: list[Expr] = []
+        starts: list[int] = []
+        index = 0
+        while index < len(tokens):
+            if tokens[index].mark == "|":
+                kept = integrals.evaluated_from(self, tokens, terms, index)
+                del starts[kept + 1 :]
+                body = self._added(terms[kept:], tokens[starts[-1] : index])
+                terms[kept:] = [integrals.evaluation(self, body, tokens[starts[-1] : index + 1])]
+                index += 1
+            elif terms and tokens[index].mark not in v.SIGNS:
+                raise unexpected(tokens[index])
+            else:
+                starts.append(index)
+                term, index = self._signed(tokens, index, whole=True)
+                terms.append(term)
+        return self._added(terms, tokens)
+
+    def _added(self, terms: list[Expr], tokens: Tokens) -> Expr:
+        terms = dots.folded(Op.SUM, terms)
+        return terms[0] if len(terms) == 1 else node(Op.ADD, terms, tokens)
+
+    def _signed(self, tokens: Tokens, start: int, whole: bool) -> Parsed:
+        """A `whole` term or one factor, after any signs."""
+        index = start
+        while at(tokens, index).mark in v.SIGNS:
+            index += 1
+        value, end = self._term(tokens, index) if whole else self.factor(tokens, index)
+        for place in reversed(range(start, index)):
+            sign = tokens[place].text
+            if sign == "-":
+                value = node(Op.NEG, [value], tokens[place:end])
+            elif sign != "+":
+                value = node(Op.PLUS_MINUS, [value], tokens[place:end], sign)
+        return value, end
+
+    def _term(self, tokens: Tokens, start: int) -> Parsed:
+        first, index = self.factor(tokens, start)
+        factors, style = [first], ""
+        while not ends_term(tokens, index):
+            sign = tokens[index]
+            if sign.mark not in v.TIMES:
+                factor, index = self.factor(tokens, index)
+                factors.append(factor)
+                continue
+            if sign.mark in ("/", "÷"):
+                right, end = self._divisor(tokens, index + 1, factors[-1])
+            else:
+                right, end = self._signed(tokens, index + 1, whole=False)
+            if sign.mark in _PLAIN_TIMES and not vectors.are_paired(self, factors, right, sign):
+                factors.append(right)
+                style = _PLAIN_TIMES[sign.mark]
+            else:
+                left = self._multiplied(factors, tokens[start:index], style)
+                if sign.mark in ("⊙", "∘", "⊗"):
+                    right, end = self._juxtaposed(right, tokens, index + 1, end)
+                factors = [vectors.combined(self, left, sign, right, tokens[start:end])]
+            index = end
+        return self._multiplied(factors, tokens[start:index], style), index
+
+    def _multiplied(self, factors: list[Expr], tokens: Tokens, style: str = "") -> Expr:
+        if len(factors) > 1 and not any(vectors.is_matrix(self, factor) for factor in factors):
+            factors = dots.folded(Op.PRODUCT, factors)
+        if len(factors) == 1:
+            return factors[0]
+        if _is_mixed_number(factors, tokens):
+            notes = "a mixed number is read as a sum", "a mixed number is read as a product"
+            if self.choices.either("mixed number", factors[1].args[0] == number(1), *notes):
+                return node(Op.ADD, factors, tokens)
+        return node(Op.MUL, factors, tokens, style=style)
+
+    def _juxtaposed(self, first: Expr, tokens: Tokens, start: int, index: int) -> Parsed:
+        """`first`, with the factors that follow it with no sign between."""
+        factors = [first]
+        while not ends_term(tokens, index) and tokens[index].mark not in v.TIMES:
+            factor, index = self.factor(tokens, index)
+            factors.append(factor)
+        return self._multiplied(factors, tokens[start:index]), index
+
+    def _divisor(self, tokens: Tokens, start: int, dividend: Expr) -> Parsed:
+        """After a slash: E/kT divides by both letters, and 1/2 x by the number alone."""
+        first, index = self._signed(tokens, start, whole=False)
+        if ends_term(tokens, index) or tokens[index].mark in v.TIMES:
+            return first, index
+        following = tokens[index]
+        is_half = dividend.op is Op.NUMBER and first.op is Op.NUMBER and following.text != "π"
+        is_apart = following.gap >= THIN or is_prefix(following) or tokens[start].kind is Kind.GROUP
+        usual = not (is_half or is_apart or following.kind in (Kind.COMMAND, Kind.TABLE))
+        notes = "the slash divides by all that follows it", "the slash divides by one factor only"
+        if not is_big(following) and self.choices.either("slash", usual, *notes):
+            return self._juxtaposed(first, tokens, start, index)
+        return first, index
+
+    def factor(self, tokens: Tokens, start: int) -> Parsed:
+        tick()
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise ReadError(TOO_DEEP, at(tokens, start).start)
+        value, end = self._primary(tokens, start)
+        while (mark := at(tokens, end).mark) in ("!", "%", "°"):
+            value, end = self._postfix(value, mark, tokens, start, end)
+        self._depth -= 1
+        return value, end
+
+    def _postfix(self, value: Expr, mark: str, tokens: Tokens, start: int, index: int) -> Parsed:
+        end = index + 1 + (mark == "!" == at(tokens, index + 1).mark)
+        written = tokens[start:end]
+        if mark == "%":
+            value = node(Op.DIV, (value, number(100)), written)
+        elif mark == "°":
+            value = symbols.degrees(value, written)
+        elif end > index + 1:
+            value = operator("!!", [value], written)
+        else:
+            value = node(Op.FUNCTION, [value], written, "factorial")
+        return symbols.scripted(self, value, tokens[end - 1], written), end
+
+    def _primary(self, tokens: Tokens, start: int) -> Parsed:
+        token = at(tokens, start)
+        match token.kind:
+            case Kind.NUMBER:
+                value = Expr(Op.NUMBER, (), token.text, base_span(token))
+                return symbols.scripted(self, value, token, [token]), start + 1
+            case Kind.LETTER | Kind.WORD:
+                return (
+                    derivatives.differential(self, tokens, start)
+                    or functions.standard(self, tokens, start)
+                    or calls.named(self, tokens, start)
+                )
+            case Kind.COMMAND if is_derivative_operator(token):
+                return derivatives.applied(self, tokens, start)
+            case Kind.COMMAND | Kind.GROUP | Kind.TABLE:
+                return groups.group(self, tokens, start)
+        match token.mark:
+            case "∫" | "∮":
+                return integrals.integral(self, tokens, start)
+            case "∇" | "∂":
+                return derivatives.differential(self, tokens, start) or derivatives.applied(
+                    self, tokens, start
+                )
+            case "…":
+                return node(Op.DOTS, (), [token]), start + 1
+            case "#":
+                counted, end = self.factor(tokens, start + 1)
+                return operator("#", [counted], tokens[start:end]), end
+            case mark if mark in v.BIG_OPERATORS:
+                return sums.big_operator(self, tokens, start)
+        raise unexpected(token)
+
+
+def _is_mixed_number(factors: list[Expr], tokens: Tokens) -> bool:
+    if len(tokens) != 2 or factors[0].op is not Op.NUMBER or factors[1].op is not Op.DIV:
+        return False
+    is_whole = all(part.name.isdigit() for part in (factors[0], *factors[1].args))
+    return is_whole and 0 < (factors[1].rational or 0) < 1 and tokens[1].gap < THIN

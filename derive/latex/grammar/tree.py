@@ -1,0 +1,112 @@
+"""Small helpers that every part of the grammar shares."""
+
+from collections.abc import Iterable
+
+from derive.latex import vocabulary as v
+from derive.latex.grammar import lexicon
+from derive.latex.tokens import Kind, ReadError, Token, Tokens, span_of, walk
+from derive.model.expr import Expr, Op, Span, symbol
+from derive.model.substitution import substitute
+
+Parsed = tuple[Expr, int]  # and the index of the first token after it
+
+
+def node(op: Op, args: Iterable[Expr], tokens: Tokens, name: str = "", style: str = "") -> Expr:
+    return Expr(op, tuple(args), name, span_of(tokens[0], tokens[-1]), style)
+
+
+def operator(name: str, args: Iterable[Expr], tokens: Tokens) -> Expr:
+    return node(Op.OPERATOR, args, tokens, name)
+
+
+def at(tokens: Tokens, index: int) -> Token:
+    """The token there, or an empty mark just past the end."""
+    if index < len(tokens):
+        return tokens[index]
+    return Token(Kind.MARK, "", tokens[-1].end, tokens[-1].end)
+
+
+def base_span(token: Token) -> Span:
+    return token.base or Span(token.start, token.end)
+
+
+def unexpected(token: Token) -> ReadError:
+    if not token.text and token.kind is Kind.MARK:
+        return ReadError("an operand is missing", token.start)
+    return ReadError(f"{token.text or 'a group'} is not expected here", token.start)
+
+
+def is_d(token: Token) -> bool:
+    return token.text == "d" and token.kind in (Kind.LETTER, Kind.WORD) and not token.sub
+
+
+def is_derivative_operator(token: Token) -> bool:
+    """Whether this is d/dx or ∇, and waits for what it acts on."""
+    if token.kind is Kind.COMMAND and token.text == "frac":
+        top, bottom = token.parts
+        return (
+            len(top) == 1
+            and len(bottom) > 1
+            and top[0].text == bottom[0].text in ("d", "∂", "δ", "D")
+        )
+    return token.mark == "∇" or (token.mark == "∂" and bool(token.sub))
+
+
+def is_big(token: Token) -> bool:
+    return token.mark in v.BIG_OPERATORS or (token.kind is Kind.WORD and token.text == "lim")
+
+
+def is_prefix(token: Token) -> bool:
+    """Whether this is a function or operator that acts on what follows it."""
+    if token.kind is Kind.WORD:
+        return token.text in lexicon.PREFIXES or token.text in lexicon.MOMENTS
+    return is_big(token) or is_derivative_operator(token)
+
+
+def ends_term(tokens: Tokens, index: int) -> bool:
+    """Whether a + or − between terms stands here, or an evaluation bar, or nothing."""
+    if index >= len(tokens) or tokens[index].mark == "|":
+        return True
+    if tokens[index].mark not in v.SIGNS:
+        return False
+    before = tokens[index - 1]
+    return before.mark not in v.INFIX and not is_prefix(before)
+
+
+def term_end(tokens: Tokens, start: int) -> int:
+    end = min(start + 1, len(tokens))
+    while not ends_term(tokens, end):
+        end += 1
+    return end
+
+
+def mentions(tokens: Tokens, letters: Iterable[str]) -> bool:
+    wanted = set(letters)
+    return any(token.kind is Kind.LETTER and token.text in wanted for token in walk(tokens))
+
+
+def symbols_in(tokens: Tokens) -> list[Expr]:
+    """Every letter, for an OPERATOR whose operands are not read: it may depend on any of them."""
+    letters = (token for token in walk(tokens) if token.kind is Kind.LETTER)
+    return list(dict.fromkeys(node(Op.SYMBOL, (), [token], token.text) for token in letters))
+
+
+def binder(op: Op, body: Expr, variable: Expr, over: Expr, tokens: Tokens, name: str = "") -> Expr:
+    """A sum, integral or the like; an OPERATOR where the body's dependence on `variable` is hidden."""
+    if variable.op is Op.MEMBER and all(index.op is Op.NUMBER for index in variable.args):
+        kin = (each for each in body.walk() if each.key == variable.key)
+        if not body.has(Op.DOTS) and all(each.args[0].op is Op.NUMBER for each in kin):
+            plain = symbol(variable.name + "_" + "".join(index.name for index in variable.args))
+            body, variable = substitute(body, {variable: plain}), plain
+    if variable.op is not Op.SYMBOL or _is_in_label(variable.name, body):
+        return operator(op.value + name, (body, variable, over), tokens)
+    return node(op, (body, variable, over), tokens, name)
+
+
+def _is_in_label(letter: str, body: Expr) -> bool:
+    """As θ is in p_θ(x), though not x in f_x(x)."""
+    return any(
+        each.name.partition("_")[2] == letter
+        and not any(letter in arg.unknowns for arg in each.args)
+        for each in body.walk()
+    )

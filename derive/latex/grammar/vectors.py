@@ -1,0 +1,64 @@
+"""The products that are not plain multiplication, and what a vector looks like."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import unicodedata
+
+from derive.latex import vocabulary as v
+from derive.latex.grammar.tree import node, operator
+from derive.latex.tokens import Token, Tokens
+from derive.model.expr import Expr, Op
+
+if TYPE_CHECKING:
+    from derive.latex.grammar.parser import Parser
+
+
+def _is_bold(name: str) -> bool:
+    return "BOLD" in unicodedata.name(name[0], "")
+
+
+def is_matrix(p: Parser, value: Expr) -> bool:
+    """Whether this is, by declaration or by its type, a matrix or a vector."""
+    if value.op in (Op.SYMBOL, Op.MEMBER):
+        is_declared = value.key in p.names.matrices or value.key in p.names.vectors
+        return is_declared or _is_bold(value.name) or v.ARROW in value.name
+    if value.op in (Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.DIV, Op.HADAMARD):
+        return any(is_matrix(p, arg) for arg in value.args)
+    return value.op in (Op.TRANSPOSE, Op.MATRIX, Op.IDENTITY, Op.DIAG)
+
+
+def _is_vector(p: Parser, value: Expr) -> bool:
+    if value.op in (Op.SYMBOL, Op.MEMBER):
+        is_small = _is_bold(value.name) and value.name[0].islower()
+        return value.key in p.names.vectors or is_small or v.ARROW in value.name
+    if value.op is Op.MUL:
+        return _is_vector(p, value.args[-1]) and not value.has(Op.TRANSPOSE)
+    if value.op is Op.OPERATOR:
+        return value.name in ("×", "∇")
+    return value.op in (Op.ADD, Op.NEG, Op.DIV) and _is_vector(p, value.args[0])
+
+
+def are_paired(p: Parser, factors: list[Expr], right: Expr, sign: Token) -> bool:
+    """Whether a dot, cross or star is an inner product, a cross product or a convolution."""
+    left = factors[-1]
+    if sign.text == "*":
+        return all(
+            side.op is Op.SYMBOL and side.name in p.names.functions for side in (left, right)
+        )
+    is_number = any(factor.op is Op.TRANSPOSE for factor in factors)
+    return _is_vector(p, right) and _is_vector(p, left) and not is_number
+
+
+def combined(p: Parser, left: Expr, sign: Token, right: Expr, tokens: Tokens) -> Expr:
+    mark = sign.text
+    if mark in ("/", "÷"):
+        return node(Op.DIV, (left, right), tokens, style="/")
+    if mark in ("·", "."):
+        return node(Op.INNER, (left, right), tokens)
+    if mark == "⊙" or (mark == "∘" and (is_matrix(p, left) or is_matrix(p, right))):
+        return node(
+            Op.HADAMARD, (*(left.args if left.op is Op.HADAMARD else [left]), right), tokens
+        )
+    return operator("∗" if mark == "*" else mark, (left, right), tokens)

@@ -1,0 +1,124 @@
+"""Read an operand in each sensible way."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from derive.latex.formula import Operand
+from derive.latex.grammar.atoms import arrange
+from derive.latex.grammar.choices import Answers, Choices
+from derive.latex.grammar.parser import Parser
+from derive.latex.grammar.scope import Scope, index_letters
+from derive.latex.layout import lay_out, tokenize
+from derive.latex.macros import Macros
+from derive.latex.names import Names
+from derive.latex.tokens import MAX_NESTING, MAX_TOKENS, TOO_DEEP, ReadError, Tokens, walk
+from derive.model.expr import Expr, Span
+
+MAX_READINGS = 32  # tried, for one operand
+_MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
+_STRUCTURAL = ("bracket", "bars")  # where the usual choice fails, another may still be right
+_NO_NAMES, _NO_MACROS = Names(), Macros()
+
+
+@dataclass(frozen=True)
+class Reading:
+    expr: Expr
+    notes: tuple[str, ...] = ()
+    choices: Answers = ()
+
+    @property
+    def unusual(self) -> bool:
+        return bool(self.choices)
+
+
+def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
+    """The usual reading, then those that depart from it least. Raises ReadError if there is none."""
+    queue: deque[Answers] = deque([()])
+    tried: set[Answers] = {()}
+    found: set[Expr] = set()
+    failures = []
+    for _ in range(MAX_READINGS):
+        answers = queue.popleft()
+        choices = Choices(answers)
+        try:
+            expr = _read(operand.tokens, operand.span.start, names, choices)
+        except ReadError as error:
+            failures.append(error)
+        else:
+            if expr not in found:
+                found.add(expr)
+                yield Reading(expr, tuple(choices.notes), answers)
+        for variant in _variants(answers, choices):
+            is_allowed = found or all(kind in _STRUCTURAL for (kind, _), _ in variant)
+            if is_allowed and variant not in tried:
+                tried.add(variant)
+                queue.append(variant)
+        if not queue:
+            break
+    if not found:
+        raise failures[0]
+
+
+def _variants(answers: Answers, choices: Choices) -> Iterator[Answers]:
+    """One more answer changed; or, as authors keep to their habits, all those of one kind."""
+    given = dict(answers)
+    open_questions = [question for question in choices.asked if question not in given][
+        :MAX_READINGS
+    ]
+    for question in open_questions:
+        for answer in range(1, choices.asked[question]):
+            yield tuple(sorted((*answers, (question, answer))))
+    for kind in dict.fromkeys(kind for kind, _ in open_questions):
+        yield tuple(sorted((*answers, *((each, 1) for each in open_questions if each[0] == kind))))
+
+
+def _read(tokens: Tokens, offset: int, names: Names, choices: Choices) -> Expr:
+    scope = Scope(tokens, names, choices)
+    if scope.size > MAX_TOKENS:
+        raise ReadError(f"longer than {MAX_TOKENS} tokens", offset)
+    atoms = arrange(tokens, scope)
+    if not atoms:
+        raise ReadError("an operand is missing", offset)
+    expr = Parser(scope).expression(atoms, atoms[0])
+    if scope.size > _MAX_DEPTH and _is_too_deep(expr):
+        raise ReadError(TOO_DEEP, offset)
+    return expr
+
+
+def _is_too_deep(expr: Expr) -> bool:
+    level = [expr]
+    for _ in range(_MAX_DEPTH):
+        level = [arg for each in level for arg in each.args]
+    return bool(level)
+
+
+def reread(
+    operand: Operand,
+    edits: Iterable[tuple[Span, str]],
+    names: Names = _NO_NAMES,
+    choices: Answers = (),
+) -> Expr:
+    """The operand with its text edited, read with the `choices` of an earlier reading."""
+    text, start = operand.text, operand.span.start
+    for span, replacement in sorted(edits, reverse=True):
+        text = text[: span.start - start] + replacement + text[span.end - start :]
+    formulas = lay_out(text, start, operand.macros).formulas
+    if len(formulas) != 1 or formulas[0].signs:
+        raise ReadError("the edited text is not one operand", start)
+    return _read(formulas[0].operands[0].tokens, start, names, Choices(choices))
+
+
+def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACROS) -> Expr:
+    """One expression or statement, in LaTeX or typed as `(x+1)**2`, in its usual reading."""
+    tokens, macros = tokenize(text, 0, macros)
+    if "\\" not in text and "{" not in text:
+        names = replace(names, typed=True)
+    return next(readings(Operand(tuple(tokens), Span(0, len(text)), text, macros), names)).expr
+
+
+def indices_of(operands: Iterable[Operand]) -> frozenset[str]:
+    """The letters that these operands use as indices, so that their neighbours can do the same."""
+    return frozenset(
+        letter for operand in operands for letter in index_letters(list(walk(operand.tokens)))
+    )

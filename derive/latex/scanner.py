@@ -1,0 +1,52 @@
+"""Cut text into TeX's tokens, in one pass. Every token is a MARK until it is typeset."""
+
+import re
+import unicodedata
+
+from derive.latex.tokens import SPACED, TIGHT, Kind, Token
+
+_TOKEN = re.compile(
+    r"""
+      (?P<blank> [\s\u200b-\u200d\u2060-\u2064\ufeff]+ | &nbsp;
+        | (?: (?<!\d)% | %(?=[\r\n]) ) [^\r\n]* )  # after a digit, % is a percentage
+    | (?P<raised> [⁰¹²³⁴-⁾ⁿⁱᵀᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+ )
+    | (?P<lowered> [₀-₎ₐ-ₜᵢ-ᵥⱼ]+ )
+    | \\[A-Za-z@]+ | \\. | &(?:lt|gt|amp); | \#\d
+    | <?==?> | [<>:=]= | =: | (?<=\s)!= | -> | \*\* | \.\.\.+ | ···
+    | . [\u0300-\u036f\u20d0-\u20ff]*
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# What Markdown and HTML make their authors write.
+_ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
+
+
+def scan(text: str, start: int = 0) -> list[Token]:
+    """The tokens of `text`, which stands at `start` in its source."""
+    tokens = []
+    gap = TIGHT
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup == "blank":
+            gap = SPACED
+            continue
+        word, first = match[0], start + match.start()
+        if match.lastgroup:
+            tokens += _script("^" if match.lastgroup == "raised" else "_", word, first)
+        else:
+            tokens.append(Token(Kind.MARK, _ESCAPES.get(word, word), first, first + len(word), gap))
+        gap = TIGHT
+    return tokens
+
+
+def _script(mark: str, characters: str, start: int) -> list[Token]:
+    """x⁻¹ as x^{−1}."""
+    end = start + len(characters)
+    return [
+        Token(Kind.MARK, mark, start, start),
+        Token(Kind.MARK, "{", start, start),
+        *(
+            Token(Kind.MARK, unicodedata.normalize("NFKC", character), offset, offset + 1)
+            for offset, character in enumerate(characters, start)
+        ),
+        Token(Kind.MARK, "}", end, end),
+    ]

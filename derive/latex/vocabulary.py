@@ -1,0 +1,116 @@
+"""What each of TeX's commands and Unicode's signs stands for."""
+
+import unicodedata
+
+
+def spellings(table: str) -> dict[str, str]:
+    """From `meaning spelling spelling …` entries, set apart by two spaces or a new line."""
+    entries = (entry.split() for entry in table.replace("\n", "  ").split("  "))
+    return {spelling: entry[0] for entry in entries for spelling in entry[1:]}
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ROW = "\\\\"
+RELATIONS = words("= ≠ < ≤ > ≥ ≈ ∝ ∈ ∉ ∼ ≔")  # ≔ is an = that defines
+ARROWS = words("⇒ ⇔ ⇐")
+FOREIGN_RELATIONS = words("→ ← ↔ ↦ ⊂ ⊆ ⊃ ⊇ ≪ ≫ ≲ ≳ ≺ ≻ ⪯ ⪰ ⊥ ≅ ≍ ≁ ≉ ∋ ↑ ↓")
+SET_OPERATIONS = words("∪ ∩ ∖ ⊕")
+SIGNS = words("+ - ± ∓")
+TIMES = words("· × * ∗ ∘ ⊙ ⊗ ⊘ / ÷ .")
+BIG_OPERATORS = words("∑ ∏ ∫ ∮ ⋃ ⋂ ⨁ ⨂")
+CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧"}
+INFIX = RELATIONS | ARROWS | FOREIGN_RELATIONS | SET_OPERATIONS | SIGNS | TIMES | words(", ; : ∧ ∨")
+
+GREEK = spellings(r"""
+α \alpha  β \beta  γ \gamma  δ \delta  ε \epsilon \varepsilon ϵ  ζ \zeta  η \eta  θ \theta
+ϑ \vartheta  ι \iota  κ \kappa \varkappa  λ \lambda  μ \mu µ  ν \nu  ξ \xi  ο \omicron  π \pi
+ϖ \varpi  ρ \rho \varrho  σ \sigma  ς \varsigma  τ \tau  υ \upsilon  ϕ \phi  φ \varphi  χ \chi
+ψ \psi  ω \omega  Γ \Gamma \varGamma  Δ \Delta \varDelta ∆ \triangle  Θ \Theta \varTheta
+Λ \Lambda \varLambda  Ξ \Xi  Π \Pi \varPi  Σ \Sigma \varSigma  Υ \Upsilon  Φ \Phi \varPhi
+Ψ \Psi \varPsi  Ω \Omega \varOmega
+""")
+LETTERS = GREEK | spellings(r"""
+ℓ \ell  ℏ \hbar \hslash ħ  i \imath  j \jmath  ℵ \aleph  ℘ \wp  ∞ \infty \infin ∞
+∅ \emptyset \varnothing ∅  𝟙 𝟙  𝟏 𝟏
+""")
+MARKS = spellings(r"""
+= ==  ≔ := =: \coloneqq \coloneq \eqqcolon \triangleq \equiv \doteq \defeq \eqdef ≜ ≡ ≝ ≕ ≐
+≠ \ne \neq !=  < \lt  > \gt  ≤ \le \leq \leqslant \leqq <= ⩽ ≦  ≥ \ge \geq \geqslant \geqq >= ⩾ ≧
+≈ \approx \simeq \approxeq \thickapprox ≃  ∝ \propto \varpropto  ∈ \in ∊  ∉ \notin  ∼ \sim \thicksim
+⇒ \implies \Rightarrow \Longrightarrow => ==> ⟹  ⇐ \impliedby \Leftarrow \Longleftarrow ⟸
+⇔ \iff \Leftrightarrow \Longleftrightarrow <=> <==> ⟺  ← \leftarrow \gets \longleftarrow
+→ \to \rightarrow \longrightarrow \rightsquigarrow \leadsto -> ⟶  ↦ \mapsto \longmapsto
+↔ \leftrightarrow \longleftrightarrow  ↑ \uparrow \nearrow  ↓ \downarrow \searrow
+⊂ \subset \subsetneq  ⊆ \subseteq  ⊃ \supset  ⊇ \supseteq  ≪ \ll  ≫ \gg  ≲ \lesssim  ≳ \gtrsim
+≺ \prec  ≻ \succ  ⪯ \preceq \preccurlyeq  ⪰ \succeq \succcurlyeq  ⊥ \perp \bot ⫫ ⟂  ≅ \cong
+≍ \asymp  ≁ \nsim  ∋ \ni  ∪ \cup  ∩ \cap  ∖ \setminus \backslash \smallsetminus  ⊕ \oplus
+- − –  ± \pm  ∓ \mp  · \cdot \cdotp \centerdot \bullet ⋅ ∙ •  × \times  ÷ \div  ∗ \ast \star ⋆
+∘ \circ  ⊙ \odot  ⊗ \otimes  ⊘ \oslash  / \slash ∕ ⁄  : \colon  % \%  ' \prime ′ ’  † \dagger \dag
+⊤ \top \intercal  ∧ \land \wedge  ∨ \lor \vee  ¬ \neg \lnot  ∂ \partial  ∇ \nabla \triangledown
+∑ \sum  ∏ \prod  ∫ \int \intop  ∮ \oint  ⋃ \bigcup  ⋂ \bigcap  ⨁ \bigoplus  ⨂ \bigotimes
+… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \vdots \ddots ... .... ··· ⋯ ⋮ ⋱
+( \lparen  ) \rparen  [ \lbrack  ] \rbrack  { \{ \lbrace  } \} \rbrace  ⟨ \langle  ⟩ \rangle
+⌊ \lfloor  ⌋ \rfloor  ⌈ \lceil  ⌉ \rceil  ⟦ \llbracket  ⟧ \rrbracket  # \#  , \atop
+| \vert \lvert \rvert \mid ∣  ‖ \| \Vert \lVert \rVert \parallel ∥  \\ \newline \cr
+""")
+PHRASES = {
+    **dict.fromkeys((r"\forall", "∀"), " for all "),
+    **dict.fromkeys((r"\exists", "∃"), " there exists "),
+    **dict.fromkeys((r"\therefore", "∴"), " therefore "),
+    **dict.fromkeys((r"\because", "∵"), " because "),
+}
+NAMED = words("""
+sin cos tan cot sec csc arcsin arccos arctan arccot sinh cosh tanh coth sech csch arcsinh arccosh
+arctanh exp log ln lg min max sup inf lim limsup liminf arg argmin argmax det dim ker gcd lcm deg
+Pr Re Im mod tr Tr trace rank diag sgn sign erf Var var Cov cov
+""")
+WORDS = {f"\\{name}": name for name in NAMED} | {r"\bmod": "mod", "√": "√", "ℜ": "Re", "ℑ": "Im"}
+
+THIN_SPACES = words(r"\, \: \; \> ~ \space \thinspace \medspace \thickspace \enspace \enskip")
+WIDE_SPACES = words(r"\quad \qquad \hfill")
+IGNORED = words(r"""
+\! \/ \- \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
+\big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \middle
+\tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \hline \strut
+\mathstrut \negthinspace \negmedspace \negthickspace \relax \protect \xspace \allowbreak \nobreak
+\qed \qedhere \square \blacksquare \Box \checkmark \boldmath \global \centering \noindent \$ $ □ ∎
+""")
+
+ACCENTS = spellings("""
+\u0302 \\hat \\widehat  \u0304 \\bar \\overline \\widebar  \u0303 \\tilde \\widetilde  \u0307 \\dot
+\u20d7 \\vec \\overrightarrow  \u0308 \\ddot  \u20db \\dddot  \u030c \\check  \u0306 \\breve
+\u0301 \\acute  \u0300 \\grave  \u030a \\mathring  \u0332 \\underline
+""")
+BAR, ARROW = ACCENTS[r"\bar"], ACCENTS[r"\vec"]
+FONTS = spellings(r"""
+BOLD \mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf  FRAKTUR \mathfrak
+SCRIPT \mathcal \mathscr \cal  DOUBLE-STRUCK \mathbb \Bbb \mathbbm \mathds
+UPRIGHT \mathrm \mathsf \mathtt \mathit \mathup \operatorname \operatornamewithlimits \rm \sf \tt \it
+""")
+FONT_SWITCHES = words(r"\bf \cal \rm \sf \tt \it")
+
+
+def in_font(letter: str, font: str) -> str:
+    """The letter in one of Unicode's mathematical alphabets, with its accents, if it is there."""
+    base, *accents = unicodedata.normalize("NFD", letter)
+    name = unicodedata.name(base, "")
+    for word in ("LATIN ", "GREEK ", "LETTER "):
+        name = name.replace(word, "")
+    # A few letters, such as ℝ and ℒ, were in Unicode before the rest of their alphabet.
+    for full in (f"MATHEMATICAL {font} {name}", f"{font} {name}"):
+        try:
+            return unicodedata.lookup(full) + "".join(accents)
+        except KeyError:
+            continue
+    return letter
+
+
+def accented(letter: str, accent: str = "") -> str:
+    return unicodedata.normalize("NFC", letter + accent)
+
+
+def without_bar(name: str) -> str:
+    return name if name.isascii() else accented(unicodedata.normalize("NFD", name).replace(BAR, ""))
