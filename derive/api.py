@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import NoReturn
 
 from derive.diagnosis import explain
 from derive.display import DisplayedReport
 from derive.model import derivation
 from derive.model.budget import DEFAULT_SECONDS
+from derive.model.expr import Expr
 from derive.model.from_sympy import Unknowns, from_sympy
 from derive.model.from_sympy.assumptions import context_of, read_assumptions
 from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import Claim, Result, Side, Step, Verdict
-from derive.notation import to_text
-from derive.review.derivation import judged, review_derivation
+from derive.review.derivation import judged, review_derivation, side_of
 
 _SIGNS = {
     **{sign: sign for sign in "=≠<≤>≥≈∝⇒⇔"},
@@ -33,6 +35,17 @@ class Derivation(derivation.Derivation):
 
     def _repr_html_(self) -> str:
         return self.check()._repr_html_()
+
+
+class _UnprintedSide(Side):
+    """Printing takes a fifth as long as proving, and most callers only want the verdict."""
+
+    def __init__(self, expr: Expr) -> None:
+        object.__setattr__(self, "expr", expr)
+
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        return side_of(self.expr).text
 
 
 def compare(
@@ -64,7 +77,10 @@ def assert_equal(
     __tracebackhide__ = True
     claim, result = _judged(left, "=", right, assume, timeout)
     if result.verdict not in _PASSING:
-        (chain,) = explain([[(claim, result)]], [""], seconds=timeout)
+        step = claim.step
+        step = replace(step, left=side_of(step.left.expr), right=side_of(step.right.expr))
+        printed = replace(claim, step=step), replace(result, step=step)
+        (chain,) = explain([[printed]], [""], seconds=timeout)
         _fail(chain.steps)
 
 
@@ -102,7 +118,7 @@ def _claim(
     sides = [from_sympy(left, unknowns), from_sympy(right, unknowns)]
     derivation.check_sides(sign, sides)
     context = context_of(sides, read_assumptions(facts, unknowns), unknowns)
-    before, after = (Side(side, to_text(side)) for side in sides)
+    before, after = map(_UnprintedSide, sides)
     return Claim(Step(Place("<compare>", 1, 1), before, sign, after), context)
 
 

@@ -83,8 +83,11 @@ def _derivative(layout: Layout, expr: Expr) -> Form:
     while body.op is Op.DERIVATIVE and body.name == expr.name and body is not layout.highlight:
         variables.append(body.args[1])
         body = body.args[0]
-    alone = len(set(variables)) == 1 and body.unknowns <= {variables[0].key}
-    d = _D if (expr.style or ("d" if alone else "∂")) == "d" else mark("∂")
+    varying = {key for key in body.unknowns if not key.endswith("()")}
+    alone = (
+        len(set(variables)) == 1 and variables[0].op is Op.SYMBOL and varying <= {variables[0].key}
+    )
+    d = _D if (expr.style or ("d" if alone else "∂")) == "d" else Atom(Role.LETTER, "∂")
     below = [
         _repeated(row(d, layout.box(variable, Level.POWER)), len(list(run)))
         for variable, run in groupby(variables)

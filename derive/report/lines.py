@@ -8,7 +8,7 @@ Line = list[Piece]
 
 # Controls, and the marks that reorder text. Each gives way to one character, so columns hold.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
-_BREAK_COSTS = {"+": 0, "−": 0, "-": 0, "=": 3, "·": 3}
+_BREAK_COSTS = {"+": 0, "−": 0, "-": 0, "=": 6, "·": 2}
 
 
 def harmless(text: str) -> str:
@@ -24,7 +24,7 @@ def breaks(text: str, width: int) -> Iterator[tuple[int, int]]:
             level += (text[at] in "([{") - (text[at] in ")]}")
             if text[at] == " " and at > start:
                 unused = (start + width - at) / width
-                cost = level * 3 + _cost(text, at) + unused * unused * 12
+                cost = level * 4 + _cost(text, at) + unused * unused * 12
                 best = min(best, (cost, at, level))
         _, end, depth = best
         yield start, end
@@ -36,8 +36,8 @@ def _cost(text: str, space: int) -> int:
     """Best before a sign or after a comma, and worst after a sign."""
     before, after = text[space - 1], text[space + 1 : space + 2]
     if before in ",;:":
-        return 0
-    return 8 if before in _BREAK_COSTS else _BREAK_COSTS.get(after, 4)
+        return 4
+    return 10 if before in _BREAK_COSTS else _BREAK_COSTS.get(after, 6)
 
 
 def paragraph(lead: Line, text: str, style: str, width: int) -> Iterator[Line]:

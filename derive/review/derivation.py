@@ -90,9 +90,9 @@ def _title(prefix: str, working: Working) -> str:
 
 
 def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
-    left = _side(working.start)
+    left = side_of(working.start)
     for line in working.lines:
-        place, right = replace(line.place, path=_usable(line.place.path)), _side(line.expr)
+        place, right = replace(line.place, path=_usable(line.place.path)), side_of(line.expr)
         claim = Claim(Step(place, left, line.sign, right, line.reason, line.citation), line.context)
         if working.defines:
             yield claim, Result(claim.step, Verdict.GIVEN, "a definition")
@@ -101,8 +101,11 @@ def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
         left = right
 
 
-def _side(expr: Expr | None) -> Side:
-    return Side(expr, to_text(expr) if expr else "")
+def side_of(expr: Expr | None) -> Side:
+    """A diagnosis points at a part by identity, so no two parts may be one object."""
+    if expr is None:
+        return Side(None, "")
+    return Side(expr.transform(lambda node: Expr(node.op, node.args, node.name)), to_text(expr))
 
 
 def _usable(path: str) -> str:

@@ -79,8 +79,9 @@ def context_of(
         declarations[key] = replace(before, traits=before.traits | {trait})
     definitions = (*unknowns.definitions, *definitions)
     facts = [item for item in assumed if isinstance(item, Expr)]
-    for index in _bound_only(sides, definitions) if facts else ():
-        facts = _for_every(index, facts)
+    if any(fact.has(Op.MEMBER, Op.ENTRY) for fact in facts):
+        for index in _bound_only(sides, definitions):
+            facts = _for_every(index, facts)
     return Context(declarations, definitions, (*unknowns.facts, *facts))
 
 

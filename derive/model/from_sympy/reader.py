@@ -25,6 +25,13 @@ class Reader(NamedTuple):
     node_rules: Mapping[str, NodeRule]
 
     def read(self, node: Any) -> Expr:
+        """Equal parts come out as one object, which is quick to compare."""
+        known = self.unknowns.read
+        if (expr := known.get(node)) is None:
+            expr = known[node] = self._by_rule(node)
+        return expr
+
+    def _by_rule(self, node: Any) -> Expr:
         held = isinstance(node, Held)
         kinds = (node.args[0].name,) if held else _kinds(node.__class__)
         for kind in kinds:

@@ -17,10 +17,11 @@ from derive.model.expr import (
     Expr,
     Op,
     function,
+    multiply,
     number,
     relation,
 )
-from derive.model.from_sympy.reader import NodeRule, Reader, Rule, as_sympy, plain
+from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
 
 SYMPY_SPELLINGS = {
@@ -57,36 +58,37 @@ def _indexed(reader: Reader, args: Sequence[Any]) -> Expr:
 
 def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
     """SymPy has no minus sign and no fraction bar: put them back."""
-    top: list[Any] = []
-    bottom: list[Any] = []
-    negative = factors[0].is_Number and factors[0].is_extended_negative
-    for factor in (-factors[0], *factors[1:]) if negative else factors:
+    top: list[Expr] = []
+    bottom: list[Expr] = []
+    negative = False
+    for factor in factors:
         if factor.is_Rational:
-            top += [factor.numerator] * (factor.numerator != 1)
-            bottom += [factor.denominator] * (factor.denominator != 1)
-        elif factor.is_Pow and factor.is_commutative and _is_negative_number(factor.exp):
-            bottom.append(sympy.Pow(factor.base, -factor.exp, evaluate=factor.exp == -1))
+            negative ^= factor.p < 0
+            top.append(number(abs(factor.p)))
+            bottom.append(number(factor.q))
+        elif (
+            factor.is_Pow and factor.is_commutative and factor.exp.is_Rational and factor.exp.p < 0
+        ):
+            bottom.append(_power(reader, (factor.base, -factor.exp)))
+        elif factor.is_Float and factor < 0:
+            negative ^= True
+            top.append(reader.read(-factor))
         else:
-            top.append(factor)
-    product = _multiplied(reader, top)
-    quotient = product / _multiplied(reader, bottom) if bottom else product
+            top.append(reader.read(factor))
+    numerator, denominator = multiply(top), multiply(bottom)
+    quotient = numerator if denominator == ONE else numerator / denominator
     return -quotient if negative else quotient
 
 
-def _is_negative_number(node: Any) -> bool:
-    return bool(node.is_Rational and node.p < 0)
-
-
-def _multiplied(reader: Reader, factors: list[Any]) -> Expr:
-    read = tuple([reader.read(as_sympy(factor)) for factor in factors])
-    return Expr(Op.MUL, read) if len(read) > 1 else read[0] if read else number(1)
-
-
 def _power(reader: Reader, args: Sequence[Any]) -> Expr:
-    base, exponent = reader.each(args)
-    if args[1] is sympy.S.Half:
-        return Expr(Op.ROOT, (base, TWO))
-    return ONE / base if args[1] == -1 and args[0].is_commutative else base**exponent
+    base, exponent = args
+    if exponent is sympy.S.One:
+        return reader.read(base)
+    if exponent is sympy.S.Half:
+        return Expr(Op.ROOT, (reader.read(base), TWO))
+    if exponent is sympy.S.NegativeOne and base.is_commutative:
+        return ONE / reader.read(base)
+    return Expr(Op.POW, reader.each(args))
 
 
 def _heaviside(reader: Reader, args: Sequence[Any]) -> Expr:

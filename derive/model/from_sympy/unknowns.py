@@ -47,6 +47,7 @@ class Unknowns:
         self.definitions: list[Definition] = []
         self.facts: dict[Expr, None] = {}  # an ordered set
         self.distributed = False  # some random symbol was seen to have a distribution
+        self.read: dict[Hashable, Expr] = {}  # every SymPy node so far
         self._names: dict[tuple[Op, Hashable], str] = {}
         self._keys: set[str] = set()
 
