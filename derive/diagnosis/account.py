@@ -99,14 +99,14 @@ def _without_small_edit(claim: Claim, nearby: Sequence[Side]) -> Diagnosis:
     if step.sign in ARROWS:
         return found
     simplifier = Simplifier((right, left), claim.context)
-    difference = simplifier.simplest(left - right, fold=False)
+    difference = simplifier.simplest(left - right)
     if size(difference) <= min(MAX_RELATION_SIZE, size(left) + size(right)) and _equal(
         claim, left - right, difference
     ):
         found = replace(found, difference=difference)
     if step.sign != "=":
         return found
-    ratio = simplifier.simplest(left / right, fold=False)
+    ratio = simplifier.simplest(left / right)
     if size(ratio) <= min(size(difference), size(right), 8) and _equal(claim, left, ratio * right):
         lost = f"the left side is {to_text(ratio)} times the right"
         found = replace(found, summary=FLIPPED_SIGN if ratio == -ONE else lost)
@@ -149,7 +149,8 @@ def _solutions(claim: Claim) -> tuple[str, ...]:
     statement = claim.step.statement
     assert statement
     problem = prepare(statement, claim.context)
-    lost, spurious = compare_solutions(*problem.statement.args, context=problem.context)
+    before, after = problem.statement.args
+    lost, spurious = compare_solutions(before, after, problem.context)
     said = [f"{_listed(lost)} lost"] if lost else []
     if spurious and claim.step.sign == "⇔":
         said.append(f"{_listed(spurious)} spurious")

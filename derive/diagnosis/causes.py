@@ -61,7 +61,7 @@ def inner_derivative(
         for inner in islice(_inner_functions(body, variable), 6):
             slope = derivative.with_args((inner, variable))
             if agree(written * slope, corrected) and not agree(slope, ONE):
-                value = to_text(simplifier().simplest(slope, fold=False))
+                value = to_text(simplifier().simplest(slope))
                 return f"the inner derivative of {to_text(inner)}, {value}, is forgotten"
     return None
 

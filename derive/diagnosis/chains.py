@@ -123,6 +123,9 @@ class _Sweep:
             self.start_is_blamed = True
             # Other steps may rest on a definition.
             may_be_safe &= not self._follows_on(k)
+        # Where an arrow points backwards, the line is not mended for its other step.
+        may_be_safe &= all(r.step.right is not diagnosis.side for r in self._beside(k))
+        may_be_safe &= k == 0 or self.results[k - 1].step.left is not diagnosis.side
         result = self.results[k]
         reason = (
             diagnosis.summary if result.verdict is Verdict.WRONG and result.counterexample else ""
@@ -159,6 +162,9 @@ class _Sweep:
 
     def _follows_on(self, k: int) -> bool:
         return k > 0 and self.results[k - 1].step.right is self.results[k].step.left
+
+    def _beside(self, k: int) -> list[Result]:
+        return [*self.results[max(0, k - 1) : k], *self.results[k + 1 : k + 2]]
 
     def _nearby(self, k: int) -> list[Side]:
         before = [result.step.left for result in self.results[max(0, k - 1) : k]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.diagnosis.mending import Judged, restated
 from derive.diagnosis.tree import size
@@ -20,7 +21,7 @@ def bridge(claims: Sequence[Claim]) -> Claim | None:
     """The step from the first line straight to the last."""
     steps = [claim.step for claim in claims]
     sign = _joint_sign(step.sign for step in steps)
-    linked = all(a.right is b.left for a, b in zip(steps, steps[1:], strict=False))
+    linked = all(a.right is b.left for a, b in pairwise(steps))
     if sign is None or not linked:
         return None
     step = replace(steps[-1], left=steps[0].left, sign=sign)
@@ -57,7 +58,7 @@ def end_holds(run: Sequence[Judged]) -> bool | None:
 
 
 def corrected_end(run: Sequence[Judged], mended: Expr | None) -> Expr | None:
-    """The shorter of the last line, `mended`, and the first line in simple form."""
+    """The author's last line, `mended`, unless the first line has a much simpler form."""
     whole = bridge([claim for claim, _ in run])
     simple = restated(whole) if whole else None
-    return min((end for end in (simple, mended) if end), key=size, default=None)
+    return mended if mended and (not simple or size(mended) <= 1.5 * size(simple)) else simple

@@ -45,7 +45,7 @@ def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
     left, right = claim.step.left.expr, claim.step.right.expr
     if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
         return None
-    value = Simplifier((right, left, *written), claim.context).simplest(left)
+    value = Simplifier((right, left, *written), claim.context).folded(left)
     readable = value != left and size(value) <= 2 * max(size(left), size(right)) + 6
     return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
 

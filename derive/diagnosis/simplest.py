@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
+from math import lcm
 
-from derive.diagnosis.tree import joined, sites, size
+from derive.diagnosis.tree import joined, operands, scaled, size, unsigned, with_arg
 from derive.engine.algebra import Algebra
-from derive.engine.lowering import differentiate
+from derive.engine.lowering import differentiate, lower
 from derive.engine.prepare import prepare, unfold
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ONE, ZERO, Expr, Op, number, relation, symbol
@@ -24,12 +26,11 @@ class Simplifier:
         whole = Expr(Op.TUPLE, tuple(written))
         self._context = context
         self._plain = prepare(relation(whole, "=", ZERO), context).context
-        # Facts would put other names in the place of the author's.
-        self._algebra = Algebra(
-            replace(self._plain, facts=tuple(filter(_orders, self._plain.facts)))
-        )
-        named = dict.fromkeys(node for node in whole.walk() if node.key)
-        self._names = {unfold(node, context): node for node in reversed(named)}
+        # An equality among the facts would put other names in the place of the author's.
+        orders = tuple(fact for fact in self._plain.facts if not _has_equality(fact))
+        self._algebra = Algebra(replace(self._plain, facts=orders))
+        names = dict.fromkeys(node for node in whole.walk() if node.key)
+        self._names = {unfold(name, context): name for name in reversed(names)}
         self._defined = [
             (name, meaning)
             for meaning, name in reversed(self._names.items())
@@ -37,27 +38,26 @@ class Simplifier:
         ]
         self._atoms: dict[Expr, Expr] = {}
 
-    def simplest(self, expr: Expr, fold: bool = True) -> Expr:
-        """`fold` also tries the author's defined names as factors."""
-        value = self._scalar(expr)
-        folded: list[Expr] = []
-        best = self._shortest(value)
-        for _ in range(MAX_FOLDS if fold else 0):
-            options = [
-                (self._shortest(value / meaning), name, meaning)
-                for name, meaning in self._factors()
-            ]
-            option = min(options, key=lambda found: size(found[0]), default=None)
-            if option is None or size(option[0]) + 2 > size(best):
-                break
-            best, value = option[0], value / option[2]
-            folded.append(option[1])
-        return _times(best, folded)
+    def simplest(self, expr: Expr) -> Expr:
+        return self._shortest(self._scalar(expr))
 
-    def _factors(self) -> list[tuple[Expr, Expr]]:
-        """Each defined name h, and 1 − h, with its meaning."""
-        plain = [(name, self._scalar(meaning)) for name, meaning in self._defined[:MAX_FOLDS]]
-        return [*plain, *((ONE - name, ONE - meaning) for name, meaning in plain)]
+    def folded(self, expr: Expr) -> Expr:
+        """With a defined name h, or 1 − h, as a factor wherever that is shorter."""
+        value = self._scalar(expr)
+        best = self._shortest(value)
+        meanings = {name: self._scalar(meaning) for name, meaning in self._defined[:MAX_FOLDS]}
+        meanings |= {ONE - name: ONE - meaning for name, meaning in meanings.items()}
+        taken: list[Expr] = []
+        for _ in range(MAX_FOLDS if meanings else 0):
+            rests = {name: self._shortest(value / meaning) for name, meaning in meanings.items()}
+            name = min(rests, key=lambda name: size(rests[name]) + (name.op is Op.ADD))
+            if size(rests[name]) + 2 > size(best):
+                break
+            best, value = rests[name], value / meanings[name]
+            taken.append(name)
+        for name in dict.fromkeys(taken):
+            best = scaled(best, _raised(name, taken.count(name)), after=True)
+        return best
 
     def _scalar(self, expr: Expr) -> Expr:
         unfolded = unfold(expr, self._context)
@@ -67,60 +67,60 @@ class Simplifier:
 
     def _masked(self, node: Expr) -> Expr:
         """A number made of vectors, such as θᵀx, is one atom."""
-        arrays = any(self._plain.shape(key) != SCALAR for key in node.unknowns)
-        if not arrays or node.op in (Op.SUM, Op.PRODUCT):
+        if node.op in (Op.SUM, Op.PRODUCT, Op.ENTRY):
             return node
-        whole = [k for k, arg in enumerate(node.args) if shape_of(arg, self._plain) != SCALAR]
-        if not whole and node.args:
-            return node.with_args(map(self._masked, node.args))
-        if shape_of(node, self._plain) != SCALAR or node.op is Op.ENTRY:
+        if all(self._plain.shape(key) == SCALAR for key in node.unknowns):
             return node
-        if node.op is Op.MUL and node.args[whole[0]].op is Op.NEG:
-            k = whole[0]
-            return -self._masked(
-                node.with_args((*node.args[:k], node.args[k].args[0], *node.args[k + 1 :]))
-            )
+        arrays = [k for k, arg in enumerate(node.args) if shape_of(arg, self._plain) != SCALAR]
+        if not arrays or shape_of(node, self._plain) != SCALAR:
+            return node if arrays else node.with_args(map(self._masked, node.args))
+        if node.has(Op.IDENTITY):  # a unit vector, left by differentiating
+            goals = lower(relation(node, "=", ZERO), self._plain)
+            return next((goal.args[0] for goal, _ in goals), node)
+        if node.op is Op.MUL and (first := node.args[arrays[0]]).op is Op.NEG:
+            return -self._masked(with_arg(node, arrays[0], first.args[0]))
         return self._atoms.setdefault(node, symbol(f"′{len(self._atoms)}"))
 
     def _shortest(self, value: Expr) -> Expr:
-        forms = (self._algebra.simplified(value), _product(self._algebra.factors(value)))
-        return min((self._as_written(form) for form in forms), key=size)
+        forms = map(self._as_written, (self._factored(value), self._algebra.simplified(value)))
+        return min(forms, key=lambda form: sum(1 for _ in form.walk()))
+
+    def _factored(self, value: Expr) -> Expr:
+        """With whole coefficients inside each factor."""
+        scale, parts = Fraction(1), list[tuple[Expr, int]]()
+        for factor, power in self._algebra.factors(value):
+            if factor.rational is not None:
+                scale *= factor.rational**power
+                continue
+            multiple = lcm(*map(_denominator, factor.args)) if factor.op is Op.ADD else 1
+            scale /= Fraction(multiple) ** power
+            whole = factor if multiple == 1 else self._algebra.simplified(factor * multiple)
+            parts.append((whole, power))
+
+        def product(coefficient: int, sign: int) -> Expr:
+            powers = (_raised(factor, sign * n) for factor, n in parts if sign * n > 0)
+            return scaled(joined(Op.MUL, powers), number(coefficient))
+
+        top, bottom = product(abs(scale.numerator), 1), product(scale.denominator, -1)
+        quotient = top if bottom == ONE else top / bottom
+        return -quotient if scale < 0 else quotient
 
     def _as_written(self, expr: Expr) -> Expr:
-        unmasked = substitute(expr, {atom: node for node, atom in self._atoms.items()})
-
         def named(node: Expr) -> Expr:
             return self._names.get(node) or node.with_args(map(named, node.args))
 
-        return named(unmasked)
+        return named(substitute(expr, {atom: node for node, atom in self._atoms.items()}))
 
 
-def _orders(fact: Expr) -> bool:
-    return not any(site.node.op is Op.RELATION and site.node.name == "=" for site in sites(fact))
+def _has_equality(fact: Expr) -> bool:
+    return any(node.op is Op.RELATION and node.name == "=" for node in fact.walk())
 
 
-def _product(factors: list[tuple[Expr, int]]) -> Expr:
-    (constant, _), *rest = factors
-    scale = constant.rational
-    if scale is None:
-        scale, rest = ONE.rational, factors
-    assert scale is not None
-
-    def written(coefficient: int, sign: int) -> Expr:
-        powers = [(f, sign * n) for f, n in rest if sign * n > 0]
-        leading = [number(coefficient)] * (coefficient != 1)
-        return joined(Op.MUL, (*leading, *(f if n == 1 else f**n for f, n in powers)))
-
-    top, bottom = written(abs(scale.numerator), 1), written(scale.denominator, -1)
-    quotient = top if bottom == ONE else top / bottom
-    return -quotient if scale < 0 else quotient
+def _raised(base: Expr, power: int) -> Expr:
+    return base if power == 1 else base**power
 
 
-def _times(expr: Expr, names: list[Expr]) -> Expr:
-    if not names:
-        return expr
-    if expr.op is Op.NEG:
-        return -_times(expr.args[0], names)
-    own = expr.args if expr.op is Op.MUL else (expr,) * (expr != ONE)
-    powers = [name if (n := names.count(name)) == 1 else name**n for name in dict.fromkeys(names)]
-    return joined(Op.MUL, (*own, *powers))
+def _denominator(term: Expr) -> int:
+    body = unsigned(term)
+    first = operands(Op.MUL, body.args[1] if body.op is Op.DIV else body)[0].rational or Fraction(1)
+    return first.numerator if body.op is Op.DIV else first.denominator

@@ -60,6 +60,7 @@ _CONFUSED_OPERATORS = (
 )
 _NOT_VALUES = (*STATEMENTS, Op.RANGE, Op.INTERVAL, Op.SET, Op.TUPLE, Op.UNSTATED)
 _ENCLOSING = (Op.FUNCTION, Op.ROOT, Op.POW, Op.NEG, Op.TRANSPOSE, Op.SUM, Op.DERIVATIVE)
+_AROUND_POWERS = {Op.POW, Op.FUNCTION, Op.NEG, Op.SUM, Op.EXPECTATION}
 
 
 def _is_variable(site: Site) -> bool:
@@ -76,6 +77,11 @@ def is_value(site: Site) -> bool:
     """Whether the node is a quantity in its own right, rather than syntax or a label."""
     implied = site.stands_in(Op.ROOT, at=1) or site.stands_in(Op.IDENTITY, Op.ONES)
     return not (site.node.op in _NOT_VALUES or implied or _is_variable(site) or _is_index(site))
+
+
+def _is_operand(site: Site) -> bool:
+    """Whether the node could sensibly take a script or a function."""
+    return is_value(site) and site.node.op is not Op.NEG and site.node not in (ZERO, ONE)
 
 
 def is_term(site: Site) -> bool:
@@ -174,23 +180,19 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
         base, power = node.args
         what = "inverse" if power == -ONE else "exponent {part}"
         yield Slip(base, 0.2, f"the {what} should not be there", power)
-    elif is_value(site) and node.op not in (Op.NEG, Op.MUL) and node not in (ZERO, ONE):
-        if not site.stands_in(Op.POW, at=0):
-            yield Slip(node**2, 0.45, "the exponent 2 is missing from {part}", node)
-            yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
+    elif _is_operand(site) and node.op is not Op.MUL and not site.stands_in(Op.POW, at=0):
+        yield Slip(node**2, 0.45, "the exponent 2 is missing from {part}", node)
+        yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
 
 
 def matrix(site: Site, stock: Stock) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.TRANSPOSE:
         yield Slip(node.args[0], 0.15, "{new} should not be transposed", node)
-    elif stock.may_be_array(node) and is_value(site) and node.op is not Op.NEG:
-        if not site.stands_in(Op.TRANSPOSE):
-            rarity = 0.25 if node.key else 0.5
-            yield Slip(
-                Expr(Op.TRANSPOSE, (node,)), rarity, "a transpose is missing on {part}", node
-            )
-            yield Slip(node**-1, rarity + 0.1, "an inverse is missing on {part}", node)
+    elif stock.may_be_array(node) and _is_operand(site) and not site.stands_in(Op.TRANSPOSE):
+        rarity = 0.25 if node.key else 0.5
+        yield Slip(Expr(Op.TRANSPOSE, (node,)), rarity, "a transpose is missing on {part}", node)
+        yield Slip(node**-1, rarity + 0.1, "an inverse is missing on {part}", node)
 
 
 def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -282,7 +284,7 @@ def enclosure(site: Site, stock: Stock) -> Iterator[Slip]:
     unary = node.op in (Op.FUNCTION, Op.CALL, Op.TRACE, Op.EXPECTATION) and len(node.args) == 1
     if unary or node.op in (Op.ROOT, Op.SUM):
         yield Slip(node.args[0], 0.3, "an extra function: " + SHOULD_BE, node, tokens=2)
-    if is_value(site) and node.op is not Op.NEG and (node.unknowns or not site.above):
+    if _is_operand(site) and (node.unknowns or not site.above):
         for wrapper in (*stock.wrappers[:3], function("abs", node), Expr(Op.ROOT, (node, TWO))):
             new = Expr(wrapper.op, (node, *wrapper.args[1:]), wrapper.name, style=wrapper.style)
             yield Slip(new, 0.6, "a function is missing: " + SHOULD_BE, node, tokens=2)
@@ -294,9 +296,8 @@ def order(site: Site, stock: Stock) -> Iterator[Slip]:
     if node.op is Op.DIV:
         new = args[1] if args[0] == ONE else node.with_args(args[::-1])
         yield Slip(new, 0.1, upside_down, node, tokens=2)
-    elif is_value(site) and node.op is not Op.NEG and node not in (ZERO, ONE):
-        if not site.stands_in(Op.DIV) and not stock.may_be_array(node):
-            yield Slip(ONE / node, 0.55, "a reciprocal is missing: " + SHOULD_BE, node, tokens=2)
+    elif _is_operand(site) and not site.stands_in(Op.DIV) and not stock.may_be_array(node):
+        yield Slip(ONE / node, 0.55, "a reciprocal is missing: " + SHOULD_BE, node, tokens=2)
     if node.op in (Op.RANGE, Op.POW, Op.CALL, Op.FUNCTION) and len(args) == 2:
         yield Slip(
             node.with_args(args[::-1]), 0.4, "the order is reversed in {part}", node, None, 2
@@ -333,7 +334,7 @@ def _narrowed(node: Expr) -> Iterator[Expr]:
                 yield Expr(inner.op, (first, with_arg(node, k, without(inner, 0))))
         elif inner.op is Op.NEG and node.op is Op.POW and k == 0:
             yield -with_arg(node, k, inner.args[0])
-        elif (inner.op is Op.POW and node.op in (Op.FUNCTION, Op.NEG, Op.SUM, Op.DIV)) or (inner.op in (Op.FUNCTION, Op.SUM, Op.EXPECTATION) and node.op is Op.POW and k == 0):
+        elif Op.POW in (node.op, inner.op) and {node.op, inner.op} <= _AROUND_POWERS and k == 0:
             yield with_arg(inner, 0, with_arg(node, k, inner.args[0]))
 
 

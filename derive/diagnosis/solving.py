@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import zip_longest
 from math import isfinite
-from os.path import commonprefix
 
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import (
@@ -40,8 +40,7 @@ def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
     exact = (new for new in decimals if _close(float(new.name), root))
     new = next(exact, None) or (None if site.stands_in(Op.DIV) else _fraction(root))
     if new and new != node and not is_idle(site, new):
-        kept = len(commonprefix([node.name, new.name]))
-        rewritten = max(len(node.name), len(repr(new))) - kept
+        rewritten = sum(a != b for a, b in zip_longest(node.name, repr(new)))
         yield Slip(new, min(0.9, 0.1 * rewritten), role(site) + SHOULD_BE, node)
 
 
@@ -137,15 +136,15 @@ def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Sl
     """The node replaced, multiplied or added to, so that it equals `target`."""
     node = site.node
     if site.above and node.op is not Op.NEG:
-        new = simplifier.simplest(target, fold=False)
+        new = simplifier.simplest(target)
         yield Slip(new, 0.5, role(site) + SHOULD_BE, node, tokens=_distance(node, new))
     if is_term(site):
-        ratio = simplifier.simplest(target / node, fold=False)
+        ratio = simplifier.simplest(target / node)
         template = FLIPPED_SIGN if ratio == -ONE else LOST_FACTOR
         if ratio.rational != 0:
             yield Slip(scaled(node, ratio), 0.4, template, node, ratio, size(ratio))
     if node.op is Op.ADD or (is_term(site) and not site.stands_in(Op.ADD)):
-        lost = simplifier.simplest(target - node, fold=False)
+        lost = simplifier.simplest(target - node)
         # A term that takes back what is written is that part's replacement in disguise.
         written = set(map(unsigned, operands(Op.ADD, node)))
         if written.isdisjoint(map(unsigned, operands(Op.ADD, lost))):
