@@ -6,32 +6,25 @@ overstays, the task is run again with that one step counted as lost. No ready-ma
 their time limits are for a whole task, and a task here is a whole book.
 """
 
-import math
 import multiprocessing
 import os
 import signal
 import sys
-import time
-import zlib
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol
 
 from derive.batch import internal_error
+from derive.cli.pulse import Loss, Pulse
 from derive.model import budget
 from derive.model.report import Report
 from derive.model.settings import Settings
-from derive.model.source import Place
 
 MEMORY_BYTES = 2 * 2**30
 MAX_LOST_STEPS = 20  # in one task
-_GRACE_SECONDS = 1.0
-_SECONDS_BETWEEN_STEPS = 120.0  # for reading a file, or running a Python derivation
 _POLL_SECONDS = 0.05
-_NO_STEP = -1
 # Forking spares each worker its imports, but is safe only on Linux.
 _PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
@@ -47,36 +40,7 @@ class Task(Protocol):
 class _Attempt:
     number: int
     task: Task
-    lost: tuple[tuple[int, str], ...] = ()  # each step's key, and what became of it
-
-
-class _Pulse:
-    """Which step a worker is on, and until when it may be, in memory that both sides see."""
-
-    def __init__(self) -> None:
-        self._shared = _PROCESSES.RawArray("d", [_NO_STEP, math.inf])
-
-    def read(self) -> tuple[int, float]:
-        return int(self._shared[0]), self._shared[1]
-
-    def write(self, step: int, seconds: float) -> None:
-        self._shared[:] = [step, time.monotonic() + seconds]
-
-    def watcher(self, lost: dict[int, str]) -> budget.Watcher:
-        @contextmanager
-        def watch(place: Place, seconds: float) -> Iterator[None]:
-            step = zlib.crc32(ascii(place).encode())
-            if step in lost:
-                raise budget.BudgetSpent(lost[step])
-            outer, deadline = self.read()
-            self.write(step, seconds + _GRACE_SECONDS)
-            try:
-                yield
-            finally:
-                left = deadline - time.monotonic()
-                self.write(outer, _SECONDS_BETWEEN_STEPS if outer == _NO_STEP else left)
-
-        return watch
+    losses: tuple[Loss, ...] = ()
 
 
 def _isolate() -> None:
@@ -93,13 +57,13 @@ def _isolate() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (cap, most))
 
 
-def _serve(pipe: Connection, far_end: Connection, pulse: _Pulse, settings: Settings) -> None:
+def _serve(pipe: Connection, far_end: Connection, pulse: Pulse, settings: Settings) -> None:
     far_end.close()  # or this process would not notice when the main one is gone
     _isolate()
     with suppress(EOFError, ConnectionError):
         while True:
             attempt: _Attempt = pipe.recv()
-            budget.watcher.set(pulse.watcher(dict(attempt.lost)))
+            budget.watcher.set(pulse.watcher(attempt.losses))
             try:
                 reports = attempt.task.check(settings)
                 sys.stdout.flush()
@@ -111,7 +75,7 @@ def _serve(pipe: Connection, far_end: Connection, pulse: _Pulse, settings: Setti
 class _Worker:
     def __init__(self, settings: Settings) -> None:
         self.pipe, near_end = _PROCESSES.Pipe()
-        self.pulse = _Pulse()
+        self.pulse = Pulse()
         # Not a daemon, since a daemon may start no process of its own.
         arguments = (near_end, self.pipe, self.pulse, settings)
         self.process = _PROCESSES.Process(target=_serve, args=arguments)
@@ -119,7 +83,7 @@ class _Worker:
         near_end.close()
 
     def begin(self, attempt: _Attempt) -> None:
-        self.pulse.write(_NO_STEP, _SECONDS_BETWEEN_STEPS)
+        self.pulse.rest()
         with suppress(ConnectionError):  # a death is noticed when the result is due
             self.pipe.send(attempt)
 
@@ -130,7 +94,7 @@ class _Worker:
                 reports: tuple[Report, ...] = self.pipe.recv()
                 return reports
         elif self.process.is_alive():
-            return "the time limit was reached" if time.monotonic() > self.pulse.read()[1] else None
+            return "the time limit was reached" if self.pulse.seconds_left < 0 else None
         return f"the worker process died, perhaps at its limit of {MEMORY_BYTES >> 30} GB of memory"
 
     def kill(self) -> None:
@@ -183,13 +147,12 @@ class Pool:
                     self._idle.append(worker)
                 case str(cause):
                     worker.kill()
-                    step, _ = worker.pulse.read()
-                    if step == _NO_STEP or len(attempt.lost) == MAX_LOST_STEPS:
-                        done[attempt.number] = (Report(attempt.task.path, error=cause),)
+                    visit = worker.pulse.visit
+                    if visit and len(attempt.losses) < MAX_LOST_STEPS:
+                        losses = (*attempt.losses, Loss(visit, cause))
+                        self._waiting.appendleft(replace(attempt, losses=losses))
                     else:
-                        self._waiting.appendleft(
-                            replace(attempt, lost=(*attempt.lost, (step, cause)))
-                        )
+                        done[attempt.number] = (Report(attempt.task.path, error=cause),)
                 case None:
                     continue
             del self._busy[worker]
