@@ -1,0 +1,169 @@
+"""What a chain, once judged, leaves in scope. A step that is in doubt leaves nothing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.model.expr import Expr, Op, number, relation, symbol
+from derive.model.step import Result, Verdict
+from derive.review.chain import FINDINGS, HOLDING, MARKED, REPEATED
+from derive.review.page.assumptions import Assumer
+from derive.review.page.chains import Run
+from derive.review.page.cues import Stance
+from derive.review.page.definitions import (
+    LETTERS,
+    QUANTITIES,
+    as_definition,
+    define,
+    definition_of,
+    forget,
+    is_name,
+    is_opaque,
+)
+from derive.review.page.outline import Role
+from derive.review.page.scope import Defined, Lifetime, Scope
+from derive.review.reading.dependence import letter
+from derive.review.rules.rescues import BASE_NOTE
+
+_PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION)
+
+
+class Lesson:
+    def __init__(
+        self,
+        run: Run,
+        exprs: Sequence[Expr | None],
+        results: Sequence[Result],
+        scope: Scope,
+        lifetime: Lifetime,
+    ) -> None:
+        self._run, self._exprs, self._results = run, exprs, results
+        self._scope, self._lifetime = scope, lifetime
+        self._assumer = Assumer(scope, lifetime)
+
+    def learn(self) -> None:
+        self._note_habits()
+        if self._run.stance in (Stance.GOAL, Stance.DISOWNED) or self._run.continued:
+            return
+        names = [k for k in range(min(len(self._results), 3)) if self._names(k)]
+        leading = [k for position, k in enumerate(names) if position == k]
+        for k in reversed(leading):
+            self._define(k)
+        left, right = self._exprs[-2:]
+        if self._names_the_end(left, right) and left and right:
+            self._put(right, left, self._run.terms[-2].operand.text)
+        elif not leading and self._results[0].verdict is Verdict.GIVEN:
+            self._keep_equation()
+
+    def _note_habits(self) -> None:
+        for note in (note for result in self._results for note in result.notes):
+            if note.startswith(BASE_NOTE):
+                self._scope.bases.add(["log"], number(int(note.removeprefix(BASE_NOTE))))
+        for node in (node for expr in self._exprs if expr for node in expr.walk()):
+            if node.op is Op.SYMBOL and node.name.endswith("'"):
+                self._scope.varying.add([node.name.rstrip("'")], True, Lifetime(carried=True))
+            elif node.op is Op.DERIVATIVE and node.args[0].op is Op.SYMBOL:
+                self._scope.varying.add([node.args[0].name], True, Lifetime(carried=True))
+
+    def _names(self, k: int) -> bool:
+        """Whether sign k gives a value to the name on its left."""
+        head, body = self._exprs[k : k + 2]
+        if head is None or self._run.marks[k].sign.name != "=":
+            return False
+        if is_name(head):
+            return True
+        if not (head.op in QUANTITIES or is_opaque(head, self._scope)):
+            return False
+        # Var(X + Y) = Var(X) + Var(Y) is a law, true or false, and names nothing.
+        same = body is not None and body.unknowns == head.unknowns and body.has(head.op)
+        return not same and self._results[k].verdict is not Verdict.PROVED
+
+    def _names_the_end(self, left: Expr | None, right: Expr | None) -> bool:
+        if left is None or right is None or self._results[-1].verdict is not Verdict.GIVEN:
+            return False
+        sign = self._run.marks[-1].sign
+        named = sign.defines or (len(self._results) > 1 and right.op is Op.CALL)
+        fresh = is_name(right) and is_opaque(right, self._scope)
+        return sign.name == "=" and named and fresh and not is_name(left)
+
+    def _define(self, k: int) -> None:
+        head = self._exprs[k]
+        assert head is not None
+        position = self._trusted(k)
+        body, result = self._exprs[position], self._results[k]
+        known = definition_of(head, self._scope)
+        if body is None:
+            forget(head, self._scope, self._lifetime)
+            self._assumer.leave_open(head)
+        elif known and (result.verdict in (*FINDINGS, *HOLDING) or result.reason == REPEATED):
+            self._note_ending(known, k)
+        elif known and head.op is not Op.SYMBOL and not body.unknowns:
+            return  # f(x) = 0 asks for a root
+        elif result.verdict not in FINDINGS:
+            self._put(head, body, self._run.terms[position].operand.text, position)
+
+    def _trusted(self, k: int) -> int:
+        """The side that stands for the name: past any that were not read, short of any mismatch."""
+        position = k + 1
+        while position < len(self._results) and self._run.marks[position].sign.name == "=":
+            result = self._results[position]
+            if result.verdict is not Verdict.UNCHECKED or self._exprs[position + 1] is None:
+                break
+            position += 1
+        return position
+
+    def _ending(self, defined: Defined, position: int) -> Defined:
+        rest = self._results[position:]
+        if all(result.verdict in HOLDING for result in rest):
+            return defined
+        if any(mark.sign.name != "=" for mark in self._run.marks[position:]):
+            return defined
+        slip = next((r.step.place for r in rest if r.verdict is Verdict.WRONG), None)
+        return replace(defined, ending=self._exprs[-1], slip=slip)
+
+    def _note_ending(self, known: Defined, k: int) -> None:
+        if (noted := self._ending(known, k)) is not known and noted.definition.head == self._exprs[
+            k
+        ]:
+            define(noted, self._scope, replace(self._lifetime, carried=False))
+
+    def _put(self, head: Expr, body: Expr, text: str, position: int | None = None) -> None:
+        lifetime, is_value = self._lifetime, not body.unknowns
+        if is_value and self._run.maths.inline and self._run.stance not in _PREMISES:
+            if self._run.stance is Stance.NEUTRAL:
+                return
+            lifetime = replace(lifetime, until=self._scope.sentence)
+        if alias := _alias(head, body):
+            self._scope.aliases.add([alias.name.rstrip("^")], alias, Lifetime(carried=True))
+        formula = not is_value and body.op not in LETTERS
+        deliberate = not self._run.maths.inline or self._run.stance is Stance.HYPOTHESIS
+        carried = formula and (deliberate or head.op is Op.CALL) and not self._run.supposed
+        defined = Defined(as_definition(head, body, self._scope), text)
+        if position is not None:
+            defined = self._ending(defined, position)
+        define(defined, self._scope, replace(lifetime, carried=carried))
+
+    def _keep_equation(self) -> None:
+        """A hypothesis is a premise. So, on trial, is a constraint; a bare mismatch is not."""
+        left, right = self._exprs[:2]
+        if left is None or right is None:
+            return
+        statement = relation(left, self._run.marks[0].sign.name, right)
+        if statement.name in "≈∝" or not statement.unknowns:
+            return
+        marked = self._results[0].reason == MARKED
+        if marked or self._run.stance in _PREMISES:
+            self._assumer.add_fact(statement)
+            return
+        if left.unknowns != right.unknowns and self._scope.frames[-1].role is not Role.THEOREM:
+            self._assumer.add_fact(statement, assumed=False)
+        self._assumer.leave_open(statement)
+
+
+def _alias(head: Expr, body: Expr) -> Expr | None:
+    """h(x⁽ⁱ⁾) defined in terms of x alone shows that x is written for x⁽ⁱ⁾."""
+    for argument in head.args if head.op is Op.CALL else ():
+        if argument.op is Op.MEMBER and argument.name.endswith("^"):
+            bare = symbol(letter(argument.key))
+            if bare.key in body.unknowns and argument.key not in body.unknowns:
+                return argument
+    return None

@@ -1,0 +1,162 @@
+"""Take in the formulas that declare or assume rather than claim, and say how long they hold."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.model.expr import Expr, Op, relation
+from derive.model.passage import Kind, Passage
+from derive.model.source import Source
+from derive.review.page.assumptions import Assumer, subjects
+from derive.review.page.chains import Run, join_chains
+from derive.review.page.cues import Stance, carries_on
+from derive.review.page.definitions import LETTERS
+from derive.review.page.descriptions import Description, describe
+from derive.review.page.outline import Opening, Role
+from derive.review.page.prose import Maths, read_pieces
+from derive.review.page.scope import Lifetime, Scope
+from derive.review.reading.operands import Candidates, read_terms
+
+_PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
+_NO_STEP = frozenset("∈∉∼")
+_WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
+_LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
+
+
+class Heard(NamedTuple):
+    operands: list[Candidates]  # none, if the formula holds no step
+    assumed: bool = False
+
+
+class Listener:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._heard = -1  # the last sentence with maths in it
+        self._conditional = -1  # the last one with a condition
+        self._case_heading = False  # a case has opened, and its conditions are being stated
+        self._listed: list[Expr] = []  # the a and b of "a, b > 0" or "X and Y are independent"
+        self._listed_in: Maths | None = None
+
+    def enter(self, opening: Opening) -> None:
+        self._scope.enter(opening)
+        self._case_heading = opening.role is Role.CASE
+
+    def reach(self, maths: Maths) -> None:
+        if maths.sentence > self._heard:
+            if not (maths.sentence == self._heard + 1 and carries_on(maths)):
+                self._scope.sentence = maths.sentence
+            self._heard = maths.sentence
+
+    def displayed(self) -> None:
+        self._scope.displayed = self._heard
+        self._case_heading = False
+
+    def lifetime(self, run: Run) -> Lifetime:
+        now = self._scope.sentence
+        if self._case_heading and run.maths.inline:
+            return Lifetime()
+        if run.stance is Stance.CONDITION:
+            self._conditional = now
+        local = self._conditional == now or run.stance is Stance.RECALLED
+        return Lifetime(now if local else math.inf, concluded=run.stance not in _PREMISES)
+
+    def take(self, run: Run) -> Heard:
+        maths = run.maths
+        if self._case_heading and maths.inline and run.marks:
+            run.stance, self._case_heading = Stance.HYPOTHESIS, maths.after.strip()[:1] in ",a"
+        words = self._words(run)
+        if not (run.marks or words.known or not words.complete or self._may_state(run)):
+            self._listed = []
+            return Heard([])
+        operands = read_terms(run.terms, self._scope)
+        exprs = [operand.usual for operand in operands]
+        if not run.marks:
+            self._lone(run, exprs[0], words)
+            return Heard([])
+        assumed = run.is_condition and self._is_assumption(run, exprs)
+        if assumed and run.stance not in (Stance.GOAL, Stance.DISOWNED):
+            self._assume(run, exprs, words)
+        elif exprs[0] and (words.traits or words.use):
+            self._assumer(run).describe(subjects(exprs[0]), replace(words, complete=True))
+        self._listed = []
+        signs = {mark.sign.name for mark in run.marks}
+        silent = assumed and (maths.inline or signs & _NO_STEP)
+        return Heard([] if silent else operands, assumed)
+
+    def _words(self, run: Run) -> Description:
+        maths = run.maths
+        if maths.inline:
+            return describe(maths.before, maths.after)
+        return Description()
+
+    def _may_state(self, run: Run) -> bool:
+        """A lone expression says something if it is in a list, or has a sign such as ≻ or ⊥."""
+        marks = (token.text for token in run.terms[0].operand.tokens)
+        return len(run.maths.formulas) > 1 or any(mark in ("≻", "⪰", "⊥", "⫫") for mark in marks)
+
+    def _assumer(self, run: Run, lifetime: Lifetime | None = None) -> Assumer:
+        afresh = re.search(r"\blet\b", run.maths.before.lower()) is not None
+        return Assumer(self._scope, lifetime or self.lifetime(run), afresh)
+
+    def _lone(self, run: Run, expr: Expr | None, words: Description) -> None:
+        if expr is None or run.stance in (Stance.GOAL, Stance.DISOWNED):
+            return
+        assumer, things = self._assumer(run), subjects(expr)
+        assumer.assume(expr)
+        assumer.describe(things, words)
+        same = self._listed_in is run.maths or (words.independent and run.maths.before.count("$"))
+        self._listed = [*(self._listed if same else []), *things][-12:]
+        self._listed_in = run.maths
+        if words.independent and (len(self._listed) > 1 or things[0].op is Op.MEMBER):
+            assumer.assume(Expr(Op.INDEPENDENT, tuple(self._listed)))
+
+    def _is_assumption(self, run: Run, exprs: list[Expr | None]) -> bool:
+        if run.stance in _PREMISES or any(mark.sign.name in _NO_STEP for mark in run.marks):
+            return True
+        if None in exprs:
+            return run.maths.inline
+        pairs = pairwise(exprs)
+        return run.stance is not Stance.ASSERTED and all(_is_bound(*pair) for pair in pairs)
+
+    def _assume(self, run: Run, exprs: list[Expr | None], words: Description) -> None:
+        lifetime, signs = self.lifetime(run), [mark.sign.name for mark in run.marks]
+        if run.stance not in _PREMISES and signs[0] not in _NO_STEP:
+            lifetime = replace(lifetime, until=self._scope.sentence + _LINGER)
+        assumer = self._assumer(run, lifetime)
+        if exprs[0] and self._listed and self._listed_in is run.maths and run.link:
+            exprs = [Expr(Op.TUPLE, (*self._listed, exprs[0])), *exprs[1:]]
+        for left, sign, right in zip(exprs, signs, exprs[1:], strict=False):
+            if left and right:
+                assumer.assume(relation(left, sign, right))
+            elif said := left or right:
+                assumer.leave_open(said)
+        subject = exprs[1] if len(exprs) == 3 else exprs[0]
+        if subject:
+            assumer.describe(subjects(subject), words)
+            if words.independent or "iid" in run.marks[0].sign.remark.replace(".", ""):
+                assumer.assume(Expr(Op.INDEPENDENT, tuple(subjects(subject))))
+
+
+def _is_bound(left: Expr | None, right: Expr | None) -> bool:
+    """x > 0 or n ≤ N, rather than an inequality that says something of its own."""
+    if left is None or right is None or left.unknowns & right.unknowns:
+        return False
+    return any(side.op in (*LETTERS, Op.TUPLE) for side in (left, right))
+
+
+def assumption_runs(text: str, sentence: int) -> Iterator[Run]:
+    """`x > 0`, `A is symmetric` or `$X$ and $Y$ are independent`, as if it followed "Assume"."""
+    if "$" not in text:
+        clauses = re.split(r" and (?=\w{1,2}\b|\\)|;", text)
+        text = " and ".join("${}$ {}".format(*_WORDS.split(c.strip(), 1), "") for c in clauses)
+    source, start, passages = Source("<assumption>", f"Assume {text}"), 0, []
+    for position, part in enumerate(source.text.split("$")):
+        passages.append(Passage(Kind.INLINE if position % 2 else Kind.PROSE, part, source, start))
+        start += len(part) + 1
+    for item in join_chains(read_pieces(passages)):
+        if isinstance(item, Run):
+            item.maths.sentence, item.stance = sentence, Stance.HYPOTHESIS
+            yield item

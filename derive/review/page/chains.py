@@ -1,0 +1,164 @@
+"""Join formulas into chains, across rows, displays and prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.latex import Formula, Operand, Sign
+from derive.model.passage import Passage
+from derive.model.source import Place, Source
+from derive.review.page.cues import Stance, cue_in, plain, stance_of
+from derive.review.page.outline import Boundary, Opening
+from derive.review.page.prose import Maths, Piece
+
+ARROW_SIGNS = ("⇒", "⇔", "⇐")
+CONDITION_SIGNS = frozenset("<≤>≥≠∈∉∼")
+_SETS_THE_SCENE = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
+_PROVISO = re.compile(r"\W*(?:where|with|for|if|when|whenever|provided|since|because|as long as)\b")
+_NEW_CLAUSE = re.compile(r"\b(?:then|we|so|thus|hence|(?:and|but|while) (?:for|if|when))\b")
+
+
+class Term(NamedTuple):
+    operand: Operand
+    source: Source
+
+
+class Mark(NamedTuple):
+    sign: Sign
+    maths: Maths
+
+    @property
+    def place(self) -> Place:
+        return self.maths.passage.source.place(self.sign.offset)
+
+
+@dataclass(eq=False)
+class Run:
+    """Operands with a sign between each two, not yet read."""
+
+    maths: Maths  # where it starts
+    terms: list[Term]
+    marks: list[Mark]
+    stance: Stance
+    link: Mark | None = None  # how it joins the run before it
+    labels: tuple[str, ...] = ()
+    row: int = 0
+    continued: bool = False  # its first operand is the end of an earlier chain
+    provisos: list[Run] = field(default_factory=list)  # written after it: "where …", "for x > 0"
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(self.marks) and all(mark.sign.name in CONDITION_SIGNS for mark in self.marks)
+
+    @property
+    def supposed(self) -> bool:
+        """Assumed for the sake of argument, where "let" and "where" only name things."""
+        return re.search("assum|suppos", self.maths.before.lower()) is not None
+
+    @property
+    def after_arrow(self) -> bool:
+        return self.link is not None and self.link.sign.name in ARROW_SIGNS
+
+
+Item = Run | Boundary | Passage
+
+
+def join_chains(pieces: Iterable[Piece]) -> list[Item]:
+    """A chain that spans several displays stands where its last one does."""
+    joiner = _Joiner()
+    for piece in pieces:
+        joiner.take(piece)
+    return [item for item in joiner.items.values() if not isinstance(item, Run) or item.terms]
+
+
+class _Joiner:
+    def __init__(self) -> None:
+        self.items: dict[int, Item] = {}  # by identity, so that one can move to the end
+        self._last: Run | None = None  # what a proviso would belong to
+        self._displayed: Run | None = None  # what a display that starts with a sign would continue
+        self._scene_changed = False
+
+    def take(self, piece: Piece) -> None:
+        if not isinstance(piece, Maths):
+            self.items[id(piece)] = piece
+            if isinstance(piece, Opening):
+                self._last = None
+                self._scene_changed = True
+            return
+        stance = stance_of(piece)
+        for position, formula in enumerate(piece.formulas):
+            if formula.lead and stance is not Stance.DISOWNED:
+                stance = cue_in(formula.lead)
+            self._place(_run(piece, formula, stance), formula, opens=position == 0)
+
+    def _place(self, run: Run, formula: Formula, opens: bool) -> None:
+        if opens and (earlier := self._continued_by(run)):
+            run = self._join(earlier, run)
+        elif self._last and self._is_proviso(self._last, run, formula):
+            if run.stance not in _SETS_THE_SCENE:
+                run.stance = Stance.CONDITION
+            self._last.provisos.append(run)
+            return
+        self.items[id(run)] = run
+        if not run.maths.inline or run is self._displayed:
+            self._displayed, self._scene_changed = run, False
+        elif run.marks and run.stance in _SETS_THE_SCENE:
+            self._scene_changed = True
+        if run.marks or not run.maths.inline:
+            self._last = run
+
+    def _continued_by(self, run: Run) -> Run | None:
+        earlier = self._last if run.maths.inline else self._displayed
+        if earlier is None or run.after_arrow:
+            return None
+        if run.marks and not run.terms[0].operand.tokens:
+            adjoins = run.maths.before.endswith("$") or not run.maths.before
+            return earlier if adjoins or not run.maths.inline else None
+        left_open = bool(earlier.marks) and not earlier.terms[-1].operand.tokens
+        adjoins = not (run.maths.inline or run.maths.before or run.maths.prior)
+        return earlier if left_open and adjoins and not self._scene_changed else None
+
+    def _join(self, earlier: Run, run: Run) -> Run:
+        starts_with_sign = not run.terms[0].operand.tokens
+        if earlier.marks and not earlier.terms[-1].operand.tokens:
+            earlier.terms.pop()
+            if starts_with_sign:  # the sign is repeated after the break
+                earlier.marks.pop()
+        if self._scene_changed:  # what the prose has just assumed holds for the new steps only
+            run.terms[0], run.continued = earlier.terms[-1], True
+            return run
+        earlier.terms += run.terms[starts_with_sign:]
+        earlier.marks += run.marks
+        earlier.labels += run.labels
+        del self.items[id(earlier)]
+        return earlier
+
+    def _is_proviso(self, main: Run, run: Run, formula: Formula) -> bool:
+        maths = main.marks[-1].maths if main.marks else main.maths
+        if not main.marks or run.after_arrow or (main.is_condition and maths.inline):
+            return False
+        if run.maths is maths:
+            if formula.lead:
+                return _PROVISO.match(formula.lead.lower()) is not None
+            beside = formula.link is not None and formula.link.name in (",", "and")
+            return beside and (bool(main.provisos) or (run.is_condition and not main.is_condition))
+        if not run.maths.inline or run.maths.sentence != maths.sentence:
+            return False
+        between = plain(maths.after.partition(f"${run.maths.passage.text.strip()[:60]}")[0])
+        return _PROVISO.match(between) is not None and not _NEW_CLAUSE.search(between)
+
+
+def _run(maths: Maths, formula: Formula, stance: Stance) -> Run:
+    passage = maths.passage
+    return Run(
+        maths,
+        [Term(operand, passage.source) for operand in formula.operands],
+        [Mark(sign, maths) for sign in formula.signs],
+        stance,
+        Mark(formula.link, maths) if formula.link else None,
+        (*formula.labels, *filter(None, [passage.label])),
+        formula.row,
+    )

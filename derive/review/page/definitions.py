@@ -1,0 +1,141 @@
+"""Which equations define a name, and which definitions bear on an expression."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from derive.model.context import Definition
+from derive.model.expr import Expr, Op
+from derive.review.page.scope import Defined, Lifetime, Scope
+
+MAX_REACHED = 40  # definitions that one step draws on
+
+# Things that have a value but no formula of their own, as a letter has.
+QUANTITIES = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.OPERATOR)
+LETTERS = (Op.SYMBOL, Op.MEMBER)
+_TYPESETTING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|limits|cdot|q?quad|[,;!: ])|[\s{}&.,]")
+
+
+def filed_under(head: Expr) -> str:
+    return head.key or f"{head.op} {head.name}"
+
+
+def is_name(expr: Expr) -> bool:
+    """A letter, or a function of distinct letters: the left side of a plain definition."""
+    if expr.op is Op.CALL:
+        distinct = len(set(expr.args)) == len(expr.args)
+        return distinct and "'" not in expr.name and all(a.op in LETTERS for a in expr.args)
+    return expr.op in LETTERS
+
+
+def is_opaque(expr: Expr, scope: Scope) -> bool:
+    """Whether it has no value until the page gives it one: E[X], y(0), ∂L/∂w."""
+    if expr.op is Op.DERIVATIVE:
+        return is_opaque(expr.args[0], scope)
+    if expr.op in (*LETTERS, Op.CALL):
+        return definition_of(expr, scope) is None
+    return expr.op in QUANTITIES
+
+
+def is_fresh_name(name: Expr, body: Expr, scope: Scope) -> bool:
+    """Whether `name = body` can only be a definition: nothing that is known ties the two."""
+    if not is_name(name) or name.name.endswith("'") or definition_of(name, scope):
+        return False
+    if name.op is Op.MEMBER and definition_of(Expr(Op.SYMBOL, name=name.name), scope):
+        return False
+    behind = (defined.definition.body for defined in reached([body], scope))
+    return not any(mentions(expr, Definition(name, body)) for expr in (body, *behind))
+
+
+def same_words(first: str, second: str) -> bool:
+    return _TYPESETTING.sub("", first) == _TYPESETTING.sub("", second)
+
+
+def definition_of(node: Expr, scope: Scope) -> Defined | None:
+    if node.op is Op.CALL and node.name.endswith("'") and (own := _lookup(node, scope)) is None:
+        # Only a function with a parameter has a derivative.
+        own = _lookup(Expr(Op.CALL, node.args, node.name.rstrip("'")), scope)
+        return own if own and own.definition.parameters else None
+    return _lookup(node, scope)
+
+
+def _lookup(node: Expr, scope: Scope) -> Defined | None:
+    found = scope.definitions.about(filed_under(node))
+    return next((d for d in found if d.definition.match(node) is not None), None)
+
+
+def reached(exprs: Iterable[Expr], scope: Scope) -> list[Defined]:
+    """The definitions that unfolding `exprs` would use."""
+    found: dict[int, Defined] = {}
+    pending = [(expr, tuple[Expr, ...]()) for expr in exprs]
+    while pending and len(found) < MAX_REACHED:
+        expr, parameters = pending.pop()
+        for defined in _used_in(expr, parameters, scope):
+            if id(defined) not in found:
+                found[id(defined)] = defined
+                pending.append((defined.definition.body, defined.definition.parameters))
+    return list(found.values())
+
+
+def _used_in(expr: Expr, parameters: tuple[Expr, ...], scope: Scope) -> Iterator[Defined]:
+    for node in expr.walk():
+        if node.key:
+            if node.key not in expr.unknowns or node in parameters:
+                continue
+        elif node.op not in (*QUANTITIES, Op.DERIVATIVE):
+            continue
+        if defined := definition_of(node, scope):
+            yield defined
+        elif node.op is Op.MEMBER and _is_vector(node.name, scope):
+            yield from _used_in(Expr(Op.SYMBOL, name=node.name), parameters, scope)
+
+
+def _is_vector(name: str, scope: Scope) -> bool:
+    letter = scope.letters.latest(name)
+    return letter is not None and letter.declaration.shape.rows.name != "1"
+
+
+def mentions(expr: Expr, definition: Definition) -> bool:
+    key = definition.head.key
+    if key and key not in expr.unknowns:
+        return False
+    return any(definition.match(node) is not None for node in expr.walk())
+
+
+def as_definition(head: Expr, body: Expr, scope: Scope) -> Definition:
+    """An argument is a parameter only if the body uses it, and uses it in plain sight."""
+    if head.op not in (Op.CALL, Op.MEMBER) or head.key in body.unknowns or not is_name_like(head):
+        return Definition(head, body)
+    behind = frozenset[str]().union(
+        *(
+            d.definition.body.unknowns - {p.key for p in d.definition.parameters}
+            for d in reached([body], scope)
+            if d.definition.head not in head.args
+        )
+    )
+    used = body.unknowns | {key.removesuffix("_") for key in body.unknowns if head.op is Op.CALL}
+    parameters = (a for a in head.args if a.op is Op.SYMBOL and a.key in used - behind)
+    return Definition(head, body, tuple(dict.fromkeys(parameters)))
+
+
+def is_name_like(head: Expr) -> bool:
+    """Not f(x, x + 1) or f′(x), where a letter that matched anything would match too much."""
+    return "'" not in head.name and all(a.op in LETTERS or not a.unknowns for a in head.args)
+
+
+def define(defined: Defined, scope: Scope, lifetime: Lifetime) -> None:
+    """Put a definition in force, and retire any that would make it circular."""
+    new = defined.definition
+    if mentions(new.body, new):  # an update, such as w = w − ηg
+        forget(new.head, scope, lifetime)
+        return
+    for older in reached([new.body], scope):
+        own = any(new.head == parameter for parameter in older.definition.parameters)
+        if not own and mentions(older.definition.body, new):
+            forget(older.definition.head, scope, lifetime)
+    scope.definitions.add([filed_under(new.head)], defined, lifetime)
+
+
+def forget(head: Expr, scope: Scope, lifetime: Lifetime) -> None:
+    scope.definitions.retract(
+        filed_under(head), lambda entry: entry.value.definition.match(head) is not None, lifetime
+    )

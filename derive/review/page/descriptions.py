@@ -1,0 +1,127 @@
+"""What words say of the letters beside them: "a symmetric matrix $A$", "$n$ is an integer"."""
+
+import re
+from dataclasses import dataclass
+from functools import reduce
+
+from derive.model.context import Trait
+from derive.review.page.scope import Use
+
+
+@dataclass(frozen=True)
+class Description:
+    traits: frozenset[Trait] = frozenset()
+    sign: str = ""  # how it compares with zero
+    use: Use | None = None
+    square: bool = False
+    independent: bool = False
+    within: str = ""  # LaTeX for the set that it lies in
+    known: bool = False  # some word was understood
+    complete: bool = True  # and no other says anything
+
+    def __or__(self, other: "Description") -> "Description":
+        return Description(
+            self.traits | other.traits,
+            self.sign or other.sign,
+            self.use or other.use,
+            self.square or other.square,
+            self.independent or other.independent,
+            self.within or other.within,
+            self.known or other.known,
+            self.complete and other.complete,
+        )
+
+
+def _matrix(*traits: Trait) -> Description:
+    return Description(frozenset(traits), square=True, known=True)
+
+
+def _number(*traits: Trait, sign: str = "") -> Description:
+    return Description(frozenset(traits), sign, known=True)
+
+
+_WORDS = {
+    r"positive[- ]semi-?definite": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
+    r"positive[- ]definite": _matrix(Trait.POSITIVE_DEFINITE, Trait.SYMMETRIC),
+    r"covariance matri(?:x|ces)": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
+    r"symmetric": _matrix(Trait.SYMMETRIC),
+    r"(?:orthogonal|orthonormal)(?! to| vectors| basis| columns)": _matrix(Trait.ORTHOGONAL),
+    r"diagonal": _matrix(Trait.DIAGONAL),
+    r"invertible|non-?singular": _matrix(Trait.INVERTIBLE),
+    r"square(?= matri|$| and)": _matrix(),
+    r"(?:mutually )?independent(?! of| variable)|i\.?i\.?d\.?": Description(
+        frozenset({Trait.RANDOM}), independent=True, known=True
+    ),
+    r"random(?: variables?)?": _number(Trait.RANDOM),
+    r"imaginary unit": Description(use=Use.IMAGINARY, known=True),
+    r"natural(?: numbers?)?": _number(Trait.INTEGER, sign=">"),
+    r"integers?|whole numbers?": _number(Trait.INTEGER),
+    r"complex(?:-valued)?": _number(Trait.COMPLEX),
+    r"non-?negative": _number(sign="≥"),
+    r"non-?zero": _number(sign="≠"),
+    r"positive|standard deviations?": _number(sign=">"),
+    r"negative": _number(sign="<"),
+    r"functions?": Description(use=Use.FUNCTION, known=True),
+    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?|arbitrary|vectors?"
+    r"|matri(?:x|ces)|full(?: column| row)? rank": _number(),
+}
+_FILLERS = (
+    r"an?|the|any|all|some|two|three|each|every|both|and|fixed|given|known|single|strictly|also"
+    r"|column|row|differentiable|smooth|continuous|twice|finite|of|in|with|entries|[-,*_]"
+)
+_WORD = re.compile(
+    r"\s*(?:"
+    + "".join(rf"(?P<w{n}>{pattern})(?![\w-])|" for n, pattern in enumerate(_WORDS))
+    + rf"(?P<set>\$[^$]*(?:\\times|×|\\mathbb|ℝ)[^$]*\$)|(?:{_FILLERS})(?!\w))",
+    re.I,
+)
+_MEANINGS = {f"w{n}": description for n, description in enumerate(_WORDS.values())}
+_MATHS = r"\$[^$]*\$"
+_PREDICATE = re.compile(
+    rf"(?P<others>(?:\s*(?:,|and|, and)(?: each)?\s*{_MATHS})*)\s*"
+    r"(?P<verb>(?:to )?be|is|are|being|ha(?:s|ve)|denotes?|as)?\b(?P<rest>.*)"
+)
+_CLAUSE_END = re.compile(rf"\s*(?:$|[.;:,(]|(?:and|then|let|so|we|where)\b|{_MATHS})", re.I)
+_LINK_TARGET = re.compile(r"\]\([^()]*\)|[\[\]]")
+_DENIAL = re.compile(r"\b(?:not|non|no longer|never|neither)\b(?:\W+\w+){0,2}\W*$", re.I)
+
+
+def describe(before: str, after: str) -> Description:
+    """What the words on either side say of one piece of inline maths."""
+    return _attributes(_LINK_TARGET.sub(" ", before)) | _predicate(_LINK_TARGET.sub(" ", after))
+
+
+def _predicate(after: str) -> Description:
+    match = _PREDICATE.match(after.strip())
+    if match is None or (match["others"] and match["verb"] in ("is", "has", "denotes", None)):
+        return Description()
+    found, end = _scan(match["rest"])
+    if not (found.known or match["verb"]):
+        return Description()
+    unread = match["rest"][end:]
+    ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|\band)$", match["rest"][:end])
+    return found | Description(complete=bool(ended) and (found.known or bool(found.within)))
+
+
+def _attributes(before: str) -> Description:
+    """The longest run of known words that ends at the maths, or at a list that it is in."""
+    words = re.sub(rf"(?:{_MATHS}\s*(?:,|and|, and)\s*)+$", "", before[-120:].rstrip() + " ")
+    words = words.rstrip()
+    if words.endswith((",", " and", " in", " of", " with")):
+        return Description()
+    for start in re.finditer(r"(?<!\S)\S", words):
+        found, end = _scan(words[start.start() :])
+        if start.start() + end == len(words):
+            return Description() if _DENIAL.search(words[: start.start()]) else found
+    return Description()
+
+
+def _scan(words: str) -> tuple[Description, int]:
+    found, end = [Description()], 0
+    while match := _WORD.match(words, end):
+        end = match.end()
+        if match["set"]:
+            found.append(Description(within=match["set"].strip("$")))
+        elif match.lastgroup:
+            found.append(_MEANINGS[match.lastgroup])
+    return reduce(Description.__or__, found), end

@@ -1,0 +1,157 @@
+"""What the page has said so far, and for how long each thing holds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import islice
+from typing import Generic, TypeVar
+
+from derive.model.context import Declaration, Definition
+from derive.model.expr import Expr
+from derive.model.source import Place
+from derive.review.page.outline import Opening, Role
+
+MAX_REMEMBERED = 16  # entries about one name; older ones are forgotten, which keeps cost linear
+MAX_RECENT = 100
+
+T = TypeVar("T")
+
+
+class Use(Enum):
+    """What a letter is known to stand for."""
+
+    VALUE = auto()
+    FUNCTION = auto()
+    IMAGINARY = auto()
+
+
+@dataclass(frozen=True)
+class Letter:
+    declaration: Declaration = field(default_factory=Declaration)
+    use: Use = Use.VALUE
+    complete: bool = True  # all that the page says of it was understood
+
+
+@dataclass(frozen=True)
+class Defined:
+    definition: Definition
+    text: str = ""  # the body as the author wrote it
+    ending: Expr | None = None  # where its chain ended, if that was not shown to equal the body
+    slip: Place | None = None  # the first wrong step on the way there
+
+
+@dataclass(frozen=True)
+class Fact:
+    statement: Expr
+    assumed: bool = True  # else an equation that was merely stated, and is tried on its own
+
+
+@dataclass(eq=False)
+class Frame:
+    role: Role
+    title: str
+    open: bool = True
+
+
+@dataclass(eq=False)
+class Entry(Generic[T]):
+    value: T
+    frame: Frame
+    sentence: int
+    until: float = math.inf  # the last sentence that it holds for
+    theorem: Frame | None = None  # the theorem that concludes it
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    until: float = math.inf
+    carried: bool = False  # outlives its section
+    concluded: bool = False  # if it stands in a theorem, that theorem's proof may not use it
+
+
+LASTING = Lifetime()
+
+
+class Ledger(Generic[T]):
+    """Entries by the names that they speak of, newest first."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._entries: dict[str, list[Entry[T]]] = {}
+
+    def add(self, keys: Iterable[str], value: T, lifetime: Lifetime = LASTING) -> Entry[T]:
+        entry = self._scope.entry(value, lifetime)
+        for key in keys:
+            kept = [old for old in self._entries.pop(key, ()) if self._scope.lasts(old)]
+            self._entries[key] = [entry, *kept[: MAX_REMEMBERED - 1]]
+        return entry
+
+    def entries(self, key: str) -> Iterator[Entry[T]]:
+        return filter(self._scope.shows, self._entries.get(key, ()))
+
+    def recent(self) -> Iterator[tuple[str, Entry[T]]]:
+        """The newest entry about each of the names that were last spoken of."""
+        for key in islice(reversed(self._entries), MAX_RECENT):
+            if entry := next(self.entries(key), None):
+                yield key, entry
+
+    def about(self, key: str) -> Iterator[T]:
+        return (entry.value for entry in self.entries(key))
+
+    def latest(self, key: str) -> T | None:
+        return next(self.about(key), None)
+
+    def retract(self, key: str, unwanted: Callable[[Entry[T]], bool], lifetime: Lifetime) -> None:
+        """Hide entries for as long as what replaces them holds."""
+        for entry in filter(unwanted, self.entries(key)):
+            self._scope.hide(entry, lifetime)
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.frames = [Frame(Role.SECTION, "")]
+        self.sentence = 0
+        self.entries = 0  # how many have been made
+        self.displayed = -1  # the sentence of the last display
+        self.letters = Ledger[Letter](self)
+        self.definitions = Ledger[Defined](self)
+        self.facts = Ledger[Fact](self)
+        self.indices = Ledger[bool](self)
+        self.aliases = Ledger[Expr](self)  # x, for x⁽ⁱ⁾
+        self.varying = Ledger[bool](self)  # letters that the page has differentiated
+        self.bases = Ledger[Expr](self)  # of a bare log
+        self._hidden: dict[object, Entry[None]] = {}
+
+    @property
+    def title(self) -> str:
+        return self.frames[-1].title
+
+    def enter(self, opening: Opening) -> None:
+        self.frames.append(Frame(opening.role, opening.title or self.title))
+
+    def leave(self) -> None:
+        self.frames.pop().open = False
+
+    def entry(self, value: T, lifetime: Lifetime) -> Entry[T]:
+        frame = self.frames[-1]
+        self.entries += 1
+        theorem = frame if lifetime.concluded and frame.role is Role.THEOREM else None
+        if lifetime.carried:
+            asides = (f for f in reversed(self.frames) if f.role is not Role.SECTION)
+            frame = next(asides, self.frames[0])
+        return Entry(value, frame, self.sentence, lifetime.until, theorem)
+
+    def hide(self, entry: Entry[T], lifetime: Lifetime) -> None:
+        self._hidden[entry] = self.entry(None, lifetime)
+
+    def lasts(self, entry: Entry[T]) -> bool:
+        return entry.frame.open and self.sentence <= entry.until
+
+    def shows(self, entry: Entry[T]) -> bool:
+        if entry.theorem is not None and entry.theorem is not self.frames[-1]:
+            return False
+        veil = self._hidden.get(entry)
+        return self.lasts(entry) and not (veil and self.lasts(veil))

@@ -1,0 +1,1 @@
+"""From the formulas of a chain to statements and contexts that the engine can take."""

@@ -1,0 +1,104 @@
+"""Which letters vary with a variable of differentiation, where the chain gives evidence of it."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from derive.engine.prepare import unfold
+from derive.model.context import Context, Definition
+from derive.model.expr import UNSTATED, Expr, Op, symbol
+
+_USUAL_VARIABLES = ("x", "t")
+
+
+class Tangled(Exception):
+    """No reading as functions of independent variables is sound; the message says why."""
+
+
+def letter(key: str) -> str:
+    """One name for a vector, its entries and its examples: x for x, xⱼ and x⁽ⁱ⁾."""
+    return key.removesuffix("()").rstrip("_^")
+
+
+def name_variable(node: Expr) -> Expr:
+    """A prime on a bracket differentiates by its only unknown, or else by x or t."""
+    if node.op is not Op.DERIVATIVE or node.args[1] != UNSTATED:
+        return node
+    body = node.args[0]
+    free = sorted(key for key in body.unknowns if key.isalpha())
+    usual = [key for key in _USUAL_VARIABLES if key in free]
+    if len(free) != 1 and len(usual) != 1:
+        return node
+    return node.with_args((body, symbol((usual or free)[0])))
+
+
+def derivative_by(body: Expr, variable: Expr, order: int) -> Expr:
+    for _ in range(order):
+        body = Expr(Op.DERIVATIVE, (body, variable))
+    return body
+
+
+def primed(exprs: Iterable[Expr]) -> Iterator[tuple[Expr, Expr, int]]:
+    """Each y″, with its y and its order."""
+    for key in sorted({key for expr in exprs for key in expr.unknowns if key.endswith("'")}):
+        stem = key.rstrip("'")
+        yield symbol(key), symbol(stem), len(key) - len(stem)
+
+
+def dependents(exprs: list[Expr], context: Context, constants: Collection[str]) -> list[Definition]:
+    """Define y as y(x) wherever a derivative by x would otherwise be zero for want of an x."""
+    derivatives = [n for expr in exprs for n in expr.walk() if n.op is Op.DERIVATIVE]
+    variables: dict[Expr, dict[Expr, None]] = {}
+    for body, variable in dict.fromkeys(node.args for node in derivatives):
+        for thing in _hidden(unfold_around(body, variable, context), _base(variable), constants):
+            variables.setdefault(thing, {})[_base(variable)] = None
+    found = []
+    bases = list(dict.fromkeys(_base(node.args[1]) for node in derivatives))
+    for prime, stem, order in primed(exprs):
+        if len(bases) == 1 and stem != bases[0] and prime != bases[0]:
+            variables.setdefault(stem, {})[bases[0]] = None
+            found.append(Definition(prime, derivative_by(stem, bases[0], order)))
+    defined = {definition.head for definition in context.definitions}
+    calls = (_as_call(thing, variables) for thing in variables if thing not in defined)
+    return [*calls, *(definition for definition in found if definition.head not in defined)]
+
+
+def unfold_around(body: Expr, variable: Expr, context: Context) -> Expr:
+    others = tuple(d for d in context.definitions if d.head != _base(variable))
+    return unfold(body, Context(context.declarations, others))
+
+
+def _base(variable: Expr) -> Expr:
+    return variable.args[0] if variable.op is Op.POW else variable
+
+
+def _hidden(body: Expr, variable: Expr, constants: Collection[str]) -> Iterator[Expr]:
+    while body.op is Op.DERIVATIVE:
+        body = body.args[0]
+    own = letter(variable.key)
+    absent = own not in map(letter, body.unknowns)
+    indices = {a for n in body.walk() if n.op in (Op.MEMBER, Op.ENTRY) for a in n.args[-2:]}
+    for node in body.walk():
+        labelled = bool(own) and own in node.name.partition("_")[2]
+        if node.key in body.unknowns and node not in indices:
+            if labelled or (absent and (node is body or letter(node.key) not in constants)):
+                yield node
+        elif (labelled or absent) and node.op in (Op.PROBABILITY, Op.EXPECTATION, Op.OPERATOR):
+            raise Tangled(f"the page does not say how {node.name or 'E'} depends on {own}")
+
+
+def _as_call(thing: Expr, variables: dict[Expr, dict[Expr, None]]) -> Definition:
+    """With L on z and w, and z on w, L is L(z): the chain rule then holds as it is written."""
+    behind = {far for near in variables[thing] for far in _reach(near, variables)}
+    if thing in behind:
+        raise Tangled("each of two letters is differentiated by the other")
+    direct = [variable for variable in variables[thing] if variable not in behind]
+    name = thing.name + ("" if thing.op is Op.SYMBOL else "·")
+    return Definition(thing, Expr(Op.CALL, (*thing.args, *direct), name))
+
+
+def _reach(start: Expr, variables: dict[Expr, dict[Expr, None]]) -> set[Expr]:
+    found, pending = set[Expr](), [start]
+    while pending:
+        new = variables.get(pending.pop(), {}).keys() - found
+        found |= new
+        pending += new
+    return found

@@ -1,0 +1,87 @@
+"""A whole equation, or several joined by "and" or "or", as one side of an arrow."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from derive.latex import Reading
+from derive.model.expr import Expr, Op, Span, relation
+from derive.model.source import Edit
+from derive.model.step import Side
+from derive.review.guard import Failure
+from derive.review.reading.operands import MAX_READINGS, Candidates
+
+
+class Relation(NamedTuple):
+    left: Candidates
+    sign: str
+    right: Candidates
+
+
+@dataclass(eq=False)
+class Equation:
+    """Has the readings of its operands, with at most one of them unusual."""
+
+    relations: Sequence[Relation]
+    alternatives: bool = False  # joined by "or"
+
+    @property
+    def operands(self) -> list[Candidates]:
+        return list(dict.fromkeys(side for r in self.relations for side in (r.left, r.right)))
+
+    @property
+    def failure(self) -> Failure | None:
+        return next((operand.failure for operand in self.operands if operand.failure), None)
+
+    @property
+    def usual(self) -> Expr | None:
+        return None if self.failure else self.reading(0).expr
+
+    @property
+    def written(self) -> Side:
+        first, last = self.operands[0].term, self.operands[-1].term
+        if first.source is not last.source:
+            return self.operands[-1].written
+        span = Span(first.operand.span.start, last.operand.span.end)
+        return Side(None, first.source.text[span.start : span.end], first.source, span)
+
+    def count(self) -> int:
+        return min(1 + len(self._unusual()), MAX_READINGS)
+
+    def reading(self, choice: int) -> Reading:
+        found = {operand: operand.reading(k) for operand, k in self._choices(choice).items()}
+        notes = tuple(note for reading in found.values() for note in reading.notes)
+        return Reading(self._built({o: r.expr for o, r in found.items()}), notes)
+
+    def edited(self, choice: int, edits: Iterable[Edit]) -> Expr | None:
+        remaining, exprs = list(edits), {}
+        for operand, k in self._choices(choice).items():
+            start, end = operand.term.operand.span
+            own = [edit for edit in remaining if start <= edit.span.start <= edit.span.end <= end]
+            remaining = [edit for edit in remaining if edit not in own]
+            if (expr := operand.edited(k, own)) is None:
+                return None
+            exprs[operand] = expr
+        return None if remaining else self._built(exprs)
+
+    def _unusual(self) -> list[tuple[Candidates, int]]:
+        return [(operand, k) for operand in self.operands for k in range(1, operand.count())]
+
+    def _choices(self, choice: int) -> dict[Candidates, int]:
+        usual = dict.fromkeys(self.operands, 0)
+        return usual | dict([self._unusual()[choice - 1]]) if choice else usual
+
+    def _built(self, exprs: dict[Candidates, Expr]) -> Expr:
+        parts = [_statement(exprs[r.left], r.sign, exprs[r.right]) for r in self.relations]
+        if len(parts) == 1:
+            return parts[0]
+        # "x = 1, x = 2" and "x = 1 and x = 2" list solutions.
+        lefts = {exprs[r.left] for r in self.relations}
+        listed = len(lefts) == 1 and all(r.sign == "=" for r in self.relations)
+        return Expr(Op.OR if self.alternatives or listed else Op.AND, tuple(parts))
+
+
+def _statement(left: Expr, sign: str, right: Expr) -> Expr:
+    if sign == "=" and left.op is Op.SYMBOL and right.op is Op.TUPLE and right.style != "()":
+        return Expr(Op.OR, tuple(relation(left, sign, value) for value in right.args))
+    return relation(left, sign, right)

@@ -1,0 +1,105 @@
+"""Read an operand with the names that are in scope."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
+from derive.model.context import SCALAR, Trait
+from derive.model.expr import Expr, Op
+from derive.model.source import Edit
+from derive.model.step import Obstacle, Side
+from derive.review.guard import Failure
+from derive.review.page.chains import Term
+from derive.review.page.scope import Scope, Use
+
+MAX_READINGS = 4
+_RESERVED = frozenset("edIΓ")  # read as constants or operators until the page defines them
+
+
+def names_for(terms: Iterable[Term], scope: Scope) -> Names:
+    """Where a letter has been both a function and a value, its later use wins."""
+    letters = dict(scope.letters.recent())
+    named = dict(scope.definitions.recent())
+    called = {
+        k.removesuffix("()"): e.sentence for k, e in letters.items() if e.value.use is Use.FUNCTION
+    }
+    called |= {k.removesuffix("()"): e.sentence for k, e in named.items() if k.endswith("()")}
+    values = {
+        key: entry.value.declaration
+        for key, entry in letters.items()
+        if entry.value.use is Use.VALUE and entry.sentence > called.get(key, -1)
+    }
+    units = (key for key, entry in letters.items() if entry.value.use is Use.IMAGINARY)
+    return Names(
+        functions=frozenset(called.keys() - values.keys()),
+        values=frozenset(values.keys() | (named.keys() & _RESERVED)),
+        indices=indices_of(t.operand for t in terms) | {key for key, _ in scope.indices.recent()},
+        matrices=frozenset(key for key, value in values.items() if value.shape != SCALAR),
+        complex=frozenset(key for key, value in values.items() if Trait.COMPLEX in value.traits),
+        imaginary=next(units, ""),
+    )
+
+
+@dataclass(eq=False)
+class Candidates:
+    """The sensible readings of one operand. All but the usual one are worked out on demand."""
+
+    term: Term
+    names: Names
+    failure: Failure | None = None
+    _found: list[Reading] = field(default_factory=list)
+    _rest: Iterator[Reading] = field(default_factory=lambda: iter(()))
+
+    def __post_init__(self) -> None:
+        if not self.term.operand.tokens:
+            self.failure = Failure(Obstacle.UNFINISHED, "the line is unfinished: a side is missing")
+            return
+        try:
+            self._rest = islice(readings(self.term.operand, self.names), MAX_READINGS)
+            self._found.append(next(self._rest))
+        except ReadError as error:
+            place = self.term.source.place(error.offset)
+            where = f"line {place.line}, column {place.column}"
+            self.failure = Failure(Obstacle.NOTATION, f"not read: {error.cause} ({where})")
+
+    @property
+    def usual(self) -> Expr | None:
+        return self._found[0].expr if self._found else None
+
+    @property
+    def written(self) -> Side:
+        operand, source = self.term
+        return Side(None, operand.text, source, operand.span)
+
+    def reading(self, choice: int) -> Reading:
+        return self._found[choice]
+
+    def count(self) -> int:
+        self._found.extend(self._rest)
+        return len(self._found)
+
+    def edited(self, choice: int, edits: Iterable[Edit]) -> Expr | None:
+        changes = [(edit.span, edit.replacement) for edit in edits]
+        try:
+            return reread(self.term.operand, changes, self.names, self._found[choice].choices)
+        except ReadError:
+            return None
+
+
+def read_terms(terms: list[Term], scope: Scope) -> list[Candidates]:
+    names = names_for(terms, scope)
+    found = [Candidates(term, names) for term in terms]
+    if not names.imaginary and "i" not in names.values and _looks_complex(found):
+        return [Candidates(term, replace(names, imaginary="i")) for term in terms]
+    return found
+
+
+def _looks_complex(operands: list[Candidates]) -> bool:
+    """An i that stands in the exponent of e, and that nothing binds or is indexed by."""
+    exprs = [operand.usual for operand in operands if operand.usual]
+    nodes = [node for expr in exprs if "i" in expr.unknowns for node in expr.walk()]
+    if any(node.op is Op.MEMBER and "i" in node.unknowns for node in nodes):
+        return False
+    powers = (n for n in nodes if n.name == "exp" or (n.op is Op.POW and n.args[0].name == "e"))
+    return any("i" in power.unknowns for power in powers)

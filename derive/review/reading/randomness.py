@@ -1,0 +1,52 @@
+"""Which letters under an expectation are random, where the page does not say."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from derive.model.context import Context, Trait
+from derive.model.expr import Expr, Op
+
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+_NOISE = frozenset("εϵξ")
+_HAT = "\u0302"
+
+
+def random_keys(exprs: list[Expr], context: Context, constants: frozenset[str]) -> set[str]:
+    """What stands alone in a moment is random, as is a capital or an estimate never seen outside
+    one. A moment that is still of nothing random makes its other letters so."""
+    moments = [node for expr in exprs for node in expr.walk() if node.op in MOMENTS]
+    operands = [a for m in moments for a in m.args[: 2 if m.op is Op.COVARIANCE else 1]]
+    outside = {key for expr in exprs for key in _outside(expr)}
+    found = {key for key in context.declarations if context.has_trait(key, Trait.RANDOM)}
+    found |= {
+        operand.key for operand in operands if operand.op in (Op.SYMBOL, Op.MEMBER)
+    } - constants
+    found |= {key for m in moments for key in _values(m) if key in _measure(m) or key in _NOISE}
+    for operand in operands:
+        found |= {key for key in _values(operand) - outside - constants if _looks_random(key)}
+    for operand in operands:
+        if not _values(operand) & found:
+            found |= (_values(operand) - outside or _values(operand)) - constants
+    return found
+
+
+def _measure(moment: Expr) -> str:
+    """The letter that a subscript names: the x of x ∼ p."""
+    return moment.name.partition("∼")[0].strip()
+
+
+def _values(expr: Expr) -> set[str]:
+    members = (node for node in expr.walk() if node.op is Op.MEMBER)
+    indices = {key for member in members for index in member.args for key in index.unknowns}
+    return {key for key in expr.unknowns - indices if not key.endswith("()")}
+
+
+def _looks_random(key: str) -> bool:
+    return key[0].isupper() or _HAT in unicodedata.normalize("NFD", key)
+
+
+def _outside(expr: Expr) -> Iterator[str]:
+    if expr.op not in MOMENTS:
+        yield expr.key
+        for part in expr.args:
+            yield from _outside(part)

@@ -1,0 +1,247 @@
+"""What the page and the rest of its chain supply for one step."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from derive.engine.prepare import unfold
+from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
+from derive.model.expr import BINDERS, IMAGINARY, Expr, Op, relation, symbol
+from derive.model.shapes import ShapeError, infer_shapes
+from derive.model.substitution import substitute
+from derive.review.page.assumptions import singled_out
+from derive.review.page.conventions import divergence
+from derive.review.page.definitions import reached
+from derive.review.page.scope import Defined, Fact, Scope
+from derive.review.reading import dependence
+from derive.review.reading.dependence import letter
+from derive.review.reading.randomness import MOMENTS, random_keys
+from derive.review.reading.ranges import Ranges
+
+MAX_FACTS = 24
+_CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+_MATRIX_OPS = (Op.TRANSPOSE, Op.TRACE, Op.DET)
+
+
+@dataclass(frozen=True)
+class Known:
+    """A statement as the engine is to see it, and all that bears on it."""
+
+    statement: Expr
+    context: Context
+    declared: frozenset[str] = frozenset()  # letters of which the page says only what is kept
+    stated: tuple[Expr, ...] = ()  # equations in scope that are not hypotheses
+    defined: tuple[Defined, ...] = ()
+    supposed: frozenset[str] = frozenset()  # letters read as functions, with no formula
+    notes: tuple[str, ...] = ()
+
+    @property
+    def unfolded(self) -> tuple[Expr, ...]:
+        return tuple(unfold(side, self.context) for side in self.statement.args)
+
+
+class Setting:
+    """One chain's evidence about its letters: shapes, ranges, what varies and what is random."""
+
+    def __init__(
+        self, exprs: list[Expr], scope: Scope, without: Collection[Expr] = (), lenient: bool = True
+    ) -> None:
+        self._scope, self._without, self._lenient = scope, without, lenient
+        self._exprs = exprs = [expr.transform(dependence.name_variable) for expr in exprs]
+        self._implied = list(_implied(exprs, scope))
+        bodies = [d.definition.body for d in self._definitions(exprs)]
+        self._aliases = _aliases([*exprs, *bodies], scope)
+        self._blocks = _blocks([*exprs, *bodies], scope)
+        self._inferred: dict[str, Declaration] = {}
+        self._supposed: list[Definition] = []
+        self._ranges = Ranges([], Context())
+        self._ranges = Ranges([*exprs, *bodies], self._gather(exprs).context)
+        self._infer([self.adapt(expr) for expr in exprs])
+
+    def adapt(self, expr: Expr) -> Expr:
+        """An expression as written, with what the author left out put in."""
+        if self._aliases:
+            expr = substitute(expr, self._aliases)
+        if self._blocks:
+            expr = expr.transform(self._block)
+        if expr.has(Op.UNSTATED):
+            expr = self._ranges.fill(expr.transform(dependence.name_variable))
+        return expr
+
+    def known(self, statement: Expr) -> Known:
+        """Raises `ShapeError` where the statement's shapes do not fit."""
+        known = self._gather([statement])
+        (shaped,), context = infer_shapes([self.adapt(statement)], known.context)
+        shaped = Ranges([shaped], context).fill(shaped)
+        used = [(old, new) for old, new in self._aliases.items() if old.key in statement.unknowns]
+        notes = tuple(f"{old.name} is read as {old.name}^({new.args[0]!r})" for old, new in used)
+        return replace(known, statement=shaped, context=context, notes=notes)
+
+    def unshaped(self, statement: Expr) -> Known:
+        return replace(self._gather([statement]), statement=self.adapt(statement))
+
+    def _block(self, node: Expr) -> Expr:
+        return Expr(Op.SYMBOL, (), singled_out(node), node.span) if node in self._blocks else node
+
+    def _definitions(self, exprs: list[Expr]) -> list[Defined]:
+        implied = [d for d in self._implied if any(d.head in expr.walk() for expr in exprs)]
+        roots = [*exprs, *(definition.body for definition in implied)]
+        found = [*reached(roots, self._scope), *map(Defined, implied)]
+        held = {*self._without, *_pinned(exprs, found)}
+        return [defined for defined in found if defined.definition.head not in held]
+
+    def _gather(self, exprs: list[Expr]) -> Known:
+        exprs = [*exprs, *(substitute(expr, self._aliases) for expr in exprs if self._aliases)]
+        defined = self._definitions(exprs)
+        parts = [*exprs, *(d.definition.body for d in defined)]
+        facts = _facts(_keys(parts), self._scope)
+        defined += [d for d in self._definitions([f.statement for f in facts]) if d not in defined]
+        definitions = [
+            Definition(self.adapt(d.head), self.adapt(d.body), d.parameters)
+            for d in (each.definition for each in reversed(defined))
+        ]
+        parts += [*(f.statement for f in facts), *(d.body for d in definitions)]
+        keys = _keys([*parts, *map(self.adapt, exprs), *(d.head for d in definitions)])
+        letters = {key: found for key in keys if (found := self._scope.letters.latest(key))}
+        declarations = {key: found.declaration for key, found in letters.items()}
+        context = Context(
+            declarations | self._inferred,
+            (*self._supposed, *definitions),
+            tuple(self.adapt(fact.statement) for fact in facts if fact.assumed),
+            self._lenient,
+        )
+        return Known(
+            exprs[0],
+            context,
+            frozenset(key for key, found in letters.items() if found.complete),
+            tuple(self.adapt(fact.statement) for fact in facts if not fact.assumed),
+            tuple(defined),
+            frozenset(letter(definition.head.key) for definition in self._supposed),
+        )
+
+    def _infer(self, exprs: list[Expr]) -> None:
+        known = self._gather(self._exprs)
+        context = known.context
+        links = [relation(a, "=", b) for a, b in zip(exprs, exprs[1:] or exprs, strict=False)]
+        try:
+            is_argument = exprs[0].op in (Op.RELATION, Op.AND, Op.OR)
+            context = infer_shapes(exprs if is_argument else links, context)[1]
+        except ShapeError:
+            pass  # each step is then inferred on its own, and the one at fault is reported
+        self._inferred = dict(context.declarations)
+        if any(expr.has(Op.DERIVATIVE) for expr in exprs):
+            constants = {letter(key) for key in known.declared}
+            self._supposed = dependence.dependents(exprs, context, constants)
+        for definition in self._supposed:
+            if definition.body.op is Op.CALL and definition.head.key in self._inferred:
+                self._inferred[definition.body.key] = self._inferred[definition.head.key]
+        if any(e.has(*MOMENTS) for e in (*exprs, *(d.body for d in context.definitions))):
+            lettered = replace(
+                context, definitions=tuple(d for d in context.definitions if d.head.key)
+            )
+            unfolded = [unfold(expr, lettered) for expr in exprs]
+            fixed = frozenset(k for k in known.declared if not context.has_trait(k, Trait.RANDOM))
+            for key in sorted(random_keys(unfolded, context, fixed)):
+                old = self._inferred.get(key, Declaration(inferred=True))
+                self._inferred[key] = replace(old, traits=old.traits | {Trait.RANDOM})
+
+
+def without_definitions(known: Known) -> Context | None:
+    """The context with names left opaque, if that is sound: a proof in it is one in the whole."""
+    context = known.context
+    parts = [known.statement, *(definition.body for definition in context.definitions)]
+    nodes = [node for part in parts for node in part.walk()]
+    special = any(
+        d.shape != SCALAR or d.traits & {Trait.COMPLEX, Trait.RANDOM}
+        for d in context.declarations.values()
+    )
+    if special or IMAGINARY in nodes or not context.definitions:
+        return None
+    bound = (n.args[1] for n in known.statement.walk() if n.op in BINDERS or n.op in _CALCULUS)
+    varied = {letter(key) for variable in bound for key in variable.unknowns}
+    for definition in context.definitions:
+        free = definition.body.unknowns - {parameter.key for parameter in definition.parameters}
+        if varied & {letter(key) for key in free | {definition.head.key}}:
+            return None
+    return replace(context, definitions=(), lenient=False)
+
+
+def _keys(exprs: Iterable[Expr]) -> list[str]:
+    """Every name that a declaration or a fact about `exprs` may be filed under."""
+    found: dict[str, None] = {}
+    for node in (node for expr in exprs for node in expr.walk()):
+        if node.op is Op.MEMBER:
+            found |= dict.fromkeys((node.key, node.name, singled_out(node)))
+        elif node.op is Op.PROBABILITY:
+            found[repr(node)] = None
+        elif node.key:
+            found |= dict.fromkeys((node.key, node.name))
+    return list(found)
+
+
+def _facts(keys: list[str], scope: Scope) -> list[Fact]:
+    """The hypotheses linked to `keys`, and the stated equations that speak of nothing else."""
+    found: dict[Fact, None] = {}
+    sizes = (
+        size for key in keys if (d := scope.letters.latest(key)) for size in d.declaration.shape
+    )
+    pending = [*keys, *(f"{key}_" for key in keys), *_keys(sizes)]
+    own, seen = {letter(key) for key in pending}, set(pending)
+    for key in pending:
+        for fact in scope.facts.about(key):
+            if fact.assumed and len(found) < MAX_FACTS:
+                found[fact] = None
+                pending += sorted(fact.statement.unknowns - seen)
+                seen |= fact.statement.unknowns
+            elif not fact.assumed and {letter(k) for k in fact.statement.unknowns} <= own:
+                found[fact] = None
+    return list(found)
+
+
+def _implied(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
+    """Definitions that notation implies: KL(p ‖ q), y′ for a known y, f for f(x) in ∂f/∂x."""
+    nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
+    for node in nodes:
+        if node.op is Op.OPERATOR and (definition := divergence(node)):
+            yield definition
+        elif node.op is Op.DERIVATIVE and (name := node.args[0]).op is Op.SYMBOL:
+            call = scope.definitions.latest(f"{name.name}()")
+            if call and call.text and not scope.definitions.latest(name.key):
+                yield Definition(name, call.definition.head)
+    for prime, stem, order in dependence.primed(exprs):
+        known = scope.definitions.latest(stem.key)
+        variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
+        if len(variables) == 1 and not scope.definitions.latest(prime.key):
+            yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
+
+
+def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
+    """A variable of calculus is a variable, whatever value its letter had before."""
+    values = {d.definition.head for d in defined if not d.definition.body.unknowns}
+    for node in (node for expr in exprs for node in expr.walk()):
+        if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
+            yield node.args[1]
+
+
+def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:
+    """x stands for x⁽ⁱ⁾ only in a chain that speaks of examples at all."""
+    keys = {key for expr in exprs for key in expr.unknowns}
+    found = ((key, scope.aliases.latest(key)) for key in sorted(keys))
+    return {symbol(key): member for key, member in found if member and member.key in keys}
+
+
+def _blocks(exprs: list[Expr], scope: Scope) -> set[Expr]:
+    """Members that have shapes of their own, such as Σ₁₂ and Λₙ, and so are read as symbols."""
+    nodes = [node for expr in exprs for node in expr.walk()]
+    members = [node for node in nodes if node.op is Op.MEMBER]
+    bound = {node.args[1].key for node in nodes if node.op in BINDERS} | set("ijkt")
+    families = {m.key for m in members if any(a.unknowns & bound or a.args for a in m.args)}
+    matrices = any(node.op in _MATRIX_OPS for node in nodes)
+    found = set()
+    for member in members:
+        own, whole = scope.letters.latest(singled_out(member)), scope.letters.latest(member.name)
+        loose = matrices and member.key not in families and not whole
+        if (own and own.declaration.shape != SCALAR) or (
+            loose and not scope.letters.latest(member.key)
+        ):
+            found.add(member)
+    return found

@@ -1,0 +1,88 @@
+"""Whether the author claims that a step holds. Most equals signs define or demand instead."""
+
+from derive.model.expr import ZERO, Expr, Op
+from derive.review.page.cues import Stance
+from derive.review.page.definitions import LETTERS, QUANTITIES
+from derive.review.reading.dependence import letter
+from derive.review.rules.question import Question
+from derive.review.rules.strangers import leaked_indices, undeclared
+
+_EVALUATED = (
+    *(Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.BETWEEN),
+    *(Op.LIMIT, Op.SUM, Op.PRODUCT),
+)
+_NAMES = (*LETTERS, Op.CALL, Op.ENTRY, *QUANTITIES)
+INTRODUCED_AS = {
+    Stance.HYPOTHESIS: "a hypothesis",
+    Stance.CONDITION: "a condition",
+    Stance.PROBLEM: "an equation to solve",
+    Stance.DISOWNED: "the text shows it as a mistake",
+}
+
+
+def is_asserted(question: Question) -> bool:
+    """After "Then" or "We have", with every unknown declared."""
+    if question.insisted:
+        return True
+    return question.stance is Stance.ASSERTED and not undeclared(question.known)
+
+
+def is_requirement(question: Question) -> bool:
+    """A constant opposite unknowns, as where a derivative is set to zero."""
+    if question.is_arrow:
+        return False
+    written, unfolded = question.statement.args, question.known.unfolded
+    for constant, other in zip(written, reversed(unfolded), strict=True):
+        if not constant.unknowns and other.unknowns:
+            demands = question.stance in (Stance.PROBLEM, Stance.HYPOTHESIS)
+            inequality = question.step.sign not in "=≈"
+            plain = question.first and other.op is not Op.DERIVATIVE
+            if constant == ZERO or inequality or (constant.rational and (demands or plain)):
+                return True
+    return False
+
+
+def why_no_claim(question: Question) -> str | None:
+    """The reason to take a step as given, or None if its author claims it."""
+    left, right = question.statement.args
+    if question.insisted:
+        return None
+    if question.stance is Stance.DISOWNED:
+        return INTRODUCED_AS[Stance.DISOWNED]
+    if question.is_arrow:
+        return None
+    if left.rational is not None and right.rational is not None and not (left.args or right.args):
+        return "two plain numbers, as in a contradiction or a change of units"
+    if question.first and is_asserted(question) and not _is_bare(question.known.unfolded[0]):
+        return None
+    if is_requirement(question):
+        return "a condition on its unknowns"
+    if not question.first:
+        return None
+    if question.stance in INTRODUCED_AS:
+        return INTRODUCED_AS[question.stance]
+    if question.restates:
+        rewritten = question.stance is Stance.REWRITTEN or leaked_indices(question.known)
+        return None if rewritten else "a new definition, which replaces the earlier one"
+    return None if _is_evaluation(question) else "an equation that is stated, not derived"
+
+
+def _is_bare(expr: Expr) -> bool:
+    """A name, or something like E[X] or ∂y/∂x that is made of nothing but a name."""
+    if expr.op in (Op.DERIVATIVE, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        return all(map(_is_bare, expr.args))
+    return expr.op in _NAMES and expr.op is not Op.PROBABILITY
+
+
+def _is_evaluation(question: Question) -> bool:
+    written, (left, right) = question.statement.args, question.known.unfolded
+    if not written[0].unknowns and not written[0].has(Op.MATRIX, *QUANTITIES):
+        return written[0].op is not Op.NUMBER or not right.unknowns
+    if written[0].op is Op.CALL and written[0] != left:  # a defined function, at a point
+        return written[1].op is not Op.NUMBER
+    if question.known.supposed & {letter(key) for key in left.unknowns - right.unknowns}:
+        return False
+    if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):
+        return False  # an equation for an unknown function
+    nodes = [node for node in left.walk() if node.op in _EVALUATED]
+    return written[0].has(*_EVALUATED) and any(not _is_bare(node.args[0]) for node in nodes)

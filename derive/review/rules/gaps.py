@@ -1,0 +1,156 @@
+"""Facts that an author may have left unsaid, and that would close the gap in a step."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice, permutations
+from typing import NamedTuple
+
+from derive.engine import decide, holds
+from derive.model.context import SCALAR, Context, Declaration, Trait
+from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number, relation, symbol
+from derive.model.substitution import substitute
+from derive.notation import to_text
+from derive.review.rules.question import Question, agrees
+from derive.review.rules.strangers import undeclared
+
+MAX_GUESSES = 24
+_AGGREGATES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)
+_SENSITIVE = (Op.ROOT, Op.LIMIT, Op.INTEGRAL, Op.CASES, Op.INDICATOR)
+
+
+class Guess(NamedTuple):
+    fact: str
+    statement: Expr
+    context: Context
+    sampled: bool = False  # algebra alone is unlikely to settle it
+
+
+def missing_fact(question: Question) -> str | None:
+    """A fact that would make the step hold, in words."""
+    guesses = (guess for source in _SOURCES for guess in source(question))
+    for fact, statement, context, sampled in islice(guesses, MAX_GUESSES):
+        if agrees(decide(statement, context)) if sampled else holds(statement, context):
+            return fact
+    return None
+
+
+def _vanishing(question: Question) -> Iterator[tuple[int, Expr]]:
+    for position, side in enumerate(question.statement.args):
+        elsewhere = set(question.statement.args[1 - position].walk())
+        yield from ((position, n) for n in dict.fromkeys(side.walk()) if n not in elsewhere)
+
+
+def _with_part(question: Question, position: int, old: Expr, new: Expr) -> Expr:
+    sides = list(question.statement.args)
+    sides[position] = sides[position].transform(lambda node: new if node == old else node)
+    return question.statement.with_args(sides)
+
+
+def _aggregate(question: Question) -> Iterator[Guess]:
+    """A sum or a moment of something unknown vanishes: weights sum to 1, residuals to 0."""
+    for position, node in _vanishing(question):
+        if position == 0 and node.op in _AGGREGATES and _holds_data(node):
+            for value in (ZERO, ONE):
+                statement = _with_part(question, position, node, value)
+                yield Guess(f"{to_text(node)} = {value.name}", statement, question.context)
+
+
+def _holds_data(node: Expr) -> bool:
+    return node.op not in (Op.SUM, Op.INTEGRAL) or node.has(Op.MEMBER, Op.CALL, Op.PROBABILITY)
+
+
+def _matrix_product(question: Question) -> Iterator[Guess]:
+    context = question.context
+    for position, node in _vanishing(question):
+        if position or node.op is not Op.MUL:
+            continue
+        for start in range(len(node.args) - 1):
+            pair = node.args[start : start + 2]
+            if all(any(context.shape(key) != SCALAR for key in f.unknowns) for f in pair):
+                rest = (*node.args[:start], *node.args[start + 2 :])
+                product = to_text(multiply(pair))
+                for name, value in (("I", multiply(rest)), ("0", ZERO * node)):
+                    statement = _with_part(question, position, node, value)
+                    yield Guess(f"{product} = {name}", statement, context)
+
+
+def _binary_exponent(question: Question) -> Iterator[Guess]:
+    powers = (node for node in question.statement.walk() if node.op is Op.POW)
+    exponents = {part for power in powers for part in power.args[1].walk() if part.key}
+    loose = {thing.name for thing in undeclared(question.known)}
+    for thing in sorted(exponents, key=repr):
+        if thing.name.rstrip("^") in loose and thing.key in question.statement.unknowns:
+            cases = tuple(substitute(question.statement, {thing: v}) for v in (ZERO, ONE))
+            yield Guess(f"{to_text(thing)} is 0 or 1", Expr(Op.AND, cases), question.context)
+
+
+def _dropped_condition(question: Question) -> Iterator[Guess]:
+    chances = [(k, node) for k, node in _vanishing(question) if node.op is Op.PROBABILITY]
+    statement, dropped = question.statement, []
+    for position, full in chances:
+        for other, short in chances:
+            fewer = set(short.args[1].args) < set(full.args[1].args)
+            if other != position and fewer and short.args[0] == full.args[0]:
+                statement = statement.transform(lambda n, a=full, b=short: b if n == a else n)  # type: ignore[misc]
+                dropped.append(f"{to_text(full)} = {to_text(short)}")
+    if dropped:
+        yield Guess(" and ".join(dropped), statement, question.context)
+
+
+def _independence(question: Question) -> Iterator[Guess]:
+    context = question.context
+    nodes = dict.fromkeys(node for side in question.known.unfolded for node in side.walk())
+    random = tuple(node for node in nodes if context.has_trait(node.key, Trait.RANDOM))
+    if len(random) > 1 or any(node.op is Op.MEMBER for node in random):
+        fact = f"the {', '.join(map(to_text, random))} are independent"
+        yield Guess(fact, question.statement, context.assuming(Expr(Op.INDEPENDENT, random)))
+
+
+def _traits(question: Question) -> Iterator[Guess]:
+    context = question.context
+    names = [thing.name for thing in undeclared(question.known) if thing.op is Op.SYMBOL]
+    square = [n for n in names if context.shape(n) != SCALAR and len(set(context.shape(n))) == 1]
+    counts = [name for name in names if name in "jklmn"]
+    for chosen, trait in ((square, Trait.SYMMETRIC), (counts, Trait.INTEGER)):
+        if chosen:
+            old = {n: context.declarations.get(n, Declaration(inferred=True)) for n in chosen}
+            new = {n: replace(d, traits=d.traits | {trait}) for n, d in old.items()}
+            fact = f"{', '.join(chosen)} is {'an integer' if chosen is counts else trait}"
+            yield Guess(fact, question.statement, context.declaring(new))
+
+
+def _region(question: Question) -> Iterator[Guess]:
+    """An inequality, a root, a limit or a series may be meant only for small or large values."""
+    statement, context = question.statement, question.context
+    sensitive = statement.has(*_SENSITIVE) or any(
+        node.name in ("abs", "∞", "min", "max", "asin", "acos", "atan") for node in statement.walk()
+    )
+    if statement.name == "=" and not sensitive:
+        return
+    things = (thing for thing in undeclared(question.known) if thing.op is Op.SYMBOL)
+    names = [
+        t.name for t in things if t.key in statement.unknowns and context.shape(t.key) == SCALAR
+    ]
+    if not names or question.is_arrow:
+        return
+    half = ONE / 2
+    small = [relation(ZERO, "<", symbol(n)) for n in names]
+    small += [relation(symbol(n), "<", half) for n in names]
+    large = [relation(symbol(name), ">", number(10)) for name in names]
+    for size, facts in (("small", small), ("large", large)):
+        fact = f"{', '.join(names)} is {size} enough"
+        yield Guess(fact, statement, context.assuming(*facts), sampled=True)
+    for low, high in islice(permutations(names, 2), 6):
+        order = relation(symbol(low), "<", symbol(high))
+        yield Guess(to_text(order), statement, context.assuming(order), sampled=True)
+
+
+_SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
+    _dropped_condition,
+    _traits,
+    _independence,
+    _binary_exponent,
+    _region,
+    _aggregate,
+    _matrix_product,
+)

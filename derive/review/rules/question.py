@@ -1,0 +1,98 @@
+"""A step, with everything that the rules may ask about it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from derive.diagnosis import judge
+from derive.engine import decide, holds
+from derive.model.context import Context
+from derive.model.expr import ONE, ZERO, Expr, Op, relation
+from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
+from derive.model.step import ARROWS, Claim, Result, Step, Verdict
+from derive.review.page.cues import Stance
+from derive.review.reading.setting import Known, without_definitions
+
+MAX_STATED = 4
+TO_CLAIM = "add `derive: claim` to have it checked"
+
+
+@dataclass(frozen=True)
+class Question:
+    claim: Claim
+    known: Known
+    stance: Stance = Stance.NEUTRAL
+    first: bool = True  # no sign stands before it in its chain
+    insisted: bool = False  # by `derive: claim`
+    restates: bool = False  # its left side is a name that is already defined
+    opening: Expr | None = None  # the first expression of its chain
+    nearby: Callable[[], list[Expr]] = list  # equalities in the sentences on either side
+    bases: tuple[Expr, ...] = ()  # that a bare log may have
+    varying: frozenset[str] = frozenset()  # letters that are functions elsewhere in its scope
+
+    @property
+    def step(self) -> Step:
+        return self.claim.step
+
+    @property
+    def statement(self) -> Expr:
+        return self.known.statement
+
+    @property
+    def context(self) -> Context:
+        return self.known.context
+
+    @property
+    def is_arrow(self) -> bool:
+        return self.step.sign in ARROWS
+
+    def given(self, reason: str, advice: str = TO_CLAIM) -> Result:
+        return Result(self.step, Verdict.GIVEN, reason, advice=advice)
+
+    def agreed(self, statement: Expr, note: str, context: Context | None = None) -> Result | None:
+        """The verdict on another reading of the step, if that one holds."""
+        outcome = decide(statement, context or self.context)
+        if not agrees(outcome):
+            return None
+        result = judge(self.claim, outcome)
+        return replace(result, notes=(*result.notes, note))
+
+
+def agrees(outcome: object) -> bool:
+    return isinstance(outcome, Proved | Tested)
+
+
+def attempt_arrow(statement: Expr, context: Context) -> Outcome:
+    """Unknowns may be taken as positive, but not so that the premise has no solution left."""
+    strict = decide(statement, replace(context, lenient=False))
+    if agrees(strict) or not context.lenient:
+        return strict
+    lenient = decide(statement, context)
+    if not isinstance(lenient, Proved | Tested):
+        return strict if isinstance(strict, Refuted) and isinstance(lenient, Refuted) else lenient
+    premise, granted = (
+        statement.args[0],
+        replace(context, lenient=False).assuming(*lenient.conditions),
+    )
+    return strict if is_impossible(premise, granted) else lenient
+
+
+def is_impossible(statement: Expr, context: Context) -> bool:
+    return agrees(decide(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context))
+
+
+def attempt(known: Known) -> Outcome:
+    """Decide a statement from as little of the page as will prove it."""
+    statement, context = known.statement, known.context
+    if statement.op in ARROWS.values():
+        return attempt_arrow(statement, context)
+    bare = without_definitions(known)
+    if bare and holds(statement, bare) and agrees(outcome := decide(statement, bare)):
+        return outcome
+    outcome = decide(statement, context)
+    if agrees(outcome):
+        return outcome
+    others = [context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement]
+    others = [other for other in others if holds(statement, other)]
+    if bare and isinstance(outcome, Undecided) and not outcome.spent:
+        others.append(bare)
+    return next(filter(agrees, (decide(statement, other) for other in others)), outcome)

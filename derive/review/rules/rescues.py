@@ -1,0 +1,217 @@
+"""Sensible readings under which a step that fails as written is no mistake.
+
+A reading that only parses the step differently may prove it. One that adds to the page leaves it
+`given`.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from derive.engine import decide, holds
+from derive.engine.prepare import prepare
+from derive.model.context import Context
+from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
+from derive.model.outcome import Refuted
+from derive.model.step import Result
+from derive.model.substitution import fresh, substitute
+from derive.notation import to_text
+from derive.review.reading.dependence import letter
+from derive.review.rules.question import Question, agrees
+
+Rescue = Callable[[Question], Result | None]
+
+_CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
+_DIFFERENTIAL = re.compile(r"[dδΔ]\w\W*")
+_CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM)
+BASE_NOTE = "log is read in base "
+
+
+def rounded(question: Question) -> Result | None:
+    sides = question.statement.args
+    unsigned = (side.args[0] if side.op is Op.NEG else side for side in sides)
+    if question.step.sign == "=" and any(s.op is Op.NUMBER and "." in s.name for s in unsigned):
+        return question.agreed(relation(sides[0], "≈", sides[1]), "to the digits shown")
+    return None
+
+
+def log_base(question: Question) -> Result | None:
+    if not any(map(is_bare_log, question.statement.walk())):
+        return None
+    for base in question.bases:
+        statement = question.statement.transform(
+            lambda node, base=base: (
+                node.with_args((*node.args, base))  # type: ignore[misc]
+                if is_bare_log(node)
+                else node
+            )
+        )
+        if result := question.agreed(statement, BASE_NOTE + base.name):
+            return result
+    return None
+
+
+def is_bare_log(node: Expr) -> bool:
+    return node.name == "log" and len(node.args) == 1 and node.style != "ln"
+
+
+def up_to_a_constant(question: Question) -> Result | None:
+    """`+ const` and ∝ speak of the variables of the function that opens the chain."""
+    variables = chain_variables(question)
+    if not (variables and has_free_constant(question)):
+        return None
+    problem = prepare(question.statement, question.context)
+    moved = {v: fresh(v.name, problem.statement.unknowns) for v in variables}
+    (left, right), context = problem.statement.args, _doubled(problem.context, moved)
+    if not all(side.unknowns & {v.key for v in variables} for side in (left, right)):
+        return None
+    far_left, far_right = substitute(left, moved), substitute(right, moved)
+    if question.step.sign == "∝":
+        statement = relation(left * far_right, "=", far_left * right)
+    else:
+        statement = relation(left - far_left, "=", right - far_right)
+    names = ", ".join(variable.name for variable in variables)
+    lenient = replace(context, lenient=question.context.lenient)
+    return question.agreed(statement, f"up to what does not depend on {names}", lenient)
+
+
+def has_free_constant(question: Question) -> bool:
+    if question.step.sign == "∝":
+        return True
+    terms = (t for side in question.statement.args if side.op is Op.ADD for t in side.args)
+    names = [t.name for t in terms if t.op in (Op.SYMBOL, Op.MEMBER)]
+    loose = (name for name in names if name not in question.known.declared)
+    return question.step.sign == "=" and any(map(_CONSTANT.fullmatch, loose))
+
+
+def chain_variables(question: Question) -> list[Expr]:
+    """The w of a chain that opens with f(w), log q(w) or p(w | x)."""
+    opening = question.opening
+    while opening is not None and (opening.op is Op.NEG or opening.name == "log"):
+        opening = opening.args[0]
+    if opening is None or opening.op not in (Op.CALL, Op.PROBABILITY):
+        return []
+    arguments = opening.args if opening.op is Op.CALL else opening.args[0].args
+    present = {letter(key) for side in question.known.unfolded for key in side.unknowns}
+    return [a for a in arguments if a.op is Op.SYMBOL and a.key in present]
+
+
+def _doubled(context: Context, moved: dict[Expr, Expr]) -> Context:
+    declared = context.declarations
+    copies = {new.key: declared[old.key] for old, new in moved.items() if old.key in declared}
+    facts = (substitute(fact, moved) for fact in context.facts)
+    return context.declaring(copies).assuming(*(f for f in facts if f not in context.facts))
+
+
+def changed_constant(question: Question) -> Result | None:
+    if not has_free_constant(question) or question.statement.has(Op.ANTIDERIVATIVE):
+        return None
+    if question.step.sign != "∝" and chain_variables(question) and not question.first:
+        families = {key for side in question.known.unfolded for key in side.unknowns}
+        if not any(f"{variable.name}_" in families for variable in chain_variables(question)):
+            return None  # the variables are known, and `up_to_a_constant` has failed
+    return question.given("it holds up to a constant, and the page does not say in what", "")
+
+
+def dropped_terms(question: Question) -> Result | None:
+    variables = {variable.key for variable in chain_variables(question)}
+    left, right = question.statement.args
+    if not variables or left.op is not Op.ADD or question.step.sign != "=":
+        return None
+    free = [t for t in left.args if t.unknowns and not variables & set(map(letter, t.unknowns))]
+    for dropped in ([free] if len(free) > 1 else []) + [[term] for term in free]:
+        kept = add(term for term in left.args if term not in dropped)
+        gone = add(dropped)
+        if holds(relation(kept, "=", right), question.context) and _is_shorter(right, left):
+            return question.given(f"it drops {to_text(gone)}, which is constant here")
+    return None
+
+
+def _is_shorter(expr: Expr, than: Expr) -> bool:
+    return len(list(expr.walk())) < len(list(than.walk()))
+
+
+def first_order(question: Question) -> Result | None:
+    """(x + dx)² = x² + 2x dx: the sides agree in all but products of differentials."""
+    small = [key for key in sorted(question.statement.unknowns) if _DIFFERENTIAL.fullmatch(key)]
+    if not small or question.step.sign not in "=≈":
+        return None
+    scale = fresh("t", question.statement.unknowns)
+    left, right = question.statement.args
+    gap = substitute(left - right, {symbol(key): scale * symbol(key) for key in small})
+    orders = (gap, Expr(Op.DERIVATIVE, (gap, scale)))
+    at_zero = (relation(Expr(Op.AT, (order, scale, ZERO)), "=", ZERO) for order in orders)
+    if all(holds(statement, question.context) for statement in at_zero):
+        return question.given("it holds to first order in " + ", ".join(small))
+    return None
+
+
+def nearby_equality(question: Question) -> Result | None:
+    names = frozenset[str]().union(*(side.unknowns for side in question.known.unfolded))
+    names |= question.statement.unknowns
+    facts = [
+        fact
+        for fact in question.nearby()
+        if fact.unknowns & names and fact.args not in _orders(question.statement.args)
+    ]
+    for group in [[fact] for fact in facts] + ([facts] if len(facts) > 1 else []):
+        if agrees(decide(question.statement, question.context.assuming(*group))):
+            said = " and ".join(map(to_text, group))
+            advice = "state it with `derive: assume` to have the step proved"
+            return question.given(f"it rests on {said}, which is said nearby", advice)
+    return None
+
+
+def _orders(sides: tuple[Expr, ...]) -> Iterator[tuple[Expr, ...]]:
+    yield from (sides, sides[::-1])
+
+
+def later_form(question: Question) -> Result | None:
+    """A name's chain may have ended, by steps that were not proved, in another formula."""
+    changed = {d.definition.head: d for d in question.known.defined if d.ending is not None}
+    if not changed:
+        return None
+    definitions = tuple(
+        replace(d, body=changed[d.head].ending or d.body) if d.head in changed else d
+        for d in question.context.definitions
+    )
+    if isinstance(
+        decide(question.statement, replace(question.context, definitions=definitions)), Refuted
+    ):
+        return None
+    names = ", ".join(map(to_text, changed))
+    return question.given(f"it carries on from a form of {names} that was not proved")
+
+
+def varying_letter(question: Question) -> Result | None:
+    under = (n for n in question.statement.walk() if n.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE))
+    names = {key for node in under for key in node.args[0].unknowns - node.args[1].unknowns}
+    unfolded = frozenset[str]().union(*(side.unknowns for side in question.known.unfolded))
+    if found := sorted(names & unfolded & question.varying - question.known.declared):
+        return question.given(f"{found[0]} is a function elsewhere on the page")
+    return None
+
+
+def both_sides_transformed(question: Question) -> Result | None:
+    """An arrow that differentiates, integrates or sums both sides is not about one point."""
+    if not question.is_arrow:
+        return None
+    before, after = (
+        {n.op for n in side.walk()} & set(_CALCULUS) for side in question.statement.args
+    )
+    primes = [{key for key in side.unknowns if "'" in key} for side in question.statement.args]
+    if after - before or primes[0] != primes[1] or (before - after and question.known.supposed):
+        return question.given("it applies an operation to both sides, as functions")
+    return None
+
+
+READINGS: tuple[Rescue, ...] = (rounded, up_to_a_constant, log_base)
+EXCUSES: tuple[Rescue, ...] = (
+    changed_constant,
+    both_sides_transformed,
+    varying_letter,
+    dropped_terms,
+    first_order,
+    later_form,
+    nearby_equality,
+)

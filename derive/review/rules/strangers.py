@@ -1,0 +1,97 @@
+"""Unknowns that appear in a step, or vanish from it, with nothing on the page to explain them."""
+
+from collections.abc import Iterator
+
+from derive.engine import holds
+from derive.model.expr import BINDERS, Expr, Op, relation, symbol
+from derive.model.substitution import fresh, substitute
+from derive.review.page.assumptions import singled_out
+from derive.review.reading.dependence import letter
+from derive.review.reading.setting import Known
+
+_BOUND = symbol("•")
+_SUMS = (Op.SUM, Op.PRODUCT)
+
+
+def undeclared(known: Known) -> list[Expr]:
+    found = (thing for side in known.unfolded for thing in _things(side, sizes=False))
+    return [thing for thing in dict.fromkeys(found) if not _is_declared(thing, known)]
+
+
+def strangers(known: Known) -> list[Expr]:
+    """What one side has and the other lacks, unless it is declared or makes no difference."""
+    left, right = known.unfolded
+    excused = {*leaked_indices(known), *_variables(left), *_variables(right)}
+    found = []
+    for side, other in ((left, right), (right, left)):
+        there = set(_things(other, sizes=True))
+        general = {letter(thing.key) for thing in there if thing.op is Op.SYMBOL}
+        for thing in dict.fromkeys(_things(side, sizes=False)):
+            entry = thing.op is Op.MEMBER and letter(thing.key) in general
+            if not (thing in there or thing in excused or entry or _is_declared(thing, known)):
+                found.append((thing, side))
+    if 0 < len(found) <= 3 and all(_is_idle(thing, side, known) for thing, side in found):
+        return []
+    return [thing for thing, _ in found]
+
+
+def leaked_indices(known: Known) -> list[Expr]:
+    """Indices that one side uses outside the sums which bind them."""
+    left, right = known.unfolded
+    bound = {node.args[1] for side in (left, right) for node in side.walk() if node.op in _SUMS}
+    return [
+        index
+        for side, other in ((left, right), (right, left))
+        for index in sorted(bound, key=repr)
+        if index.key in side.unknowns - other.unknowns and _is_idle_index(index, side)
+    ]
+
+
+def _is_idle_index(index: Expr, side: Expr) -> bool:
+    """It only picks members or values out, inside a sum; a derivative by xⱼ frees j rightly."""
+    inside = any(node.op in _SUMS and index.key in node.unknowns for node in side.walk())
+    return inside and not side.has(Op.DERIVATIVE)
+
+
+def _variables(side: Expr) -> Iterator[Expr]:
+    for node in side.walk():
+        if node.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
+            yield from _things(node.args[1], sizes=True)
+
+
+def _things(expr: Expr, sizes: bool, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
+    """Free letters, particular members, and each use of a function that has no formula."""
+    if expr.op in BINDERS:
+        body, variable, over = expr.args
+        yield from _things(body, sizes, bound | {variable.key})
+        if sizes or expr.op not in _SUMS:
+            yield from _things(over, sizes, bound)
+        return
+    if expr.op is Op.SYMBOL and expr.key not in bound:
+        yield expr
+    elif expr.op is Op.MEMBER:
+        general = any(index.unknowns for index in expr.args)
+        yield symbol(letter(expr.key)) if general else expr
+    elif expr.op in (Op.CALL, Op.PROBABILITY):
+        yield substitute(expr, dict.fromkeys(map(symbol, bound), _BOUND))
+    if sizes or expr.op not in (Op.IDENTITY, Op.ONES):
+        for part in expr.args:
+            yield from _things(part, sizes, bound)
+
+
+def _is_declared(thing: Expr, known: Known) -> bool:
+    if thing.op is Op.PROBABILITY:
+        return repr(thing) in known.declared or thing.unknowns - {_BOUND.key} <= known.declared
+    names = (thing.key, thing.name, f"{thing.name}_", f"{thing.name}^_", singled_out(thing))
+    return any(name in known.declared for name in names)
+
+
+def _is_idle(thing: Expr, side: Expr, known: Known) -> bool:
+    """Whether the side has the same value whatever the thing is, as x + y − y has for y."""
+    if thing.op is not Op.SYMBOL or thing.key not in side.unknowns or side.op is Op.RELATION:
+        return False
+    other = fresh(thing.name, side.unknowns)
+    context = known.context
+    if thing.key in context.declarations:
+        context = context.declaring({other.key: context.declarations[thing.key]})
+    return holds(relation(side, "=", substitute(side, {thing: other})), context)

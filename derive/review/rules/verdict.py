@@ -1,0 +1,88 @@
+"""From the engine's outcome to a verdict. A counterexample alone never makes a step wrong."""
+
+from dataclasses import replace
+
+from derive.diagnosis import judge
+from derive.model.context import SCALAR
+from derive.model.outcome import Outcome, Refuted
+from derive.model.shapes import ShapeError
+from derive.model.step import Obstacle, Result, Verdict
+from derive.notation import to_text
+from derive.review.guard import Failure
+from derive.review.page.cues import Stance
+from derive.review.rules import rescues
+from derive.review.rules.claims import INTRODUCED_AS, is_asserted, is_requirement, why_no_claim
+from derive.review.rules.gaps import missing_fact
+from derive.review.rules.question import Question, agrees
+from derive.review.rules.strangers import leaked_indices, strangers
+from derive.review.rules.typos import is_substantial, slip_in, suggestion
+
+MAX_TYPO_STRANGERS = 2  # one token can take one unknown away, and bring one in
+
+
+def verdict(question: Question, outcome: Outcome) -> Result:
+    plain = judge(question.claim, outcome)
+    if agrees(outcome):
+        return plain
+    if result := _first(rescues.READINGS, question):
+        return result
+    excuse = why_no_claim(question)
+    if not isinstance(outcome, Refuted):
+        if excuse:
+            return question.given(excuse)
+        assert plain.obstacle is not None
+        return Failure(plain.obstacle, plain.reason).result(question.step)
+    if excuse and not _may_be_typo(question):
+        return question.given(excuse)
+    return _mismatch(question, plain, excuse)
+
+
+def shape_verdict(question: Question, error: ShapeError) -> Result:
+    """Shapes that clash are a finding only where the author stated them all."""
+    keys = [key for key in error.expr.unknowns if question.context.shape(key) != SCALAR]
+    loose = error.expr.unknowns - question.known.declared
+    reason = f"the shapes do not fit: {error.message}"
+    if not keys or any(question.context.declarations[key].inferred for key in keys):
+        return Failure(Obstacle.UNDECIDED, reason).result(question.step)
+    if question.stance is Stance.DISOWNED:
+        return question.given(INTRODUCED_AS[Stance.DISOWNED])
+    return Result(question.step, Verdict.DOUBTFUL if loose else Verdict.WRONG, reason)
+
+
+def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
+    unexplained = [] if question.insisted else strangers(question.known)
+    if excuse or unexplained:
+        names = ", ".join(map(to_text, unexplained[:3]))
+        reason = excuse or f"it rests on something about {names} that the page does not state"
+        given = question.given(reason) if excuse else question.given(reason, _TO_STATE)
+        if len(unexplained) > MAX_TYPO_STRANGERS or not _may_be_typo(question):
+            return given
+        if not (repair := slip_in(question.claim)):
+            return given
+        doubted = replace(wrong, verdict=Verdict.DOUBTFUL, reason=suggestion(repair))
+        return _first(rescues.EXCUSES, question) or doubted
+    if not question.insisted and (result := _first(rescues.EXCUSES, question)):
+        return result
+    if not is_asserted(question) and (fact := missing_fact(question)):
+        return replace(
+            wrong, verdict=Verdict.DOUBTFUL, reason=f"holds only if {fact}", advice=_TO_STATE
+        )
+    leaks = (f"{index.name} is used outside its sum" for index in leaked_indices(question.known))
+    return replace(wrong, notes=(*wrong.notes, *leaks))
+
+
+_TO_STATE = "state the missing fact with `derive: assume`, or add `derive: claim`"
+
+
+def _may_be_typo(question: Question) -> bool:
+    if question.stance is Stance.DISOWNED or is_requirement(question):
+        return False
+    if question.first and (question.stance in INTRODUCED_AS or question.restates):
+        return False
+    return question.step.sign in ("=", "⇒", "⇔") and all(
+        map(is_substantial, question.statement.args)
+    )
+
+
+def _first(rules: tuple[rescues.Rescue, ...], question: Question) -> Result | None:
+    return next(filter(None, (rule(question) for rule in rules)), None)

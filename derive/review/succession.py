@@ -1,0 +1,142 @@
+"""Equations that follow one another with no arrow between them."""
+
+from dataclasses import dataclass, replace
+
+from derive.diagnosis import judge
+from derive.engine import holds
+from derive.model.expr import Expr, Op
+from derive.model.outcome import Proved
+from derive.model.step import Verdict
+from derive.review.chain import HOLDING, ChainReview, Judged, Surroundings
+from derive.review.guard import guarded
+from derive.review.page.chains import Mark, Run
+from derive.review.page.cues import Stance, references
+from derive.review.reading.equations import Equation
+from derive.review.reading.setting import Known, Setting
+from derive.review.rules.question import attempt_arrow, is_impossible
+from derive.review.rules.typos import slip_in
+
+REACH = 3  # sentences within which one equation is taken to lead to the next
+
+
+@dataclass(eq=False)
+class Line:
+    run: Run
+    equation: Equation
+    judged: list[Judged]  # its chain's; the first is revised here
+    opening: Equation  # the relation at its first sign
+    derived: bool = False  # it follows from an earlier line
+    broken_from: "Line | None" = None  # the line before, with the same unknowns, which it belies
+
+
+class Succession:
+    def __init__(self) -> None:
+        self._recent: list[Line] = []
+        self._labelled: dict[str, Line] = {}
+
+    def interrupt(self) -> None:
+        self._recent.clear()
+
+    def follow(self, line: Line, around: Surroundings) -> None:
+        """Prove a line's first step from an earlier line, or doubt it for belying that one."""
+        if line.judged[0].result.verdict not in HOLDING and around.stance not in _FRESH:
+            guarded(line.run.marks[0].place, around.seconds, lambda: self._relate(line, around))
+
+    def remember(self, line: Line) -> None:
+        verdicts = [judged.result.verdict for judged in line.judged]
+        if Verdict.WRONG in verdicts and not line.broken_from:
+            self._recent.clear()
+        elif line.run.stance not in (Stance.GOAL, Stance.DISOWNED) and line.equation.usual:
+            same_kind = [
+                old for old in self._recent if old.run.maths.inline == line.run.maths.inline
+            ]
+            self._recent = [old for old in self._recent if old not in same_kind[:-1]] + [line]
+            self._labelled |= dict.fromkeys(line.run.labels, line)
+
+    def _earlier(self, line: Line) -> list[Line]:
+        maths, sign = line.run.maths, line.run.marks[0].sign
+        cited = references(f"{maths.before or maths.prior} {sign.remark}")
+        near = (old for old in self._recent if maths.sentence - old.run.maths.sentence <= REACH)
+        found = [*near, *(self._labelled[name] for name in cited if name in self._labelled)]
+        return list(dict.fromkeys(reversed(found)))
+
+    def _relate(self, line: Line, around: Surroundings) -> None:
+        earlier = self._earlier(line)
+        for old in earlier:
+            if old.judged[0].result.verdict is Verdict.WRONG or not _prove(old, line, around):
+                continue
+            skipped = earlier[0] if earlier[0].broken_from is old else None
+            if skipped:
+                _accuse(old, skipped, around, certain=True)
+            elif old.broken_from and _adjoins(old, line):
+                _accuse(old.broken_from, old, around, certain=False)
+            return
+        if earlier and line.judged[0].result.verdict is not Verdict.WRONG:
+            _suspect(earlier[0], line, around)
+
+
+_FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
+
+
+def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
+    premise, conclusion = old.equation.usual, line.opening.usual
+    if premise is None or conclusion is None or premise == conclusion:
+        return None
+    if not premise.unknowns & conclusion.unknowns:
+        return None
+    setting = Setting([premise, conclusion], around.scope, _subjects(premise, conclusion))
+    return setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
+
+
+def _subjects(*statements: Expr) -> list[Expr]:
+    """The names that equations solve for; their definitions would make a comparison empty."""
+    relations = (n for statement in statements for n in statement.walk() if n.op is Op.RELATION)
+    return [node.args[0] for node in relations if node.name == "="]
+
+
+def _prove(old: Line, line: Line, around: Surroundings) -> bool:
+    known = _implication(old, line, around)
+    if known is None or not holds(known.statement, known.context):
+        return False
+    outcome = attempt_arrow(known.statement, known.context)
+    if not isinstance(outcome, Proved) or is_impossible(known.statement.args[0], known.context):
+        return False
+    claim, before = line.judged[0]
+    premise = known.statement.args[0]
+    outcome = replace(outcome, using=(premise, *outcome.using))
+    result = judge(claim, replace(outcome, method=f"from the equation before, by {outcome.method}"))
+    line.judged[0], line.derived = Judged(claim, replace(result, step=before.step)), True
+    return True
+
+
+def _adjoins(old: Line, line: Line) -> bool:
+    """No words stand between the two."""
+    maths = line.run.maths
+    return not maths.inline and (maths is old.run.maths or not (maths.before or maths.prior))
+
+
+def _suspect(old: Line, line: Line, around: Surroundings) -> None:
+    premise, conclusion = old.equation.usual, line.opening.usual
+    if premise is None or conclusion is None or premise.unknowns != conclusion.unknowns:
+        return
+    if _adjoins(old, line) and premise.name == conclusion.name and premise != conclusion:
+        line.broken_from = old
+        if old.derived:
+            _accuse(old, line, around, certain=False)
+
+
+def _accuse(old: Line, line: Line, around: Surroundings, certain: bool) -> None:
+    """In a run of rearrangements, each line is meant to follow: judge it as after an arrow."""
+    mark = line.run.marks[0]
+    arrow = Mark(replace(mark.sign, name="⇒"), mark.maths)
+    both = [side.usual for side in (old.equation, line.opening) if side.usual]
+    apart = replace(around, stance=Stance.NEUTRAL, without=_subjects(*both))
+    [(claim, result)] = ChainReview([old.equation, line.opening], [arrow], apart).judged()
+    if result.verdict is not Verdict.WRONG:
+        return
+    if not certain and not slip_in(claim):
+        result = replace(result, verdict=Verdict.DOUBTFUL, advice=_IF_NEW)
+    line.judged[0] = Judged(claim, result)
+
+
+_IF_NEW = "if this is a new equation, mark it with `derive: given`"
