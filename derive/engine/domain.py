@@ -13,6 +13,8 @@ def requirements(expr: Expr) -> list[Expr]:
 
 
 def _required(expr: Expr) -> Iterator[Expr]:
+    if not expr.has(Op.DIV, Op.FUNCTION, Op.ROOT, Op.POW):
+        return
     if expr.op in (Op.SUM, Op.PRODUCT):
         body, index, over = expr.args
         yield from (Expr(Op.FORALL, (fact, index, over)) for fact in _required(body))

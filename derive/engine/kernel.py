@@ -105,12 +105,12 @@ def _refutation(statement: Expr, context: Context) -> Counterexample | None:
 
 def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:
     """What the right side needs that neither the left side nor the context provides."""
-    if problem.statement.op is not Op.RELATION:
+    if problem.statement.op is not Op.RELATION or problem.statement.has(Op.DERIVATIVE):
         return ()
     left, right = problem.statement.args
     before = requirements(left)
     new = [fact for fact in requirements(right) if fact not in before]
-    if not new or problem.statement.has(Op.DERIVATIVE):
+    if not new:
         return ()
     algebra = Algebra(
         replace(problem.context, facts=(*problem.context.facts, *conditions, *before))

@@ -28,7 +28,8 @@ def unfold(expr: Expr, context: Context) -> Expr:
 def prepare(statement: Expr, context: Context) -> Problem:
     unfolder = _Unfolder(context)
     unfolded = unfolder.whole(statement)
-    waiting = {fact: _Unfolder(context).whole(fact) for fact in context.facts}
+    of_facts = _Unfolder(context)
+    waiting = {fact: of_facts.whole(fact) for fact in context.facts}
     names, facts = unfolded.unknowns, dict[Expr, Expr]()
     for definition in {d.head: d for d in context.definitions}.values():
         if _still_binds(definition, [unfolded, *waiting.values()]):
@@ -136,11 +137,16 @@ class _Unfolder:
         self.definitions: dict[str, list[Definition]] = {}
         for definition in reversed(context.definitions):
             self.definitions.setdefault(_label(definition.head), []).append(definition)
+        # What can change: a defined name, a member that is an entry, a call with primes.
+        shaped = [key for key, known in context.declarations.items() if known.shape != SCALAR]
+        self.keys = {*self.definitions, *shaped, *(f"{key}_" for key in shaped)}
+        self.heads = {Op.CALL, *(d.head.op for d in context.definitions if not d.head.key)}
         self.used: list[Definition] = []
         self.count = 0
         self.memo: dict[tuple[Expr, frozenset[str]], Expr] = {}
 
     def whole(self, expr: Expr) -> Expr:
+        self.count = 0
         found = self.unfold(expr, frozenset())
         if self.count and _size(found, {}) > MAX_NODES:
             raise BudgetSpent(f"definitions unfold to more than {MAX_NODES:,} nodes")
@@ -148,7 +154,7 @@ class _Unfolder:
 
     def unfold(self, expr: Expr, held: frozenset[str]) -> Expr:
         """`held` names what stays as it is: bound variables, and definitions being unfolded."""
-        if not expr.args and expr.key not in self.definitions:
+        if expr.ops.isdisjoint(self.heads) and expr.unknowns.isdisjoint(self.keys):
             return expr
         if (expr, held) not in self.memo:
             self.memo[expr, held] = self._node(expr, held)

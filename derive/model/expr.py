@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum, auto
 from fractions import Fraction
+from operator import attrgetter, is_
 from typing import NamedTuple
 
 
@@ -86,6 +87,7 @@ FUNCTIONS = frozenset(
     )
 )
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
+_hash_of, _unknowns_of, _ops_of = map(attrgetter, ("_hash", "unknowns", "ops"))
 _KEY_SUFFIX = {Op.SYMBOL: "", Op.MEMBER: "_", Op.CALL: "()"}
 
 
@@ -102,7 +104,7 @@ class Expr:
     Brackets have no node: nesting keeps them. Nothing is ever simplified on construction.
     """
 
-    __slots__ = ("_hash", "_unknowns", "args", "name", "op", "span", "style")
+    __slots__ = ("_hash", "_ops", "_unknowns", "args", "name", "op", "span", "style")
     __match_args__ = ("op", "args", "name")
 
     def __init__(
@@ -118,8 +120,9 @@ class Expr:
         self.name = name
         self.span = span
         self.style = style
-        self._hash: int = hash((op, name, *[arg._hash for arg in args]))
+        self._hash: int = hash((op, name, *map(_hash_of, args)))
         self._unknowns: frozenset[str] | None = None
+        self._ops: frozenset[Op] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -160,8 +163,15 @@ class Expr:
                 self._unknowns = (body.unknowns - {variable.key}) | over.unknowns
             else:
                 own = frozenset((self.key,) if self.op in _KEY_SUFFIX else ())
-                self._unknowns = own.union(*[arg.unknowns for arg in self.args])
+                self._unknowns = own.union(*map(_unknowns_of, self.args))
         return self._unknowns
+
+    @property
+    def ops(self) -> frozenset[Op]:
+        """Every kind of node in the tree, so that a pass can skip what does not concern it."""
+        if self._ops is None:
+            self._ops = frozenset((self.op,)).union(*map(_ops_of, self.args))
+        return self._ops
 
     @property
     def rational(self) -> Fraction | None:
@@ -183,16 +193,18 @@ class Expr:
             pending.extend(reversed(node.args))
 
     def has(self, *ops: Op) -> bool:
-        return any(node.op in ops for node in self.walk())
+        return not self.ops.isdisjoint(ops)
 
     def with_args(self, args: Iterable[Expr]) -> Expr:
         new = tuple(args)
-        if len(new) == len(self.args) and all(a is b for a, b in zip(new, self.args, strict=True)):
+        if len(new) == len(self.args) and all(map(is_, new, self.args)):
             return self
         return Expr(self.op, new, self.name, self.span, self.style)
 
     def transform(self, rule: Callable[[Expr], Expr]) -> Expr:
         """Apply `rule` to every node, children first."""
+        if not self.args:
+            return rule(self)
         return rule(self.with_args([arg.transform(rule) for arg in self.args]))
 
     def __add__(self, other: Expr | int) -> Expr:

@@ -25,6 +25,7 @@ e^{\log x} = x
 \log(e^{x+1000} + e^{1000}) = 1000 + \log(1 + e^x)
 x^{\log y} = y^{\log x}
 x^a x^b = x^{a+b}
+(xy)^a = x^a y^a
 (xy)^a = x^a y^a ; x > 0 ; y > 0
 \log_2 8 = 3
 \sqrt{(x-3)(x-5)} = \sqrt{x-3}\sqrt{x-5}

@@ -3,7 +3,15 @@
 from derive.engine.algebra.field import Field, NotScalar, Scope
 from derive.engine.algebra.form import Atom, Form, Kind
 from derive.engine.algebra.powers import product
-from derive.engine.algebra.signs import NONZERO, OF_RELATION, Signs, signs
+from derive.engine.algebra.signs import (
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    OF_RELATION,
+    Signs,
+    is_nonnegative,
+    signs,
+)
 from derive.model.expr import INFINITY, ZERO, Expr, Op, function, relation
 
 
@@ -29,7 +37,9 @@ def sign(field: Field, form: Form) -> Form:
 
 
 def is_zero(field: Field, form: Form) -> Form:
-    if form.is_zero or 0 not in signs(field, form):
+    summed = any(atom.name in field.dummies and atom.integer for atom in form.atoms)
+    # The sum will solve for its index, which is cheaper than asking for a sign.
+    if form.is_zero or (not summed and 0 not in signs(field, form)):
         return field.constant(int(form.is_zero))
 
     def created(atom: Atom) -> None:
@@ -44,17 +54,18 @@ def is_zero(field: Field, form: Form) -> Form:
 
 
 def has_sign(field: Field, form: Form, wanted: Signs) -> Form:
+    if wanted in (NULL, NONZERO):
+        return is_zero(field, form) if wanted == NULL else -is_zero(field, form) + 1
+    if wanted == NONNEGATIVE and is_nonnegative(field, form):
+        return field.one
     allowed = signs(field, form)
     if allowed <= wanted or not allowed & wanted:
         return field.constant(int(allowed <= wanted))
-    below, at, above = (int(value in wanted) for value in (-1, 0, 1))
-    zero = is_zero(field, form)
-    found = zero * at + (-zero + 1) * (above + below) / 2
-    if above == below:
-        return found
     if not form.is_real:
         raise NotScalar
-    return found + sign(field, form) * (above - below) / 2
+    below, at, above = (int(value in wanted) for value in (-1, 0, 1))
+    zero = is_zero(field, form)
+    return zero * at + (-zero + 1 + sign(field, form) * (above - below)) / 2
 
 
 def truth(scope: Scope, condition: Expr) -> Form:

@@ -180,7 +180,7 @@ def _bound(field: Field, form: Form, strict: bool) -> None:
 
 def place(field: Field, dummy: Dummy, atom: Atom) -> None:
     """What a bound variable's domain says of it. The ends of an integral do not count."""
-    domain, form = dummy.domain, field.polynomial(atom.generator)
+    domain, form = dummy.domain, field.bare(atom)
     atom.integer = domain.discrete
 
     def bound() -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import lcm
 
 from flint import fmpq
@@ -28,7 +29,7 @@ class NotScalar(Exception):
 class Plan:
     """What earlier runs learnt, such as that eˣ must be built from a smaller e^(x/2)."""
 
-    capacity: int = 24
+    capacity: int = 16
     complex: bool = False
     divisions: dict[Hashable, int] = field(default_factory=dict)
 
@@ -50,7 +51,7 @@ class Domain:
     low: Form | None = None
     high: Form | None = None
 
-    @property
+    @cached_property
     def length(self) -> Form | None:
         """How many integers it holds, unless that is negative."""
         return None if self.low is None or self.high is None else self.high - self.low + 1
@@ -150,7 +151,13 @@ class Field(Ring):
     def value(self, atom: Atom) -> Form:
         if atom in self.solved:
             return self.solved[atom]
-        return self.fraction(atom.generator, self.unit)
+        return self.fraction(atom.generator, self.unit) if self.relations else self.bare(atom)
+
+    def bare(self, atom: Atom) -> Form:
+        """The atom itself, whatever an equation says of it."""
+        if atom.form is None:
+            atom.form = self.polynomial(atom.generator)
+        return atom.form
 
     def _twin(
         self, kind: Kind, name: str, args: tuple[Form, ...], bound: tuple[str, ...]
@@ -172,7 +179,7 @@ class Field(Ring):
             return self.capacity - 1 - len(self.atoms)
         if self.capacity >= MAX_ATOMS:
             raise BudgetSpent(f"a normal form has more than {MAX_ATOMS:,} atoms")
-        self.plan.capacity = min(self.capacity * 4, MAX_ATOMS)
+        self.plan.capacity = min(self.capacity * 3, MAX_ATOMS)
         raise Restart
 
     def division(self, kind: Kind, whole: Form, multiple: fmpq, limit: int) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import reduce
+from itertools import compress
 from math import comb
 from typing import Any
 
@@ -63,6 +64,7 @@ class Atom:
     real: bool = True
     order: int = 0  # this power of it, if any, is free of it
     expr: Expr | None = None
+    form: Form | None = None
 
 
 class Ring:
@@ -127,11 +129,12 @@ class Ring:
 
 
 class Form:
-    __slots__ = ("_atoms", "_factors", "_key", "_terms", "bottom", "ring", "top")
+    __slots__ = ("_atoms", "_factors", "_free", "_key", "_terms", "bottom", "ring", "top")
 
     def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
         self.ring, self.top, self.bottom = ring, top, bottom
         self._key: str | None = None
+        self._free: frozenset[str] | None = None
         self._atoms: tuple[Atom, ...] | None = None
         self._terms: list[tuple[fmpq, Monomial]] | None = None
         self._factors: tuple[fmpq, list[tuple[Form, int]]] | None = None
@@ -172,20 +175,18 @@ class Form:
 
     @property
     def denominator(self) -> Form:
-        return self.ring.polynomial(self.bottom)
+        return self.ring.one if self.is_polynomial else self.ring.polynomial(self.bottom)
 
     @property
     def atoms(self) -> tuple[Atom, ...]:
         if self._atoms is None:
-            degrees = self.top.degrees()
-            known = self.ring.atoms
-            if self.is_zero:
-                self._atoms = ()
-            elif self.is_polynomial:
-                self._atoms = tuple([atom for atom in known if degrees[atom.position]])
+            if self.top.is_constant():
+                degrees = self.bottom.degrees()
+            elif self.bottom.is_one():
+                degrees = self.top.degrees()
             else:
-                below = self.bottom.degrees()
-                self._atoms = tuple([a for a in known if degrees[a.position] or below[a.position]])
+                degrees = tuple(map(max, self.top.degrees(), self.bottom.degrees()))
+            self._atoms = tuple(compress(self.ring.atoms, reversed(degrees)))
         return self._atoms
 
     @property
@@ -197,7 +198,9 @@ class Form:
 
     @property
     def free(self) -> frozenset[str]:
-        return frozenset().union(*[atom.free for atom in self.atoms])
+        if self._free is None:
+            self._free = frozenset().union(*[atom.free for atom in self.atoms])
+        return self._free
 
     @property
     def is_real(self) -> bool:
@@ -253,6 +256,8 @@ class Form:
     def split(self, inner: Callable[[Atom], bool]) -> list[tuple[Form, Form]]:
         """This as a sum of (outer coefficient) × (inner monomial over an inner denominator)."""
         ring = self.ring
+        if self.is_polynomial and len(self.top) == 1 and all(map(inner, self.atoms)):
+            return [(ring.constant(self.lead), self if self.lead == 1 else self / self.lead)]
         if self.is_polynomial:
             return [(outer, ring.monomial(inside)) for inside, outer in self.collect(inner).items()]
         parts = [part.top for part in self.denominator.collect(inner).values()]
@@ -302,11 +307,11 @@ class Form:
         count = max(len(self.top), len(self.bottom))
         return comb(abs(exponent) + count - 1, count - 1)
 
-    def _lift(self, other: Form | int | fmpq) -> Form:
-        return other if isinstance(other, Form) else self.ring.constant(other)
-
     def __add__(self, other: Form | int | fmpq) -> Form:
-        other = self._lift(other)
+        if not isinstance(other, Form):
+            return Form(self.ring, self.top + self.bottom * other, self.bottom)
+        if self is self.ring.zero:
+            return other
         if self.bottom == other.bottom:
             if self.bottom.is_one():
                 return Form(self.ring, self.top + other.top, self.bottom)
@@ -323,11 +328,14 @@ class Form:
     def __mul__(self, other: Form | int | fmpq) -> Form:
         if not isinstance(other, Form):
             return Form(self.ring, self.top * other, self.bottom) if other else self.ring.zero
+        if self is self.ring.one:
+            return other
         top, bottom = _product(self.top, other.top), _product(self.bottom, other.bottom)
         return self.ring.fraction(top, bottom)
 
     def __truediv__(self, other: Form | int | fmpq) -> Form:
-        other = self._lift(other)
+        if not isinstance(other, Form):
+            return self if other == 1 else Form(self.ring, self.top / other, self.bottom)
         top, bottom = _product(self.top, other.bottom), _product(self.bottom, other.top)
         return self.ring.fraction(top, bottom)
 

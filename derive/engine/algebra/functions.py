@@ -177,10 +177,8 @@ def _arc(name: str, forward: str) -> Callable[[Field, Form], Form]:
 
 def _from_parts(name: str, pick: Callable[[Form, Form, Form], Form]) -> Callable[..., Form]:
     def rule(field: Field, z: Form) -> Form:
-        both = powers.parts(field, z) if field.plan.complex else None
-        if both is None and field.plan.complex:
-            return opaque(field, name, z)
-        return pick(z, *(both or (z, field.zero)))
+        both = powers.parts(field, z)
+        return opaque(field, name, z) if both is None else pick(z, *both)
 
     return rule
 

@@ -96,7 +96,7 @@ def _exp_atom(field: Field, exponent: Form) -> Form:
     def build(tree: Expr) -> Expr:
         for atom in exponent.atoms:
             if atom.kind is Kind.LOG and exponent.degree(atom) == 1:
-                rest = exponent / field.polynomial(atom.generator)
+                rest = exponent / field.bare(atom)
                 return field.expression(absolute(field, atom.args[0])) ** field.expression(rest)
         return E if tree == ONE else function("exp", tree)
 
@@ -191,8 +191,7 @@ def _log_of_factor(field: Field, factor: Form) -> Form:
 
 def absolute(field: Field, form: Form) -> Form:
     if not form.is_real:
-        both = parts(field, form) if field.plan.complex else None
-        if both is None:
+        if (both := parts(field, form)) is None:
             return field.intern(Kind.ABS, "modulus", (form,), _bars, created=_is_real)
         return exp(field, log_abs(field, both[0] ** 2 + both[1] ** 2) / 2)
     allowed = signs(field, form)
@@ -243,8 +242,11 @@ def _alias(field: Field, form: Form) -> Form:
 
 def _power_atom(field: Field, base: Form, exponent: Form) -> Form:
     def created(atom: Atom) -> None:
-        atom.real &= exponent.is_integer
         atom.integer = base.is_integer and exponent.is_number and exponent.is_integer
+        if field.plan.complex:
+            atom.real &= exponent.is_integer
+        elif (base + 1).is_zero:
+            _obeys(field, atom, 2, field.one)  # it is only defined at integers
 
     return field.intern(Kind.POWER, "", (base, exponent), Expr.__pow__, created=created)
 
@@ -263,8 +265,8 @@ def power(field: Field, base: Form, exponent: Form) -> Form:
             raise Undefined
         if allowed <= NONNEGATIVE or (exponent.is_number and not field.plan.complex):
             return exp(field, exponent * log_abs(field, base))
-    elif exponent.is_number and not field.plan.complex:
-        return _power_atom(field, base, exponent)
+        if allowed <= NONPOSITIVE and not (base + 1).is_zero:
+            return power(field, -base, exponent) * power(field, -field.one, exponent)
     if not exponent.is_integer:
         return _split_power(field, base, exponent)
     scale, factors = base.factors
@@ -284,14 +286,20 @@ def _factor_power(field: Field, factor: Form, exponent: Form) -> Form:
 
 
 def _split_power(field: Field, base: Form, exponent: Form) -> Form:
-    """On the principal branch, b^(x + y) = bˣ·bʸ whatever the sign of b."""
-
-    def piece(scale: fmpq, term: Form) -> Form:
-        if term.is_number and scale.q == 1:
-            return integer_power(field, base, int(scale.p))
-        return integer_power(field, _power_atom(field, base, term / int(scale.q)), int(scale.p))
-
-    return product(field, [piece(k.lead, term) for k, term in exponent.split(lambda _: True)])
+    """Only integer terms leave the exponent: (−1)^(a + b) can be real where (−1)ᵃ is not."""
+    found, rest = field.one, exponent
+    for scale, term in exponent.split(lambda _: True):
+        if (
+            term.is_integer
+            and (count := int(scale.lead.floor()))
+            and (term.is_number or scale.is_integer)
+        ):
+            unit = base if term.is_number else _power_atom(field, base, term)
+            found *= integer_power(field, unit, count)
+            rest -= term * count
+    if rest.is_zero:
+        return found
+    return found * _power_atom(field, base, rest)
 
 
 def root(field: Field, base: Form, degree: Form) -> Form:

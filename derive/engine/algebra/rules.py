@@ -109,7 +109,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
 
     def created(atom: Atom) -> None:
         if field.universals:
-            facts.instantiate(field, field.expression(field.polynomial(atom.generator)))
+            facts.instantiate(field, field.expression(field.bare(atom)))
 
     return _unknown(
         scope, expr, Kind.APPLIED, repr(frame), tuple(args), build, frame.unknowns, created

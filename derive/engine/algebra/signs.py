@@ -15,7 +15,7 @@ from derive.engine.algebra.field import Bound, Domain, Field
 from derive.engine.algebra.form import Atom, Form, Kind, Monomial
 from derive.engine.numeric import enclose
 from derive.model.budget import tick
-from derive.model.expr import INFINITY, Op
+from derive.model.expr import INFINITY, PI, Op
 
 Signs = frozenset[int]
 
@@ -72,7 +72,9 @@ def signs(field: Field, form: Form) -> Signs:
 
 
 def is_nonnegative(field: Field, form: Form) -> bool:
-    return signs(field, form) <= NONNEGATIVE
+    read_pending(field)
+    stated = (b for atom in form.atoms[:1] for b in field.bounds.get(atom, ()))
+    return any(form.key == bound.form.key for bound in stated) or signs(field, form) <= NONNEGATIVE
 
 
 def read_pending(field: Field) -> None:
@@ -101,7 +103,7 @@ def _of_atom(field: Field, atom: Atom) -> Signs:
     read_pending(field)
     if atom not in field.signs:
         field.signs[atom] = ANY
-        form = field.polynomial(atom.generator)
+        form = field.bare(atom)
         field.signs[atom] = found = _by_meaning(field, atom) & _by_value(field, form)
         if len(found) > 1:
             found &= _by_bounds(field, form)
@@ -161,12 +163,11 @@ def over(field: Field, body: Signs, domain: Domain) -> Signs:
 
 
 def _of_wave(field: Field, atom: Atom) -> Signs:
-    pi = next((a for a in field.atoms if (a.kind, a.name) == (Kind.CONSTANT, "π")), None)
-    if pi is None:
-        return ANY
-    half_turn = field.value(pi)
+    half_turn = field.root.normal(PI)
     angle = atom.args[0] + (half_turn / 2 if atom.kind is Kind.COS else 0)
-    ends = signs(field, angle) | signs(field, half_turn - angle)
+    ends = signs(field, angle)
+    if ends <= NONNEGATIVE:
+        ends |= signs(field, half_turn - angle)
     return ends if ends <= NONNEGATIVE else ANY
 
 
@@ -264,7 +265,7 @@ def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
         field.signs[key] = ANY
         known = field.bounds.setdefault(atom, [])
         rule = _OWN_BOUNDS.get(atom.name if atom.kind is Kind.FUNCTION else atom.kind)
-        own = list(rule(field, field.polynomial(atom.generator), *atom.args)) if rule else []
+        own = list(rule(field, field.bare(atom), *atom.args)) if rule else []
         for form, allowed in [*own, *_enclosure(field, atom)]:
             if form.is_polynomial and not allowed >= NONZERO:
                 bound = Bound(form if allowed <= NONNEGATIVE else -form, 0 not in allowed)
@@ -274,7 +275,7 @@ def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
 
 
 def _enclosure(field: Field, atom: Atom) -> list[tuple[Form, Signs]]:
-    form = field.polynomial(atom.generator)
+    form = field.bare(atom)
     ball = None if atom.free else enclose(field.expression(form), 64)
     if ball is None or not abs(ball) < 10**6:
         return []

@@ -113,7 +113,7 @@ def _by_steps(field: Field, term: Form, index: Dummy) -> Form | None:
         if solution := _solutions(field, atom.args[0], index):
             direction, cut = solution
             if is_nonnegative(field, cut - low + 1) and is_nonnegative(field, high - cut + 1):
-                rest = term / field.polynomial(atom.generator)
+                rest = term / field.bare(atom)
                 above = _resummed(field, rest, index, integers(field, cut + 1, high), None)
                 below = _resummed(field, rest, index, integers(field, low, cut - 1), None)
                 return (above - below) * direction
@@ -144,11 +144,19 @@ def _by_formula(field: Field, term: Form, index: Dummy) -> Form | None:
 
 def anchor(field: Field, term: Form, index: Dummy) -> tuple[int, Form] | None:
     """The subscript that a shift makes plain, as ±(index − root); the same whatever the shift."""
+    variable = field.root.normal(index.symbol)
+    subscripts = [
+        (atom, place, argument)
+        for atom in term.nested_atoms()
+        if atom.kind is Kind.APPLIED
+        for place, argument in enumerate(atom.args)
+        if index.symbol.name in argument.free
+    ]
+    if all(argument.key == variable.key for _, _, argument in subscripts):
+        return None
     found = [
         ((atom.name, place, -solution[0], -solution[1].offset, len(solution[1].key)), solution)
-        for atom in term.nested_atoms()
-        if atom.kind is Kind.APPLIED and index.symbol.name in atom.free
-        for place, argument in enumerate(atom.args)
+        for atom, place, argument in subscripts
         if (solution := _solutions(field, argument, index))
         and solution[1].free.isdisjoint(set(field.dummies) - term.free)
     ]
@@ -178,7 +186,11 @@ def _from_one(field: Field, term: Form, index: Dummy) -> Form | None:
     for end in (high, low - 1):
         extra = int(end.offset.floor())
         base = end - extra
-        if abs(extra) > MAX_PEELED or end.offset != extra or not is_nonnegative(field, base):
+        # An outer index as the lower end shows that the outer range is not empty.
+        natural = is_nonnegative(field, base) or all(
+            is_nonnegative(field, gap) for gap in (base - low + 1, low - 1)
+        )
+        if abs(extra) > MAX_PEELED or end.offset != extra or not natural:
             return None
         start = base + (min(extra, 0) + 1)
         peeled = _written_out(field, term, index, start, abs(extra)) * (1 if extra > 0 else -1)
@@ -200,7 +212,7 @@ def _flattened(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
         if opened := _opened(field, atom, indices, term.free | names):
             body, inner = opened
             every = [*indices, *inner]
-            body *= term / field.polynomial(atom.generator)
+            body *= term / field.bare(atom)
             parts = body.split(depends_on(*every))
             return sum((outer * _joint(field, part, every) for outer, part in parts), field.zero)
     return _ordered(field, term, indices)
@@ -229,7 +241,16 @@ def _opened(
 
 
 def _joint(field: Field, term: Form, indices: list[Dummy]) -> Form:
-    """Sum first over an index that a delta or a formula removes."""
+    """Sum unrelated indices apart, and first over an index that a delta or a formula removes."""
+    linked = _linked(term, indices)
+    if others := [index for index in indices if index not in linked]:
+        parts = term.split(depends_on(*linked))
+        products = (
+            _joint(field, b, linked) * _joint(field, a / a.lead, others) * a.lead for a, b in parts
+        )
+        return sum(products, field.zero)
+    if len(indices) == 1:
+        return total(field, term, indices[0])
     for index in indices:
         name = index.symbol.name
         atoms = [atom for atom in term.atoms if name in atom.free]
@@ -246,6 +267,16 @@ def _joint(field: Field, term: Form, indices: list[Dummy]) -> Form:
                     reduced = reduced if other is index else total(field, reduced, other)
                 return reduced
     return _flattened(field, term, indices)
+
+
+def _linked(term: Form, indices: list[Dummy]) -> list[Dummy]:
+    """The indices that the term's factors tie to the first."""
+    ties = [term.denominator.free, *(atom.free for atom in term.atoms)]
+    names = {index.symbol.name for index in indices}
+    reached = {indices[0].symbol.name}
+    for _ in indices:
+        reached = reached.union(*(tie & names for tie in ties if tie & reached))
+    return [index for index in indices if index.symbol.name in reached]
 
 
 def _ordered(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz_poly
 
 from derive.engine.algebra.field import Field
 from derive.engine.algebra.form import Atom, Form, Kind
-from derive.engine.algebra.powers import exp, imaginary, opaque, power
+from derive.engine.algebra.powers import exp, imaginary, power
 from derive.model.expr import PI, function, number
 
 MAX_ANGLE_TERMS = 4
@@ -23,8 +23,6 @@ Turn = tuple[Form, Form]  # cosine and sine
 
 def turn(field: Field, angle: Form) -> Turn:
     if not angle.is_real:
-        if not field.plan.complex:
-            return opaque(field, "cos", angle), opaque(field, "sin", angle)
         forward = exp(field, angle * imaginary(field))
         return (forward + forward**-1) / 2, (forward - forward**-1) / (imaginary(field) * 2)
     terms = [(scale.lead, term) for scale, term in angle.split(lambda _: True)]

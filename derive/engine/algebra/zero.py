@@ -9,6 +9,7 @@ Misses: whatever takes more goals than the caller allows.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive.engine.algebra import algebraic, powers
 from derive.engine.algebra.field import Field
@@ -45,22 +46,34 @@ def readable(expr: Expr) -> Expr:
 
 def settled(field: Field, rest: Form) -> Form:
     """The numerator, after the rewrites that need no further goal."""
-    for rewrite in (_merged_exponentials, _merged_operators, _without_zero_constants):
+    for rewrite in (_merged_powers, _merged_operators, _without_zero_constants):
         if not rest.is_zero:
             rest = rewrite(field, rest.numerator)
     return rest.numerator
 
 
-def _merged_exponentials(field: Field, rest: Form) -> Form:
-    if not any(
-        a.kind is Kind.EXP and not a.args[0].denominator.atom and not a.args[0].is_polynomial
-        for a in rest.atoms
-    ):
-        return rest
-    terms = list(rest.collect(lambda atom: atom.kind is Kind.EXP).items())
-    exponents = [sum((a.args[0] * k for a, k in inside), field.zero) for inside, _ in terms]
-    relative = (powers.exp(field, exponent - exponents[0]) for exponent in exponents)
-    return sum((outer * e for (_, outer), e in zip(terms, relative, strict=True)), field.zero)
+def _merged_powers(field: Field, rest: Form) -> Form:
+    """Add up the exponents of each base, where they do not split over their terms."""
+    whole = [
+        atom
+        for atom in rest.atoms
+        if atom.kind is Kind.POWER or (atom.kind is Kind.EXP and len(atom.args[0].bottom) > 1)
+    ]
+    for base in {_base(atom): atom.args[:-1] for atom in whole}.items():
+        rest = _merged_power(field, rest.numerator, *base) if not rest.is_zero else rest
+    return rest
+
+
+def _base(atom: Atom) -> str:
+    return atom.args[0].key if atom.kind is Kind.POWER else atom.kind
+
+
+def _merged_power(field: Field, rest: Form, key: str, base: tuple[Form, ...]) -> Form:
+    terms = rest.collect(lambda atom: _base(atom) == key)
+    exponents = [sum((a.args[-1] * k for a, k in inside), field.zero) for inside in terms]
+    raised = partial(powers.power, field, *base) if base else partial(powers.exp, field)
+    shares = zip(terms.values(), exponents, strict=True)
+    return sum((outer * raised(e - exponents[0]) for outer, e in shares), field.zero)
 
 
 def _operator_groups(field: Field, rest: Form) -> Iterator[tuple[Atom, Form, Form]]:
@@ -111,7 +124,9 @@ def _by_cases(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
             tree = readable(field.expression(field.value(atom)))
             cases = [relation(tree, "=", value) for value in field.choices[atom]]
         elif atom.kind in (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO) and atom.args[0].is_real:
-            allowed, tree = signs(field, atom.args[0]), readable(field.expression(atom.args[0]))
+            factors = [factor for factor, _ in atom.args[0].factors[1]]
+            first = next((f for f in factors if len(signs(field, f)) > 1), atom.args[0])
+            allowed, tree = signs(field, first), readable(field.expression(first))
             names = "=≠" if atom.kind is Kind.IS_ZERO else [_SIGN_NAMES[s] for s in sorted(allowed)]
             cases = [relation(tree, name, ZERO) for name in names]
         else:
