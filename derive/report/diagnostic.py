@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from derive.model.report import Notice
 from derive.model.step import Result, Verdict
 from derive.notation import to_text
-from derive.report.excerpt import formula, quoted, source_of
+from derive.report.excerpt import faults_in, formula, quoted, source_of
 from derive.report.findings import RULES, location
-from derive.report.lines import Line, paragraph
+from derive.report.lines import Line, in_maths, length, margin_under, paragraph
 from derive.report.wording import Lineage, Note, is_faulty, notes
 
 
@@ -27,8 +27,9 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
     if found:
         yield from quoted(*found, gutter, style, width)
     else:
-        yield from formula([bar, ("   ", "")], step.left, [result], width)
-        yield from formula([bar, (f" {step.sign} ", "")], step.right, [result], width)
+        faults, margin = faults_in([result]), [bar, ("   ", "")]
+        yield from formula(margin, step.left, faults, width, margin)
+        yield from formula([bar, (f" {step.sign} ", "")], step.right, faults, width, margin)
     consequences = lineage.consequences(result) if is_faulty(result) else ()
     yield from noted([*notes(result), *consequences], gutter + 1, width)
 
@@ -36,14 +37,13 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
 def noted(said: Iterable[Note], indent: int, width: int) -> Iterator[Line]:
     for label, text, maths, code in said:
         lead = [(f"{'':{indent}}= ", "gutter"), (label, label), (": ", "")]
-        margin = " " * (indent + len(label) + 4)
         shown = to_text(maths) if maths else " ".join(code.split())
-        if shown and len(f"{margin}{text} {shown}") <= width:
+        if shown and length(lead) + len(f"{text} {shown}") <= width:
             yield [*lead, (text + " ", ""), (shown, "fix")]
             continue
         yield from paragraph(lead, text, "", width)
         if shown:
-            yield from paragraph([(margin, "")], shown, "fix", width)
+            yield from paragraph(margin_under(lead), shown, "fix", width, in_maths)
 
 
 def notice(told: Notice, width: int) -> Iterator[Line]:

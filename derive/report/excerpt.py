@@ -1,29 +1,37 @@
 """Show a formula, or the author's own source, with the faulty part underlined."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
-from derive.model.expr import Span
+from derive.model.expr import Expr, Span
 from derive.model.source import Source
 from derive.model.step import Result, Side
 from derive.notation import split_text
-from derive.report.lines import Line, breaks, harmless
+from derive.report.lines import Line, breaks, harmless, in_maths, length, margin_under
 from derive.report.wording import side_text
 
 MAX_SOURCE_LINES = 4
 
+Faults = dict[Side | None, Expr | None]
 
-def formula(lead: Line, side: Side, faults: list[Result], width: int) -> Iterator[Line]:
-    """A side after `lead`, marked where one of `faults` points into it."""
-    part = next(
-        (r.diagnosis.part for r in faults if r.diagnosis and r.diagnosis.side is side), None
-    )
+
+def faults_in(results: Iterable[Result]) -> Faults:
+    """The faulty part of each side that has one; the first diagnosis to name a side counts."""
+    found = [result.diagnosis for result in results if result.diagnosis]
+    return {diagnosis.side: diagnosis.part for diagnosis in reversed(found)}
+
+
+def formula(
+    lead: Line, side: Side, faults: Faults, width: int, margin: Line | None = None
+) -> Iterator[Line]:
+    """A side after `lead`, with `margin` before any further lines."""
+    part = faults.get(side)
     before, inside, after = split_text(side.expr, part) if side.expr else (side_text(side), "", "")
     text = before + inside + after
     marked = Span(len(before) + inside.startswith(" "), len(before + inside))
-    margin: Line = [(" " * sum(len(piece) for piece, _ in lead), "")]
-    for start, end in breaks(text, max(width - len(margin[0][0]), 20)):
+    margin = margin or margin_under(lead)
+    for start, end in breaks(text, width - length(lead), in_maths):
         within = Span(max(marked.start - start, 0), max(min(marked.end, end) - start, 0))
         yield from _underlined(margin if start else lead, margin, text[start:end], within, "wrong")
 

@@ -7,11 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from derive.model.expr import Expr
-from derive.model.report import Chain, Report
-from derive.model.step import Result, Side
+from derive.model.report import Report
+from derive.model.step import Result
 from derive.notation import to_mathml
 from derive.report import chart, wording
-from derive.report.excerpt import source_of
+from derive.report.excerpt import faults_in, source_of
 from derive.report.findings import location
 
 QUOTED_CONTEXT = 40  # characters of the author's source on either side of a fault
@@ -55,7 +55,7 @@ def _environment() -> Environment:
         "chart": chart,
         "location": location,
         "maths": _maths,
-        "faulty_parts": _faulty_parts,
+        "faults_in": faults_in,
         "quotation": _quotation,
     }
     return environment
@@ -63,10 +63,6 @@ def _environment() -> Environment:
 
 def _maths(expr: Expr, highlight: Expr | None = None) -> Markup:
     return Markup(to_mathml(expr, highlight))
-
-
-def _faulty_parts(chain: Chain) -> dict[Side | None, Expr | None]:
-    return {r.diagnosis.side: r.diagnosis.part for r in reversed(chain.steps) if r.diagnosis}
 
 
 def _quotation(result: Result) -> tuple[str, str, str] | None:

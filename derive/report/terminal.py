@@ -13,7 +13,7 @@ from derive.model.report import Report
 from derive.model.step import Obstacle, Result, Verdict
 from derive.report.diagnostic import diagnostic, notice
 from derive.report.findings import fails
-from derive.report.lines import Line, harmless, paragraph
+from derive.report.lines import Line, banner, harmless, length, paragraph
 from derive.report.walkthrough import walkthrough
 from derive.report.wording import MARKS, Lineage, address, counted, headline, is_faulty, tally
 
@@ -89,16 +89,16 @@ def _is_finding(result: Result, strict: bool) -> bool:
 
 
 def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int) -> Iterator[Line]:
-    yield [("━━ ", "rule"), ("Summary", "bold"), (" " + "━" * (width - 11), "rule")]
+    yield banner("Summary", width)
     steps = [result for report in reports for result in report.steps]
     for result in (r for r in steps if is_faulty(r) and not r.inherited_from):
         mark = (f"{MARKS[result.verdict]} ", result.verdict.value)
         said = "; ".join(filter(None, (result.reason, lineage.carried(result))))
-        if len(where := address(result)) > width // 2:
-            yield [mark, (where, "bold")]
-            yield from paragraph([("    ", "")], said, "", width)
+        lead = [mark, (address(result), "bold")]
+        if length(lead) + len(said) + 2 <= width:
+            yield [*lead, ("  " + said, "")]
         else:
-            yield from paragraph([mark, (where, "bold"), ("  ", "")], said, "", width)
+            yield from (lead, *paragraph([("    ", "")], said, "", width))
     unread = sum(report.error is not None for report in reports)
     files = f", in {counted(len(reports) - unread, 'file')}" if len(reports) > 1 else ""
     skipped = f"; {counted(unread, 'file')} could not be checked" if unread else ""

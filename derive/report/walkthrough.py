@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from derive.model.report import Chain, Report
-from derive.model.step import Result, Verdict
+from derive.model.step import Result
 from derive.report.diagnostic import noted
-from derive.report.excerpt import formula, quoted, source_of
-from derive.report.lines import Line, paragraph
+from derive.report.excerpt import faults_in, formula, quoted, source_of
+from derive.report.lines import Line, banner, length, margin_under, paragraph
 from derive.report.wording import (
     MARKS,
     Lineage,
@@ -36,14 +36,13 @@ def walkthrough(report: Report, lineage: Lineage, width: int) -> Iterator[Line]:
 
 
 def _heading(report: Report, width: int) -> Iterator[Line]:
-    name = report.title or report.path
-    yield [("━━ ", "rule"), (name, "bold"), (" " + "━" * (width - len(name) - 4), "rule")]
+    yield banner(report.title or report.path, width)
     if about := [part for part in (report.title and report.path, numbering(report)) if part]:
         yield from paragraph([], ", ".join(about), "dim", width)
 
 
 def _chain(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
-    faults = [result for result in chain.steps if is_faulty(result) and not source_of(result)]
+    faults = faults_in(result for result in chain.steps if not source_of(result))
     before = None
     for result in chain.steps:
         step = result.step
@@ -65,20 +64,20 @@ def _chain(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[
 
 
 def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Iterator[Line]:
-    style, margin = result.verdict.value, (" " * indent, "")
-    label = f"{MARKS[result.verdict]} {result.verdict}"
+    style, faulty = result.verdict.value, is_faulty(result)
+    lead = [(" " * indent, ""), (f"{MARKS[result.verdict]} {style}", style), ("  ", "")]
     remark = " ".join(result.step.remark.split())
     why = lineage.origin(result) if result.inherited_from else result.reason
-    lead, hanging = [margin, (label, style), ("  ", "")], [(" " * (indent + len(label) + 2), "")]
-    weight = style if is_faulty(result) else "dim"
-    if not remark:
-        yield from paragraph(lead, why, weight, width)
-    elif not is_faulty(result) and len(f"{hanging[0][0]}{remark} ({why})") <= width:
-        yield [*lead, (remark, "remark"), (f" ({why})", "dim")]
+    if remark and not faulty:
+        why = f"({why})"
+    if remark and not faulty and length(lead) + len(f"{remark} {why}") <= width:
+        yield [*lead, (remark + " ", "remark"), (why, "dim")]
     else:
-        yield from paragraph(lead, remark, "remark", width)
-        yield from paragraph(hanging, why if is_faulty(result) else f"({why})", weight, width)
-    if result.verdict in (Verdict.WRONG, Verdict.DOUBTFUL) and (found := source_of(result)):
-        yield from quoted(*found, max(indent - 1, len(line_number(result))), style, width)
+        if remark:
+            yield from paragraph(lead, remark, "remark", width)
+        lead = margin_under(lead) if remark else lead
+        yield from paragraph(lead, why, style if faulty else "dim", width)
+    if faulty and (found := source_of(result)):
+        yield from quoted(*found, indent - 1, style, width)
     if not result.inherited_from:
         yield from noted(notes(result), indent, width)

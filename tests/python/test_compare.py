@@ -13,8 +13,9 @@ x, y = symbols("x y")
 i, j, n = symbols("i j n", integer=True)
 a, t = sympy.IndexedBase("a"), sympy.IndexedBase("t")
 A, B = sympy.MatrixSymbol("A", n, n), sympy.MatrixSymbol("B", n, n)
+f, g = symbols("f g", cls=sympy.Function)
 p = Symbol("p", positive=True)
-X, Z = sympy.stats.rv.RandomSymbol(Symbol("X")), sympy.stats.Normal("Z", 0, 2)
+X, Z = sympy.stats.rv.RandomSymbol(Symbol("X")), sympy.stats.Uniform("Z", 0, 6)
 binary = sympy.Contains(a[i], sympy.FiniteSet(0, 1))
 
 
@@ -32,6 +33,8 @@ binary = sympy.Contains(a[i], sympy.FiniteSet(0, 1))
         (Derivative(Sum(t[i] * a[i], (i, 1, n)), t[j]), a[j], [], "wrong"),
         (Sum(a[i] ** 2, (i, 1, n)), Sum(a[i], (i, 1, n)), [binary], "proved"),
         (Sum(a[i] ** 2, (i, 1, n)), Sum(a[i], (i, 1, n)), [], "wrong"),
+        (Derivative(f(g(x)), x), f(g(x)).diff(x), [], "proved"),
+        (x * sympy.sinc(x), sympy.sin(x), [], "proved"),
         (A * B, B * A, [], "wrong"),
         (sympy.Trace(A * B), sympy.Trace(B * A), [], "proved"),
         (sympy.Trace(A), Sum(A[i, i], (i, 0, n - 1)), [], "proved"),
@@ -47,8 +50,8 @@ def test_verdicts(left, right, assume, verdict):
 
 
 def test_a_distribution_is_never_ignored():
-    assert derive.compare(Variance(Z), 4).verdict != "wrong"
-    assert derive.compare(Variance(Z), 5).verdict not in ("proved", "tested")
+    assert derive.compare(Variance(Z), 3).verdict == "proved"
+    assert derive.compare(Variance(Z), 4).verdict == "wrong"
 
 
 def test_other_relations():

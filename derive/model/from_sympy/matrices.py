@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import sympy
+
 from derive.model.context import Shape
 from derive.model.expr import (
     ZERO,
@@ -10,6 +12,9 @@ from derive.model.expr import (
     Op,
 )
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
+from derive.model.from_sympy.unknowns import NotSupported
+
+_ENTRY = sympy.Dummy("t")
 
 
 def _shape(reader: Reader, sizes: Sequence[Any]) -> Shape:
@@ -45,6 +50,13 @@ def _elementwise(reader: Reader, args: Sequence[Any]) -> Expr:
     return body.with_args([reader.read(matrix)])
 
 
+def _hadamard_power(reader: Reader, args: Sequence[Any]) -> Expr:
+    matrix, exponent = args
+    if exponent.is_Matrix:
+        raise NotSupported("a matrix as an exponent is not supported")
+    return _elementwise(reader, (sympy.Lambda(_ENTRY, _ENTRY**exponent), matrix))
+
+
 RULES: dict[str, Rule] = {
     "MatrixSymbol": lambda reader, args: reader.unknowns.symbol(
         tuple(args), args[0].name, {}, _shape(reader, args[1:])
@@ -56,6 +68,9 @@ RULES: dict[str, Rule] = {
     "ZeroMatrix": lambda reader, sizes: ZERO * _ones(reader, sizes),
     "BlockMatrix": lambda reader, args: reader.read(args[0]),
     "DiagMatrix": plain(Op.DIAG),
+    "DiagonalOf": plain(Op.DIAG),
+    "Adjoint": plain(Op.TRANSPOSE),  # a MatrixSymbol's entries are real
+    "HadamardPower": _hadamard_power,
     "MatPow": plain(Op.POW),
     "Transpose": plain(Op.TRANSPOSE),
     "Trace": plain(Op.TRACE),

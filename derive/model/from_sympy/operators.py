@@ -13,7 +13,7 @@ from derive.model.expr import (
 )
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
-from derive.model.substitution import substitute
+from derive.model.substitution import fresh, substitute
 
 
 def _series(op: Op) -> Rule:
@@ -43,11 +43,22 @@ def _derivative(reader: Reader, args: Sequence[Any]) -> Expr:
         variable = reader.read(node)
         if not order.is_Integer:
             raise NotSupported("a derivative of symbolic order is not supported")
-        if variable.op not in (Op.SYMBOL, Op.MEMBER, Op.ENTRY, Op.POW):
-            raise NotSupported(f"a derivative with respect to {node} is not supported")
         for _ in range(order):
-            body = Expr(Op.DERIVATIVE, (body, variable))
+            body = _differentiated(body, variable)
     return body
+
+
+def _differentiated(body: Expr, variable: Expr) -> Expr:
+    if variable.op in (Op.SYMBOL, Op.MEMBER, Op.ENTRY, Op.POW):
+        return Expr(Op.DERIVATIVE, (body, variable))
+    # SymPy's chain rule gives d f(g(x)) / d g(x). A g′(x) beside it is held fixed, and we cannot.
+    if variable.op is not Op.CALL or any(
+        node.op is Op.DERIVATIVE and node.args[0] == variable for node in body.walk()
+    ):
+        raise NotSupported("a derivative must be by a symbol, an entry, or a function's value")
+    stand_in = fresh("u", body.unknowns | variable.unknowns)
+    slope = Expr(Op.DERIVATIVE, (substitute(body, {variable: stand_in}), stand_in))
+    return Expr(Op.AT, (slope, stand_in, variable))
 
 
 def _subs(reader: Reader, args: Sequence[Any]) -> Expr:

@@ -1,6 +1,6 @@
 """Read numbers, symbols, arithmetic and functions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -11,9 +11,7 @@ from derive.model.expr import (
     FUNCTIONS,
     INFINITY,
     ONE,
-    TRUE,
     TWO,
-    ZERO,
     Expr,
     Op,
     function,
@@ -31,6 +29,20 @@ SYMPY_SPELLINGS = {
     "max": "Max",
     "mod": "Mod",
     "kronecker": "KroneckerDelta",
+}
+_K = sympy.Dummy("k", integer=True)
+_SYNONYMS: dict[str, Callable[..., Any]] = {
+    "asec": lambda x: sympy.acos(1 / x),
+    "acsc": lambda x: sympy.asin(1 / x),
+    "acoth": lambda x: sympy.atanh(1 / x),
+    "atan2": lambda y, x: sympy.arg(x + sympy.I * y, evaluate=False),
+    "frac": lambda x: x - sympy.floor(x),
+    "loggamma": lambda x: sympy.log(sympy.gamma(x)),
+    "sinc": lambda x: sympy.Piecewise((1, sympy.Eq(x, 0)), (sympy.sin(x) / x, True)),
+    "harmonic": lambda n, power=1: sympy.Sum(1 / _K**power, (_K, 1, n)),
+    "Heaviside": lambda x, at_zero=sympy.S.Half: sympy.Piecewise(
+        (0, x < 0), (1, x > 0), (at_zero, True), evaluate=False
+    ),
 }
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "EulerGamma": "γ"}
 
@@ -91,13 +103,6 @@ def _power(reader: Reader, args: Sequence[Any]) -> Expr:
     return Expr(Op.POW, reader.each(args))
 
 
-def _heaviside(reader: Reader, args: Sequence[Any]) -> Expr:
-    x, at_zero = reader.each(args)
-    return Expr(
-        Op.CASES, (ZERO, relation(x, "<", ZERO), ONE, relation(x, ">", ZERO), at_zero, TRUE)
-    )
-
-
 def _function(name: str) -> Rule:
     def rule(reader: Reader, args: Sequence[Any]) -> Expr:
         # SymPy means the matrix exponential by exp(A), and we would mean each entry's.
@@ -108,6 +113,10 @@ def _function(name: str) -> Rule:
     return rule
 
 
+def _synonym(meaning: Callable[..., Any]) -> Rule:
+    return lambda reader, args: reader.read(meaning(*args))
+
+
 def constant(name: str) -> NodeRule:
     return lambda reader, node: Expr(Op.CONSTANT, name=name)
 
@@ -115,8 +124,7 @@ def constant(name: str) -> NodeRule:
 RULES: dict[str, Rule] = {
     **{SYMPY_SPELLINGS.get(name, name): _function(name) for name in FUNCTIONS},
     "KroneckerDelta": lambda reader, args: function("kronecker", *reader.each(args[:2])),
-    "loggamma": lambda reader, args: function("log", function("gamma", *reader.each(args))),
-    "Heaviside": _heaviside,
+    **{kind: _synonym(meaning) for kind, meaning in _SYNONYMS.items()},
     "UnevaluatedExpr": lambda reader, args: reader.read(args[0]),
     "Add": plain(Op.ADD),
     "Mul": _product,
@@ -135,6 +143,7 @@ NODE_RULES: dict[str, NodeRule] = {
     "NegativeInfinity": lambda reader, node: -reader.read(-node),
     "GoldenRatio": lambda reader, node: reader.read(node.expand(func=True)),
     "Rational": lambda _, node: number(node.p if node.q == 1 else Fraction(node.p, node.q)),
+    "Poly": lambda reader, node: reader.read(node.as_expr()),
     "Float": _float,
     "Symbol": lambda reader, node: reader.unknowns.symbol(node, node.name, node.assumptions0),
     "Idx": _index,

@@ -25,6 +25,13 @@ def _integers(reader: Reader, args: Sequence[Any]) -> Expr:
     return Expr(Op.RANGE, reader.each((start, stop - 1)))
 
 
+def _contains(reader: Reader, args: Sequence[Any]) -> Expr:
+    element, members = args
+    if members.is_Union:
+        return Expr(Op.OR, tuple(_contains(reader, (element, part)) for part in members.args))
+    return Expr(Op.RELATION, reader.each(args), "∈")
+
+
 def _equivalent(reader: Reader, args: Sequence[Any]) -> Expr:
     pairs = [Expr(Op.IFF, reader.each((args[0], other))) for other in args[1:]]
     return pairs[0] if len(pairs) == 1 else Expr(Op.AND, tuple(pairs))
@@ -37,7 +44,7 @@ RULES: dict[str, Rule] = {
     "LessThan": plain(Op.RELATION, "≤"),
     "StrictGreaterThan": plain(Op.RELATION, ">"),
     "GreaterThan": plain(Op.RELATION, "≥"),
-    "Contains": plain(Op.RELATION, "∈"),
+    "Contains": _contains,
     "BooleanTrue": plain(Op.AND),
     "BooleanFalse": plain(Op.OR),
     "And": plain(Op.AND),
