@@ -1,8 +1,10 @@
 """A point and its values, as text to read and as expressions to replay."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from flint import acb, fmpq
 
@@ -13,6 +15,7 @@ from derive.engine.numeric.frame import Truth
 from derive.engine.numeric.matrices import Matrix, Value
 from derive.engine.numeric.point import Cell, Indices
 from derive.engine.numeric.scalars import (
+    UNIT,
     NoValue,
     Scalar,
     ball,
@@ -21,7 +24,7 @@ from derive.engine.numeric.scalars import (
     midpoint,
     settled,
 )
-from derive.model.expr import IMAGINARY, ONE, Expr, Op, add, multiply, number, symbol
+from derive.model.expr import IMAGINARY, Expr, Op, add, multiply, number, symbol
 from derive.model.outcome import Counterexample
 from derive.notation import to_text
 
@@ -95,12 +98,17 @@ def _real_text(x: Scalar, digits: int) -> str:
 def expression(value: Value) -> Expr:
     """Exact, but for a ball, which gives its centre."""
     if type(value) is Matrix:
-        rows = (Expr(Op.TUPLE, tuple(map(expression, row))) for row in value.rows)
-        return Expr(Op.MATRIX, tuple(rows))
+        return _grid(value, expression)
     if type(value) is acb:
         return add((expression(value.real), multiply((expression(value.imag), IMAGINARY))))
     centre = midpoint(value)
     return number(Fraction(int(centre.p), int(centre.q)))
+
+
+def _grid(value: Value, write: Callable[[Any], Expr]) -> Expr:
+    if type(value) is not Matrix:
+        return write(value)
+    return Expr(Op.MATRIX, tuple(Expr(Op.TUPLE, tuple(map(write, row))) for row in value.rows))
 
 
 def _head(key: str, indices: Indices) -> Expr:
@@ -123,22 +131,27 @@ def _unknowns(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
 
 
 def _functions(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
-    cells = at.point.cells
-    for key, (arity,) in sorted({cell[:2] for cell in cells if cell.key.endswith(")")}):
+    for key, (arity,) in sorted({cell[:2] for cell in at.point.cells if cell.key.endswith(")")}):
+        exact, short = (_function(at, key, arity, write) for write in (expression, _rounded))
+        yield Expr(Op.CALL, templates.parameters(arity), key[:-2]), exact, to_text(short)
 
-        def output(i: int, j: int, key: str = key, arity: int = arity) -> Expr:
-            cell = Cell(key, (arity,), (i + 1, j + 1))
-            count = len(templates.basis(arity))
-            coefficients = [expression(cells[cell._replace(part=k)]) for k in range(count)]
-            scale = cells.get(cell._replace(part="scale"))
-            size = ONE if scale is None else expression(scale)
-            return templates.body(arity, templates.limits(at.space, key), size, coefficients)
 
-        height, width = at.point.size(key)
-        rows = [tuple(output(i, j) for j in range(width)) for i in range(height)]
-        grid = Expr(Op.MATRIX, tuple(Expr(Op.TUPLE, row) for row in rows))
-        body = rows[0][0] if height == width == 1 else grid
-        yield Expr(Op.CALL, templates.parameters(arity), key[:-2]), body, to_text(body)
+def _function(at: Evaluator, key: str, arity: int, write: Callable[[Scalar], Expr]) -> Expr:
+    def output(i: int, j: int) -> Expr:
+        cell, cells = Cell(key, (arity,), (i + 1, j + 1)), at.point.cells
+        count = len(templates.basis(arity))
+        coefficients = [write(cells[cell._replace(part=k)]) for k in range(count)]
+        scale = write(cells.get(cell._replace(part="scale"), UNIT))
+        return templates.body(arity, templates.limits(at.space, key), scale, coefficients)
+
+    return _grid(matrices.tabulate(*at.point.size(key), output), lambda entry: entry)
+
+
+def _rounded(x: Scalar) -> Expr:
+    if type(x) is fmpq:
+        return expression(x)
+    size = Expr(Op.NUMBER, name=format(Decimal(f"{abs(float(x)):.{_DIGITS}g}"), "f"))
+    return -size if x < 0 else size
 
 
 def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, str]]:

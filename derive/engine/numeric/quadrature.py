@@ -82,11 +82,17 @@ def _certified(at: Frame, g: Function) -> Scalar:
         return _proper(at, g, NOUGHT, UNIT)
     total = NOUGHT
     for half, is_regular in zip((g, lambda u: g(1 - u)), regular, strict=True):
-        if is_regular:
-            total += _proper(at, half, NOUGHT, HALF)
-        else:
-            total += _improper(at, _inverted(half), 2)
+        total += _proper(at, half, NOUGHT, HALF) if is_regular else _from_singularity(at, half)
     return total
+
+
+def _from_singularity(at: Frame, g: Function) -> Scalar:
+    try:
+        return _improper(at, _inverted(g), 2)
+    except Imprecise:
+        # At a kink that lies at an inexact end, such as π, the integrand is at least bounded.
+        g(span(NOUGHT, tolerance()))
+        return _proper(at, g, NOUGHT, HALF)
 
 
 def _inverted(f: Function) -> Function:

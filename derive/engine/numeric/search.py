@@ -9,19 +9,15 @@ Misses: a failure confined to points that no plan comes near.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import starmap
-
-from flint import fmpq
 
 from derive.engine.numeric import display, plans, trial
-from derive.engine.numeric.evaluator import Evaluator
 from derive.engine.numeric.frame import Meter
 from derive.engine.numeric.plans import Attempt
-from derive.engine.numeric.point import Cell
 from derive.engine.numeric.readings import both_signs, may_be_identity
-from derive.engine.numeric.scalars import Scalar, midpoint, precision
+from derive.engine.numeric.scalars import precision
+from derive.engine.numeric.shrinking import shrunk
 from derive.engine.numeric.solver import equations_in
-from derive.engine.numeric.space import ARROWS, Role, Space
+from derive.engine.numeric.space import ARROWS, Space
 from derive.engine.numeric.trial import USUAL, Accuracy, Finding, Kind
 from derive.model import budget
 from derive.model.context import Context
@@ -31,14 +27,12 @@ from derive.model.outcome import Counterexample
 SEARCH_STEPS = 80_000  # nodes evaluated; a search goes on past this only for its first few points
 _MIN_POINTS = 4
 _MAX_STEPS = 500_000
-_SHRINK_STEPS = 12_000
 _MAX_OPAQUE = 8
 _MAX_SHARPENED = 6
 _SHARPER = (Accuracy(512), Accuracy(4096))
 _ANALYTIC = frozenset((Op.INTEGRAL, Op.LIMIT))
 _NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
-_SIMPLEST = (*map(fmpq, (1, 0, 2, -1, 3, -2)), fmpq(1, 2))
 
 
 class Effort(Enum):
@@ -160,49 +154,13 @@ class _Search:
         self, attempt: Attempt, finding: Finding, accuracy: Accuracy, shrink: bool
     ) -> Counterexample:
         assert finding.at
-        at = self._shrunk(attempt, finding.at, accuracy) if shrink else finding.at
-        self.meter.allow()
         with precision(accuracy.bits):
+            at = finding.at
+            if shrink:
+                aim = attempt.aim if self.statement.op in ARROWS else ()
+                at = shrunk(at, lambda plan: self._run(Attempt(plan, aim), accuracy))
+            self.meter.allow()
             return display.counterexample(self.statement, at)
-
-    def _shrunk(self, attempt: Attempt, at: Evaluator, accuracy: Accuracy) -> Evaluator:
-        """Sizes first, then each number in turn; a candidate must still certainly fail."""
-        limit, roles = self.meter.steps + _SHRINK_STEPS, self.space.roles
-        for cell in sorted(at.point.cells, key=lambda cell: -roles.get(cell.key, 0)):
-            for candidate in _simpler(at, cell):
-                if self.meter.steps > limit:
-                    return at
-                self.meter.steps += len(at.point.cells)
-                with precision(accuracy.bits):
-                    here = {other: midpoint(x) for other, x in at.point.cells.items()}
-                plan = attempt.plan.pinning({**here, cell: candidate})
-                found = self._run(attempt._replace(plan=plan), accuracy)
-                if found.kind is Kind.REFUTED and found.at and _size(found.at) < _size(at):
-                    at = found.at
-                    break
-        return at
-
-
-def _simpler(at: Evaluator, cell: Cell) -> Iterator[fmpq]:
-    """An index, a length or a dimension stays positive, so that no sum is made empty."""
-    value = at.point.cells.get(cell)
-    counts = at.space.roles.get(cell.key, 0) >= Role.INDEX
-    for candidate in map(fmpq, range(1, 5)) if counts else _SIMPLEST:
-        if value is not None and _complexity(cell, candidate) < _complexity(cell, value):
-            yield candidate
-
-
-def _complexity(cell: Cell, x: Scalar) -> int:
-    """1 comes before 0, at which too much vanishes; but a function is simpler for fewer terms."""
-    if type(x) is not fmpq:
-        return 1000
-    if x == 0 and cell.key.endswith(")"):
-        return -1
-    return _SIMPLEST.index(x) if x in _SIMPLEST else min(len(_SIMPLEST) + x.height_bits(), 999)
-
-
-def _size(at: Evaluator) -> tuple[int, int]:
-    return len(at.point.cells), sum(starmap(_complexity, at.point.cells.items()))
 
 
 def _distinct(findings: list[Finding]) -> int:

@@ -21,6 +21,7 @@ from derive.engine.numeric.scalars import (
     Unsupported,
     ball,
     is_nonzero,
+    is_tight,
     is_zero,
     midpoint,
     nudged,
@@ -241,6 +242,8 @@ def _certified(system: _System, square: _Square, pins: Pins) -> Pins:
     slack = sum(abs(step) for step in steps) * 4
     slack += sum(abs(ball(x)) + 1 for x in pins.values()) / 2 ** (ctx.prec - 8)
     margin = arb(0, slack.upper())
+    if not is_tight(margin, *pins.values()):
+        raise Imprecise("a solution was not reached")
     box = {cell: x + margin for cell, x in pins.items()}
     drift = matrices.negative(matrices.times(guess, system.jacobian(square, box)))
     spread = matrices.times(

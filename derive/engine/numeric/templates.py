@@ -75,7 +75,7 @@ def body(arity: int, within: Limits, scale: Expr, coefficients: Sequence[Expr]) 
 def _scaled(coefficient: Expr, term: Expr) -> Expr:
     if coefficient.op is Op.NEG:
         return -_scaled(coefficient.args[0], term)
-    return multiply((coefficient, term))
+    return coefficient / term.args[1] if term.op is Op.DIV else multiply((coefficient, term))
 
 
 def _negated(expr: Expr) -> Expr:

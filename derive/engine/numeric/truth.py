@@ -199,7 +199,7 @@ def instances(at: Frame, statement: Expr, env: Env) -> tuple[Sequence[Value], bo
     families = [node for node in body.walk() if node.op is Op.MEMBER and variable in node.args]
     uses = sum(node == variable for node in body.walk())
     if families:
-        candidates = _indices_in_use(at, {node.key for node in families})
+        candidates = _indices_in_use(at, statement, {node.key for node in families})
     elif any(key.endswith(")") for key in body.unknowns):
         raise Unsupported("a fact about a function at every value cannot be sampled")
     else:
@@ -211,10 +211,13 @@ def instances(at: Frame, statement: Expr, env: Env) -> tuple[Sequence[Value], bo
     return candidates, alone and over.op is not Op.SYMBOL and bool(candidates)
 
 
-def _indices_in_use(at: Frame, keys: set[str]) -> list[fmpq]:
-    cells = [*at.point.cells, *at.point.plan.pins]
+def _indices_in_use(at: Frame, statement: Expr, keys: set[str]) -> list[fmpq]:
+    cells, count = list(at.point.cells), 1
+    if any(node.name == "=" for node in statement.walk()):
+        # An equation is solved before the statement shows which members it needs.
+        cells, count = [*cells, *at.point.plan.pins], max(at.point.plan.sizes)
     used = {index for cell in cells if cell.key in keys for index in cell.indices}
-    return [fmpq(index) for index in sorted(used.union(range(1, max(at.point.plan.sizes) + 1)))]
+    return [fmpq(index) for index in sorted(used.union(range(1, count + 1)))]
 
 
 _CONNECTIVES: dict[Op, Callable[[Frame, Expr, Env], Truth]] = {

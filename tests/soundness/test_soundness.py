@@ -1,0 +1,32 @@
+"""A quick slice of benchmarks/soundness.py, and proof that the audit can fail."""
+
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from derive.model.expr import number, symbol
+from derive.model.outcome import Counterexample, Proved, Refuted
+from tests.numeric.terse import read
+from tests.soundness import audit as auditing
+from tests.soundness.audit import audit
+from tests.soundness.steps import AREAS, CLAIMS, Step, step
+
+
+@pytest.mark.parametrize("area", [*AREAS, *CLAIMS])
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@given(seed=st.integers(0, 2**32))
+def test_no_false_proof_and_no_false_refutation(area, seed):
+    assert not audit(step(Random(seed), area)).fault
+
+
+def test_the_audit_catches_a_false_proof(monkeypatch):
+    monkeypatch.setattr(auditing, "decide", lambda statement, context: Proved("say so"))
+    assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false proof")
+
+
+def test_the_audit_catches_a_counterexample_that_is_none(monkeypatch):
+    refuted = Refuted(Counterexample({"x": "2"}, "2", "−2", {symbol("x"): number(2)}))
+    monkeypatch.setattr(auditing, "decide", lambda statement, context: refuted)
+    assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false refutation")
