@@ -47,6 +47,7 @@ _ACCENTS = _commands(
 )
 _FONTS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "FRAKTUR": "mathfrak", "BOLD": "mathbf"}
 _BUILT_IN = re.compile(r"(arc)?(sin|cos|tan)|(sin|cos|tan|cot)h|cot|sec|csc|exp|log|ln|lim|det|arg")
+_OPEN_END = re.compile(r"(\\[a-zA-Z]+|[_^]\w)$")
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin)(?![a-zA-Z])")
 
 
@@ -81,10 +82,10 @@ def write(box: Box) -> str:
 
 
 def _join(*parts: str) -> str:
-    """Keep a letter from running into the command before it."""
+    """Keep a letter from running into the command or script before it."""
     kept = [part for part in parts if part]
     return "".join(
-        part + " " if after[:1].isalnum() and re.search(r"\\[a-zA-Z]+$", part) else part
+        part + " " if after[:1].isalnum() and _OPEN_END.search(part) else part
         for part, after in pairwise([*kept, ""])
     )
 

@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from derive.model.report import Report
+from derive.model.report import Chain, Report
 from derive.model.step import Obstacle, Result, Verdict
 from derive.report.diagnostic import diagnostic, notice
 from derive.report.findings import fails
 from derive.report.lines import Line, banner, harmless, length, paragraph
-from derive.report.walkthrough import walkthrough
+from derive.report.walkthrough import chain_lines, walkthrough
 from derive.report.wording import MARKS, Lineage, address, counted, headline, is_faulty, tally
 
 PLAIN_WIDTH = 80
@@ -43,15 +43,20 @@ def print_reports(
     reports: Sequence[Report], console: Console, show: str = "all", strict: bool = False
 ) -> None:
     """`show` is "all" or "findings"; with `strict`, the unchecked steps are findings too."""
+    _print(_lines(reports, show, strict, min(console.width, MAX_WIDTH)), console)
+
+
+def print_result(result: Result, console: Console) -> None:
+    """One comparison on its own, which needs no heading and no summary."""
+    _print(chain_lines(Chain((result,)), Lineage(), 0, min(console.width, MAX_WIDTH)), console)
+
+
+def _print(lines: Iterable[Line], console: Console) -> None:
     styles = {name: Style.parse(style) for name, style in _STYLES.items()}
-    segments = [
-        segment
-        for line in _lines(reports, show, strict, min(console.width, MAX_WIDTH))
-        for segment in (
-            *(Segment(harmless(text), styles.get(style)) for text, style in line),
-            Segment.line(),
-        )
-    ]
+    segments = []
+    for line in lines:
+        segments += [Segment(harmless(text), styles.get(style)) for text, style in line]
+        segments.append(Segment.line())
     console.print(Segments(segments), crop=False)
 
 

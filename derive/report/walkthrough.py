@@ -31,7 +31,7 @@ def walkthrough(report: Report, lineage: Lineage, width: int) -> Iterator[Line]:
         title = chain.title
         if chain.steps:
             yield []
-            yield from _chain(chain, lineage, gutter, width)
+            yield from chain_lines(chain, lineage, gutter, width)
     yield []
 
 
@@ -41,12 +41,13 @@ def _heading(report: Report, width: int) -> Iterator[Line]:
         yield from paragraph([], ", ".join(about), "dim", width)
 
 
-def _chain(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
+def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
+    """`gutter` is the width of the line numbers, and 0 leaves them out."""
     faults = faults_in(result for result in chain.steps if not source_of(result))
     before = None
     for result in chain.steps:
         step = result.step
-        number = (f"{line_number(result):>{gutter}} ", "gutter")
+        number = (f"{line_number(result) if gutter else '':>{gutter}} ", "gutter")
         lead = [number, (f"{step.sign} ", "")]
         if step.left is not before:
             start = side_text(step.left)
@@ -76,7 +77,9 @@ def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Itera
         if remark:
             yield from paragraph(lead, remark, "remark", width)
         lead = margin_under(lead) if remark else lead
-        yield from paragraph(lead, why, style if faulty else "dim", width)
+        yield from paragraph(
+            lead, why, style if faulty else "" if result.obstacle else "dim", width
+        )
     if faulty and (found := source_of(result)):
         yield from quoted(*found, indent - 1, style, width)
     if not result.inherited_from:

@@ -37,8 +37,6 @@ def bundled() -> dict[str, bool]:
 
 
 def review_bundled(name: str, settings: Settings) -> Report:
-    if name.replace("_", "-") not in bundled():
-        return Report(name, error=f"no such derivation; there are {', '.join(bundled())}")
     derivation = import_module(f"derive.steps.{name.replace('-', '_')}").page
     return review_derivation(derivation, settings)
 

@@ -73,7 +73,7 @@ positive = relation(x, ">", ZERO)
             r"\int_0^{\infty} x dx",
         ),
         (symbol("𝐰") + symbol("x̄"), "𝐰 + x̄", r"\mathbf{w} + \bar{x}"),
-        (symbol("k_B") * x, "k_B x", "k_Bx"),
+        (symbol("k_B") * x, "k_B x", "k_B x"),
         (node(Op.CALL, i, x, name="f_"), "fᵢ(x)", "f_i(x)"),
         (node(Op.CALL, x, y, name="H|1"), "H(x | y)", r"H(x \mid y)"),
         (node(Op.EXPECTATION, x, y), "𝔼[x | y]", r"\mathbb{E}[x \mid y]"),

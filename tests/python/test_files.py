@@ -1,7 +1,7 @@
 import pytest
 
 from derive.model.settings import Settings
-from derive.review.derivation import review_bundled, review_python_file
+from derive.review.derivation import review_python_file
 
 HEAD = "from derive.writing import Derivation, symbol\nx = symbol('x')\npage = Derivation()\n"
 
@@ -42,6 +42,5 @@ def test_a_broken_file_names_its_cause(tmp_path, text, cause):
     assert review(tmp_path, text).error.startswith(cause)
 
 
-def test_a_missing_file_and_an_unknown_name(tmp_path):
+def test_a_missing_file(tmp_path):
     assert review_python_file(tmp_path / "no.py", Settings()).error == "no such file or directory"
-    assert "first-attempt" in review_bundled("nope", Settings()).error
