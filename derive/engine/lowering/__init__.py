@@ -4,13 +4,33 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
 from derive.engine.lowering.derivatives import carried_out
 from derive.engine.lowering.explicit import explicit
-from derive.engine.lowering.indices import Indices
-from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import Expr, Op
+from derive.engine.lowering.matrices import each, without_matrices
+from derive.model.context import SCALAR, Context, Declaration, Trait
+from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
 from derive.model.shapes import ShapeError, Shapes
+from derive.model.substitution import substitute
+
+_OF_MATRICES = frozenset(
+    (
+        Op.MATRIX,
+        Op.IDENTITY,
+        Op.ONES,
+        Op.TRANSPOSE,
+        Op.TRACE,
+        Op.DET,
+        Op.NORM,
+        Op.INNER,
+        Op.HADAMARD,
+        Op.DIAG,
+    )
+)
+_OF_CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY))
+_LOWERED = _OF_MATRICES | _OF_CHANCE | {Op.DERIVATIVE, Op.AT}
+_INDEX = Declaration(traits=frozenset({Trait.INTEGER}))
 
 
 def differentiate(expr: Expr, context: Context) -> Expr:
@@ -21,19 +41,51 @@ def differentiate(expr: Expr, context: Context) -> Expr:
 
 def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     """Scalar statements, cheapest first; to prove any one of them is to prove `statement`."""
-    shapes = Shapes(context)
-    indices = Indices(shapes)
-    facts = []
-    for fact in context.facts:
-        with suppress(Unsupported, ShapeError):
-            facts.append(indices.scalar(differentiate(fact, context)))
-    try:
-        goal = indices.scalar(differentiate(statement, context))
-    except (Unsupported, ShapeError):
+    ops = {node.op for expr in (statement, *context.facts) for node in expr.walk()}
+    has_matrices = bool(ops & _OF_MATRICES) or any(
+        declared.shape != SCALAR for declared in context.declarations.values()
+    )
+    if not has_matrices and not ops & _LOWERED:
+        yield statement, context
         return
-    context = replace(context, facts=tuple(facts))
-    while goal.op is Op.FORALL and goal.args[1].name.startswith("#"):
-        goal, index, domain = goal.args
-        context = context.assuming(*in_range(index, domain.args[1]))
-        context = context.declaring({index.key: Declaration(traits=frozenset({Trait.INTEGER}))})
-    yield goal, context
+    shapes = Shapes(context)
+
+    def plain(expr: Expr) -> Expr:
+        shapes.of(expr)
+        return carried_out(explicit(expr, shapes), shapes)
+
+    with suppress(Unsupported, ShapeError):
+        problem = plain(statement), each(plain, context.facts)
+        for goal, facts in without_matrices(*problem, shapes) if has_matrices else [problem]:
+            yield _opened(goal, replace(context, facts=tuple(facts)))
+
+
+def follows(premise: Expr, conclusion: Expr, context: Context) -> bool:
+    """Whether one equation between matrices gives another, by sums and products with matrices."""
+    goals = lower(conclusion, context.assuming(premise))
+    return any(Algebra(scalars).holds(goal) for goal, scalars in goals)
+
+
+def _opened(goal: Expr, context: Context) -> tuple[Expr, Context]:
+    """A statement about every entry, or several equations, as one about free unknowns."""
+    parts, pending = [], [goal]
+    indices: dict[Expr, Expr] = {}
+    while pending:
+        part = pending.pop()
+        if part.op is Op.FORALL and part.args[1].name.startswith("#"):
+            body, bound, domain = part.args
+            index = symbol(f"#{len(indices)}")
+            indices[index] = domain.args[1]
+            pending.append(substitute(body, {bound: index}))
+        elif part.op is Op.AND:
+            pending += part.args
+        else:
+            parts.append(part)
+    if len(parts) == 1:
+        goal = parts[0]
+    elif parts and all(part.name == "=" for part in parts):
+        # A combination with unknown weights vanishes only if each gap does.
+        gaps = (symbol(f"#weight{k}") * (p.args[0] - p.args[1]) for k, p in enumerate(parts))
+        goal = relation(add(gaps), "=", ZERO)
+    facts = [fact for index, size in indices.items() for fact in in_range(index, size)]
+    return goal, context.declaring({index.key: _INDEX for index in indices}).assuming(*facts)

@@ -1,9 +1,11 @@
 """What the declarations and the form of a matrix show about it. False means not shown."""
 
+from collections.abc import Iterator
+
 from derive.engine.lowering.build import transposed
 from derive.engine.lowering.partials import as_partial
 from derive.model.context import Trait
-from derive.model.expr import Expr, Op
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import Shapes, is_square, is_vector
 
 _DEFINITE = (Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE)
@@ -51,3 +53,53 @@ def core(chain: list[Expr], shapes: Shapes) -> list[Expr]:
     ):
         chain = chain[1:-1]
     return chain
+
+
+def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
+    """Whether a matrix is positive definite or, if not `strictly`, semidefinite."""
+
+    def holds(part: Expr) -> bool:
+        return is_definite(part, shapes, strictly=strictly)
+
+    if expr.op is Op.IDENTITY:
+        return True
+    if expr.op is Op.POW and not shapes.is_scalar(expr):
+        return holds(expr.args[0])
+    if expr.op is Op.TRANSPOSE:
+        return holds(expr.args[0])
+    if expr.op is Op.ADD:
+        semidefinite = all(is_definite(term, shapes, strictly=False) for term in expr.args)
+        return semidefinite and any(map(holds, expr.args))
+    if expr.op is Op.MUL and not strictly:
+        chain = _factors(expr)
+        middle = core(chain, shapes)
+        return not middle or (len(middle) == 1 and holds(middle[0]))
+    return is_declared(expr, shapes, *(_DEFINITE[:1] if strictly else _DEFINITE))
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    return [f for arg in expr.args for f in _factors(arg)] if expr.op is Op.MUL else [expr]
+
+
+def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
+    """What the traits say of the numbers in `expr`, and of their signs."""
+    if expr.op in BINDERS:
+        for fact in sign_facts(expr.args[0], shapes):
+            is_bound = expr.args[1].key in fact.unknowns
+            if not is_bound or expr.op is Op.SUM:
+                yield Expr(Op.FORALL, (fact, *expr.args[1:])) if is_bound else fact
+        return
+    for arg in expr.args if expr.op is not Op.CASES else ():
+        yield from sign_facts(arg, shapes)
+    if expr.op in (Op.DET, Op.TRACE):
+        (matrix,) = expr.args
+        if is_definite(matrix, shapes, strictly=False):
+            yield relation(expr, ">" if is_definite(matrix, shapes, strictly=True) else "≥", ZERO)
+        elif expr.op is Op.DET and is_declared(matrix, shapes, Trait.ORTHOGONAL):
+            yield relation(expr**2, "=", ONE)
+    elif expr.op is Op.NORM:
+        yield relation(expr, "≥", ZERO)
+    elif expr.op is Op.MUL and shapes.is_scalar(expr):
+        for run in shapes.split([f for f in _factors(expr) if not shapes.is_scalar(f)])[0]:
+            if is_definite(run, shapes, strictly=False):
+                yield relation(run, "≥", ZERO)

@@ -1,0 +1,95 @@
+"""The matrix passes in order: blocks, then words, then indices."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from derive.engine.algebra import Algebra
+from derive.engine.lowering.blocks import Blocks, entry_cuts
+from derive.engine.lowering.build import Unsupported
+from derive.engine.lowering.indices import Indices
+from derive.engine.lowering.rewriting import Rewriter
+from derive.engine.lowering.traits import is_declared, sign_facts
+from derive.engine.lowering.words import Words, unconditional
+from derive.model.context import Trait
+from derive.model.expr import ONE, ZERO, Expr, Op, relation
+from derive.model.shapes import ShapeError, Shapes, is_square
+
+Problem = tuple[Expr, list[Expr]]  # a statement, and the facts
+
+
+def each(lowering: Callable[[Expr], Expr], facts: Sequence[Expr]) -> list[Expr]:
+    """It is safe to forget a fact that cannot be lowered."""
+    lowered = []
+    for fact in facts:
+        with suppress(Unsupported, ShapeError):
+            lowered.append(lowering(fact))
+    return lowered
+
+
+def without_matrices(statement: Expr, facts: list[Expr], shapes: Shapes) -> Iterator[Problem]:
+    parts = [part for expr in (statement, *facts) for part in unconditional(expr)]
+    squares = [part for part in parts if is_square(shapes.of(part))]
+    invertible = {part.args[0] for part in squares if _is_inverse(part)}
+    invertible |= {
+        p for p in squares if is_declared(p, shapes, Trait.INVERTIBLE, Trait.POSITIVE_DEFINITE)
+    }
+    has_small = any(entry_cuts(shapes.of(part)) for part in squares)
+    indices = Indices(shapes)
+    for by_entries in (False, True) if has_small else (False,):
+        blocks = Blocks(shapes, invertible, by_entries)
+        goal, known = blocks.spread(statement), each(blocks.spread, facts)
+        for form, premises in _forms(goal, known, indices):
+            signs = dict.fromkeys(fact for e in (form, *premises) for fact in sign_facts(e, shapes))
+            yield indices.scalar(form), each(indices.scalar, [*premises, *signs])
+
+
+def _is_inverse(expr: Expr) -> bool:
+    return expr.op is Op.POW and expr.args[1] == -ONE
+
+
+def _forms(statement: Expr, facts: list[Expr], indices: Indices) -> Iterator[Problem]:
+    if statement.name != "=" and statement.op is not Op.AND:
+        yield statement, facts  # expanding would hide the squares that give a sign
+    is_nonzero = _nonzero_test(statement, facts, indices)
+    for thorough in (False, True):
+        words = Words(Rewriter(indices.shapes, is_nonzero), [statement, *facts], thorough)
+        for fact in facts:
+            words.assume(fact)
+        for expr in (*facts, statement):
+            words.learn(expr)
+        words.finish(statement)
+        yield (
+            words.normal(statement),
+            [*facts, *each(words.normal, _numeric(facts, indices.shapes))],
+        )
+        if not words.rewriter.rules and not any(map(_is_inverse, statement.walk())):
+            return
+
+
+def _numeric(facts: list[Expr], shapes: Shapes) -> list[Expr]:
+    """The facts that hold matrices but compare numbers: their normal forms say more."""
+    return [
+        fact
+        for fact in facts
+        if all(map(shapes.is_scalar, fact.args)) and not all(map(shapes.is_scalar, fact.walk()))
+    ]
+
+
+def _nonzero_test(statement: Expr, facts: list[Expr], indices: Indices) -> Callable[[Expr], bool]:
+    shapes = indices.shapes
+
+    @cache
+    def algebra() -> Algebra:
+        parts = [part for expr in (statement, *facts) for part in unconditional(expr)]
+        bottoms = [part.args[1] for part in parts if part.op is Op.DIV]
+        bottoms += [part.args[0] for part in parts if _is_inverse(part) and shapes.is_scalar(part)]
+        known = [*facts, *(relation(bottom, "≠", ZERO) for bottom in bottoms)]
+        return Algebra(replace(shapes.context, facts=tuple(each(indices.scalar, known))))
+
+    @cache
+    def is_nonzero(coefficient: Expr) -> bool:
+        return bool(coefficient.rational) or 0 not in algebra().signs(indices.scalar(coefficient))
+
+    return is_nonzero
