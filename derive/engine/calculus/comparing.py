@@ -116,7 +116,7 @@ def _maps(body: Expr, x: Expr, kept: Expr, changed: Expr, setting: Setting) -> I
     """Guesses at the other variable, in terms of x."""
     (a, b), (c, d) = kept.args[2].args, changed.args[2].args
     if not {a, b, c, d} & set(INFINITIES):
-        stretch = (d - c) / (b - a)
+        stretch = setting.algebra.simplified((d - c) / (b - a))
         yield from (c + (x - a) * stretch, d - (x - a) * stretch)
     parts = [n for n in dict.fromkeys(pointwise(body)) if x.key in n.unknowns]
     yield from parts[1:]

@@ -16,8 +16,10 @@ from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.engine.numeric import estimate_agrees
 from derive.model.context import Context
-from derive.model.expr import BINDERS, INFINITY, ONE, REALS, ZERO, Expr, Op, relation
+from derive.model.expr import BINDERS, INFINITY, ONE, REALS, ZERO, Expr, Op, add, multiply, relation
 from derive.model.substitution import substitute
+
+MAX_WRITTEN_OUT = 12
 
 _SIDES = {"+": (1,), "-": (-1,), "": BOTH}
 _NEAR = 1000  # a limit's variable may be taken to be this large, or this many times nearer than 1
@@ -87,7 +89,7 @@ class Evaluator(NamedTuple):
             return None
         if node.op is Op.LIMIT:
             value = self._limit(node)
-        elif node.args[2].op is not Op.RANGE:
+        elif node.op in (Op.AT, Op.FORALL) or node.args[2].op is not Op.RANGE:
             return None
         elif node.op is Op.BETWEEN:
             return self._bar(node)
@@ -132,6 +134,11 @@ class Evaluator(NamedTuple):
 
     def _series(self, node: Expr) -> Expr | None:
         low, high = node.args[2].args
+        length = self.setting.algebra.simplified(high - low + 1).rational
+        if length is not None and length.denominator == 1 and length <= MAX_WRITTEN_OUT:
+            points = (self.setting.algebra.simplified(low + k) for k in range(int(length)))
+            parts = (self.within(substitute(node.args[0], {node.args[1]: k})) for k in points)
+            return add(parts) if node.op is Op.SUM else multiply(parts)
         body, k, inside = self.setting.inside(node)
         closed = self._inside(inside).within(body) if is_open(body) else body
         setting = self.setting.new_variable(node.args[1], node, integer=True)[1]

@@ -161,5 +161,5 @@ def _dirichlet(term: Term, span: _Range) -> Expr | None:
     line = splitter.line(wave.args[0])
     if line is None or line[1] != ZERO or n % 2 != (wave.name == "sin"):
         return None
-    share = line[0] ** (n - 1) * function("sign", line[0]) * (-1) ** (n // 2) / factorial(n - 1)
+    share = line[0] ** (n - 1) * function("sign", line[0]) * (-ONE) ** (n // 2) / factorial(n - 1)
     return term.coefficient * share * PI / 2

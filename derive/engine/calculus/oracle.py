@@ -70,6 +70,7 @@ class _Worker:
         """A forked child must not share its parent's worker."""
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_ready = False
 
     def ask(self, problem: Expr, context: Context) -> Expr | None:
         if not self._lock.acquire(timeout=_share(MAX_START_SECONDS)):

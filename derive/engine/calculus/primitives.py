@@ -11,8 +11,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 from derive.engine.calculus.terms import Splitter, Term, count
 from derive.engine.calculus.values import slope
+from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
-from derive.model.expr import ONE, TWO, ZERO, Expr, Op, add, function, number
+from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, add, function, number
+from derive.model.substitution import substitute
 
 MAX_ROUNDS = 8
 
@@ -29,6 +31,23 @@ _TABLE: Mapping[tuple[str, Expr], Callable[[Expr], Expr]] = {
 
 
 def primitive(body: Expr, x: Expr, setting: Setting) -> Expr | None:
+    return _guessed(body, x, setting) or _rationalised(body, x, setting)
+
+
+def _rationalised(body: Expr, x: Expr, setting: Setting) -> Expr | None:
+    """Substitute for the square root of a linear expression."""
+    for root in (node for node in pointwise(body) if node.op is Op.ROOT and node.args[1] == TWO):
+        line = Splitter(x, setting).line(root.args[0])
+        if line and setting.holds(line[0], "≠"):
+            t, positive = setting.new_variable(x, body)
+            positive = positive.between(t, ZERO, INFINITY, closed=False)
+            inner = substitute(body, {root: t, x: (t**2 - line[1]) / line[0]}) * t * 2 / line[0]
+            found = _guessed(positive.algebra.simplified(inner), t, positive)
+            return found and substitute(found, {t: root})
+    return None
+
+
+def _guessed(body: Expr, x: Expr, setting: Setting) -> Expr | None:
     splitter, found, rest = Splitter(x, setting), [], body
     for _ in range(MAX_ROUNDS):
         terms = splitter.terms(rest)
@@ -72,13 +91,21 @@ def _shapes(term: Term, splitter: Splitter) -> Iterator[Expr]:
     for base, p in term.powers:
         if base.op is Op.FUNCTION and (base.name, p) in _TABLE:
             yield _TABLE[base.name, p](base.args[0])
-        if base.op is Op.DERIVATIVE and base.args[1] == x:
-            yield base.args[0]
+        if undone := _undone(base):
+            yield undone
         yield _f("log", _f("abs", base)) if p.rational == -1 else base ** (p + 1)
         match splitter.polynomial(base):
             case [c, b, a] if p.rational == -1 and setting.holds(a * c * 4 - b**2, ">"):
                 yield _f("atan", (a * x * 2 + b) / _root(a * c * 4 - b**2))
     yield x
+
+
+def _undone(node: Expr) -> Expr | None:
+    """f(u), given f′(u)."""
+    match node:
+        case Expr(Op.AT, (Expr(Op.DERIVATIVE, (f, by)), variable, point)) if by == variable:
+            return substitute(f, {variable: point})
+    return None
 
 
 def _root(expr: Expr) -> Expr:
@@ -89,8 +116,8 @@ def _by_parts(term: Term, splitter: Splitter) -> Expr | None:
     """u·v for a term u·v′, where u is a logarithm, a power of x, or all but a derivative."""
     x = splitter.x
     for base, p in term.powers:
-        if base.op is Op.DERIVATIVE and base.args[1] == x and p == ONE:
-            return term.without(base).expr * base.args[0]
+        if p == ONE and (undone := _undone(base)) and base.args[2] == x:
+            return term.without(base).expr * undone
     slowest_first = sorted(term.powers, key=lambda pair: pair[0] == x)
     for base, p in slowest_first:
         if count(p) and (base == x or base.name in ("log", "atan", "asin")):

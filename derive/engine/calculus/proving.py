@@ -18,13 +18,14 @@ _SUBJECTS = (
 )
 
 
-def prove(statement: Expr, context: Context) -> str | None:
+def prove(statement: Expr, context: Context, with_sympy: bool = True) -> str | None:
     if statement.op is not Op.RELATION or statement.name not in SIGNS:
         return None
     statement = with_ranges(statement)
     setting = domain_of(statement, context)
     method = _indefinite if statement.has(Op.ANTIDERIVATIVE) else _definite
-    if found := method(statement, Evaluator(setting, with_sympy=False)):
+    found = method(statement, Evaluator(setting, with_sympy=False))
+    if found or not with_sympy:
         return found
     found = method(statement, Evaluator(setting, with_sympy=True))
     return found and f"{found} with SymPy, checked independently"

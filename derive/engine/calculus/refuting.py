@@ -62,8 +62,8 @@ def _by_values(statement: Expr, sides: list[Expr], setting: Setting) -> Countere
     finite = next(filter(is_finite, sides), ZERO)
     if (witness := _search(relation(finite, "=", finite + ONE), setting)) is None:
         return None
-    shown = (witness.left if is_finite(side) else _described(side) for side in sides)
-    return Counterexample(witness.point, *shown, witness.values)
+    shown = [witness.left if is_finite(side) else _described(side) for side in sides]
+    return replace(witness, left=shown[0], right=shown[1])
 
 
 def _described(value: Expr) -> str:

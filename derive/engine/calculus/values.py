@@ -39,4 +39,12 @@ def are_equal(a: Expr, b: Expr, setting: Setting) -> bool:
 
 
 def slope(expr: Expr, x: Expr, setting: Setting) -> Expr:
-    return differentiate(Expr(Op.DERIVATIVE, (expr, x)), setting.context)
+    return differentiate(Expr(Op.DERIVATIVE, (expr.transform(_unbarred), x)), setting.context)
+
+
+def _unbarred(node: Expr) -> Expr:
+    """log|u| as half of log u², whose derivative needs no cases."""
+    match node:
+        case Expr(Op.FUNCTION, (Expr(Op.FUNCTION, (inner,), "abs"),), "log"):
+            return node.with_args((inner**2,)) / 2
+    return node

@@ -1,19 +1,28 @@
 """Prove or refute a whole statement, by way of the cases in which it would fail."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from derive.engine.logic import matrices
 from derive.engine.logic.case import Case
-from derive.engine.logic.failures import Failure, counterexamples, directions, failures, values
+from derive.engine.logic.failures import (
+    Failure,
+    compared,
+    counterexamples,
+    directions,
+    failures,
+    values,
+)
 from derive.engine.logic.inequalities import show
 from derive.engine.logic.literals import NotComparison, comparison
 from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.tableau import Tableau
-from derive.engine.lowering import lower
+from derive.engine.lowering import follows, lower
 from derive.model.context import Context, Trait
 from derive.model.expr import Expr, Op, relation
 from derive.model.outcome import Counterexample
+from derive.model.substitution import substitute
+from derive.notation import to_text
 
 _ARROWS = (Op.IMPLIES, Op.IFF)
 _PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc"))
@@ -25,16 +34,21 @@ def prove(statement: Expr, context: Context) -> str | None:
         return show(claim, Setting(context))
     if _never_fails(statement, context) or (
         statement.op in _ARROWS
-        and all(matrices.implies(*way.args, context) for way, _ in directions(statement))
+        and all(follows(way.args[0], way.args[1], context) for way, _ in directions(statement))
     ):
         return "the same solutions" if statement.op is Op.IFF else "every solution carries over"
     return None
 
 
 def refute(statement: Expr, context: Context) -> Counterexample | None:
-    if statement.op not in _ARROWS or _is_general_solution(statement):
+    if is_general_solution(statement):
         return None
-    return next((example for _, _, example in _counterexamples(statement, context)), None)
+    example = next((example for _, _, example in _counterexamples(statement, context)), None)
+    if example is None or statement.op is not Op.RELATION:
+        return example
+    tidy = Setting(context).algebra.simplified
+    left, right = (to_text(tidy(substitute(side, example.values))) for side in statement.args)
+    return replace(example, left=left, right=right)
 
 
 def compare_solutions(
@@ -54,7 +68,7 @@ def _never_fails(statement: Expr, context: Context) -> bool:
     for scalar, lowered in lower(statement, context):
         setting = Setting(lowered)
         if (found := _failures(scalar, setting)) is not None:
-            tableau = Tableau(setting, setting.is_real(scalar))
+            tableau = Tableau(setting.where_defined(*compared(found)), setting.is_real(scalar))
             if not any(next(tableau.open_cases(failure.case), None) for failure in found):
                 return True
     return False
@@ -78,14 +92,16 @@ def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
     except NotComparison:
         return None
     if statement.has(Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
-        nodes = (n for f in found for goal in f.case.goals for n in pointwise(goal.expr))
+        nodes = (node for expr in compared(found) for node in pointwise(expr))
         if any(setting.context.has_trait(node.key, Trait.RANDOM) for node in nodes):
             return None
     return found
 
 
-def _is_general_solution(statement: Expr) -> bool:
+def is_general_solution(statement: Expr) -> bool:
     """In sin x = 0 ⇒ x = kπ, the author means "for some k"."""
+    if statement.op not in _ARROWS:
+        return False
     left, right = statement.args
     is_periodic = any(n.op is Op.FUNCTION and n.name in _PERIODIC for n in statement.walk())
     return is_periodic and left.unknowns != right.unknowns

@@ -49,6 +49,10 @@ def failures(statement: Expr, setting: Setting) -> list[Failure]:
     return [Failure(Case(tuple(case), known), holds) for case, holds in found]
 
 
+def compared(found: list[Failure]) -> list[Expr]:
+    return list(dict.fromkeys(goal.expr for failure in found for goal in failure.case.goals))
+
+
 def counterexamples(
     failure: Failure, setting: Setting, real: bool
 ) -> Iterator[tuple[Case, Counterexample]]:
@@ -62,7 +66,8 @@ def counterexamples(
     ]
     candidates = (end for start in (case, *edges) for end in tableau.open_cases(start))
     for _, candidate in zip(range(MAX_CANDIDATES), candidates, strict=False):
-        if found := _confirmed(case, values(candidate, setting), setting):
+        # With nothing solved, this would only repeat the kernel's own search.
+        if candidate.solved and (found := _confirmed(case, values(candidate, setting), setting)):
             left, right = ("true", "false") if failure.left_holds else ("false", "true")
             yield candidate, replace(found, left=left, right=right)
 

@@ -15,12 +15,13 @@ from derive.engine.logic.goal import Goal, Plans
 from derive.engine.logic.literals import SIGNS, Literal
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.termwise import termwise
-from derive.engine.numeric import Effort, examine
+from derive.engine.numeric import Samples
 from derive.model.budget import tick
 from derive.model.expr import Expr
 
 MAX_DEPTH = 5
-MAX_GOALS = 60
+MAX_GOALS = 40
+SAMPLES = 6
 
 METHODS: tuple[tuple[str, Callable[[Goal], Plans]], ...] = (
     ("signs of the factors", rearranging.by_factors),
@@ -31,6 +32,7 @@ METHODS: tuple[tuple[str, Callable[[Goal], Plans]], ...] = (
     ("comparing squares", rearranging.by_squaring),
     ("completing the square", rearranging.by_discriminant),
     ("cases", rearranging.by_cases),
+    ("the inequality of the means", standard.by_means),
     ("standard bounds", standard.by_bounds),
     ("induction", growth.by_induction),
     ("comparing logarithms", rearranging.by_logarithms),
@@ -94,5 +96,5 @@ class _Search:
 
 
 def _fails_somewhere(goal: Goal) -> bool:
-    evidence = examine(goal.claim.statement, goal.setting.context, Effort.SEARCH)
-    return evidence.counterexample is not None
+    statement = goal.claim.statement
+    return False in Samples([goal.expr], goal.setting.context, SAMPLES).values(statement)

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import ceil, floor
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from flint import arb, fmpq, fmpz_poly
+from flint import acb, arb, fmpq, fmpz_poly
 
 from derive.engine.logic.literals import Literal
 from derive.engine.logic.radicals import Imprecise, NotAlgebraic, Point, Tower
@@ -64,10 +64,10 @@ def _solutions(tower: Tower, x: Expr, integer: bool) -> list[Solution]:
 
 
 def _real_roots(polynomials: list[fmpz_poly]) -> list[Point]:
-    roots = [
+    roots: list[Point] = [
         Point(polynomial, root.real)
         for polynomial in polynomials
-        for root, _ in polynomial.complex_roots()
+        for root, _ in cast(list[tuple[acb, int]], polynomial.complex_roots())
         if root.imag.is_zero()
     ]
     roots.sort(key=lambda root: _exact(root.ball.mid()))

@@ -8,7 +8,7 @@ from derive.model.expr import ONE, ZERO, Expr, Op, add, multiply
 
 MAX_DEGREE = 24
 
-_POINTWISE = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION))
+_POINTWISE = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION, Op.CALL))
 
 
 def whole_exponent(expr: Expr) -> int | None:

@@ -90,7 +90,7 @@ def by_cases(goal: Goal) -> Plans:
 
 def by_logarithms(goal: Goal) -> Plans:
     """Compare the logarithms of two positive sides, where that opens a power or a product."""
-    terms = _signed_terms(goal.expr)
+    terms = signed_terms(goal.expr)
     big = add(term for term, sign in terms if sign > 0)
     small = add(term for term, sign in terms if sign < 0)
     if ZERO in (big, small) or not any(_opens(side) for side in (big, small)):
@@ -107,7 +107,7 @@ def _opens(side: Expr) -> bool:
     return side.op is Op.PRODUCT or _is_call(side, "exp")
 
 
-def _signed_terms(expr: Expr, sign: int = 1) -> list[tuple[Expr, int]]:
+def signed_terms(expr: Expr, sign: int = 1) -> list[tuple[Expr, int]]:
     if expr.op is Op.ADD:
-        return [pair for term in expr.args for pair in _signed_terms(term, sign)]
-    return _signed_terms(expr.args[0], -sign) if expr.op is Op.NEG else [(expr, sign)]
+        return [pair for term in expr.args for pair in signed_terms(term, sign)]
+    return signed_terms(expr.args[0], -sign) if expr.op is Op.NEG else [(expr, sign)]

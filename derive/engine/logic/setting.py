@@ -104,7 +104,7 @@ class Setting:
         discrete = binder.op in (Op.SUM, Op.PRODUCT)
         new, inner = self.new_variable(old, binder, integer=discrete and over.op is Op.RANGE)
         if over.op is Op.RANGE and (discrete or self.is_ordered(*over.args)):
-            inner = inner.between(new, *over.args, closed=discrete)
+            inner = inner.between(new, over.args[0], over.args[1], closed=discrete)
         universals = (fact for fact in self.context.facts if fact.op is Op.FORALL)
         instances = (
             substitute(fact.args[0], {fact.args[1]: new})

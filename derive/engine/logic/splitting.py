@@ -68,7 +68,8 @@ class Splitter:
         options = [
             (atom, found)
             for atom in candidates
-            if (found := coefficients(equation.expr, atom))
+            if not (self.guessing and _is_bound(atom, case))
+            and (found := coefficients(equation.expr, atom))
             and 1 < len(found) <= (max_degree or len(found)) + 1
             and not any(contains(coefficient, atom) for coefficient in found)
         ]
@@ -147,6 +148,12 @@ class Splitter:
             opened(inner).knowing(literal(inner, "≥")),
             opened(-inner).knowing(literal(inner, "<")),
         ]
+
+
+def _is_bound(atom: Expr, case: Case) -> bool:
+    """Whether it is the end of a sum, which a counterexample must leave a natural number."""
+    sums = (n for goal in case.goals for n in goal.expr.walk() if n.op in (Op.SUM, Op.PRODUCT))
+    return any(atom.key in node.args[2].unknowns for node in sums)
 
 
 def _weight(expr: Expr) -> int:

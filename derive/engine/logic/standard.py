@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from derive.engine.logic.goal import Goal, Plans
 from derive.engine.logic.polynomials import atoms, linear, pointwise, written_factors
+from derive.engine.logic.rearranging import signed_terms
 from derive.engine.logic.termwise import AGGREGATES, Aggregate, opened
-from derive.model.expr import ONE, E, Expr, Op, function, multiply
+from derive.model.expr import ONE, E, Expr, Op, add, function, multiply, number
 
 MAX_FACTORS = 4
 
@@ -49,7 +50,9 @@ def by_facts(goal: Goal) -> Plans:
 
 
 def by_bounds(goal: Goal) -> Plans:
-    for node in dict.fromkeys(pointwise(goal.expr)):
+    logs = [atom for atom in atoms(goal.normal) if atom.name == "log" and atom.unknowns]
+    ratios = (function("log", a.args[0] / b.args[0]) for a, b in combinations(logs[:3], 2))
+    for node in dict.fromkeys((*pointwise(goal.expr), *ratios)):
         match node:
             case Expr(Op.POW, (base, inner)) if base == E:
                 bounds = _BOUNDS["exp"](node, inner)
@@ -59,6 +62,14 @@ def by_bounds(goal: Goal) -> Plans:
                 continue
         for bound in bounds:
             yield from subtracting(Lemma(bound), goal)
+
+
+def by_means(goal: Goal) -> Plans:
+    terms = signed_terms(goal.normal)
+    parts = [term for term, sign in terms if sign > 0 and goal.setting.holds(term, "≥")]
+    if 2 < len(parts) <= MAX_FACTORS:
+        geometric = Expr(Op.ROOT, (multiply(parts), number(len(parts))))
+        yield [goal.but(goal.expr - add(parts) + geometric * len(parts))]
 
 
 def by_cauchy_schwarz(goal: Goal) -> Plans:

@@ -87,12 +87,11 @@ class Tableau:
     def _signs_fit(self, case: Case) -> bool:
         """Whether the factors can be given signs that meet all the conditions at once."""
         goals = [(self._algebra.factors(goal.expr), goal.signs) for goal in case.goals]
-        choices = {factor: set(self._algebra.signs(factor)) for fs, _ in goals for factor, _ in fs}
-        for condition in case.known:
-            factors = self._algebra.factors(condition.expr)
-            if any(factor in choices and factor.unknowns for factor, _ in factors):
-                goals.append((factors, condition.signs))
-                choices |= {f: set(self._algebra.signs(f)) for f, _ in factors if f not in choices}
+        known = [(self._algebra.factors(fact.expr), fact.signs) for fact in case.known]
+        for _ in range(2):  # facts about the goals' factors, then facts about theirs
+            used = {factor for factors, _ in goals for factor, _ in factors[1:]}
+            goals += [k for k in known if k not in goals and any(f in used for f, _ in k[0])]
+        choices = {factor: self._algebra.signs(factor) for fs, _ in goals for factor, _ in fs}
         if prod(map(len, choices.values())) > MAX_SIGN_PATTERNS:
             return True
         for pattern in product(*choices.values()):
