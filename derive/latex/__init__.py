@@ -1,11 +1,11 @@
 """Text to expressions with spans, given the names in scope."""
 
-from derive.latex.formula import Formula, Layout, Operand, Sign
 from derive.latex.grammar.statements import as_set
 from derive.latex.layout import lay_out
-from derive.latex.macros import Macros
+from derive.latex.layout.formula import Formula, Layout, Operand, Sign
 from derive.latex.names import Names
 from derive.latex.reading import Reading, indices_of, read_formula, readings, reread
+from derive.latex.tex.macros import Macros
 from derive.latex.tokens import ReadError
 
 __all__ = [

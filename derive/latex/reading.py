@@ -4,14 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from derive.latex.formula import Operand
 from derive.latex.grammar.atoms import arrange
 from derive.latex.grammar.choices import Answers, Choices
 from derive.latex.grammar.parser import Parser
 from derive.latex.grammar.scope import Scope, index_letters
-from derive.latex.layout import lay_out, tokenize
-from derive.latex.macros import Macros
+from derive.latex.layout import lay_out
+from derive.latex.layout.formula import Operand
 from derive.latex.names import Names
+from derive.latex.tex import tokenize
+from derive.latex.tex.macros import Macros
 from derive.latex.tokens import MAX_NESTING, MAX_TOKENS, TOO_DEEP, ReadError, Tokens, walk
 from derive.model.expr import Expr, Span
 
@@ -33,7 +34,7 @@ class Reading:
 
 
 def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
-    """The usual reading, then those that depart from it least. Raises ReadError if there is none."""
+    """The usual reading, then those that depart from it least. ReadError if there is none."""
     queue: deque[Answers] = deque([()])
     tried: set[Answers] = {()}
     found: set[Expr] = set()

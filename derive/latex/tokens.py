@@ -91,6 +91,13 @@ def merged(kind: Kind, text: str, first: Token, last: Token, *parts: Tokens) -> 
     return Token(kind, text, start, end, first.gap, parts, call=call)
 
 
+def spliced(tokens: Tokens, whole: Token) -> list[Token]:
+    """The contents of `whole` in its place, as a macro's argument stands in its call's."""
+    frame = (*(whole.call or (whole.start, whole.end))[:2], whole.start)
+    framed = [token._replace(call=frame) for token in tokens]
+    return [token._replace(gap=whole.gap) for token in framed[:1]] + framed[1:]
+
+
 def walk(tokens: Tokens) -> Iterator[Token]:
     """Every token at every depth, in reading order."""
     pending = list(reversed(tokens))

@@ -20,9 +20,10 @@ FOREIGN_RELATIONS = words("→ ← ↔ ↦ ⊂ ⊆ ⊃ ⊇ ≪ ≫ ≲ ≳ ≺ �
 SET_OPERATIONS = words("∪ ∩ ∖ ⊕")
 SIGNS = words("+ - ± ∓")
 TIMES = words("· × * ∗ ∘ ⊙ ⊗ ⊘ / ÷ .")
+OPERATORS = SIGNS | TIMES
 BIG_OPERATORS = words("∑ ∏ ∫ ∮ ⋃ ⋂ ⨁ ⨂")
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧"}
-INFIX = RELATIONS | ARROWS | FOREIGN_RELATIONS | SET_OPERATIONS | SIGNS | TIMES | words(", ; : ∧ ∨")
+INFIX = RELATIONS | ARROWS | FOREIGN_RELATIONS | SET_OPERATIONS | OPERATORS | words(", ; : ∧ ∨")
 
 GREEK = spellings(r"""
 α \alpha  β \beta  γ \gamma  δ \delta  ε \epsilon \varepsilon ϵ  ζ \zeta  η \eta  θ \theta
@@ -69,6 +70,10 @@ Pr Re Im mod tr Tr trace rank diag sgn sign erf Var var Cov cov
 """)
 WORDS = {f"\\{name}": name for name in NAMED} | {r"\bmod": "mod", "√": "√", "ℜ": "Re", "ℑ": "Im"}
 
+FRACTIONS = spellings(r"""
+frac \frac \dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac  binom \binom \dbinom \tbinom
+""")
+INFIX_FRACTIONS = spellings(r"frac \over  binom \choose")
 THIN_SPACES = words(r"\, \: \; \> ~ \space \thinspace \medspace \thickspace \enspace \enskip")
 WIDE_SPACES = words(r"\quad \qquad \hfill")
 IGNORED = words(r"""
@@ -88,7 +93,8 @@ BAR, ARROW = ACCENTS[r"\bar"], ACCENTS[r"\vec"]
 FONTS = spellings(r"""
 BOLD \mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf  FRAKTUR \mathfrak
 SCRIPT \mathcal \mathscr \cal  DOUBLE-STRUCK \mathbb \Bbb \mathbbm \mathds
-UPRIGHT \mathrm \mathsf \mathtt \mathit \mathup \operatorname \operatornamewithlimits \rm \sf \tt \it
+UPRIGHT \mathrm \mathsf \mathtt \mathit \mathup \operatorname \operatornamewithlimits
+UPRIGHT \rm \sf \tt \it
 """)
 FONT_SWITCHES = words(r"\bf \cal \rm \sf \tt \it")
 

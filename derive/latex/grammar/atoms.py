@@ -6,7 +6,20 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, runs
 from derive.latex.grammar.brackets import pair_bars, pair_brackets
 from derive.latex.grammar.scope import Scope
-from derive.latex.tokens import TIGHT, Kind, ReadError, Token, Tokens, has_mark, merged, span_of
+from derive.latex.tokens import (
+    MAX_NESTING,
+    TIGHT,
+    TOO_DEEP,
+    Kind,
+    ReadError,
+    Token,
+    Tokens,
+    has_mark,
+    merged,
+    span_of,
+    spelled,
+    spliced,
+)
 from derive.model.expr import Span
 
 _UPRIGHT = {"i": "ⅈ", "e": "ⅇ", "E": "𝔼"}
@@ -78,31 +91,32 @@ def _upright(token: Token, place: Place) -> Tokens:
 def _script(tokens: Tokens, at: int, scope: Scope) -> tuple[Tokens, int]:
     """What a ^, _ or ** applies to, and where that ends."""
     mark, start = tokens[at], at + 1
-    place = Place.SUBSCRIPT if mark.text == "_" else Place.SUPERSCRIPT
     if start == len(tokens):
         raise ReadError(f"nothing follows {mark.text}", mark.start)
     first = tokens[start]
-    if first.is_group("") or (
-        first.is_group("()") and place is Place.SUPERSCRIPT and not _is_counter(first)
-    ):
-        if mark.text != "**" or not has_mark(tokens[start + 1 : start + 2], ["**"]):
-            return arrange(first.inside, scope, place), start + 1
-    end = _typed_end(tokens, start, place)
-    if end > start + 1 and mark.text != "**" and not scope.names.typed:
-        usual = (
-            first.mark == "-"
-            and tokens[start + 1].gap == TIGHT
-            and tokens[start + 1].kind is Kind.NUMBER
-        )
-        is_long = first.kind is Kind.NUMBER or first.mark == "-"
-        notes = "an unbraced script is read whole", "an unbraced script is one character"
-        if not (is_long and scope.choices.either("script", usual, *notes)):
-            end = start + 1
-    return arrange(tokens[start:end], scope, place), end
+    place = Place.SUBSCRIPT if mark.text == "_" else Place.SUPERSCRIPT
+    is_typed = mark.text == "**" or scope.names.typed
+    end = (
+        _typed_end(tokens, start, place)
+        if is_typed or _is_whole(tokens, start, scope)
+        else start + 1
+    )
+    is_power = first.is_group("()") and place is Place.SUPERSCRIPT and spelled(first.inside) != "i"
+    is_enclosed = end == start + 1 and (first.is_group("") or is_power)
+    return arrange(first.inside if is_enclosed else tokens[start:end], scope, place), end
 
 
-def _is_counter(group: Token) -> bool:
-    return [token.text for token in group.inside] == ["i"]
+def _is_whole(tokens: Tokens, start: int, scope: Scope) -> bool:
+    """TeX raises one character, but whoever writes e^-x or 2^10 means more."""
+    if start + 1 == len(tokens) or tokens[start + 1].gap:
+        return False
+    first, second = tokens[start : start + 2]
+    if first.mark == "-":
+        return second.kind in (Kind.NUMBER, Kind.LETTER) and tokens[start - 1].mark == "^"
+    if first.kind is not Kind.NUMBER or second.kind is not Kind.NUMBER:
+        return False
+    notes = "an unbraced script is read whole", "an unbraced script is one character"
+    return scope.choices.either("script", first.text == "1" or second.text == "0", *notes)
 
 
 def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
@@ -121,6 +135,8 @@ def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
         ):
             return end
         end += 1
+        if end > start + 2 * MAX_NESTING:
+            raise ReadError(TOO_DEEP, tokens[start].start)
 
 
 def _continues(kind: Kind, tokens: Tokens, index: int) -> bool:
@@ -181,20 +197,16 @@ def _without_braces(atoms: list[Token], scope: Scope) -> list[Token]:
     for index, atom in enumerate(atoms):
         if not atom.is_group(""):
             output.append(atom)
-            continue
-        inside = atom.inside
-        is_argument = index > 0 and (
-            atoms[index - 1].kind is Kind.WORD or atoms[index - 1].mark in ("/", "∂")
-        )
-        if len(inside) == 1 and (only := _with_scripts_of(atom, inside[0])):
+        elif len(atom.inside) == 1 and (only := _with_scripts_of(atom, atom.inside[0])):
             output.append(only)
-        elif not inside and output and atom.sup and not output[-1].sup:
+        elif len(atom.inside) == 2 and atom.inside[0].text in ("d", "∂") and not atom.inside[1].sup:
+            output += spliced([atom.inside[0], atom.inside[1]._replace(sup=atom.sup)], atom)
+        elif not atom.inside and output and atom.sup and not output[-1].sup:
             output[-1] = output[-1]._replace(sup=atom.sup, end=atom.end)
-        elif atom.scripted or (inside and is_argument) or not _is_spliced(atoms, index, scope):
+        elif atom.scripted or _is_grouping(atoms, index, scope):
             output.append(atom)
         else:
-            frame = (*(atom.call or (atom.start, atom.end))[:2], atom.start)
-            output += [token._replace(call=frame) for token in inside]
+            output += spliced(atom.inside, atom)
     return output
 
 
@@ -215,12 +227,14 @@ def _with_scripts_of(braces: Token, only: Token) -> Token | None:
     )
 
 
-def _is_spliced(atoms: Tokens, index: int, scope: Scope) -> bool:
+def _is_grouping(atoms: Tokens, index: int, scope: Scope) -> bool:
     inside = atoms[index].inside
-    if not has_mark(inside[1:-1], v.SIGNS) or inside[-1].mark in v.INFIX:
+    before = atoms[index - 1] if index else None
+    if inside and before and (before.kind is Kind.WORD or before.mark in ("/", "∂")):
         return True
-    before = atoms[index - 1].mark if index else "+"
-    after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"
-    if before in ("+", ",") and after in ("+", "-", ","):
+    if not has_mark(inside[1:-1], v.SIGNS) or inside[-1].mark in v.INFIX:
         return False
-    return bool(scope.choices.pick("braces", "braces are read as printed, with no grouping"))
+    after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"
+    if (before is None or before.mark in ("+", ",")) and after in ("+", "-", ","):
+        return True
+    return not scope.choices.pick("braces", "braces are read as printed, with no grouping")

@@ -7,16 +7,29 @@ from typing import TYPE_CHECKING
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, symbols
 from derive.latex.grammar.brackets import BARS
-from derive.latex.grammar.symbols import Head, head_of
-from derive.latex.grammar.tree import Parsed, at, ends_term, mentions, node, operator, symbols_in
-from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, spelled, split
+from derive.latex.grammar.heads import Head, head_of
+from derive.latex.grammar.scripts import raised, scripted
+from derive.latex.grammar.tree import (
+    Parsed,
+    at,
+    ends_term,
+    mentions,
+    node,
+    operator,
+    symbols_in,
+    without_power,
+)
+from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, spelled, split_at
 from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
 
 _GIVEN = (*BARS, ";")
-_SEPARATORS = (",", *_GIVEN)
+_EVENTS = v.RELATIONS | v.SET_OPERATIONS
+_LISTING = _EVENTS | {",", *_GIVEN}
+_BRACED = lexicon.TRANSFORMS | lexicon.INDICATORS | {"P", "Pr", "ℙ"}
+_SPECIAL_FUNCTIONS = {("Γ", 1): "gamma", ("B", 2): "beta", ("ψ", 1): "digamma", ("ζ", 1): "zeta"}
 
 
 def named(p: Parser, tokens: Tokens, start: int) -> Parsed:
@@ -25,12 +38,12 @@ def named(p: Parser, tokens: Tokens, start: int) -> Parsed:
         before_factor = not ends_term(tokens, start + 1) and tokens[start + 1].mark not in v.TIMES
         return symbols.value(p, token, before_factor), start + 1
     head, group, written = head_of(p, token), tokens[start + 1], tokens[start : start + 2]
-    bare = [token, group._replace(end=group.base.end) if group.base else group]
+    bare = [token, without_power(group)]
     power = head.power
     if spelled(power) == "-1":
         head, power = head._replace(name=head.name + "⁻¹"), ()
     call = _special(p, head, bare) or _call(p, head, bare)
-    return symbols.scripted(p, symbols.raised(p, call, power, written), group, written), start + 2
+    return scripted(p, raised(p, call, power, written), group, written), start + 2
 
 
 def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
@@ -41,82 +54,65 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         or not group.inside
     ):
         return False
-    inside = group.inside
-    if token.text in lexicon.TRANSFORMS and group.text == "{}":
-        return True
-    is_listed = has_mark(inside, (*_SEPARATORS, *v.RELATIONS, *v.SET_OPERATIONS))
-    is_probability = token.text in lexicon.MEASURES or token.text in lexicon.INDICATORS
-    if group.text not in ("()", "[]") and not (
-        group.text == "{}" and (is_listed or is_probability)
-    ):
+    is_listed = has_mark(group.inside, _LISTING)
+    if group.text == "{}":
+        return is_listed or token.text in _BRACED
+    if group.text not in ("()", "[]"):
         return False
     head = head_of(p, token)
     is_function, is_value = head.key in p.names.functions, head.key in p.names.values
-    if is_listed and not (is_value and group.sup):
+    if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
     if is_function != is_value:
         return is_function
-    if token.text in ("e", "ⅇ", "ⅈ", "π", p.names.imaginary) and not token.sub:
-        return (
-            token.text == "π"
-            and _is_simple(inside)
-            and _ask(p, head, token.text not in p.scope.lone_letters and inside[0].text in "θxs")
-        )
-    if token.kind is Kind.WORD and not token.text[-1].isdigit() and not is_value:
+    if token.kind is Kind.WORD and not token.text[-1].isdigit():
         return True
-    is_plain_power = bool(head.power) and spelled(head.power) != "-1"
-    if spelled(head.power) in ("T", "⊤") or (
-        not token.sub and mentions(inside, [token.text]) and not _calls_itself(token, inside)
-    ):
+    if _is_plainly_product(p, token, head, group):
         return False
+    usual = _looks_called(p, token, head, group)
+    if usual and _is_plainly_call(p, token, head, group):
+        return True
+    notes = f"{head.name}(…) is read as a call", f"{head.name}(…) is read as a product"
+    return p.choices.either("call", usual, *notes, about=head.key)
+
+
+def _is_plainly_product(p: Parser, token: Token, head: Head, group: Token) -> bool:
+    """A constant or a transpose is not called, nor a letter on itself, as in n(n + 1)."""
+    if spelled(head.power) in ("T", "⊤"):
+        return True
+    if token.text == "π" and spelled(group.inside) in ("θ", "x", "s"):
+        return False
+    is_constant = token.text in ("e", "ⅇ", "ⅈ", "π", p.names.imaginary)
+    is_within = token.text in p.scope.lone_letters and mentions(group.inside, [token.text])
+    return (is_constant or is_within) and not token.sub
+
+
+def _looks_called(p: Parser, token: Token, head: Head, group: Token) -> bool:
+    letter, inside = token.text, group.inside
+    if group.gap >= THIN or (letter in p.scope.lone_letters and not token.scripted):
+        return False
+    is_usual = letter in lexicon.FUNCTION_LETTERS or bool(token.primes)
     if _is_simple(inside):
-        usual = group.gap < THIN and not (inside[0].kind is Kind.NUMBER and is_plain_power)
-        if usual and not is_value and not head.power and token.text not in p.scope.lone_letters:
-            return _ask(p, head, True) if inside[0].kind is Kind.NUMBER or group.scripted else True
-        return _ask(
-            p,
-            head,
-            usual
-            and token.text not in p.scope.lone_letters
-            and not token.sub[1:]
-            and (not head.power or _is_usual(token) or token.text == "σ"),
-        )
-    is_sum = has_mark(inside[1:], v.SIGNS)
-    is_usual = (
-        _is_usual(token)
-        or bool(token.primes)
-        or (
-            not is_sum
-            and not group.sup
-            and not head.power
-            and not head.indices
-            and token.text in "pquvyσMUVSRQPHYX"
-        )
-    )
-    is_lone = token.text in p.scope.lone_letters and not token.scripted
-    return _ask(
-        p,
-        head,
-        (is_usual or p.scope.is_called(token))
-        and not is_lone
-        and not is_plain_power
-        and group.gap < THIN,
-    )
-
-
-def _is_usual(token: Token) -> bool:
+        return not head.power or is_usual or letter == "σ"
+    if head.power:
+        return is_usual and spelled(head.power) == "-1"
+    is_one_term = not has_mark(inside[1:], v.SIGNS) and not group.sup and not head.indices
     return (
-        token.text in lexicon.FUNCTION_LETTERS
-        or token.text in lexicon.ORDERS
-        or token.text in "Γδ𝒩ℙ"
+        is_usual
+        or letter in p.scope.called_letters
+        or (is_one_term and letter in lexicon.OFTEN_CALLED)
     )
 
 
-def _calls_itself(token: Token, inside: Tokens) -> bool:
-    return any(
-        a.text == token.text and b.kind is Kind.GROUP
-        for a, b in zip(inside, inside[1:], strict=False)
-    )
+def _is_plainly_call(p: Parser, token: Token, head: Head, group: Token) -> bool:
+    """Nobody writes y(x) or y(0) for a product, and a name that is called once is a function."""
+    inside = group.inside
+    if head.power or head.key in p.names.values:
+        return False
+    if inside[0].kind is Kind.NUMBER and len(inside) == 1:
+        return inside[0].text in ("0", "1") or token.text in lexicon.FUNCTION_LETTERS
+    is_called = token.text in p.scope.called_letters and not token.sub
+    return is_called or token.text == "Γ" or (_is_simple(inside) and not group.scripted)
 
 
 def _is_simple(inside: Tokens) -> bool:
@@ -126,21 +122,16 @@ def _is_simple(inside: Tokens) -> bool:
     return len(inside) == 1 and inside[0].kind in (Kind.LETTER, Kind.NUMBER, Kind.WORD, Kind.MARK)
 
 
-def _ask(p: Parser, head: Head, usual: bool) -> bool:
-    notes = f"{head.name}(…) is read as a call", f"{head.name}(…) is read as a product"
-    return p.choices.either("call", usual, *notes, about=head.key)
-
-
 def arguments(p: Parser, group: Token) -> tuple[list[Expr], list[Expr]]:
     """The items in a bracket: those before any bar, and those after it."""
-    before, *after = split(group.inside, lambda token: token.mark in BARS)[0]
+    before, *after = split_at(group.inside, *BARS)
     return _items(p, before, group), [
         item for piece in after if piece for item in _items(p, piece, group)
     ]
 
 
 def _items(p: Parser, tokens: Tokens, group: Token) -> list[Expr]:
-    pieces = split(tokens, lambda token: token.mark in (",", ";"))[0]
+    pieces = split_at(tokens, ",", ";")
     return [_item(p, piece, group) for piece in pieces]
 
 
@@ -155,29 +146,24 @@ def _item(p: Parser, tokens: Tokens, group: Token) -> Expr:
 def _call(p: Parser, head: Head, written: Tokens) -> Expr:
     token, group = written
     items, given = arguments(p, group)
-    primes = "'" * token.primes
+    name, indices, primes = head.name, head.indices, "'" * token.primes
     if head.opaque:
-        return operator(head.name + primes, (*head.indices, *items, *given), written)
-    name, indices = head.name, head.indices
-    if (
-        name.endswith("^")
-        and name[:-1] in p.names.functions | {"f", "g"}
-        and indices[0].name in tuple("123456")
-    ):
+        return operator(name + primes, (*indices, *items, *given), written)
+    is_function = name[:-1] in p.names.functions | {"f", "g"}
+    if name.endswith("^") and is_function and indices[0].name in tuple("123456"):  # f⁽⁴⁾(x)
         name, indices, primes = name[:-1], indices[1:], "'" * int(indices[0].name)
-    if (
-        all(index.op is Op.NUMBER for index in indices)
-        and head.key not in p.names.functions
-        and indices
-    ):
-        name, indices = f"{name}_{''.join(index.name for index in indices)}", ()
+    if head.key not in p.names.functions and (label := _numbers(indices)):
+        name, indices = name + label, ()
     if given:
         name += f"|{len(indices) + len(items)}"
-    if indices:
-        return node(
-            Op.CALL, (*indices, *items, *given), written, f"{name}{primes}_", str(len(indices))
-        )
-    return node(Op.CALL, (*items, *given), written, name + primes)
+    name += primes + "_" * bool(indices)
+    return node(Op.CALL, (*indices, *items, *given), written, name, str(len(indices) or ""))
+
+
+def _numbers(indices: tuple[Expr, ...]) -> str:
+    """The subscript of f₁ as a label; empty unless the indices are numbers."""
+    is_numbered = bool(indices) and all(index.op is Op.NUMBER for index in indices)
+    return "_" + "".join(index.name for index in indices) if is_numbered else ""
 
 
 def _special(p: Parser, head: Head, written: Tokens) -> Expr | None:
@@ -185,7 +171,7 @@ def _special(p: Parser, head: Head, written: Tokens) -> Expr | None:
     token, group = written
     letter, inside = token.text, group.inside
     is_own = head.key in p.names.functions
-    is_event = has_mark(inside, (*v.RELATIONS, *v.SET_OPERATIONS))
+    is_event = has_mark(inside, _EVENTS)
     if head.name in ("D_KL", "𝔻_KL", "𝒟_KL") or (letter == "D" and has_mark(inside, "‖")):
         return operator("KL", [item for side in arguments(p, group) for item in side], written)
     if is_event and (letter in lexicon.INDICATORS or letter in ("I", "𝐈", "δ")):
@@ -213,21 +199,13 @@ def _special(p: Parser, head: Head, written: Tokens) -> Expr | None:
     return None
 
 
-_SPECIAL_FUNCTIONS = {("Γ", 1): "gamma", ("B", 2): "beta", ("ψ", 1): "digamma", ("ζ", 1): "zeta"}
-
-
 def _probability(p: Parser, head: Head, written: Tokens) -> Expr | None:
     token, group = written
-    name = lexicon.MEASURES[token.text] + head.name.removeprefix(token.text)
-    if (
-        head.opaque
-        or head.name.endswith("⁻¹")
-        or not all(index.op is Op.NUMBER for index in head.indices)
-    ):
+    label = _numbers(head.indices)
+    if head.name.endswith("⁻¹") or (head.indices and not label):
         return None
-    if head.indices:
-        name += "_" + "".join(index.name for index in head.indices)
-    before, *after = split(group.inside, lambda each: each.mark in _GIVEN)[0]
-    given = [item for piece in after for item in _items(p, piece, group)]
-    events = node(Op.TUPLE, _items(p, before, group), before or [group])
-    return node(Op.PROBABILITY, (events, Expr(Op.TUPLE, tuple(given))), written, name)
+    before, *after = split_at(group.inside, *_GIVEN)
+    events = node(Op.TUPLE, _items(p, before, group), before)
+    given = Expr(Op.TUPLE, tuple(item for piece in after for item in _items(p, piece, group)))
+    name = lexicon.MEASURES[token.text] + head.name.removeprefix(token.text) + label
+    return node(Op.PROBABILITY, (events, given), written, name)

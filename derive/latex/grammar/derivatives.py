@@ -10,8 +10,9 @@ from derive.latex.grammar.tree import (
     Parsed,
     at,
     ends_term,
-    is_d,
     is_derivative_operator,
+    is_leibniz,
+    is_marker,
     is_prefix,
     mentions,
     node,
@@ -40,28 +41,12 @@ MAX_ORDER = 12
 _VARIABLES = (Op.SYMBOL, Op.MEMBER, Op.ENTRY)
 
 
-def _is_marker(token: Token) -> bool:
-    return is_d(token) or (token.text in ("∂", "δ", "D") and not token.sub)
-
-
 def is_quotient(p: Parser, top: Tokens, bottom: Tokens) -> bool:
     """Whether a fraction is dy/dx, rather than a ratio of products that start with d or δ."""
-    if len(top) < 2 or len(bottom) < 2 or not _is_marker(bottom[0]) or bottom[0].sup:
+    if len(top) < 2 or not is_leibniz(top, bottom) or top[1].mark in v.INFIX:
         return False
-    marker = bottom[0]
-    if (
-        top[0].text != marker.text
-        or top[0].sub
-        or top[1].mark in v.INFIX
-        or bottom[1].mark in v.INFIX
-    ):
-        return False
-    if marker.kind is not Kind.LETTER:
-        return True
-    is_sum = any(token.mark in v.SIGNS for token in bottom)
-    return not is_sum and (
-        marker.text == "d" or marker.text not in p.names.values and marker.text != "D"
-    )
+    marker = top[0].text
+    return marker in ("d", "∂") or (marker == "δ" and marker not in p.names.values)
 
 
 def quotient(p: Parser, top: Tokens, bottom: Tokens, written: Tokens) -> Expr:
@@ -82,26 +67,14 @@ def _differentiated(p: Parser, body: Expr, marker: Token, bottom: Tokens, writte
             variables.append(variable)
     if order != str(len(variables)) or len(variables) > MAX_ORDER or marker.text == "D":
         return operator(f"{marker.text}^{order}", (body, *variables), written)
+    if len(variables) == 2 and variables[1] == Expr(Op.TRANSPOSE, (variables[0],)):  # a Hessian
+        variables[1] = variables[0]
     for variable in reversed(variables):
         body = _derivative(body, variable, written, "d" if marker.text == "d" else "∂")
     return body
 
 
 def _derivative(body: Expr, variable: Expr, written: Tokens, style: str) -> Expr:
-    if variable.op is Op.TRANSPOSE and variable.args[0].op in _VARIABLES:
-        if body.op is Op.DERIVATIVE:  # ∂²f/∂θ∂θᵀ, taken from the right
-            return node(Op.DERIVATIVE, (body, variable.args[0]), written, style=style)
-        return operator("∂", (body, variable), written)
-    if variable.op is Op.CONSTANT and variable.name in ("e", "π"):
-        return operator("∂", (body, variable), written)
-    if (
-        body.op is Op.OPERATOR
-        and body.name == "∂"
-        and body.args[1].op is Op.TRANSPOSE
-        and body.args[1].args[0] == variable
-    ):
-        inner = node(Op.DERIVATIVE, (body.args[0], variable), written, style=style)
-        return node(Op.DERIVATIVE, (inner, variable), written, style=style)
     core = (
         variable.args[0] if variable.op is Op.POW and variable.args[1].op is Op.NUMBER else variable
     )
@@ -185,7 +158,7 @@ def differential(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     """dy/dx on one line, and dx, Δx or δx as a quantity of its own."""
     token = tokens[start]
     if (
-        not (_is_marker(token) or token.text == "Δ")
+        not (is_marker(token) or token.text == "Δ")
         or token.sub
         or token.primes
         or token.text == "D"
@@ -212,20 +185,18 @@ def differential(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
 
 def _is_increment(p: Parser, marker: Token, letter: Token) -> bool:
     name = marker.text + letter.text
-    if name in p.names.values:
+    if name in p.names.values or name in p.enclosing:
         return True
     if marker.text in p.names.values or letter.gap >= THIN:
         return False
-    is_usual_letter = (
-        letter.text in lexicon.DIFFERENTIATED
-        or not letter.text.islower()
-        or not letter.text.isascii()
-    )
-    usual = marker.text == "Δ" or (
-        is_usual_letter and (marker.text == "δ" or letter.gap == TIGHT or not letter.text.isascii())
-    )
+    is_latin = letter.text.isascii()
+    is_touching = marker.text != "d" or letter.gap == TIGHT or not is_latin
+    is_variable = letter.text in lexicon.DIFFERENTIATED or letter.text.isupper() or not is_latin
+    usual = marker.text == "Δ" or (is_touching and is_variable)
     notes = f"{name} is read as one quantity", f"{name} is read as a product"
-    return p.choices.either("differential", usual, *notes, about=name)
+    return (is_touching or is_variable) and p.choices.either(
+        "differential", usual, *notes, about=name
+    )
 
 
 def _slashed(p: Parser, tokens: Tokens, start: int) -> Parsed | None:

@@ -7,6 +7,7 @@ only if counting through it gives the terms that are written, which is tested by
 import math
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.model.expr import INFINITY, Expr, Op, Span, number
@@ -47,9 +48,7 @@ def counted(items: list[Expr]) -> tuple[Expr, Expr] | None:
     if place is None or place == 0:
         return None
     before, after = items[:place], items[place + 1 :]
-    is_consecutive = all(
-        _same(a + 1, b) for part in (before, after) for a, b in zip(part, part[1:], strict=False)
-    )
+    is_consecutive = all(_same(a + 1, b) for part in (before, after) for a, b in pairwise(part))
     is_whole = before[0].rational is not None or len(before) > 1
     if not is_consecutive or any(
         item.op in (Op.MEMBER, Op.DOTS, Op.CALL) for item in (*before, *after)
@@ -75,11 +74,10 @@ def _run(items: list[Expr], dots: int) -> _Run | None:
     for last in _candidates([theirs for _, theirs in differences]):
         body = _generalised(items[before], items[model], last, index)
         for first in _starts([ours for ours, _ in differences]):
-            if _fingerprint(body, {index: _fingerprint(first, {})}) != _fingerprint(
-                items[before], {}
-            ):
+            if not _gives(body, index, first, items[before]):
                 continue
-            if is_endless and not _same(first + 1, last):
+            # Dots stand for something: only where they end the line is the model the next item.
+            if _same(first + 1, last) != is_endless:
                 continue
             run = _extended(items, _Run(body, index, first, last, before, model + 1 + is_endless))
             if run and is_endless:
@@ -95,11 +93,14 @@ def _extended(items: list[Expr], run: _Run) -> _Run | None:
     """Take in the neighbours that continue the run; None if one looks alike but breaks it."""
     body, index, first, last, start, end = run
     low, high = first.rational, last.rational
-    is_falling = high is not None and (low is None or low > high)
+    if high is None:  # n(n − 1)⋯(n − k + 1)
+        is_falling = low is None and any(arg.op is Op.NEG and arg.unknowns for arg in last.args)
+    else:
+        is_falling = low is None or low > high
     step = -1 if is_falling else 1
 
     def gives(value: Expr, item: Expr) -> bool:
-        return _fingerprint(body, {index: _fingerprint(value, {})}) == _fingerprint(item, {})
+        return _gives(body, index, value, item)
 
     while start and gives(_shifted(first, -step), items[start - 1]):
         first, start = _shifted(first, -step), start - 1
@@ -143,9 +144,9 @@ def _is_count(value: Expr) -> bool:
 def _candidates(parts: list[Expr]) -> list[Expr]:
     """What may be the last value of the index."""
     inner = [each for part in parts for each in part.walk() if _is_count(each)]
-    symbolic = [each for each in inner if each.unknowns]
+    inner.sort(key=lambda each: not each.unknowns)
     products = [part for part in parts if part.op is Op.MUL]
-    return list(dict.fromkeys([*filter(_is_count, parts), *(symbolic or inner), *products]))[:8]
+    return list(dict.fromkeys([*filter(_is_count, parts), *inner, *products]))[:8]
 
 
 def _starts(parts: list[Expr]) -> list[Expr]:
@@ -168,6 +169,10 @@ def _skeleton(item: Expr) -> tuple[object, ...]:
     if item.op is Op.NEG:
         return _skeleton(item.args[0])
     return item.op, "" if item.op is Op.NUMBER else item.name, *map(_skeleton, item.args)
+
+
+def _gives(body: Expr, index: Expr, value: Expr, item: Expr) -> bool:
+    return _fingerprint(body, {index: _fingerprint(value, {})}) == _fingerprint(item, {})
 
 
 def _same(a: Expr, b: Expr) -> bool:

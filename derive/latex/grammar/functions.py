@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import calls, lexicon, sums, symbols
+from derive.latex.grammar import calls, lexicon, sums
+from derive.latex.grammar.scripts import raised, scripted
 from derive.latex.grammar.tree import (
     Parsed,
     at,
@@ -14,9 +15,9 @@ from derive.latex.grammar.tree import (
     is_prefix,
     node,
     operator,
-    symbols_in,
     term_end,
     unexpected,
+    without_power,
 )
 from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, merged, spelled
 from derive.model.expr import TWO, Expr, Op, number
@@ -33,8 +34,6 @@ _ARITIES = {"log": (1, 2), "binomial": (2,), "min": range(2, 100), "max": range(
 def standard(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     token = tokens[start]
     name = token.text
-    if name in lexicon.MOMENTS or name == "V":
-        return _moment(p, tokens, start)
     if token.kind is not Kind.WORD or name not in lexicon.PREFIXES:
         return None
     if name == "lim":
@@ -46,17 +45,17 @@ def standard(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
         end = term_end(tokens, start + 1) if is_bracketed else len(tokens)
         body = p.expression(tokens[start + 1 : end], token)
         return operator(name, (body, *sums.annotations(p, token)), tokens[start:end]), end
-    argument, end = _argument(p, tokens, start)
+    argument, end = argument_of(p, tokens, start)
     written = tokens[start:end]
     items = [item for side in calls.arguments(p, argument) for item in side]
     if has_mark(argument.inside, "|‖") and name not in lexicon.OPERATORS:
         items = [p.expression(argument.inside, token)]
-    bare = [token, argument._replace(end=argument.base.end) if argument.base else argument]
+    bare = [token, without_power(argument)]
     power = token.sup
     if spelled(power) == "-1":
         name, power = lexicon.INVERSES.get(lexicon.FUNCTIONS.get(name, name), name + "⁻¹"), ()
     value = _applied(p, name, items, bare)
-    return symbols.scripted(p, symbols.raised(p, value, power, written), argument, written), end
+    return scripted(p, raised(p, value, power, written), argument, written), end
 
 
 def _applied(p: Parser, name: str, items: list[Expr], written: Tokens) -> Expr:
@@ -93,7 +92,7 @@ def _applied(p: Parser, name: str, items: list[Expr], written: Tokens) -> Expr:
     return node(Op.AT, (value, variable, items[0]), written)
 
 
-def _argument(p: Parser, tokens: Tokens, start: int) -> tuple[Token, int]:
+def argument_of(p: Parser, tokens: Tokens, start: int) -> tuple[Token, int]:
     """The argument as a group, whose scripts act on the function's value; and where it ends."""
     name, first = tokens[start].text, at(tokens, start + 1)
     if start + 1 == len(tokens):
@@ -129,20 +128,14 @@ def _has_factor_after(name: str, tokens: Tokens, index: int) -> bool:
 
 def _is_power_inside(p: Parser, name: str, group: Token) -> bool:
     """Whether log (1 − p)ⁿ is the logarithm of a power, as log(x)² is not."""
-    if not group.sup or spelled(group.sup) in ("T", "⊤") and name not in lexicon.MATRIX_FUNCTIONS:
-        return False
-    is_sum = has_mark(group.inside[1:], v.SIGNS)
-    if name in lexicon.MOMENTS:
-        usual = is_sum and group.text == "()"
-    elif name in ("log", "ln"):
-        usual = group.sup[0].kind is not Kind.NUMBER or len(group.sup) > 1
+    power = spelled(group.sup)
+    if name in lexicon.MATRIX_FUNCTIONS:
+        usual = power in ("T", "⊤", "-1") and lexicon.MATRIX_FUNCTIONS[name] is Op.TRACE
+    elif name in lexicon.MOMENTS:
+        usual = group.text == "()" and has_mark(group.inside[1:], v.SIGNS)
     else:
-        usual = (
-            spelled(group.sup) in ("T", "⊤", "-1")
-            and name in lexicon.MATRIX_FUNCTIONS
-            and name.lower() != "diag"
-        )
-    if not usual and len(group.inside) == 1 and group.inside[0].kind is Kind.LETTER:
+        usual = name in ("log", "ln") and not power.isdigit()
+    if not power or (not usual and (power in ("T", "⊤") or len(spelled(group.inside)) == 1)):
         return False
     notes = f"the power is read as inside {name}", f"the power is read as outside {name}"
     return p.choices.either("power", usual, *notes)
@@ -153,37 +146,38 @@ def _reach(p: Parser, tokens: Tokens, start: int) -> int:
     name, index = tokens[start].text, start + 1
     while at(tokens, index).mark in v.SIGNS:
         index += 1
-    first = factor_end(p, tokens, index)
-    is_whole = tokens[first - 1].kind is not Kind.NUMBER and name not in lexicon.TRIGONOMETRIC
-    usual = first if name == "√" or (is_whole and at(tokens, index).parts) else None
-    end = first
-    while not ends_term(tokens, end) and not is_prefix(token := tokens[end]) and not is_d(token):
-        if token.mark in v.TIMES - {"/"} or token.mark == "…":
-            break
-        is_exponential = token.text in ("e", "ⅇ") and bool(token.sup)
-        is_bracket = (
-            token.kind in (Kind.GROUP, Kind.TABLE) and tokens[end - 1].kind is not Kind.NUMBER
-        )
-        is_fraction = token.kind is Kind.COMMAND and token.text == "frac"
-        is_outside = token.mark == "/" and not (
-            name in lexicon.TRIGONOMETRIC
-            and at(tokens, end + 1).kind is Kind.NUMBER
-            or spelled(tokens[index:end]) == "1"
-        )
-        if usual is None and (
-            is_exponential or is_bracket or is_fraction or is_outside or token.gap >= THIN
-        ):
-            usual = end
-        if token.mark == "/" and is_prefix(at(tokens, end + 1)):
-            break
-        end = factor_end(p, tokens, end + (token.mark == "/"))
-    if tokens[first - 1].kind is Kind.NUMBER and name in lexicon.TRIGONOMETRIC:
-        first = usual or end
-    notes = (
-        (first, f"{name} takes only the next factor"),
-        (end, f"{name} takes the whole product after it"),
+    ends = [factor_end(p, tokens, index)]
+    while _may_go_on(tokens, ends[-1]):
+        ends.append(factor_end(p, tokens, ends[-1] + (tokens[ends[-1]].mark == "/")))
+    usual = next((end for end in ends[:-1] if _stops(name, tokens, index, end)), ends[-1])
+    is_coefficient = name in lexicon.TRIGONOMETRIC and tokens[index].kind is Kind.NUMBER
+    return p.choices.extent(
+        "argument",
+        usual,
+        (usual if is_coefficient else ends[0], f"{name} takes only the next factor"),
+        (ends[-1], f"{name} takes the whole product after it"),
     )
-    return p.choices.extent("argument", usual or end, *notes)
+
+
+def _may_go_on(tokens: Tokens, index: int) -> bool:
+    if ends_term(tokens, index) or is_d(tokens[index]):
+        return False
+    factor = at(tokens, index + (tokens[index].mark == "/"))
+    return not factor.mark and not is_prefix(factor)
+
+
+def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
+    """Whether an argument that has come as far as `index` usually ends there."""
+    before, token = tokens[index - 1], tokens[index]
+    is_angle = name in lexicon.TRIGONOMETRIC
+    if token.mark == "/":
+        is_share = is_angle and at(tokens, index + 1).kind is Kind.NUMBER
+        return not is_share and spelled(tokens[start:index]) != "1"
+    if name == "√" or token.gap >= THIN or (tokens[start].parts and not is_angle):
+        return True
+    if token.kind in (Kind.GROUP, Kind.TABLE):
+        return before.kind is not Kind.NUMBER
+    return token.text == "frac" or (token.text in ("e", "ⅇ") and bool(token.sup))
 
 
 def factor_end(p: Parser, tokens: Tokens, start: int) -> int:
@@ -202,42 +196,3 @@ def factor_end(p: Parser, tokens: Tokens, start: int) -> int:
         + ((token.text in lexicon.MOMENTS and is_bracketed) or calls.is_call(p, tokens, start))
     )
     return end + (at(tokens, end).mark in ("!", "°", "%"))
-
-
-def _moment(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
-    token, following = tokens[start], at(tokens, start + 1)
-    name = token.text
-    if ends_term(tokens, start + 1) or following.mark in v.TIMES or token.primes:
-        return None
-    if name in ("E", "V", "𝐄") and not _is_moment(p, token, following):
-        return None
-    argument, end = _argument(p, tokens, start)
-    written = tokens[start:end]
-    items, given = calls.arguments(p, argument)
-    op = lexicon.MOMENTS.get(name, Op.VARIANCE)
-    if op is Op.COVARIANCE and len(items) == 1:
-        op = Op.VARIANCE
-    indices = [each for each in symbols_in(token.sub) if each.name in p.enclosing]
-    bare = [token, argument._replace(end=argument.base.end) if argument.base else argument]
-    if indices or len(items) != 1 + (op is Op.COVARIANCE):
-        value = operator(spelled([token]), (*items, *given, *indices), bare)
-    else:
-        value = node(op, (*items, *given), bare, spelled(token.sub))
-    return symbols.scripted(p, symbols.raised(p, value, token.sup, written), argument, written), end
-
-
-def _is_moment(p: Parser, token: Token, group: Token) -> bool:
-    """A plain E or V may as well be an energy, an error or a volume."""
-    name = token.text
-    if name in p.names.values or name in p.names.functions or not group.is_group("()", "[]", "{}"):
-        return False
-    if name == "V":
-        is_random = len(group.inside) == 1 and group.inside[0].text in tuple("XYZ")
-        return group.text == "[]" and is_random
-    if group.text != "()" or has_mark(group.inside, "|"):
-        return True
-    is_random = any(each.name.isupper() for each in symbols_in(group.inside))
-    if has_mark(group.inside, ",") or name in p.scope.lone_letters:
-        return False
-    notes = "E is read as an expectation", "E is read as an ordinary name"
-    return p.choices.either("expectation", is_random, *notes, about=name)

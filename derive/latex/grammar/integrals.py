@@ -1,11 +1,12 @@
-"""Integrals, each paired with its differential, and evaluation bars."""
+"""Integrals, each paired with its differential."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import derivatives, lexicon, sums
+from derive.latex.grammar import derivatives, sums
+from derive.latex.grammar.evaluation import bound
 from derive.latex.grammar.statements import as_set
 from derive.latex.grammar.tree import (
     Parsed,
@@ -18,9 +19,8 @@ from derive.latex.grammar.tree import (
     operator,
     symbols_in,
     term_end,
-    unexpected,
 )
-from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, spelled, split_at
+from derive.latex.tokens import Kind, Token, Tokens, has_mark, spelled, split_at
 from derive.model.expr import ONE, UNSTATED, Expr, Op
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def _is_differential(tokens: Tokens, index: int) -> bool:
     token, following = tokens[index], at(tokens, index + 1)
-    if not is_d(token) or at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3)):
+    if not is_d(token) or (at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3))):
         return False
     return following.kind is Kind.LETTER or (
         following.kind is Kind.GROUP and token.kind is Kind.WORD
@@ -133,9 +133,9 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
         name = sign.text + spelled(measure[0].sup)
         return operator(name, (body, variable, *sums.annotations(p, sign)), written)
     if sign.sup:
-        over = Expr(Op.RANGE, (_end(p, sign.sub, sign), _end(p, sign.sup, sign)))
+        over = Expr(Op.RANGE, (bound(p, sign.sub, sign), bound(p, sign.sup, sign)))
     elif sign.sub:
-        over = _end(p, split_at(sign.sub, "∈")[-1], sign)
+        over = bound(p, split_at(sign.sub, "∈")[-1], sign)
         over = UNSTATED if over == variable else as_set(over)
         if over.op is Op.INTERVAL:
             over = Expr(Op.RANGE, over.args, span=over.span)
@@ -150,11 +150,6 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
     return binder(Op.INTEGRAL, body, variable, over, written)
 
 
-def _end(p: Parser, script: Tokens, sign: Token) -> Expr:
-    """A bound, with or without `x =` before it."""
-    return p.expression(split_at(script, "=")[-1], sign)
-
-
 def _is_over_everything(p: Parser, body: Expr, variable: Expr) -> bool:
     """With no bounds, the integral of a density is over all its values."""
     densities = [each for each in body.walk() if each.op is Op.PROBABILITY]
@@ -166,46 +161,3 @@ def _is_over_everything(p: Parser, body: Expr, variable: Expr) -> bool:
     )
     notes = "the integral is read as over all values", "the integral is read as an antiderivative"
     return p.choices.either("integral of a density", usual, *notes, about="all")
-
-
-def evaluated_from(p: Parser, tokens: Tokens, terms: list[Expr], index: int) -> int:
-    """The first of the terms before an evaluation bar that it applies to."""
-    if not terms or not tokens[index].sub:
-        raise unexpected(tokens[index])
-    first = last = len(terms) - 1
-    while first and not terms[first - 1].has(Op.INTEGRAL, Op.BETWEEN, Op.AT):
-        first -= 1
-    is_whole = bool(tokens[index].sup) and tokens[index - 1].kind is not Kind.GROUP
-    usual, other = (first, last) if is_whole else (last, first)
-    note = (
-        "the bar evaluates only the last term"
-        if is_whole
-        else "the bar evaluates the earlier terms too"
-    )
-    return p.choices.extent("bar", usual, (other, note))
-
-
-def evaluation(p: Parser, body: Expr, written: Tokens) -> Expr:
-    """`body`, at or between the scripts of the last token."""
-    bar = written[-1]
-    settings = [split_at(piece, "=") for piece in split_at(bar.sub, ",")]
-    if all(len(setting) == 2 for setting in settings) and not bar.sup:
-        for name, point in settings:
-            body = binder(Op.AT, body, p.expression(name, bar), p.expression(point, bar), written)
-        return body
-    if not bar.sup or len(settings) > 1:
-        return operator("|", (body, *sums.annotations(p, bar)), written)
-    ends = _end(p, bar.sub, bar), _end(p, bar.sup, bar)
-    named = settings[0][0] if len(settings[0]) == 2 else ()
-    variable = p.expression(named, bar) if named else _variable(p, body, ends, bar)
-    return binder(Op.BETWEEN, body, variable, Expr(Op.RANGE, ends), written)
-
-
-def _variable(p: Parser, body: Expr, ends: tuple[Expr, Expr], bar: Token) -> Expr:
-    free = sorted({each.name for each in body.walk() if each.op is Op.SYMBOL} & body.unknowns)
-    letters = [name for name in free if not any(name in end.unknowns for end in ends)] or free
-    likely = [name for name in lexicon.DIFFERENTIATED + "τξ" if name in letters] or letters
-    if not likely:
-        raise ReadError("the bar has no variable to evaluate", bar.start)
-    answer = p.choices.pick("variable", *(f"the bar evaluates {name}" for name in likely[1:3]))
-    return Expr(Op.SYMBOL, name=likely[answer])

@@ -47,12 +47,15 @@ PREFIXES = FUNCTIONS.keys() | MATRIX_FUNCTIONS.keys() | OPERATORS | {"lim"}
 
 # What is a name even when it is typed with no backslash.
 ACRONYMS = words("MSE RMSE MAE RSS SSE SSR SST TSS ESS ELBO AIC BIC SNR NLL MLE CDF PDF ReLU")
-SHORT_WORDS = words("net out age err avg std obj pdf cdf pmf mse Bin Gam Exp Ber Dir Poi Cat")
+SHORT_WORDS = words(
+    "old new net out age err avg std obj pdf cdf pmf mse Bin Gam Exp Ber Dir Poi Cat"
+)
 SPELT_LETTERS = {name[1:]: letter for name, letter in GREEK.items() if name.startswith("\\")} | {
     "oo": "∞",
     "inf": "∞",
 }
-FUNCTION_LETTERS = words("f g h F G J L ℓ ℒ φ ϕ Φ ψ Ψ")
+FUNCTION_LETTERS = words("f g h F G J L ℓ ℒ φ ϕ Φ ψ Ψ Γ δ O 𝒪 𝒩 ℙ")
+OFTEN_CALLED = words("p q u v y σ H M P Q R S U V X Y")
 INDEX_LETTERS = words("i j k l m n t ℓ")
 LABEL_WORDS = words("in min lim lin init int kin ini ml")
 DIFFERENTIATED = "xtyzusvrθ"  # the letters likeliest to be the variable, in order

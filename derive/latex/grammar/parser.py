@@ -8,12 +8,15 @@ from derive.latex.grammar import (
     functions,
     groups,
     integrals,
+    moments,
     statements,
     sums,
-    symbols,
     vectors,
 )
+from derive.latex.grammar.evaluation import evaluated, evaluated_from
+from derive.latex.grammar.heads import Head
 from derive.latex.grammar.scope import Scope
+from derive.latex.grammar.scripts import degrees, scripted
 from derive.latex.grammar.tree import (
     Parsed,
     at,
@@ -38,7 +41,7 @@ class Parser:
         self.scope = scope
         self.names = scope.names
         self.choices = scope.choices
-        self.heads: dict[int, tuple[Token, symbols.Head]] = {}
+        self.heads: dict[int, tuple[Token, Head]] = {}
         self.enclosing: list[str] = []  # the indices of the sums around this place
         self._depth = 0
 
@@ -54,10 +57,10 @@ class Parser:
         index = 0
         while index < len(tokens):
             if tokens[index].mark == "|":
-                kept = integrals.evaluated_from(self, tokens, terms, index)
+                kept = evaluated_from(self, tokens, terms, index)
                 del starts[kept + 1 :]
                 body = self._added(terms[kept:], tokens[starts[-1] : index])
-                terms[kept:] = [integrals.evaluation(self, body, tokens[starts[-1] : index + 1])]
+                terms[kept:] = [evaluated(self, body, tokens[starts[-1] : index + 1])]
                 index += 1
             elif terms and tokens[index].mark not in v.SIGNS:
                 raise unexpected(tokens[index])
@@ -114,6 +117,7 @@ class Parser:
             factors = dots.folded(Op.PRODUCT, factors)
         if len(factors) == 1:
             return factors[0]
+        factors = _with_indicators(factors)
         if _is_mixed_number(factors, tokens):
             notes = "a mixed number is read as a sum", "a mixed number is read as a product"
             if self.choices.either("mixed number", factors[1].args[0] == number(1), *notes):
@@ -159,22 +163,23 @@ class Parser:
         if mark == "%":
             value = node(Op.DIV, (value, number(100)), written)
         elif mark == "°":
-            value = symbols.degrees(value, written)
+            value = degrees(value, written)
         elif end > index + 1:
             value = operator("!!", [value], written)
         else:
             value = node(Op.FUNCTION, [value], written, "factorial")
-        return symbols.scripted(self, value, tokens[end - 1], written), end
+        return scripted(self, value, tokens[end - 1], written), end
 
     def _primary(self, tokens: Tokens, start: int) -> Parsed:
         token = at(tokens, start)
         match token.kind:
             case Kind.NUMBER:
                 value = Expr(Op.NUMBER, (), token.text, base_span(token))
-                return symbols.scripted(self, value, token, [token]), start + 1
+                return scripted(self, value, token, [token]), start + 1
             case Kind.LETTER | Kind.WORD:
                 return (
                     derivatives.differential(self, tokens, start)
+                    or moments.moment(self, tokens, start)
                     or functions.standard(self, tokens, start)
                     or calls.named(self, tokens, start)
                 )
@@ -204,3 +209,11 @@ def _is_mixed_number(factors: list[Expr], tokens: Tokens) -> bool:
         return False
     is_whole = all(part.name.isdigit() for part in (factors[0], *factors[1].args))
     return is_whole and 0 < (factors[1].rational or 0) < 1 and tokens[1].gap < THIN
+
+
+def _with_indicators(factors: list[Expr]) -> list[Expr]:
+    """A condition that is multiplied, as in 1{y = k}, is 1 where it holds."""
+    return [
+        Expr(Op.INDICATOR, (factor,), span=factor.span) if factor.op is Op.RELATION else factor
+        for factor in factors
+    ]

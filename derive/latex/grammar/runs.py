@@ -32,7 +32,7 @@ _KNOWN = (
     | {name for name in (*lexicon.MOMENTS, *lexicon.MEASURES, "mod") if len(name) > 1}
 )
 _EMBEDDED = re.compile("(?:arc)?(?:sin|cos|tan)h?|sec|csc|cot|log|ln|exp|sqrt")
-_WORD = re.compile(r"(?=.*[aeiou])(?![a-e]+$)(?!.{0,3}d[r-z]$)(?:[A-Z]?[a-z]{2,})+")
+_WORD = re.compile(r"(?=.*[aeiou])(?!.{0,3}d[r-z]$)(?:[A-Z]?[a-z]{2,})+")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouys]{3}|^i[jkw]|[^aeiou][xzq]|[xzq][^aeiouptc]")
 
 
@@ -130,7 +130,7 @@ def _names(run: Tokens, text: str, following: Token | None, scope: Scope) -> Tok
     if text in _KNOWN and not is_product and (len(text) > 2 or is_called or text == "ln"):
         return [_word(run)]
     embedded = _EMBEDDED.search(text)
-    is_word = bool(_WORD.fullmatch(text)) and list(text) != sorted(text) and not is_product
+    is_word = bool(_WORD.fullmatch(text)) and not _are_neighbours(text) and not is_product
     if embedded and not (is_word and _is_name(text, embedded, is_called, scope)):
         before, after = embedded.span()
         rest = _names(run[after:], text[after:], following, scope) if text[after:] else ()
@@ -141,6 +141,11 @@ def _names(run: Tokens, text: str, following: Token | None, scope: Scope) -> Tok
         notes = f"{text} is read as one name", f"{text} is read as a product"
         is_word = scope.choices.either("word", usual, *notes, about=text)
     return [_word(run)] if is_word and (len(text) > 3 or is_called) else run
+
+
+def _are_neighbours(text: str) -> bool:
+    """As the unknowns of one problem are: abcd, uvxy."""
+    return ord(max(text)) - ord(min(text)) <= len(text)
 
 
 def _is_name(text: str, function: re.Match[str], is_called: bool, scope: Scope) -> bool:

@@ -1,17 +1,22 @@
 """What one pass over an operand knows: the page's names, the operand's own, and the choices."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
 from derive.latex.grammar.choices import Choices
 from derive.latex.names import Names
-from derive.latex.tokens import TIGHT, Kind, Token, Tokens, walk
+from derive.latex.tokens import TIGHT, Kind, Token, Tokens, spelled, walk
+
+_SIMPLE_CALL = re.compile(r"\([^\W\d]\)")
 
 
 class Scope:
     def __init__(self, tokens: Tokens, names: Names, choices: Choices) -> None:
+        self._tokens = tokens
         self._flat = list(walk(tokens))
         self.size = len(self._flat)
         self.names = names
@@ -28,33 +33,38 @@ class Scope:
     @cached_property
     def lone_letters(self) -> frozenset[str]:
         """The letters that stand somewhere as plain values: not in a word, a script or a call."""
-        edge = Token(Kind.MARK, "", 0, 0)
-        flat = [edge, *self._flat, edge]
         return frozenset(
-            token.text
-            for before, token, after in zip(flat, flat[1:], flat[2:], strict=False)
-            if token.kind is Kind.LETTER
-            and not _in_word(before, token)
-            and not _in_word(token, after)
-            and before.mark not in ("^", "_", "∂")
-            and not before.is_group("")
-            and after.text not in ("(", "[", "()", "[]", "_", "'")
+            line[index].text for line, index in _letters(self._tokens) if _is_lone(line, index)
         )
-
-    def is_called(self, name: Token) -> bool:
-        """Whether this letter stands somewhere before a bracket that holds one letter."""
-        return name.text in self._called
 
     @cached_property
-    def _called(self) -> frozenset[str]:
-        flat = self._flat
+    def called_letters(self) -> frozenset[str]:
+        """The letters that stand somewhere before a bracket with one letter in it."""
         return frozenset(
-            name.text
-            for name, opener, argument, closer in zip(
-                flat, flat[1:], flat[2:], flat[3:], strict=False
-            )
-            if opener.mark == "(" and argument.kind is Kind.LETTER and closer.mark == ")"
+            line[index].text
+            for line, index in _letters(self._tokens)
+            if _SIMPLE_CALL.match(spelled(line[index + 1 : index + 4]))
         )
+
+
+def _letters(line: Tokens) -> Iterator[tuple[Tokens, int]]:
+    """Where each letter stands, outside scripts."""
+    for index, token in enumerate(line):
+        if index and line[index - 1].mark in ("^", "_"):
+            continue
+        if token.kind is Kind.LETTER:
+            yield line, index
+        for part in token.parts:
+            yield from _letters(part)
+
+
+def _is_lone(line: Tokens, index: int) -> bool:
+    token, following = line[index], line[index + 1 : index + 3]
+    if (index and _in_word(line[index - 1], token)) or (
+        following and _in_word(token, following[0])
+    ):
+        return False
+    return not spelled(following).startswith(("(", "[", "_", "'", "^(", "^-1"))
 
 
 def _in_word(first: Token, second: Token) -> bool:
@@ -65,7 +75,7 @@ def _in_word(first: Token, second: Token) -> bool:
 def index_letters(flat: Tokens) -> Iterator[str]:
     """The letters that a sum binds or runs to, that dots run to, or that a subscript shifts."""
     under = over = after_dots = False
-    for token, script in zip(flat, flat[1:], strict=False):
+    for token, script in pairwise(flat):
         mark = token.mark
         if mark not in ("_", "^"):
             under, over = under or mark in ("∑", "∏"), over or mark in ("∑", "∏")

@@ -39,7 +39,7 @@ _LOOSE = frozenset().union(*_LEVELS, {"¬"})
 def statement(p: Parser, tokens: Tokens) -> Expr:
     present = _LOOSE.intersection(token.text for token in tokens)
     if not present:
-        return p.sum(tokens)
+        return _conditional(p, tokens) if has_mark(tokens, "|") else p.sum(tokens)
     level = next((level for level in _LEVELS if not present.isdisjoint(level)), set())
     if tokens[0].mark == "¬" and level.isdisjoint((*_LOGIC, ",")):
         if tokens[1:2] and tokens[1].mark == "¬":
@@ -67,7 +67,15 @@ def statement(p: Parser, tokens: Tokens) -> Expr:
     return operator("".join(dict.fromkeys(sign.text for sign in signs)), items, tokens)
 
 
-def listed(pieces: list[Tokens], commas: list[Token]) -> list[Tokens]:
+def _conditional(p: Parser, tokens: Tokens) -> Expr:
+    """X | Z, as on the left of ∼; a bar with a subscript evaluates instead."""
+    pieces, bars = split(tokens, lambda token: token.mark == "|" and not token.sub)
+    if len(bars) != 1 or not all(pieces):
+        return p.sum(tokens)
+    return operator("|", map(p.sum, pieces), tokens)
+
+
+def _regrouped(pieces: list[Tokens], commas: list[Token]) -> list[Tokens]:
     """Regroup `x, y > 0, i = 1, 2` so that each piece holds one statement."""
     statements: list[list[Token]] = []
     waiting: list[Token] = []
@@ -87,7 +95,7 @@ def listed(pieces: list[Tokens], commas: list[Token]) -> list[Tokens]:
 def _conjunction(p: Parser, pieces: list[Tokens], commas: list[Token], tokens: Tokens) -> Expr:
     claims = [
         _chain(p, *split(claim, lambda token: token.mark in _COMPARISONS), claim)
-        for claim in listed(pieces, commas)
+        for claim in _regrouped(pieces, commas)
     ]
     return claims[0] if len(claims) == 1 else node(Op.AND, claims, tokens)
 

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from typing import NamedTuple
-
 from derive.latex import vocabulary as v
-from derive.latex.grammar import lexicon
-from derive.latex.grammar.statements import as_set
+from derive.latex.grammar.bounds import bounds_of
 from derive.latex.grammar.tree import (
     Parsed,
     at,
@@ -28,20 +25,14 @@ from derive.latex.tokens import (
     has_mark,
     spelled,
     split,
-    split_at,
     walk,
 )
-from derive.model.expr import INFINITY, ONE, TRUE, UNSTATED, ZERO, Expr, Op
+from derive.model.expr import ONE, TRUE, ZERO, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
 
 _OPS = {"∑": Op.SUM, "∏": Op.PRODUCT}
-
-
-class _Bounds(NamedTuple):
-    ranges: dict[Expr, Expr]  # outermost first
-    conditions: list[Expr]
 
 
 def annotations(p: Parser, token: Token) -> list[Expr]:
@@ -58,7 +49,7 @@ def _annotation(p: Parser, script: Tokens, token: Token) -> Expr:
 def big_operator(p: Parser, tokens: Tokens, start: int) -> Parsed:
     token = tokens[start]
     end = term_end(tokens, start + 1)
-    bounds = _bounds(p, token, tokens[start + 1 : end]) if token.text in _OPS else None
+    bounds = bounds_of(p, token, tokens[start + 1 : end]) if token.text in _OPS else None
     if bounds is None:
         body = p.expression(tokens[start + 1 : end], token)
         return operator(token.text, (body, *annotations(p, token)), tokens[start:end]), end
@@ -85,7 +76,10 @@ def big_operator(p: Parser, tokens: Tokens, start: int) -> Parsed:
 
 def _sum_reach(p: Parser, tokens: Tokens, start: int, letters: list[str]) -> int:
     """Over later terms as far as the last that uses the index, up to one that binds it again."""
-    own = usual = end = term_end(tokens, start + 1)
+    own = term_end(tokens, start + 1)
+    if at(tokens, own).mark == "|" and mentions([tokens[own]], letters):
+        own += 1
+    usual = end = own
     while at(tokens, end).mark in v.SIGNS:
         term = tokens[end : (following := term_end(tokens, end))]
         if any(
@@ -129,111 +123,6 @@ def _product_reach(p: Parser, tokens: Tokens, start: int, letters: list[str]) ->
     return p.choices.extent("product", usual, *others)
 
 
-def _bounds(p: Parser, token: Token, body: Tokens) -> _Bounds | None:
-    """None if what is bound cannot be told."""
-    high = p.expression(token.sup, token) if token.sup else UNSTATED
-    if not any(each.kind is Kind.LETTER and each.text != "∞" for each in token.sub):
-        index = _guessed_index(p, body)
-        if index is None or any(each.kind is Kind.WORD for each in token.sub):
-            return None
-        return _Bounds(
-            {index: _range(p.expression(token.sub, token) if token.sub else UNSTATED, high)}, []
-        )
-    if any(each.kind is Kind.WORD for each in token.sub) or token.primes:
-        return None
-    bounds = _Bounds({}, [])
-    waiting: list[Expr] = []
-    for piece in split_at(token.sub, ",", ";", ":", "|", v.ROW):
-        sides, signs = split(piece, lambda each: each.mark in v.RELATIONS)
-        if not signs and all(each.kind is Kind.LETTER for each in piece):
-            waiting += [_variable(p, [each]) for each in piece]
-        elif not signs or not all(sides):
-            return None
-        else:
-            values = [_variable(p, side) for side in sides]
-            _constrain(p, bounds, waiting, values, [sign.text for sign in signs], high, piece)
-            waiting = []
-    bounds.ranges.update(dict.fromkeys(waiting, _range(UNSTATED, high)))
-    return bounds if bounds.ranges else None
-
-
-def _variable(p: Parser, tokens: Tokens) -> Expr:
-    """A lone letter here is never a constant: an index may be called e or i."""
-    if len(tokens) == 1 and tokens[0].text in ("e", p.names.imaginary) and not tokens[0].scripted:
-        return node(Op.SYMBOL, (), tokens, tokens[0].text)
-    return p.expression(tokens, tokens[0])
-
-
-def _range(low: Expr, high: Expr) -> Expr:
-    return UNSTATED if low is high is UNSTATED else Expr(Op.RANGE, (low, high))
-
-
-def _constrain(
-    p: Parser,
-    bounds: _Bounds,
-    waiting: list[Expr],
-    values: list[Expr],
-    signs: list[str],
-    high: Expr,
-    written: Tokens,
-) -> None:
-    """Take in one statement under a sum: it gives new indices their range, or is a condition."""
-    ranges, first = bounds.ranges, values[0]
-    is_new = first not in ranges and first not in waiting and first.op in (Op.SYMBOL, Op.MEMBER)
-    if is_new and first.op is Op.MEMBER and signs != ["∈"] and (ranges or waiting):
-        is_new = False
-    if is_new and signs in (["="], ["∈"]):
-        over = _range(values[1], high) if signs == ["="] else as_set(values[1])
-        ranges.update(dict.fromkeys((*waiting, first), over))
-        return
-    if len(values) > 2 and set(signs) <= {"<", "≤"} and not ranges and not waiting:
-        top = values[-1] - 1 if signs[-1] == "<" else values[-1]
-        for below, sign, index in zip(values, signs, values[1:-1], strict=False):
-            ranges[index] = _range(below + 1 if sign == "<" else below, top)
-        return
-    ranges.update(dict.fromkeys(waiting, _range(UNSTATED, high)))
-    if not ranges and is_new and signs in ([">"], ["≥"]) and values[1].rational is not None:
-        ranges[first] = _range(
-            values[1] + 1 if signs == [">"] else values[1], INFINITY if high is UNSTATED else high
-        )
-        return
-    if not ranges:
-        ranges.update(dict.fromkeys(_new_indices(p, values), _range(UNSTATED, high)))
-    for left, sign, right in zip(values, signs, values[1:], strict=False):
-        bounds.conditions.append(node(Op.RELATION, (left, right), written, sign))
-
-
-def _new_indices(p: Parser, values: list[Expr]) -> list[Expr]:
-    """Under i < j or j ≠ i, one letter is bound, or both."""
-    free = [each for each in values if each.op is Op.SYMBOL and each.name not in p.enclosing]
-    if values[0].op is not Op.SYMBOL:
-        return []
-    if len(free) < 2 or free[1].name not in lexicon.INDEX_LETTERS:
-        return free[:1]
-    notes = "the sum is over both indices", "the sum is over its first index only"
-    usual = free[0].name < free[1].name and free[1].name in "jkl"
-    return free[:2] if p.choices.either("indices of a sum", usual, *notes) else free[:1]
-
-
-def _guessed_index(p: Parser, body: Tokens) -> Expr | None:
-    """The one index that the body of a bare Σ uses."""
-    scripts = [
-        script
-        for token in walk(body)
-        for script in (
-            token.sub,
-            token.sup if token.sup[:1] and token.sup[0].is_group("()") else (),
-        )
-    ]
-    letters = {each.name for script in scripts for each in symbols_in(script)}
-    free = [
-        letter
-        for letter in letters
-        if letter in lexicon.INDEX_LETTERS and letter not in p.enclosing
-    ]
-    return Expr(Op.SYMBOL, name=free[0]) if len(free) == 1 else None
-
-
 def limit(p: Parser, tokens: Tokens, start: int) -> Parsed:
     token = tokens[start]
     sides, arrows = split(token.sub, lambda each: each.mark in ("→", "↑", "↓"))
@@ -248,7 +137,9 @@ def limit(p: Parser, tokens: Tokens, start: int) -> Parsed:
     variable = p.expression(sides[0], token)
     if len(sides[0]) == 2 and sides[0][0].text in ("Δ", "δ"):
         variable = node(Op.SYMBOL, (), sides[0], spelled(sides[0]))
+    p.enclosing.append(variable.name)
     body = p.expression(tokens[start + 1 : end], token)
+    p.enclosing.pop()
     return binder(
         Op.LIMIT, body, variable, p.expression(point, token), tokens[start:end], side
     ), end

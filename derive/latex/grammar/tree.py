@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
-from derive.latex.tokens import Kind, ReadError, Token, Tokens, span_of, walk
+from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, span_of, walk
 from derive.model.expr import Expr, Op, Span, symbol
 from derive.model.substitution import substitute
 
@@ -40,15 +40,22 @@ def is_d(token: Token) -> bool:
     return token.text == "d" and token.kind in (Kind.LETTER, Kind.WORD) and not token.sub
 
 
+def is_marker(token: Token) -> bool:
+    return token.text in ("d", "∂", "δ", "D") and not token.sub and not token.primes
+
+
+def is_leibniz(top: Tokens, bottom: Tokens) -> bool:
+    """Whether a fraction has the shape of d…/dx, unlike d/(d + 1)."""
+    if not top or len(bottom) < 2 or not is_marker(top[0]) or not is_marker(bottom[0]):
+        return False
+    is_plain = not bottom[0].sup and not has_mark(bottom, v.SIGNS) and bottom[1].mark not in v.INFIX
+    return is_plain and top[0].text == bottom[0].text
+
+
 def is_derivative_operator(token: Token) -> bool:
     """Whether this is d/dx or ∇, and waits for what it acts on."""
     if token.kind is Kind.COMMAND and token.text == "frac":
-        top, bottom = token.parts
-        return (
-            len(top) == 1
-            and len(bottom) > 1
-            and top[0].text == bottom[0].text in ("d", "∂", "δ", "D")
-        )
+        return len(token.inside) == 1 and is_leibniz(*token.parts)
     return token.mark == "∇" or (token.mark == "∂" and bool(token.sub))
 
 
@@ -92,7 +99,7 @@ def symbols_in(tokens: Tokens) -> list[Expr]:
 
 
 def binder(op: Op, body: Expr, variable: Expr, over: Expr, tokens: Tokens, name: str = "") -> Expr:
-    """A sum, integral or the like; an OPERATOR where the body's dependence on `variable` is hidden."""
+    """A sum, integral or the like; an OPERATOR where the body hides its use of `variable`."""
     if variable.op is Op.MEMBER and all(index.op is Op.NUMBER for index in variable.args):
         kin = (each for each in body.walk() if each.key == variable.key)
         if not body.has(Op.DOTS) and all(each.args[0].op is Op.NUMBER for each in kin):
@@ -110,3 +117,8 @@ def _is_in_label(letter: str, body: Expr) -> bool:
         and not any(letter in arg.unknowns for arg in each.args)
         for each in body.walk()
     )
+
+
+def without_power(group: Token) -> Token:
+    """So that in f(x)² the span of f(x) ends at its bracket."""
+    return group._replace(end=base_span(group).end)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import unicodedata
+from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar.tree import node, operator
@@ -29,10 +28,13 @@ def is_matrix(p: Parser, value: Expr) -> bool:
     return value.op in (Op.TRANSPOSE, Op.MATRIX, Op.IDENTITY, Op.DIAG)
 
 
+def is_vector_name(p: Parser, key: str) -> bool:
+    return key in p.names.vectors or (_is_bold(key) and key[0].islower()) or v.ARROW in key
+
+
 def _is_vector(p: Parser, value: Expr) -> bool:
     if value.op in (Op.SYMBOL, Op.MEMBER):
-        is_small = _is_bold(value.name) and value.name[0].islower()
-        return value.key in p.names.vectors or is_small or v.ARROW in value.name
+        return is_vector_name(p, value.key)
     if value.op is Op.MUL:
         return _is_vector(p, value.args[-1]) and not value.has(Op.TRANSPOSE)
     if value.op is Op.OPERATOR:

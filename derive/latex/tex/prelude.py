@@ -8,6 +8,7 @@ PRELUDE = r"""
 % Decoration: what is left is what the reader sees.
 \def\textcolor#1#2{#2} \def\colorbox#1#2{#2} \newcommand\color[2][]{} \newcommand\bbox[2][]{#2}
 \def\boxed#1{#1} \def\Aboxed#1{#1} \def\ensuremath#1{#1} \newcommand\smash[2][]{#2}
+\newcommand\tcboxmath[2][]{#2} \def\mathcolor#1#2{#2} \def\pagebreak{}
 \def\cancel#1{#1} \def\bcancel#1{#1} \def\xcancel#1{#1} \def\cancelto#1#2{#2}
 \def\mathclap#1{#1} \def\mathllap#1{#1} \def\mathrlap#1{#1} \def\lefteqn#1{#1}
 \def\shoveleft#1{#1} \def\shoveright#1{#1} \def\mathchoice#1#2#3#4{#1} \def\displaylines#1{#1}

@@ -3,11 +3,12 @@
 What is left unpaired costs only the operand that it stands in.
 """
 
-from derive.latex.stream import Stream
-from derive.latex.tokens import MAX_NESTING, TOO_DEEP, Kind, Token, Tokens, merged
+from derive.latex.tex.stream import Stream
+from derive.latex.tokens import MAX_NESTING, TOO_DEEP, Kind, Token, Tokens, merged, spelled
 from derive.latex.vocabulary import MARKS, words
 
 _WITH_ARGUMENT = words("array subarray tabular alignat alignedat IEEEeqnarray")
+_PLACEMENTS = words("[t] [b] [c] [l] [r]")
 _DELIMITERS = MARKS | {"<": "⟨", ">": "⟩", r"\lt": "⟨", r"\gt": "⟩"}
 
 
@@ -44,8 +45,7 @@ def _delimiter(command: Token, stream: Stream) -> Token:
 
 def _environment(begin: Token, stream: Stream) -> Token:
     name = "".join(token.text for token in stream.argument()).rstrip("*")
-    ahead = stream.preview(3)
-    if ahead.take("[") and ahead.next.text in tuple("tbclr") and ahead.pop() and ahead.take("]"):
+    if spelled(stream.preview(3).rest()) in _PLACEMENTS:
         stream.option()
     if name in _WITH_ARGUMENT:
         stream.argument()
@@ -65,7 +65,7 @@ class _Nest:
         return bool(self._open) and self._open[-1][0] == role
 
     def _abandon(self, *roles: str) -> None:
-        """A \\left with no \\right stays as a plain bracket; a brace with no partner is an error."""
+        """A \\left with no \\right stays as a plain bracket; a lone brace is an error."""
         while self._open and self._open[-1][0] in roles:
             role, index = self._open.pop()
             if role == "{":
@@ -89,19 +89,15 @@ class _Nest:
             self.output.append(token)
             return
         index = self._open[-1][1]
-        brackets = self.output[index].text + token.text
+        opener, *inside = self.output[index : index + 3]
+        brackets = opener.text + token.text
         if "." not in brackets or brackets == ".|":
             self._close(Kind.GROUP, brackets, token)
             return
-        # Half of a pair that is split over rows, or the brace of a list of cases.
+        # The brace of a list of cases, or half of a pair that is split over rows.
         self._open.pop()
-        if brackets in ("{.", ".}") and [t.kind for t in self.output[index + 1 : index + 3]] == [
-            Kind.TABLE
-        ]:
-            table = self.output[-1]
-            self.output[index:] = [
-                merged(Kind.TABLE, "cases", self.output[index], token, *table.parts)
-            ]
+        if brackets in ("{.", ".}") and [each.kind for each in inside] == [Kind.TABLE]:
+            self.output[index:] = [merged(Kind.TABLE, "cases", opener, token, *inside[0].parts)]
         else:
             self.output.append(token)
 

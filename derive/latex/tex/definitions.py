@@ -3,8 +3,8 @@
 from collections.abc import Callable, MutableMapping
 from typing import NamedTuple
 
-from derive.latex.scanner import scan
-from derive.latex.stream import Stream
+from derive.latex.tex.scanner import scan
+from derive.latex.tex.stream import Stream
 from derive.latex.tokens import Kind, Tokens
 
 

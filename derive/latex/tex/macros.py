@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from derive.latex.definitions import DEFINERS, Macro, Parameter, Table, learn, learn_all
-from derive.latex.prelude import PRELUDE
-from derive.latex.stream import Stream
+from derive.latex.tex.definitions import DEFINERS, Macro, Parameter, Table, learn, learn_all
+from derive.latex.tex.prelude import PRELUDE
+from derive.latex.tex.stream import Stream
 from derive.latex.tokens import MAX_TOKENS, Kind, Token, Tokens
 
 _GROWTH = 50  # beyond a few runaway calls, a display expands to this many times its length

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from derive.latex.macros import Macros
+from derive.latex.tex.macros import Macros
 from derive.latex.tokens import Token
 from derive.model.expr import Span
 

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from derive.latex import vocabulary as v
-from derive.latex.prose import Role, role_of
-from derive.latex.tokens import TIGHT, WIDE, Kind, Token, Tokens, has_mark, split_at
+from derive.latex.layout.prose import Role, role_of
+from derive.latex.tokens import WIDE, Kind, Token, Tokens, has_mark, split_at
 
-_MATRICES = ("matrix", "cases", "array", "tabular")
 _CUTS = v.RELATIONS | v.ARROWS
+
+
+_PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
 class Part(Enum):
@@ -42,9 +45,7 @@ class Item:
 class Row:
     items: list[Item] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
-
-    def has(self, *parts: Part) -> bool:
-        return any(item.part in parts for item in self.items)
+    is_closed: bool = False  # by a comma or a full stop
 
 
 def rows_of(tokens: Tokens) -> list[Row]:
@@ -78,11 +79,13 @@ def _flattened(tokens: Tokens) -> Iterator[Token]:
 
 
 def _holds_equations(table: Token, before: Token | None) -> bool:
-    if not table.text.endswith(_MATRICES):
-        return True
+    starts_line = before is None or before.mark in v.ARROWS or before.kind is Kind.LABEL
     if table.text.endswith("cases"):
-        return before is None or before.mark in v.ARROWS or before.kind is Kind.LABEL
-    return has_mark(table.inside, _CUTS) and (before is None or before.mark not in v.RELATIONS)
+        return starts_line
+    if table.text in ("array", "matrix"):
+        cuts = zip(table.inside, _enclosed(table.inside), strict=False)
+        return starts_line and any(token.mark in _CUTS and not within for token, within in cuts)
+    return not table.text.endswith("matrix")
 
 
 def _is_transparent(tokens: Tokens, index: int) -> bool:
@@ -128,30 +131,74 @@ def _enclosed(tokens: Tokens) -> list[bool]:
     return enclosed
 
 
+class _Cell(NamedTuple):
+    column: int
+    aligned: bool
+    enclosed: bool
+
+
 def _row(line: Tokens, enclosed: list[bool]) -> Row:
-    row = Row(labels=[token.text for token in line if token.kind is Kind.LABEL])
-    tokens, places = [], []
+    tokens, cells = _without_alignment(line, enclosed)
+    items: list[Item] = []
+    for index, (token, cell) in enumerate(zip(tokens, cells, strict=True)):
+        part = Part.MATHS if cell.enclosed else _part(tokens, index)
+        goes_on = bool(items) and items[-1].part is part is Part.MATHS
+        if goes_on and (token.gap < WIDE or cells[index - 1].enclosed):
+            items[-1].tokens.append(token)
+        else:
+            items.append(Item(part, [token], cell.column, cell.aligned))
+    labels = [token.text for token in line if token.kind is Kind.LABEL]
+    is_closed = any(
+        token.mark in (",", ";", ".") for token in line[-2:] if token not in tokens[-2:]
+    )
+    return Row(_with_aside(items), labels, is_closed)
+
+
+def _without_alignment(line: Tokens, enclosed: list[bool]) -> tuple[list[Token], list[_Cell]]:
+    """Labels go too, and the punctuation that ends the row or stands before a sign."""
+    tokens: list[Token] = []
+    cells: list[_Cell] = []
     column, aligned = 0, False
+
+    def drop_punctuation() -> None:
+        while tokens and tokens[-1].mark in _PUNCTUATION:
+            del tokens[-1], cells[-1]
+
     for token, within in zip(line, enclosed, strict=False):
         if token.mark == "&":
             column, aligned = column + 1, True
         elif token.kind is not Kind.LABEL:
+            if token.mark == "=" and not (aligned and column > 1):
+                drop_punctuation()
             tokens.append(token._replace(gap=WIDE) if aligned else token)
-            places.append((column, aligned, within))
+            cells.append(_Cell(column, aligned, within))
             aligned = False
-    while tokens and tokens[-1].mark in (".", ",", ";", "?", "{,}", "。", "，"):
-        tokens.pop()
-    for index, token in enumerate(tokens):
-        column, aligned, within = places[index]
-        part = Part.MATHS if within else _part(tokens, index)
-        last = row.items[-1] if row.items else None
-        if part is Part.MATHS and last and last.part is part and (within or token.gap < WIDE):
-            last.tokens.append(token)
-        elif part is Part.MATHS and last and last.part is part and places[index - 1][2]:
-            last.tokens.append(token)
-        else:
-            row.items.append(Item(part, [token], column, aligned))
-    return row
+    drop_punctuation()
+    return tokens, cells
+
+
+def _with_aside(items: list[Item]) -> list[Item]:
+    """A bracket set apart at the end of a row holds a reason, a number or a condition."""
+    if len(items) < 3 or items[-1].part is not Part.MATHS or not items[-1].apart:
+        return items
+    *rest, aside = items
+    inside = _within_brackets(aside.tokens)
+    if not inside or rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS:
+        return items
+    is_number = all(token.kind is Kind.NUMBER or token.mark in (".", "*", "∗") for token in inside)
+    if is_number or inside[0].kind is Kind.TEXT:
+        return [*rest, Item(Part.REMARK, aside.tokens, aside.column)]
+    if not has_mark(inside, v.RELATIONS):
+        return items
+    lead = aside.token._replace(kind=Kind.TEXT, text="for", parts=())
+    return [*rest, Item(Part.CONNECTIVE, [lead], aside.column), *rows_of(inside)[0].items]
+
+
+def _within_brackets(tokens: Tokens) -> Tokens:
+    if len(tokens) == 1:
+        return tokens[0].inside if tokens[0].is_group("()", "[]") else ()
+    is_whole = tokens[0].mark in ("(", "[") and all(_enclosed(tokens)[: len(tokens) - 1])
+    return tokens[1:-1] if is_whole else ()
 
 
 def _part(tokens: Tokens, index: int) -> Part:
@@ -172,13 +219,10 @@ def _part(tokens: Tokens, index: int) -> Part:
 
 def _in_number(tokens: Tokens, comma: int) -> bool:
     """Whether a comma stands in 1,000 or 0,25, and not in the list 1,2."""
-    after = tokens[comma + 1 : comma + 3]
-    is_digits = [token.kind is Kind.NUMBER and token.gap == TIGHT for token in after]
-    before = tokens[max(comma - 2, 0) : comma]
-    is_script = any(token.mark in ("^", "_") for token in before)
-    return (
-        bool(comma) and before[-1].kind is Kind.NUMBER and not is_script and is_digits == [True] * 2
-    )
+    before, after = tokens[max(comma - 2, 0) : comma], tokens[comma + 1 : comma + 3]
+    if not before or before[-1].kind is not Kind.NUMBER or before[0].mark in ("^", "_"):
+        return False
+    return len(after) == 2 and all(token.kind is Kind.NUMBER and not token.gap for token in after)
 
 
 _ROLES = {Role.NAME: Part.MATHS, Role.CONNECTIVE: Part.CONNECTIVE, Role.REMARK: Part.REMARK}

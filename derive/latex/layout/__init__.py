@@ -1,0 +1,43 @@
+"""Lay a display out as formulas: chains of operands and signs, and the words around them."""
+
+from derive.latex.layout.formula import Layout
+from derive.latex.layout.page import Page
+from derive.latex.layout.rows import Item, Part, Row, rows_of
+from derive.latex.tex import tokenize
+from derive.latex.tex.macros import Macros
+from derive.latex.tokens import Kind, span_of
+
+_NO_MACROS = Macros()
+
+
+def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
+    """Never raises: what cannot be read is refused later, one operand at a time."""
+    tokens, macros = tokenize(text, start, macros)
+    page = Page()
+    rows = rows_of(tokens)
+    for number, (row, following) in enumerate(zip(rows, [*rows[1:], Row()], strict=True)):
+        if _is_commentary(row, following):
+            page.comment(_source(row.items, text, start))
+        else:
+            page.add(row, number)
+    drafts = [draft for draft in page.drafts if draft.signs or draft.operands[0]]
+    return Layout(tuple(draft.finish(text, start, macros) for draft in drafts), macros)
+
+
+def _is_commentary(row: Row, following: Row) -> bool:
+    """A row of words, perhaps with formulas quoted in it, between two lines of a chain."""
+    if not row.items or row.items[0].part not in (Part.REMARK, Part.CONNECTIVE):
+        return False
+    if any(item.part is Part.SIGN and item.aligned for item in row.items):
+        return False
+    return bool(following.items) and following.items[0].part is Part.SIGN
+
+
+def _source(items: list[Item], text: str, start: int) -> str:
+    """Words as they read, and mathematics as it is written."""
+    pieces = []
+    for item in items:
+        span = span_of(item.token, item.tokens[-1])
+        is_prose = item.token.kind is Kind.TEXT
+        pieces.append(item.token.text if is_prose else text[span.start - start : span.end - start])
+    return " ".join(" ".join(pieces).split())

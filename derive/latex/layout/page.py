@@ -1,0 +1,168 @@
+"""Decide, item by item, where one formula ends and the next begins."""
+
+from dataclasses import replace
+
+from derive.latex import vocabulary as v
+from derive.latex.layout.draft import Draft, joined
+from derive.latex.layout.formula import Sign
+from derive.latex.layout.prose import LINKS, is_connective, phrase
+from derive.latex.layout.rows import Item, Part, Row
+from derive.latex.tokens import THIN, Kind, Token, spelled
+
+_DEFINING = v.words("def def. Def Δ △ definition")
+
+
+class Page:
+    """Takes rows in order. Each item goes on the current formula, or starts the next one."""
+
+    def __init__(self) -> None:
+        self.current = Draft(0)
+        self.drafts = [self.current]
+        self._chain = self.current  # what a row that starts with a sign continues
+        self._columns: dict[int, Draft] = {}
+        self._row = 0
+        self._is_closed = False  # the row before ended with punctuation
+        self._pending = ""  # a row of words, kept for the next sign
+
+    def comment(self, words: str) -> None:
+        self._pending = joined(self._pending, words)
+
+    def add(self, row: Row, number: int) -> None:
+        self._row = number
+        if row.items:
+            self._enter(row)
+        first, chain = len(self.drafts), self.current
+        for index in range(len(row.items)):
+            self._place(row.items, index)
+            draft = self.current
+            is_result = draft.link is not None and draft.link.name in v.ARROWS
+            if is_result or not chain.signs or draft.lead in v.FOREIGN_RELATIONS:
+                chain = draft
+        for draft in (chain, *(draft for draft in self.drafts[first:] if draft is not chain)):
+            draft.labels += row.labels
+        if row.items and (chain.signs or not self._chain.signs):
+            self._chain, self._is_closed = chain, row.is_closed
+
+    def _enter(self, row: Row) -> None:
+        first = row.items[0]
+        if self.current.is_empty or self.current.is_unfinished:
+            return
+        if first.part is Part.SIGN and first.column > 2:
+            self.current = self._columns.get(first.column, self._chain)
+        elif first.part is Part.SIGN or (first.part is Part.MATHS and self._goes_on(row)):
+            self.current = self._chain
+        else:
+            self._begin()
+
+    def _goes_on(self, row: Row) -> bool:
+        """Whether a row that starts with mathematics is more of the operand above it."""
+        first, chain = row.items[0], self._chain
+        signs = [item for item in row.items if item.part is Part.SIGN]
+        if first.token.mark not in v.OPERATORS:
+            is_bare = all(item.part in (Part.MATHS, Part.REMARK) for item in row.items)
+            return bool(chain.signs) and is_bare and not self._is_closed
+        is_indented = first.aligned and chain.aligned and not any(sign.aligned for sign in signs)
+        return first.token.mark != "-" or not signs or not chain.signs or is_indented
+
+    def _begin(self, link: Sign | None = None, lead: str = "") -> None:
+        if not self.current.is_empty:
+            self.current = Draft(self._row)
+            self.drafts.append(self.current)
+        draft = self.current
+        draft.row, draft.lead = self._row, joined(draft.lead, lead)
+        if link and (draft.link is None or draft.link.name == ","):
+            draft.link = link
+
+    def _place(self, items: list[Item], index: int) -> None:
+        item, draft = items[index], self.current
+        token = item.token
+        match item.part:
+            case Part.MATHS:
+                self._maths(items, index)
+            case Part.SIGN:
+                self._sign(item, items[index - 1] if index else None)
+            case Part.ARROW:
+                self._begin(Sign(token.text, token.start, self._reason(token)))
+            case Part.COMMA if _is_within_list(items, index, draft):
+                draft.last.append(token._replace(text=","))
+            case Part.COMMA:
+                self._begin(Sign(",", token.start))
+            case Part.CUT if (
+                not draft.signs and not _sign_follows(items, index) and token.mark != ":"
+            ):
+                draft.last.append(token)
+            case Part.CUT:
+                self._begin(lead=token.text)
+            case _:
+                self._words(items, index)
+
+    def _maths(self, items: list[Item], index: int) -> None:
+        item, draft = items[index], self.current
+        mark, before = item.token.mark, draft.last[-1].mark if draft.last else "="
+        if not index and mark == before in v.OPERATORS:  # repeated at a break
+            draft.last.pop()
+        is_new = (
+            index > 0 and item.apart and before not in v.INFIX and mark not in v.OPERATORS - {"-"}
+        )
+        if is_new and draft.signs and _sign_follows(items, index):
+            self._begin(Sign(",", item.token.start))
+        self.current.last.extend(item.tokens)
+
+    def _sign(self, item: Item, before: Item | None) -> None:
+        token = item.token
+        if before and item.column > before.column + 1 and item.column in self._columns:
+            self.current = self._columns[item.column]
+        draft = self.current
+        defines = token.text == "≔" or spelled(token.sup).strip() in _DEFINING
+        if draft.signs and not draft.last and not before:  # repeated at a break
+            del draft.signs[-1], draft.operands[-1]
+        name = "=" if token.text == "≔" else token.text
+        draft.signs.append(Sign(name, token.start, self._reason(token), defines))
+        draft.operands.append([])
+        if item.aligned:
+            draft.aligned = True
+            self._columns[item.column] = draft
+
+    def _reason(self, sign: Token) -> str:
+        reason, self._pending = joined(self._pending, spelled(sign.sup).strip()), ""
+        return reason
+
+    def _words(self, items: list[Item], index: int) -> None:
+        token, draft = items[index].token, self.current
+        words = phrase(token) if len(items[index].tokens) == 1 else spelled(items[index].tokens)
+        following = items[index + 1] if index + 1 < len(items) else None
+        if words.lower() in LINKS:
+            self._begin(Sign(LINKS[words.lower()], token.start))
+        elif (
+            following
+            and following.part is Part.MATHS
+            and (is_connective(token) or following.token.mark not in v.OPERATORS or not draft.last)
+        ):
+            self._begin(lead=words)
+        else:
+            target = self.drafts[-2] if draft.is_empty and len(self.drafts) > 1 else draft
+            target.remark = joined(target.remark, words)
+            if target.signs:
+                sign = target.signs[-1]
+                target.signs[-1] = replace(sign, remark=joined(sign.remark, words))
+
+
+def _sign_follows(items: list[Item], index: int) -> bool:
+    """Whether the next thing after some mathematics, or a list of it, is a sign."""
+    for item in items[index + 1 : index + 40]:
+        if item.part not in (Part.MATHS, Part.COMMA):
+            return item.part is Part.SIGN
+    return False
+
+
+def _is_within_list(items: list[Item], index: int, draft: Draft) -> bool:
+    """In `x, y > 0, i = 1, …, n, a, b < 1`, only two of the commas end a formula."""
+    following = items[index + 1 : index + 3]
+    if not draft.last or not following or following[0].part is not Part.MATHS:
+        return False
+    if not draft.signs:  # but "for all x, y, \\; f(x) = f(y)" ends its list
+        return not (draft.lead and following[0].token.gap >= THIN)
+    if following[0].apart or [item.part for item in following[1:]] == [Part.SIGN]:
+        return False
+    is_counting = draft.last[-1].mark == "…" or following[0].token.mark == "…"
+    return is_counting or following[0].token.kind is Kind.NUMBER or not _sign_follows(items, index)

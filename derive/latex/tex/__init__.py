@@ -1,0 +1,17 @@
+"""Text to typeset tokens: scan, expand macros, nest, and carry out TeX's commands."""
+
+from derive.latex.tex.macros import Macros
+from derive.latex.tex.nesting import nest
+from derive.latex.tex.scanner import scan
+from derive.latex.tex.typeset import typeset
+from derive.latex.tokens import Kind, Token
+
+MAX_LENGTH = 500_000  # characters in one display
+
+
+def tokenize(text: str, start: int, macros: Macros) -> tuple[list[Token], Macros]:
+    if len(text) > MAX_LENGTH:
+        cause = f"longer than {MAX_LENGTH} characters"
+        return [Token(Kind.ERROR, cause, start, start + len(text))], macros
+    expanded, macros = macros.expand(scan(text, start))
+    return typeset(nest(expanded)), macros

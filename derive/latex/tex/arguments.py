@@ -1,0 +1,79 @@
+"""What a command that is being typeset reads from, and how its result takes its place."""
+
+from collections.abc import Callable
+
+from derive.latex import vocabulary as v
+from derive.latex.tex.stream import Stream
+from derive.latex.tokens import THIN, TIGHT, WIDE, Kind, Token, Tokens, merged, spliced
+
+
+class Input(Stream):
+    """Nested tokens, with the means to typeset a command's arguments."""
+
+    def __init__(self, tokens: Tokens, step: Callable[["Input"], list[Token]], depth: int) -> None:
+        super().__init__(tokens)
+        self._step = step
+        self.depth = depth
+
+    def typeset(self, tokens: Tokens) -> list[Token]:
+        """Spacing commands leave only a gap on the next token, and \\over makes a fraction."""
+        inner = Input(tokens, self._step, self.depth + 1)
+        output: list[Token] = []
+        gap = TIGHT
+        while inner:
+            if is_space(inner.next):
+                gap = WIDE if inner.pop().text in v.WIDE_SPACES or gap else THIN
+            elif made := self._step(inner):
+                if gap > made[0].gap:
+                    made[0] = made[0]._replace(gap=gap)
+                output += made
+                gap = TIGHT
+        return _over(output)
+
+    def operand(self) -> list[Token]:
+        """An argument, typeset: a group's contents, or one token with its own arguments."""
+        if self.next.is_group(""):
+            return self.typeset(self.pop().inside)
+        self.depth += 1
+        tokens = self._step(self) if self else []
+        self.depth -= 1
+        return tokens
+
+    def raw(self) -> Token:
+        """An argument as it was scanned, in a group."""
+        if self.next.is_group(""):
+            return self.pop()
+        inside = [self.pop()] if self else []
+        return merged(Kind.GROUP, "", self.last, self.last, inside, [self.last._replace(gap=TIGHT)])
+
+
+def is_space(token: Token) -> bool:
+    text = token.text
+    return text in v.THIN_SPACES or text in v.WIDE_SPACES or text.rstrip() == "\\"
+
+
+def _over(tokens: list[Token]) -> list[Token]:
+    for index, token in enumerate(tokens):
+        if token.text in v.INFIX_FRACTIONS and token.kind is Kind.MARK:
+            parts = tokens[:index], tokens[index + 1 :]
+            return [
+                merged(Kind.COMMAND, v.INFIX_FRACTIONS[token.text], tokens[0], tokens[-1], *parts)
+            ]
+    return tokens
+
+
+def group_of(token: Token, inside: list[Token]) -> list[Token]:
+    """Braces round one token are dropped, unless they keep a number or a bracket apart."""
+    if token.is_group("") and len(inside) == 1:
+        only = inside[0]
+        if only.kind not in (Kind.ERROR, Kind.NUMBER, Kind.GROUP) and only.mark not in ("^", "_"):
+            return [in_place(only._replace(text="{,}") if only.mark == "," else only, token, token)]
+    return [token._replace(parts=(inside,))]
+
+
+def in_place(token: Token, first: Token, last: Token) -> Token:
+    return merged(token.kind, token.text, first, last, *token.parts)._replace(sup=token.sup)
+
+
+def bare(tokens: Tokens, command: Token, last: Token) -> list[Token]:
+    return spliced(tokens, merged(Kind.GROUP, "", command, last))

@@ -1,0 +1,50 @@
+"""Words within mathematics: \\text, labels and references."""
+
+from derive.latex import vocabulary as v
+from derive.latex.tex.arguments import Input, bare, in_place, is_space
+from derive.latex.tokens import SPACED, Kind, Token, Tokens, merged, split
+
+
+def text_box(command: Token, stream: Input) -> list[Token]:
+    group = stream.raw()
+    pieces, dollars = split(group.inside, lambda token: token.text in ("$", r"\(", r"\)"))
+    output = []
+    for index, (piece, closer) in enumerate(zip(pieces, [*dollars, *group.parts[1]], strict=True)):
+        words = _prose([*piece, closer._replace(text="")])
+        if index % 2:
+            output += stream.typeset(piece)
+        elif words.strip() in v.INFIX | {"%"}:
+            output.append(merged(Kind.MARK, words.strip(), command, group))
+        elif words.strip():
+            output.append(merged(Kind.TEXT, words, piece[0], piece[-1]))
+    if len(output) != 1:
+        return bare(output, command, group)
+    if command.text == r"\textbf" and len(output[0].text) == 1:
+        return [merged(Kind.LETTER, v.in_font(output[0].text, "BOLD"), command, group)]
+    return [in_place(output[0], command, group)]
+
+
+def _prose(tokens: Tokens) -> str:
+    output = []
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        text = token.text
+        if token.parts:
+            text = _prose(token.inside)
+            if before and before.text.endswith("ref"):
+                text = f"\\eqref{{{text}}}"
+        elif is_space(token):
+            text = " "
+        elif text.startswith("\\"):
+            text = v.LETTERS.get(text, "" if text[1:].isalpha() else text[1:])
+        output.append(" " * (token.gap >= SPACED) + text)
+    return "".join(output)
+
+
+def reference(command: Token, stream: Input) -> list[Token]:
+    group = stream.raw()
+    return [merged(Kind.TEXT, f" {_prose([command, group]).strip()} ", command, group)]
+
+
+def label(command: Token, stream: Input) -> list[Token]:
+    stream.take("*")
+    return [command._replace(kind=Kind.LABEL, text=_prose(stream.raw().inside).strip())]
