@@ -1,5 +1,6 @@
 """The account of one faulty step: where the fault is, what it is, and what would be right."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,14 +11,19 @@ from derive.diagnosis.mending import Mend, mend, restated
 from derive.diagnosis.search import Repair, Search, is_confirmed
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN, OTHER_STRICTNESS, REVERSED
+from derive.diagnosis.spelling import own_span
 from derive.diagnosis.tree import OPERATIONS, narrowings, sites, size
 from derive.engine.logic import compare_solutions
 from derive.engine.prepare import prepare
 from derive.model.expr import ONE, Expr, Op, Span
+from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side
 from derive.notation import to_text
 
 MAX_RELATION_SIZE = 40
+MAX_SOLUTION_SIZE = 10
+
+_LEADING_SIGN = re.compile(r"[+^]\s*")
 
 
 class Account(NamedTuple):
@@ -34,7 +40,9 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
     repair = next(search.repairs(handicaps), None)
     if repair:
         mended = mend(claim, repair.side, repair.corrected, (step.left, step.right, *nearby))
-        safe = bool(mended.edits) and search.is_unrivalled(repair, handicaps)
+        # The line that a step starts from is changed unasked only by the least of edits.
+        modest = repair.side is step.right or repair.tokens == 1
+        safe = bool(mended.edits) and modest and search.is_unrivalled(repair, handicaps)
         diagnosis = replace(_pointing(repair, mended), safe=safe)
     elif search.copying:
         copy = search.copying
@@ -43,7 +51,8 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
     else:
         diagnosis = _without_small_edit(claim, nearby)
     if step.sign in ARROWS:
-        said = _solutions(claim)
+        # Solutions in terms of other unknowns say less than a repair does.
+        said = () if repair and len(repair.corrected.unknowns) > 1 else _solutions(claim)
         if said and not diagnosis.summary:
             return Account(replace(diagnosis, summary=said[0]), said[1:])
         return Account(diagnosis, said)
@@ -55,21 +64,25 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
 def _pointing(repair: Repair, mended: Mend) -> Diagnosis:
     side, part = repair.side, repair.part
     return Diagnosis(
-        repair.summary, side, part, _underline(side, part, mended), *mended[:2], mended.edits
+        repair.summary, side, part, _underline(side, part, mended.edits), *mended[:2], mended.edits
     )
 
 
-def _underline(side: Side, part: Expr, mended: Mend | None = None) -> Span | None:
-    """The part's own text, or that of what is nearest round it, with the sign that changes."""
-    assert side.expr
+def _underline(side: Side, part: Expr, edits: Sequence[Edit] = ()) -> Span | None:
+    """The part's own text, or that of what is nearest round it, with a sign that changes."""
+    if side.expr is None or side.source is None:
+        return None
+    text = side.source.text
     site = next((site for site in sites(side.expr) if site.node is part), None)
     around = (site, *site.ancestors()) if site else ()
-    span = next((each.node.span for each in around if each.node.span), side.span)
-    if span and side.source:
-        for edit in mended.edits if mended else ():
-            between = side.source.text[edit.span.end : span.start]
-            if edit.span.start < span.start and not between.strip(" ([{"):
-                return Span(edit.span.start, span.end)
+    span = next(filter(None, (own_span(each.node, text) for each in around)), side.span)
+    for edit in edits:
+        if (
+            span
+            and edit.span.start < span.start
+            and _LEADING_SIGN.fullmatch(text, edit.span.start, span.start)
+        ):
+            return Span(edit.span.start, span.end)
     return span
 
 
@@ -150,7 +163,10 @@ def _solutions(claim: Claim) -> tuple[str, ...]:
     assert statement
     problem = prepare(statement, claim.context)
     before, after = problem.statement.args
-    lost, spurious = compare_solutions(before, after, problem.context)
+    lost, spurious = (
+        [solution for solution in found if size(solution) <= MAX_SOLUTION_SIZE]
+        for found in compare_solutions(before, after, problem.context)
+    )
     said = [f"{_listed(lost)} lost"] if lost else []
     if spurious and claim.step.sign == "⇔":
         said.append(f"{_listed(spurious)} spurious")

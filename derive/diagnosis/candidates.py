@@ -11,14 +11,14 @@ from derive.diagnosis.screen import Screen
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import Rule, Slip
 from derive.diagnosis.stock import Stock
-from derive.diagnosis.tree import Path, Site, replaced, sites, size
+from derive.diagnosis.tree import Path, Site, replaced, sites, size, unsigned
 from derive.model.expr import Expr, Op
 
 MAX_SITES = 160
 MAX_SOLVED_SITES = 24
 MAX_FIRST_EDITS = 20
 MAX_SOLVED_TOKENS = 9
-COPIED_RARITY = 0.5  # a part that the other side has too is seldom the faulty one
+COPIED_RARITY = 0.3  # a part that the other side has too is seldom the faulty one
 
 
 class Change(NamedTuple):
@@ -42,33 +42,40 @@ class Candidates:
         self.stock = stock
         self.screen = screen
         surplus = Counter(side.walk()) - Counter(other.walk())
-        self._copied = {node for node in side.walk() if node.args and node not in surplus}
+        self._copied = {node for node in side.walk() if unsigned(node).args and node not in surplus}
         self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
 
     def _one_token(self) -> Iterator[Change]:
-        common = [change for change in self._singles if change.rarity < 0.45]
-        yield from common
+        singles = self._singles
+        yield from (change for change in singles if change.rarity < 0.24)
         yield from self._by_secant(solving.solved_number, self.side, self._sites)
+        yield from (change for change in singles if 0.24 <= change.rarity < 0.46)
         yield from self._by_secant(solving.solved_factor, self.side, self._sites)
-        yield from self._singles[len(common) :]
+        yield from (change for change in singles if change.rarity >= 0.46)
 
     def _few_tokens(self) -> list[Change]:
         return _ranked((*self._repeated(), *self._by_rules(slips.FEW_TOKENS, self._sites)))
 
+    def _solved_briefly(self) -> list[Change]:
+        return [change for change in self._solved if _is_brief(change)]
+
+    def _solved_at_length(self) -> list[Change]:
+        return [change for change in self._solved if not _is_brief(change)]
+
+    @cached_property
     def _solved(self) -> list[Change]:
         side, other = self.side, self.other
-        if side.op is Op.RELATION or not self.screen.is_equality:
+        if not self.screen.is_equality or self.stock.is_array(other):
             return []
         simplifier = Simplifier((side, other), self.stock.context)
         suspects = (site for site in self._sites if not self._is_copied(site, itself=False))
         targets = ((site, solving.requirement(site, other)) for site in suspects)
-        changes = [
+        return _ranked(
             Change((slip.tokens + slip.rarity) / 10, ((site.path, slip),))
             for site, target in islice(((s, t) for s, t in targets if t), MAX_SOLVED_SITES)
             for slip in solving.solved_part(site, target, simplifier)
             if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 2)
-        ]
-        return _ranked(changes)
+        )
 
     def _pairs(self) -> Iterator[Change]:
         firsts = _ranked(self._by_rules(slips.COMMONEST, self._sites))[:MAX_FIRST_EDITS]
@@ -88,7 +95,7 @@ class Candidates:
             for second in self._by_secant(solving.solved_factor, edited, terms):
                 yield Change(first.rarity + second.rarity, first.edits + second.edits)
 
-    ROUNDS = (_one_token, _few_tokens, _solved, _pairs)
+    ROUNDS = (_one_token, _few_tokens, _solved_briefly, _pairs, _solved_at_length)
 
     @cached_property
     def _singles(self) -> list[Change]:
@@ -113,9 +120,7 @@ class Candidates:
             handicap = COPIED_RARITY * self._is_copied(site, itself=False)
             for rule in rules:
                 for slip in rule(site, self.stock):
-                    spared = slip.part in self._copied and slip.new not in (-site.node,)
-                    rarity = slip.rarity + max(handicap, 0.02 * spared)
-                    yield Change(rarity, ((site.path, slip),))
+                    yield Change(slip.rarity + handicap, ((site.path, slip),))
 
     def _by_secant(
         self, solve: Callable[[Site, solving.Gap], Iterator[Slip]], side: Expr, places: list[Site]
@@ -132,6 +137,13 @@ class Candidates:
     def _is_copied(self, site: Site, itself: bool = True) -> bool:
         around = (site, *site.ancestors()) if itself else site.ancestors()
         return any(each.node in self._copied for each in around)
+
+
+def _is_brief(change: Change) -> bool:
+    """One thing left out is one slip, however long; a part rewritten is several."""
+    ((_, slip),) = change.edits
+    plain_factor = slip.item is not None and slip.item.op not in (Op.NEG, Op.DIV)
+    return slip.template == slips.LOST_TERM or plain_factor or slip.tokens <= 2
 
 
 def _ranked(changes: Iterable[Change]) -> list[Change]:

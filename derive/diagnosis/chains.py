@@ -46,6 +46,7 @@ class _Sweep:
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.sound = True  # every slip so far has a safe repair
+        self.astray: int | None = None  # the last wrong step that no other has undone
         self.start_is_blamed = False
 
     def chain(self, title: str) -> Chain:
@@ -61,8 +62,6 @@ class _Sweep:
                     corrected = ending.corrected_end(run, self.mended.get(run[-1][0].step.right))
         else:
             holds = ending.end_holds(run)
-        if holds:
-            self._note_cancelling()
         return Chain(tuple(self.results), title, holds, corrected)
 
     @contextmanager
@@ -96,11 +95,28 @@ class _Sweep:
         claim, step = self.judged[k][0], self.results[k].step
         root = self.faults.root_of(claim)
         self.results[k] = replace(self.results[k], inherited_from=root)
-        pair = [c for c, r in self.judged[k : k + 2] if r.verdict is Verdict.WRONG]
-        if len(pair) == 2 and (across := ending.bridge(pair)) and is_confirmed(across):
+        if self._returns(k, k + 1):
             self.results[k + 1] = replace(self.results[k + 1], inherited_from=root or step.place)
-        elif step.sign == "=" and step.right.expr:
+            return
+        if self.astray is not None and k - self.astray > 1 and self._returns(self.astray, k):
+            for j, other in ((self.astray, k), (k, self.astray)):
+                line = self.results[other].step.place.line
+                self._note(j, f"this mistake and the one at line {line} cancel")
+            self.astray = None
+        else:
+            self.astray = k
+        if step.sign == "=" and step.right.expr:
             self.faults.record(root or step.place, self._equal_lines(k), step.right.expr)
+
+    def _returns(self, first: int, last: int) -> bool:
+        """Whether the wrong step `last` brings the chain back to where it was before `first`."""
+        if last >= len(self.judged) or self.results[last].verdict is not Verdict.WRONG:
+            return False
+        claims = [claim for claim, _ in self.judged[first : last + 1]]
+        across = ending.bridge(claims)
+        if across and (left := across.step.left) in self.mended and not is_confirmed(across):
+            across = with_side(across, left, self.mended[left])
+        return across is not None and is_confirmed(across)
 
     def _equal_lines(self, k: int) -> list[Expr]:
         """The left side of step `k`, after the lines before it that are known to equal it."""
@@ -130,13 +146,14 @@ class _Sweep:
         reason = (
             diagnosis.summary if result.verdict is Verdict.WRONG and result.counterexample else ""
         )
-        diagnosis = replace(diagnosis, summary=diagnosis.summary or result.reason)
+        if not diagnosis.summary:
+            diagnosis = result.diagnosis or replace(diagnosis, summary=result.reason)
         unsafe = replace(diagnosis, safe=False)
         self.results[k] = replace(result, reason=reason or result.reason, diagnosis=unsafe)
         self._note(k, *notes)
         if shares_line:
             echo = replace(unsafe, edits=(), difference=None)
-            self.results[k + 1] = replace(self.results[k + 1], diagnosis=echo)
+            self.results[k + 1] = replace(self.results[k + 1], reason=echo.summary, diagnosis=echo)
         if result.verdict is Verdict.WRONG:
             self._carry(k, replace(diagnosis, safe=diagnosis.safe and may_be_safe))
 
@@ -191,13 +208,3 @@ class _Sweep:
             drawn = plot(left, right, problem.context, example)
             diagnosis = replace(result.diagnosis or Diagnosis(result.reason), plot=drawn)
             self.results[k] = replace(result, diagnosis=diagnosis)
-
-    def _note_cancelling(self) -> None:
-        own: list[int] = [k for k, r in enumerate(self.results) if _is_mistake(r)]
-        for k in own if len(own) > 1 else ():
-            count = "two" if len(own) == 2 else str(len(own))
-            self._note(k, f"the {count} mistakes in this chain cancel: its end is right")
-
-
-def _is_mistake(result: Result) -> bool:
-    return result.verdict is Verdict.WRONG and result.inherited_from is None

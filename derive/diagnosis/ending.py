@@ -7,6 +7,7 @@ from itertools import pairwise
 from derive.diagnosis.mending import Judged, restated
 from derive.diagnosis.tree import size
 from derive.engine import decide
+from derive.model.context import Context
 from derive.model.expr import Expr
 from derive.model.outcome import Proved, Refuted, Tested
 from derive.model.step import Claim, Verdict
@@ -25,9 +26,18 @@ def bridge(claims: Sequence[Claim]) -> Claim | None:
     if sign is None or not linked:
         return None
     step = replace(steps[-1], left=steps[0].left, sign=sign)
-    declarations = {**claims[0].context.declarations, **claims[-1].context.declarations}
-    context = replace(claims[-1].context, declarations=declarations)
+    context = _united([claim.context for claim in claims])
     return replace(claims[-1], step=step, context=context) if step.statement else None
+
+
+def _united(contexts: Sequence[Context]) -> Context:
+    """Each step's context may hold only what that step needs."""
+    return replace(
+        contexts[-1],
+        declarations={key: known for c in contexts for key, known in c.declarations.items()},
+        definitions=tuple(dict.fromkeys(d for c in contexts for d in c.definitions)),
+        facts=tuple(dict.fromkeys(fact for c in contexts for fact in c.facts)),
+    )
 
 
 def _joint_sign(signs: Iterable[str]) -> str | None:

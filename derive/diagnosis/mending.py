@@ -7,7 +7,7 @@ from derive.diagnosis.rewriting import edited_text, edits_for
 from derive.diagnosis.search import Search, is_confirmed, with_side
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.spelling import Speller
-from derive.diagnosis.tree import STATEMENTS, size
+from derive.diagnosis.tree import OPERATIONS, STATEMENTS, size
 from derive.engine import decide
 from derive.model.expr import Expr
 from derive.model.outcome import Refuted
@@ -33,10 +33,10 @@ def mend(claim: Claim, side: Side, corrected: Expr, nearby: Sequence[Side]) -> M
     """`corrected` is known to make the claim hold; the edited text must do so as well."""
     if side.source is None:
         return Mend(corrected, to_text(corrected), ())
-    for edits in edits_for(side, corrected, nearby) if claim.reread else ():
-        read = claim.reread and claim.reread(side, edits)
-        if read and (read == corrected or is_confirmed(with_side(claim, side, read))):
-            return Mend(corrected, edited_text(side, edits), edits)
+    edits = edits_for(side, corrected, nearby)
+    read = claim.reread(side, edits) if edits and claim.reread else None
+    if read and (read == corrected or is_confirmed(with_side(claim, side, read))):
+        return Mend(corrected, edited_text(side, edits), edits)
     return Mend(corrected, Speller((side, *nearby)).spell(corrected), ())
 
 
@@ -46,7 +46,8 @@ def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
     if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
         return None
     value = Simplifier((right, left, *written), claim.context).folded(left)
-    readable = value != left and size(value) <= 2 * max(size(left), size(right)) + 6
+    room = 2 * max(size(left), size(right)) + 6 if left.has(*OPERATIONS) else size(right) + 8
+    readable = value != left and size(value) <= room and not value.has(*OPERATIONS)
     return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
 
 

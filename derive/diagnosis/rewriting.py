@@ -1,10 +1,10 @@
 """Turn a change to a side's tree into the least change to the author's text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from derive.diagnosis.spelling import Speller, needs_brackets, run_together
+from derive.diagnosis.spelling import Speller, needs_brackets, own_span, run_together
 from derive.diagnosis.tree import Site, operands, unsigned
 from derive.model.expr import Expr, Op, Span
 from derive.model.source import Edit
@@ -16,23 +16,30 @@ _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
 _SIZE = r"(?:\\(?:left|right|[bB]igg?[lr]?)\s*)?"
 _OPENING = re.compile(_SIZE + r"(?:[(\[]|\\?\{)\s*$")
 _CLOSING = re.compile(r"\s*" + _SIZE + r"(?:[)\]]|\\?\})")
+_COMMAND = re.compile(r"\\(?!left|operatorname|mathrm|text)[a-zA-Z]+")
+_PLUS = re.compile(r"\+(?:[\s&]|\\[\\,;!]|\\q?quad)*$")
 _MINUS = re.compile(r"[-−–]\s*")
 _LISTS = (Op.ADD, Op.MUL, Op.OR, Op.AND)
 
 
 class _Unwritten(Exception):
-    """The node has no text of its own: it is implied, or a macro produced it."""
+    """The node has no text of its own, so what is round it must be written anew."""
 
 
-def edits_for(side: Side, corrected: Expr, nearby: Sequence[Side]) -> Iterator[tuple[Edit, ...]]:
-    """Ways to make `side` read as `corrected`, narrowest first. Each must be read again."""
+class _InMacro(Exception):
+    """The change would fall within a macro's output."""
+
+
+def edits_for(side: Side, corrected: Expr, nearby: Sequence[Side]) -> tuple[Edit, ...]:
+    """Edits meant to make `side` read as `corrected`; only reading it again can tell."""
     if side.source is None or side.expr is None or side.span is None:
-        return
-    source, root = side.source, Site(side.expr, (), None, ())
-    writer = _Rewriter(source.text, Speller((side, *nearby)))
-    with suppress(_Unwritten):
-        patches = sorted(writer.trimmed(patch) for patch in writer.patches(root, corrected))
-        yield tuple(Edit(source, span, text) for span, text in patches)
+        return ()
+    writer = _Rewriter(side.source.text, Speller((side, *nearby)))
+    try:
+        patches = writer.patches(Site(side.expr, (), None, ()), corrected)
+    except (_Unwritten, _InMacro):
+        return ()
+    return tuple(Edit(side.source, *patch) for patch in sorted(map(writer.trimmed, patches)))
 
 
 def edited_text(side: Side, edits: Iterable[Edit]) -> str:
@@ -48,13 +55,6 @@ def _child(site: Site, k: int) -> Site:
     return Site(site.node.args[k], (*site.path, k), site, ())
 
 
-def _span(site: Site) -> Span:
-    span, parent = site.node.span, site.parent
-    if span is None or (parent and parent.span == span):
-        raise _Unwritten
-    return span
-
-
 class _Rewriter:
     def __init__(self, text: str, speller: Speller) -> None:
         self.text = text
@@ -63,29 +63,47 @@ class _Rewriter:
     def patches(self, site: Site, new: Expr) -> list[Patch]:
         if site.node == new:
             return []
-        for method in (self._sign, self._inside, self._list):
+        for method in (self._sign, self._name, self._inside, self._list):
             with suppress(_Unwritten):
                 if found := method(site, new):
                     return found
-        span = _span(site)
-        parts = [arg.span for arg in site.node.args]
-        if span in parts and not any(node is site.node for node in new.walk()):
-            raise _Unwritten
+        span = self._span(site)
+        leaves = (node for node in site.node.walk() if node is not site.node and not node.args)
+        is_macro = any(leaf.span == site.node.span for leaf in leaves)
+        if is_macro and not any(node is site.node for node in new.walk()):
+            raise _InMacro
         return [(span, self._fitted(site, new, self.speller.spell(new)))]
+
+    def _span(self, site: Site) -> Span:
+        span, parent = own_span(site.node, self.text), site.parent
+        if span is None or (parent and parent.span == site.node.span):
+            raise _Unwritten
+        return span
 
     def _sign(self, site: Site, new: Expr) -> list[Patch]:
         old, later_term = site.node, site.stands_in(Op.ADD) and site.path[-1] > 0
         if old.op is Op.NEG and new.op not in (Op.NEG, Op.PLUS_MINUS):
-            start = _span(site).start
+            start = self._span(site).start
             if (minus := _MINUS.match(self.text, start)) and (later_term or old.args[0] == new):
                 flip = (Span(start, start + 1), "+") if later_term else (Span(*minus.span()), "")
                 return [flip, *self.patches(_child(site, 0), new)]
-        if new.op is Op.NEG and old.op is not Op.NEG and site.above and later_term:
-            before = _span(_child(site.above, site.path[-1] - 1)).end
-            plus = self.text.rfind("+", before, _span(site).start)
-            if plus >= 0 and new.args[0].op is not Op.ADD:
-                return [(Span(plus, plus + 1), "-"), *self.patches(site, new.args[0])]
+        if new.op is Op.NEG and old.op is not Op.NEG and new.args[0].op is not Op.ADD:
+            start = self._extent(site).start if later_term else self._span(site).start
+            plus = _PLUS.search(self.text, max(0, start - 40), start)
+            if plus and (later_term or not site.stands_in(Op.MUL, Op.POW)):
+                return [
+                    (Span(plus.start(), plus.start() + 1), "-"),
+                    *self.patches(site, new.args[0]),
+                ]
         return []
+
+    def _name(self, site: Site, new: Expr) -> list[Patch]:
+        old = site.node
+        if not (old.op is new.op is Op.FUNCTION and old.args == new.args):
+            return []
+        written = _COMMAND.match(self.text, *self._span(site))
+        wanted = _COMMAND.match(self.speller.spell(new))
+        return [(Span(*written.span()), wanted.group())] if written and wanted else []
 
     def _inside(self, site: Site, new: Expr) -> list[Patch]:
         old = site.node
@@ -127,7 +145,7 @@ class _Rewriter:
 
     def _extent(self, site: Site) -> Span:
         """An operand's span with its own brackets."""
-        (start, end), whole = _span(site), site.parent and site.parent.span
+        (start, end), whole = self._span(site), site.parent and site.parent.span
         while whole and (
             (opening := _OPENING.search(self.text, max(whole.start, start - 16), start))
             and (closing := _CLOSING.match(self.text, end, whole.end))
@@ -137,7 +155,7 @@ class _Rewriter:
 
     def _fitted(self, site: Site, new: Expr, text: str) -> str:
         """With the brackets or braces that its place calls for."""
-        span, parent = _span(site), site.parent
+        span, parent = self._span(site), site.parent
         before = self.text[max(0, span.start - 24) : span.start].rstrip()
         if parent and self._extent(site) == span:
             bare_argument = parent.op is Op.FUNCTION and new.op in (Op.ADD, Op.NEG)

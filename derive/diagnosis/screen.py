@@ -4,7 +4,7 @@ from derive.diagnosis.tree import STATEMENTS
 from derive.engine.lowering import differentiate
 from derive.engine.numeric import Samples
 from derive.engine.prepare import prepare, unfold
-from derive.model.expr import Expr, Op, relation
+from derive.model.expr import TWO, Expr, Op, relation
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Claim, Side
 
@@ -31,25 +31,29 @@ class Screen:
         own, self._other = map(self._evaluable, statement.args[:: 1 if self._on_left else -1])
         orders = any(n.op is Op.RELATION and n.name in "<≤>≥" for n in statement.walk())
         count = POINTS_FOR_AN_ORDER if orders else POINTS
-        self._samples = [Samples((self._other, own), problem.context, count)]
+        # Matrices of size 1 would commute, and equal their transposes.
+        shapes = (declaration.shape for declaration in problem.context.declarations.values())
+        sizes = dict.fromkeys(size for shape in shapes for size in shape if size.unknowns)
+        roomy = problem.context.assuming(*(relation(size, "≥", TWO) for size in sizes))
+        self._samples = [Samples((self._other, own), roomy, count)]
         if step.sign in ARROWS:
             # At a random point two equations are both false: try where the other one holds.
-            solved = problem.context.assuming(self._other)
+            solved = roomy.assuming(self._other)
             self._samples.insert(0, Samples((self._other, own), solved, POINTS + 1))
 
-    def passes(self, variant: Expr) -> bool:
+    def passes(self, variant: Expr) -> bool | None:
+        """None if the variant has no value at any of the points."""
         try:
             new = self._evaluable(variant)
         except ShapeError:
             return False
-        if self.is_equality or self._sign in ARROWS:
-            first, *rest = self._samples
-            return bool(first.agree(new, self._other)) and all(
-                samples.agree(new, self._other) is not False for samples in rest
-            )
-        left, right = (new, self._other) if self._on_left else (self._other, new)
-        truths = self._samples[0].values(relation(left, self._sign, right))
-        return True in truths and False not in truths
+        if not (self.is_equality or self._sign in ARROWS):
+            left, right = (new, self._other) if self._on_left else (self._other, new)
+            truths = set(self._samples[0].values(relation(left, self._sign, right))) - {None}
+            return all(truths) if truths else None
+        if any(samples.agree(new, self._other) is False for samples in self._samples):
+            return False
+        return any(value is not None for value in self._samples[0].values(new)) or None
 
     def agree(self, a: Expr, b: Expr) -> bool:
         try:

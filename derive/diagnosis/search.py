@@ -11,7 +11,7 @@ from derive.diagnosis.candidates import Candidates, Change
 from derive.diagnosis.screen import Screen
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import OPERATIONS, sites
-from derive.engine import decide
+from derive.engine import decide, holds
 from derive.engine.prepare import unfold
 from derive.model.budget import BudgetSpent, tick
 from derive.model.expr import Expr, Op
@@ -20,6 +20,7 @@ from derive.model.shapes import ShapeError
 from derive.model.step import Claim, Side
 
 MAX_TRIALS = 500  # in one round, on one side
+MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
 MAX_CONFIRMATIONS = 8
 
 # A repair's score is its round, plus its rarity, plus its side's handicap.
@@ -69,8 +70,11 @@ def usual_handicaps(claim: Claim) -> dict[Side, float]:
     """Which side to blame where no neighbouring line tells."""
     left, right = claim.step.left, claim.step.right
     assert left.expr and right.expr
-    is_task = left.expr.has(*OPERATIONS) and not right.expr.has(*OPERATIONS)
-    return {right: 0, left: TASK if is_task or left.expr.op in OPERATIONS else START}
+    tasks = (*OPERATIONS, Op.CALL) if claim.context.definitions else OPERATIONS
+    is_task = left.expr.op in tasks or (
+        left.expr.has(*OPERATIONS) and not right.expr.has(*OPERATIONS)
+    )
+    return {right: 0, left: TASK if is_task else START}
 
 
 def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
@@ -95,7 +99,7 @@ class Search:
         self.copying: Repair | None = None
         self._candidates: dict[Side, Candidates] = {}
         self._tried: set[tuple[Side, Expr]] = set()
-        self._confirmations = 0
+        self._blind_trials = self._confirmations = 0
 
     def repairs(
         self, handicaps: Mapping[Side, float], rounds: int | None = None, below: float = math.inf
@@ -136,7 +140,12 @@ class Search:
         if (side, corrected) in self._tried:
             return None
         self._tried.add((side, corrected))
-        if not candidates.screen.passes(corrected) or _is_trivial(corrected):
+        passes = candidates.screen.passes(corrected)
+        if passes is None and self._blind_trials < MAX_BLIND_TRIALS:
+            self._blind_trials += 1
+            statement = with_side(self.claim, side, corrected).step.statement
+            passes = statement is not None and holds(statement, self.claim.context)
+        if not passes or _is_trivial(corrected):
             return None
         repair = Repair(side, corrected, change, score)
         if corrected == candidates.other:

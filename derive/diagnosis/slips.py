@@ -87,7 +87,8 @@ def _is_operand(site: Site) -> bool:
 def is_term(site: Site) -> bool:
     """Whether a factor may be put to the node that could not as well be put further out."""
     inside_a_product = site.stands_in(Op.MUL, Op.DIV, Op.NEG, Op.TRANSPOSE)
-    return is_value(site) and not inside_a_product and site.node != ZERO
+    bare_base = site.stands_in(Op.POW, at=0) and site.node.op is not Op.MUL
+    return is_value(site) and not (inside_a_product or bare_base) and site.node != ZERO
 
 
 def role(site: Site) -> str:
@@ -98,8 +99,8 @@ def role(site: Site) -> str:
         return "the exponent "
     if site.stands_in(Op.RANGE):
         return "the bound "
-    if site.above and site.stands_in(Op.NEG):
-        return role(site.above)
+    if site.above and site.stands_in(Op.NEG, Op.ADD) and site.above.stands_in(Op.POW, at=1):
+        return "in the exponent, "
     if site.node.op is Op.NUMBER:
         return "the factor " if site.stands_in(Op.MUL) else "the number "
     return "the symbol " if site.node.key and site.node.op is not Op.CALL else ""
@@ -109,11 +110,15 @@ def sign(site: Site, stock: Stock) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.NEG:
         yield Slip(node.args[0], 0, FLIPPED_SIGN, node)
-    elif node.op is Op.ADD and not site.above:
-        yield Slip(node.with_args(map(negated, node.args)), 0.35, FLIPPED_SIGN, node)
     elif site.stands_in(Op.ADD):
         yield Slip(-node, 0.05 if site.path[-1] else 0.3, FLIPPED_SIGN, node)
-    elif is_term(site) or (site.stands_in(Op.DIV, at=0) and node.op is Op.ADD):
+    elif node.op is Op.ADD and not site.stands_in(Op.NEG):
+        terms = [negated(term) for term in node.args]
+        reads_reversed = len(terms) == 2 and terms[0].op is Op.NEG
+        yield Slip(
+            node.with_args(terms[::-1] if reads_reversed else terms), 0.35, FLIPPED_SIGN, node
+        )
+    elif is_term(site):
         yield Slip(-node, 0.3, FLIPPED_SIGN, node)
     if site.stands_in(Op.RELATION, at=1):
         both = Expr(Op.PLUS_MINUS, (unsigned(node),))
@@ -150,11 +155,10 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
         return
     names = list(dict.fromkeys(name for name in names if name != node))
     for new in names if _is_variable(site) else stock.usable(names, site):
-        is_array = stock.may_be_array(new) and new.op is Op.SYMBOL
-        if is_array == (stock.may_be_array(node) and node.op is Op.SYMBOL):
-            alike = (new in stock.indices) == (node in stock.indices)
-            if alike or not _is_index(site):
-                yield Slip(new, 0.2 if alike else 0.6, role(site) + SHOULD_BE, node)
+        alike = (new in stock.indices) == (node in stock.indices)
+        rarity = 0.85 if stock.is_array(new) != stock.is_array(node) else 0.2 if alike else 0.6
+        if alike or not _is_index(site):
+            yield Slip(new, rarity, role(site) + SHOULD_BE, node)
 
 
 def other_kind_of_atom(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -166,11 +170,11 @@ def other_kind_of_atom(site: Site, stock: Stock) -> Iterator[Slip]:
             yield Slip(new, 0.3, "an index is missing: " + SHOULD_BE, node)
     if node.op is Op.MEMBER and len(node.args) == 2 and node.args[0] != node.args[1]:
         yield Slip(node.with_args(node.args[::-1]), 0.3, "the indices are swapped in {part}", node)
-    if not stock.may_be_array(node):
+    if not stock.is_array(node):
         others = [*stock.names, *stock.members, *stock.numbers[:2]]
         for new in stock.usable((other for other in others if other.op is not node.op), site):
             fits = new in stock.indices or not _is_index(site)
-            if fits and not stock.may_be_array(new) and not is_idle(site, new):
+            if fits and not stock.is_array(new) and not is_idle(site, new):
                 yield Slip(new, 0.9, role(site) + SHOULD_BE, node)
 
 
@@ -180,7 +184,7 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
         base, power = node.args
         what = "inverse" if power == -ONE else "exponent {part}"
         yield Slip(base, 0.2, f"the {what} should not be there", power)
-    elif _is_operand(site) and node.op is not Op.MUL and not site.stands_in(Op.POW, at=0):
+    elif _is_operand(site) and not site.stands_in(Op.POW, at=0):
         yield Slip(node**2, 0.45, "the exponent 2 is missing from {part}", node)
         yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
 
@@ -189,7 +193,7 @@ def matrix(site: Site, stock: Stock) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.TRANSPOSE:
         yield Slip(node.args[0], 0.15, "{new} should not be transposed", node)
-    elif stock.may_be_array(node) and _is_operand(site) and not site.stands_in(Op.TRANSPOSE):
+    elif stock.is_array(node) and _is_operand(site) and not site.stands_in(Op.TRANSPOSE):
         rarity = 0.25 if node.key else 0.5
         yield Slip(Expr(Op.TRANSPOSE, (node,)), rarity, "a transpose is missing on {part}", node)
         yield Slip(node**-1, rarity + 0.1, "an inverse is missing on {part}", node)
@@ -217,7 +221,7 @@ def _extras(site: Site) -> Iterator[Slip]:
         for k, arg in enumerate(node.args):
             template = f"the {what} {{part}} should not be there"
             yield Slip(without(node, k), 0.4, template, arg, tokens=size(unsigned(arg)))
-    elif node.op is Op.DIV:
+    elif node.op is Op.DIV and not (node.args[0] == ONE and site.stands_in(Op.MUL)):
         top, bottom = node.args
         yield Slip(
             top, 0.4, "the division by {part} should not be there", bottom, None, size(bottom)
@@ -235,21 +239,21 @@ def extra_part(site: Site, stock: Stock) -> Iterator[Slip]:
 def _lost_factors(site: Site, stock: Stock, items: list[Expr], rarity: float) -> Iterator[Slip]:
     node = site.node
     for item in stock.usable(items, site) if is_term(site) else ():
-        places = (False, True) if stock.may_be_array(item) else (node.op is Op.MUL,)
+        places = (False, True) if stock.is_array(item) else (node.op is Op.MUL,)
         for after in places:
-            yield Slip(scaled(node, item, after), rarity, LOST_FACTOR, node, item, size(item))
+            yield with_factor(node, item, rarity, after)
 
 
 def lost_name(site: Site, stock: Stock) -> Iterator[Slip]:
-    return _lost_factors(site, stock, stock.names, 0.8)
+    return _lost_factors(site, stock, stock.names, 0.6)
 
 
 def lost_part(site: Site, stock: Stock) -> Iterator[Slip]:
     node = site.node
     compound = [item for item in stock.factors if item.args]
     yield from _lost_factors(site, stock, compound, 0.5)
-    if node.op is Op.MUL and stock.may_be_array(node):
-        for item in stock.usable(filter(stock.may_be_array, stock.factors), site):
+    if node.op is Op.MUL and stock.is_array(node):
+        for item in stock.usable(filter(stock.is_array, stock.factors), site):
             for k in range(1, len(node.args)):
                 new = node.with_args((*node.args[:k], item, *node.args[k:]))
                 yield Slip(new, 0.6, LOST_FACTOR, node, item, size(item))
@@ -258,9 +262,14 @@ def lost_part(site: Site, stock: Stock) -> Iterator[Slip]:
             for term in (item, -item):
                 yield with_term(node, term, 0.7)
     for item in stock.usable(stock.names, site) if is_term(site) else ():
-        if not stock.may_be_array(item):
+        if not stock.is_array(item):
             new = scaled(node, ONE / item)
             yield Slip(new, 0.8, "the division by {item} is missing", node, item, 2)
+
+
+def with_factor(node: Expr, factor: Expr, rarity: float, after: bool = False) -> Slip:
+    new = scaled(node, factor, after)
+    return Slip(new, rarity, LOST_FACTOR, unsigned(node), factor, size(factor))
 
 
 def with_term(node: Expr, term: Expr, rarity: float) -> Slip:
@@ -296,16 +305,13 @@ def order(site: Site, stock: Stock) -> Iterator[Slip]:
     if node.op is Op.DIV:
         new = args[1] if args[0] == ONE else node.with_args(args[::-1])
         yield Slip(new, 0.1, upside_down, node, tokens=2)
-    elif _is_operand(site) and not site.stands_in(Op.DIV) and not stock.may_be_array(node):
+    elif _is_operand(site) and not site.stands_in(Op.DIV) and not stock.is_array(node):
         yield Slip(ONE / node, 0.55, "a reciprocal is missing: " + SHOULD_BE, node, tokens=2)
     if node.op in (Op.RANGE, Op.POW, Op.CALL, Op.FUNCTION) and len(args) == 2:
         yield Slip(
             node.with_args(args[::-1]), 0.4, "the order is reversed in {part}", node, None, 2
         )
-    if node.op is Op.ADD and len(args) == 2 and args[1].op is Op.NEG and site.above:
-        new = node.with_args((args[1].args[0], negated(args[0])))
-        yield Slip(new, 0.2, "the sign is flipped: " + SHOULD_BE, node, tokens=2)
-    if node.op is Op.MUL and sum(map(stock.may_be_array, args)) > 1:
+    if node.op is Op.MUL and sum(map(stock.is_array, args)) > 1:
         swaps = [(*args[:k], args[k + 1], args[k], *args[k + 2 :]) for k in range(len(args) - 1)]
         for new_order in dict.fromkeys((*swaps, args[::-1], (*args[1:], args[0]))):
             template = "the product is in the wrong order: " + SHOULD_BE

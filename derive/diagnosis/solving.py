@@ -7,20 +7,20 @@ from math import isfinite
 
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import (
-    FLIPPED_SIGN,
-    LOST_FACTOR,
     SHOULD_BE,
     Slip,
     is_idle,
     is_term,
     is_value,
     role,
+    with_factor,
     with_term,
 )
 from derive.diagnosis.tree import Site, negated, operands, scaled, size, unshared, unsigned, without
-from derive.model.expr import ONE, E, Expr, Op, function, number
+from derive.model.expr import E, Expr, Op, function, number
 
-MAX_SECANTS = 9
+MAX_SECANTS = 7
+MAX_COUNT = 12
 MAX_DENOMINATOR = 64
 
 Gap = Callable[[Expr], float | None]  # between the sides, once a node has been replaced
@@ -33,15 +33,26 @@ def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
         return
     old = float(node.name)
     root = _root(lambda t: gap(_literal(t)), old, old + 1)
-    if root is None or root < 0:
+    if root is None and node.name.isdigit():  # a count, or a gap too steep to follow
+        others = (number(n) for n in range(MAX_COUNT + 1))
+        yield from (
+            Slip(n, 0.3, role(site) + SHOULD_BE, node) for n in others if not is_idle(site, n)
+        )
+    if root is None or root < -1e-9:
         return
+    root = abs(root)
     places = len(node.name.partition(".")[2])
     decimals = [_decimal(root, n) for n in range(places, places + 4 if places else 1)]
     exact = (new for new in decimals if _close(float(new.name), root))
     new = next(exact, None) or (None if site.stands_in(Op.DIV) else _fraction(root))
+    if new is None and abs(float(decimals[0].name) - root) < 1e-3:  # the other side is an estimate
+        new = decimals[0]
     if new and new != node and not is_idle(site, new):
         rewritten = sum(a != b for a, b in zip_longest(node.name, repr(new)))
-        yield Slip(new, min(0.9, 0.1 * rewritten), role(site) + SHOULD_BE, node)
+        is_result = site.above is None or site.stands_in(Op.RELATION)
+        yield Slip(
+            new, 0.1 * (0.9 if is_result else min(rewritten, 9)), role(site) + SHOULD_BE, node
+        )
 
 
 def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
@@ -55,7 +66,7 @@ def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
         return
     first = operands(Op.MUL, body)[0]
     if first.rational is None:
-        yield Slip(scaled(node, factor), 0.5, LOST_FACTOR, node, factor, size(factor))
+        yield with_factor(node, factor, 0.45)
     else:
         coefficient = number(first.rational * (factor.rational or 1))
         rest = without(body, 0)
@@ -137,12 +148,12 @@ def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Sl
     node = site.node
     if site.above and node.op is not Op.NEG:
         new = simplifier.simplest(target)
-        yield Slip(new, 0.5, role(site) + SHOULD_BE, node, tokens=_distance(node, new))
+        if not is_idle(site, new):
+            yield Slip(new, 0.5, role(site) + SHOULD_BE, node, tokens=_distance(node, new))
     if is_term(site):
         ratio = simplifier.simplest(target / node)
-        template = FLIPPED_SIGN if ratio == -ONE else LOST_FACTOR
-        if ratio.rational != 0:
-            yield Slip(scaled(node, ratio), 0.4, template, node, ratio, size(ratio))
+        if ratio.rational not in (-1, 0):
+            yield with_factor(node, ratio, 0.4)
     if node.op is Op.ADD or (is_term(site) and not site.stands_in(Op.ADD)):
         lost = simplifier.simplest(target - node)
         # A term that takes back what is written is that part's replacement in disguise.
@@ -153,5 +164,4 @@ def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Sl
 
 def _distance(old: Expr, new: Expr) -> int:
     """About how many tokens are changed."""
-    gone, come = unshared(*([n for n in expr.walk() if not n.args] for expr in (old, new)))
-    return 1 + max(len(gone), len(come), abs(size(new) - size(old)))
+    return max(map(len, unshared(list(old.walk()), list(new.walk()))))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from derive.diagnosis.tree import sites
-from derive.model.expr import Expr, Op, symbol
+from derive.model.expr import Expr, Op, Span, symbol
 from derive.model.step import Side
 from derive.notation import to_latex
 
 _FIRST_STAND_IN = 0xE000  # private use, so that no formula has them
 _STAND_IN = re.compile("[\ue000-\uf8ff]")
 _TRANSPOSE = re.compile(r"\^(\{)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\intercal|T)(?(1)\})")
+_BRACED_TOKEN = re.compile(r"\{\s*([^{}\s]+)\s*\}")
 _OPEN_ENDED = (Op.SUM, Op.PRODUCT, Op.LIMIT, Op.DERIVATIVE)
 _SIGNED = (Op.ADD, Op.NEG, Op.PLUS_MINUS)
 _LOOSE = (*_SIGNED, *_OPEN_ENDED, Op.MUL, Op.DIV, Op.POW, Op.TRANSPOSE, Op.FUNCTION)
@@ -25,6 +26,12 @@ def needs_brackets(parent: Expr, k: int, child: Expr) -> bool:
     if parent.op is Op.ADD:
         return False
     return parent.op in (*_SIGNED, *_OPEN_ENDED, Op.INTEGRAL) and k == 0 and child.op in _SIGNED
+
+
+def own_span(node: Expr, text: str) -> Span | None:
+    """Without the braces round a single token."""
+    braced = node.span and _BRACED_TOKEN.fullmatch(text, *node.span)
+    return Span(*braced.span(1)) if braced else node.span
 
 
 def run_together(before: str, after: str) -> bool:
@@ -44,9 +51,9 @@ class Speller:
     def _learn(self, expr: Expr, text: str) -> None:
         for site in sites(expr):
             node, parent = site.node, site.parent
-            own = node.span and not (parent and parent.span == node.span)
-            if node.span and own and node.op not in (Op.NUMBER, Op.NEG, Op.RANGE, Op.TUPLE):
-                spelt = text[node.span.start : node.span.end]
+            span = None if parent and parent.span == node.span else own_span(node, text)
+            if span and node.op not in (Op.NUMBER, Op.NEG, Op.RANGE, Op.TUPLE):
+                spelt = text[span.start : span.end]
                 if "&" not in spelt or node.op in (Op.MATRIX, Op.CASES):
                     self._written.setdefault(node, spelt)
 

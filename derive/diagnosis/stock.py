@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from derive.diagnosis.tree import Site, size, unsigned
+from derive.diagnosis.tree import STATEMENTS, Site, size, unsigned
+from derive.engine.prepare import unfold
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ONE, Expr, Op
+from derive.model.shapes import ShapeError, shape_of
 
 MAX_ITEMS = 12
 MAX_PART_SIZE = 10
@@ -19,9 +21,10 @@ class Stock:
         self.context = context
         self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
         self.nodes = list(dict.fromkeys(node for expr in exprs for node in expr.walk()))
+        self._shaped: dict[Expr, bool] = {}
 
     @cached_property
-    def arrays(self) -> set[str]:
+    def _arrays(self) -> set[str]:
         """The keys of the vectors and matrices."""
         keys = {key for key in self.free if self.context.shape(key) != SCALAR}
         for definition in self.context.definitions if keys else ():
@@ -29,9 +32,15 @@ class Stock:
                 keys.add(definition.head.key)
         return keys
 
-    def may_be_array(self, node: Expr) -> bool:
-        numbers = (Op.TRACE, Op.DET, Op.NORM, Op.INNER, Op.ENTRY)
-        return node.op not in numbers and bool(node.unknowns & self.arrays)
+    def is_array(self, node: Expr) -> bool:
+        if node.op in STATEMENTS or not node.unknowns & self._arrays:
+            return False
+        if node not in self._shaped:
+            try:
+                self._shaped[node] = shape_of(unfold(node, self.context), self.context) != SCALAR
+            except ShapeError:
+                self._shaped[node] = True
+        return self._shaped[node]
 
     @cached_property
     def numbers(self) -> list[Expr]:

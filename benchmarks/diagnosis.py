@@ -1,0 +1,181 @@
+"""How well, and how fast, mistakes are located and mended.
+
+python benchmarks/diagnosis.py [--seed N] [--cases N] [--only mutations|errata] [--list]
+"""
+
+import argparse
+import json
+import random
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+from derive.diagnosis import explain
+from derive.documents import read_text
+from derive.documents.editing import edited
+from derive.engine import decide
+from derive.model.settings import Settings
+from derive.model.step import Claim, Result, Side, Verdict
+from derive.review import review_document
+
+CASES = Path(__file__).parent.parent / "tests" / "cases"
+TOKEN = re.compile(r"\\(?:text|mathrm|mathbb|operatorname|begin|end)\{[^}]*\}|\\[a-zA-Z]+|\d+|\S")
+LETTER = re.compile(r"[a-cf-zA-Z]|\\(alpha|beta|gamma|theta|lambda|mu|sigma|eta)")
+OPPOSITES = {"+": "-", "-": "+", r"\sin": r"\cos", r"\cos": r"\sin", r"\sum": r"\prod"}
+HOLDING = (Verdict.PROVED, Verdict.TESTED)
+
+
+@dataclass
+class Checked:
+    claims: list[Claim]
+    results: list[Result]
+    seconds: float  # spent on all diagnoses, plots and carried repairs
+
+
+def check(text: str) -> Checked:
+    checked = Checked([], [], 0)
+
+    def timed(chains, titles, seconds):
+        start = time.perf_counter()
+        explained = explain(chains, titles, seconds)
+        checked.seconds = time.perf_counter() - start
+        checked.claims = [claim for chain in chains for claim, _ in chain]
+        checked.results = [result for chain in explained for result in chain.steps]
+        return explained
+
+    with patch("derive.review.document.explain", timed):
+        review_document(read_text(text), Settings())
+    return checked
+
+
+def load(pattern: str) -> list[dict]:
+    files = sorted(CASES.glob(pattern))
+    return [json.loads(row) for file in files for row in file.read_text("utf-8").splitlines()]
+
+
+def mutations(side: Side, rng: random.Random) -> Iterator[tuple[int, int, str]]:
+    """Every token of the side that has a plausible wrong version, with one such version."""
+    tokens = list(TOKEN.finditer(side.source.text, *side.span))
+    letters = sorted({token.group() for token in tokens if LETTER.fullmatch(token.group())})
+    for token in tokens:
+        old = token.group()
+        if old.isdigit():
+            options = [old[:-1] + digit for digit in "123456789" if digit != old[-1]]
+        elif old in letters:
+            options = [letter + " " * (len(letter) > 1) for letter in letters if letter != old]
+        else:
+            options = [OPPOSITES[old]] if old in OPPOSITES else []
+        if options:
+            yield *token.span(), rng.choice(options)
+
+
+@dataclass
+class Trial:
+    on_first_line: bool
+    found: bool  # the underline touches the mutated token
+    width: float  # the underline's share of its side
+    ratio: float  # diagnosis time to proof time
+
+
+def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
+    """One mutation of each line of the labelled cases in which every step is proved."""
+    cases = [case for case in load("*.jsonl") if case["right"] and not case["wrong"]]
+    for case in rng.sample(cases, min(limit, len(cases))):
+        text, original = case["text"], check(case["text"])
+        if any(result.diagnosis for result in original.results):
+            continue
+        seen: set[Side] = set()
+        for claim, result in zip(original.claims, original.results, strict=True):
+            step = claim.step
+            for side in (step.left, step.right):
+                options = [] if side in seen or not side.span else list(mutations(side, rng))
+                seen.add(side)
+                if result.verdict is not Verdict.PROVED or not options:
+                    continue
+                start, end, new = rng.choice(options)
+                mutant = check(text[:start] + new + text[end:])
+                wrong = [r for r in mutant.results if r.verdict is Verdict.WRONG]
+                if not wrong:
+                    continue
+                diagnosis = wrong[0].diagnosis
+                low, high = diagnosis.span if diagnosis and diagnosis.span else (0, 0)
+                found = low < start + len(new) and start < high
+                width = (high - low) / len(diagnosis.side.text) if found else 1
+                if listing and not found:
+                    print(f"{case['id']}: {text[side.span.start : start]}«{new}»", end="")
+                    print(f"{text[end : side.span.end]} was {text[start:end]}: {wrong[0].reason}")
+                yield Trial(side is step.left, found, width, mutant.seconds / proof_seconds(claim))
+
+
+def proof_seconds(claim: Claim) -> float:
+    start = time.perf_counter()
+    decide(claim.step.statement, claim.context)
+    return time.perf_counter() - start
+
+
+def report_mutations(options: argparse.Namespace) -> None:
+    done = list(trials(random.Random(options.seed), options.cases, options.list))
+    groups = {
+        "all lines": done,
+        "later lines": [trial for trial in done if not trial.on_first_line],
+        "first lines": [trial for trial in done if trial.on_first_line],
+    }
+    for name, group in groups.items():
+        found = [trial for trial in group if trial.found]
+        print(
+            f"{name}: {len(found)} of {len(group)} underlined at the mutated place "
+            f"({len(found) / len(group):.1%}), the median underline "
+            f"{median(trial.width for trial in found):.0%} of its side; median diagnosis "
+            f"{median(trial.ratio for trial in group):.1f} times the proof"
+        )
+
+
+def fixed(text: str) -> str:
+    """As `derive check --fix` leaves it."""
+    wrong = (r.diagnosis for r in check(text).results if r.verdict is Verdict.WRONG)
+    edits = [
+        edit for diagnosis in wrong if diagnosis and diagnosis.safe for edit in diagnosis.edits
+    ]
+    return edited(text.encode(), edits).decode() if edits else text
+
+
+def report_errata(options: argparse.Namespace) -> None:
+    cases = load("errata.jsonl")
+    before = [case for case in cases if case["id"].endswith("-before")]
+    after = [case for case in cases if case["id"].endswith("-after")]
+    mended = 0
+    for case in before:
+        results = check(fixed(case["text"])).results
+        holding = {result.step.place.line for result in results if result.verdict in HOLDING}
+        wrong = [result for result in results if result.verdict is Verdict.WRONG]
+        if holding >= {*case["right"], *case["wrong"]} and not wrong:
+            mended += 1
+        elif options.list:
+            print(
+                f"{case['id']}:",
+                *(f"[{r.verdict}: {r.reason}]" for r in results if r.verdict not in HOLDING),
+            )
+    changed = sum(fixed(case["text"]) != case["text"] for case in after)
+    print(f"errata: {mended} of {len(before)} mended by --fix ({mended / len(before):.0%})")
+    print(f"errata: {changed} of {len(after)} corrected versions changed")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--cases", type=int, default=1000, help="use only so many")
+    parser.add_argument("--only", choices=("mutations", "errata"))
+    parser.add_argument("--list", action="store_true", help="name each one that falls short")
+    options = parser.parse_args()
+    if options.only != "errata":
+        report_mutations(options)
+    if options.only != "mutations":
+        report_errata(options)
+
+
+if __name__ == "__main__":
+    main()
