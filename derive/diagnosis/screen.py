@@ -40,6 +40,8 @@ class Screen:
             # At a random point two equations are both false: try where the other one holds.
             solved = roomy.assuming(self._other)
             self._samples.insert(0, Samples((self._other, own), solved, POINTS + 1))
+        # Whether a variant that has no value may be right all the same.
+        self.is_dim = statement.has(Op.UNSTATED) or not len(self._samples[0])
 
     def passes(self, variant: Expr) -> bool | None:
         """None if the variant has no value at any of the points."""

@@ -23,7 +23,7 @@ MAX_TRIALS = 500  # in one round, on one side
 MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
 MAX_CONFIRMATIONS = 8
 
-# A repair's score is its round, plus its rarity, plus its side's handicap.
+# A repair's score is its round, raised by its side's handicap, plus its rarity.
 START = 0.35  # the earlier line is more likely to be what the author meant
 TASK = 1.5  # and far more so if it is something to evaluate
 MARGIN = 0.25  # a rival that scores within this makes a repair ambiguous
@@ -127,7 +127,7 @@ class Search:
     ) -> Iterator[tuple[float, Side, Change | None]]:
         """Each round is announced before any work is done for it."""
         for n in range(rounds or len(Candidates.ROUNDS)):
-            score = floor = 1 + n + handicap
+            score = floor = (1 + n) * (1 + handicap)
             yield score, side, None
             for change in islice(Candidates.ROUNDS[n](self._of(side)), MAX_TRIALS):
                 score = max(score, floor + min(change.rarity, 0.99))
@@ -141,7 +141,7 @@ class Search:
             return None
         self._tried.add((side, corrected))
         passes = candidates.screen.passes(corrected)
-        if passes is None and self._blind_trials < MAX_BLIND_TRIALS:
+        if passes is None and candidates.screen.is_dim and self._blind_trials < MAX_BLIND_TRIALS:
             self._blind_trials += 1
             statement = with_side(self.claim, side, corrected).step.statement
             passes = statement is not None and holds(statement, self.claim.context)

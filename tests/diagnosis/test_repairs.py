@@ -21,7 +21,7 @@ SLIPS = [
     (REALS, "x(x+1)", "x^2 + x + 1", "1", "term 1 should not", "x^2 + x"),
     (REALS, r"\frac{d}{dx} \sin x", r"\tan x", r"\tan x", "wrong function", r"\cos x"),
     (REALS, "2a + 2b", "2a + b", "2a + b", "bracket is misplaced", "2(a + b)"),
-    (REALS, "ca + cb", "ac + b", "b", "factor c", "ac + cb"),
+    (REALS, "c(a + b)", "ac + b", "b", "factor c", "ac + cb"),
     (
         POSITIVE,
         r"\frac{a}{x} / \frac{b}{x}",
@@ -91,6 +91,11 @@ def test_the_first_line_is_blamed_when_only_it_has_a_small_repair(page):
     found = page(VECTORS + r" $$\sum_{i=1}^n x_i = x^\top x$$")
     assert found.mistake.diagnosis.side is found.mistake.step.left
     assert found.fixed.endswith(r"x_i^2 = x^\top x$$")
+
+
+def test_a_repair_with_a_rival_is_offered_but_not_applied(page):
+    found = page(REALS + r" $$ca + cb = ac + b$$")
+    assert found.mistake.diagnosis.edits and found.fixed == found.text
 
 
 def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
