@@ -1,6 +1,7 @@
 """Spell a layout as MathML Core. Every name is escaped."""
 
 from html import escape
+from unicodedata import normalize
 
 from derive.notation.boxes import (
     Atom,
@@ -27,11 +28,16 @@ _ATOMS = {
     Role.TIMES: "<mo>&#x2062;</mo>",
     Role.GAP: '<mspace width="0.2em"></mspace>',
 }
+# A browser sets a letter in italics only if it stands alone, so its accent goes over it.
+_ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u0308", "ˆ˜¯˙¨", strict=True))
 _GLYPHS = {"·": "⋅"}
 
 
 def write(box: Box) -> str:
     match box:
+        case Atom(Role.LETTER, text) if (parts := normalize("NFD", text))[1:] in _ACCENTS:
+            letter, accent = write(Atom(Role.LETTER, parts[0])), _ACCENTS[parts[1:]]
+            return f'<mover>{letter}<mo stretchy="false">{accent}</mo></mover>'
         case Atom(role, text):
             return _ATOMS[role].format(escape(_GLYPHS.get(text, text)))
         case Row(items):

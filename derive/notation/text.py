@@ -30,6 +30,7 @@ _LOWERED = dict(
 )
 _GLYPHS = {"∑": "Σ", "∏": "Π", "∣": "|"}
 _RADICALS = {"": "√", "3": "∛", "4": "∜"}
+_LEGIBLE = re.compile(r"[^()]{,4}|\d+|\([^()]*\)")  # when raised; e^(−(s + a)t) is not
 _SQUEEZABLE = re.compile(r" ([+−=→∈]) |(,) ")
 
 
@@ -87,7 +88,8 @@ def _scripted(box: Scripted) -> str:
 
 def _script(text: str, glyphs: dict[str, str], sign: str) -> str:
     squeezed = _SQUEEZABLE.sub(r"\1\2", text)
-    if all(character in glyphs or character == HIGHLIGHT for character in squeezed):
+    bare = squeezed.replace(HIGHLIGHT, "")
+    if all(character in glyphs for character in bare) and (sign == "_" or _LEGIBLE.fullmatch(bare)):
         return "".join(glyphs.get(character, character) for character in squeezed)
     whole = len(text) == 1 or text.isdecimal() or (sign == "_" and text.isalnum())
     return sign + (text if whole else f"({squeezed if sign == '_' else text})")

@@ -31,12 +31,12 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
         yield from formula(margin, step.left, faults, width, margin)
         yield from formula([bar, (f" {step.sign} ", "")], step.right, faults, width, margin)
     consequences = lineage.consequences(result) if is_faulty(result) else ()
-    yield from noted([*notes(result), *consequences], gutter + 1, width)
+    yield from noted([*notes(result), *consequences], f"{'':{gutter}} = ", width)
 
 
-def noted(said: Iterable[Note], indent: int, width: int) -> Iterator[Line]:
+def noted(said: Iterable[Note], prefix: str, width: int) -> Iterator[Line]:
     for label, text, maths, code in said:
-        lead = [(f"{'':{indent}}= ", "gutter"), (label, label), (": ", "")]
+        lead = [(prefix, "gutter"), (label, label), (": ", "")]
         shown = to_text(maths) if maths else " ".join(code.split())
         if shown and length(lead) + len(f"{text} {shown}") <= width:
             yield [*lead, (text + " ", ""), (shown, "fix")]

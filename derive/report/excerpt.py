@@ -9,7 +9,7 @@ from derive.model.source import Source
 from derive.model.step import Result, Side
 from derive.notation import split_text
 from derive.report.lines import Line, breaks, harmless, in_maths, length, margin_under
-from derive.report.wording import side_text
+from derive.report.wording import printable, side_text
 
 MAX_SOURCE_LINES = 4
 
@@ -26,8 +26,8 @@ def formula(
     lead: Line, side: Side, faults: Faults, width: int, margin: Line | None = None
 ) -> Iterator[Line]:
     """A side after `lead`, with `margin` before any further lines."""
-    part = faults.get(side)
-    before, inside, after = split_text(side.expr, part) if side.expr else (side_text(side), "", "")
+    expr, part = printable(side), faults.get(side)
+    before, inside, after = split_text(expr, part) if expr else (side_text(side), "", "")
     text = before + inside + after
     marked = Span(len(before) + inside.startswith(" "), len(before + inside))
     margin = margin or margin_under(lead)

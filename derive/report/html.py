@@ -73,5 +73,5 @@ def _quotation(result: Result) -> tuple[str, str, str] | None:
     text, (start, end) = found[0].text, found[1]
     before = text[max(start - QUOTED_CONTEXT, 0) : start].rpartition("\n")[2]
     after = text[end : end + QUOTED_CONTEXT].partition("\n")[0]
-    cut_before, cut_after = ("…" * (len(part) == QUOTED_CONTEXT) for part in (before, after))
-    return cut_before + before, text[start:end], after + cut_after
+    cut_before, cut_after = ("… " * (len(part) == QUOTED_CONTEXT) for part in (before, after))
+    return cut_before + before.lstrip(), text[start:end], after + cut_after

@@ -31,19 +31,30 @@ def in_prose(before: str, after: str) -> int:
 
 def breaks(text: str, width: int, cost: Cost) -> Iterator[tuple[int, int]]:
     """Each line's start and end. A break is at a space, in as few brackets as possible."""
-    start, depth, width = 0, 0, max(width, _MIN_WIDTH)
+    start, width = 0, max(width, _MIN_WIDTH)
+    spaces = dict(_spaces(text)) if len(text) > width else {}
+
+    def price(at: int) -> float:
+        unused = (start + width - at) / width
+        local = cost(text[at - 1], text[at + 1 : at + 2])
+        return spaces[at] * _BRACKET_COST + unused**2 * _EMPTY_LINE_COST + local
+
     while len(text) - start > width:
-        best, level = (float("inf"), start + width, depth), depth
-        for at in range(start, start + width + 1):
-            level += (text[at] in "([{") - (text[at] in ")]}")
-            if text[at] == " " and at > start:
-                unused = (start + width - at) / width
-                price = level * _BRACKET_COST + unused**2 * _EMPTY_LINE_COST
-                best = min(best, (price + cost(text[at - 1], text[at + 1 : at + 2]), at, level))
-        _, end, depth = best
+        within = (at for at in range(start + 1, start + width + 1) if at in spaces)
+        end = min(within, key=price, default=start + width)
         yield start, end
-        start = end + (text[end] == " ")
+        start = end + (end in spaces)
     yield start, len(text)
+
+
+def _spaces(text: str) -> Iterator[tuple[int, int]]:
+    """Where each space is, and inside how many brackets and code quotes."""
+    depth, quoted = 0, False
+    for at, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        quoted ^= character == "`"
+        if character == " ":
+            yield at, depth + quoted
 
 
 def margin_under(lead: Line) -> Line:
@@ -63,4 +74,5 @@ def paragraph(
 
 
 def banner(title: str, width: int) -> Line:
-    return [("━━ ", "rule"), (title, "bold"), (" " + "━" * (width - len(title) - 4), "rule")]
+    rest = " " + "━" * (width - len(title) - 4)
+    return [("━━ ", "rule"), (title, "bold"), (rest.rstrip(), "rule")]

@@ -1,9 +1,10 @@
 """Every step of a file in order: the line, its verdict, and the author's reason."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.model.report import Chain, Report
-from derive.model.step import Result
+from derive.model.step import Result, Verdict
 from derive.report.diagnostic import noted
 from derive.report.excerpt import faults_in, formula, quoted, source_of
 from derive.report.lines import Line, banner, length, margin_under, paragraph
@@ -12,6 +13,7 @@ from derive.report.wording import (
     Lineage,
     ending,
     is_faulty,
+    is_one_liner,
     line_number,
     notes,
     numbering,
@@ -50,9 +52,8 @@ def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iter
         number = (f"{line_number(result) if gutter else '':>{gutter}} ", "gutter")
         lead = [number, (f"{step.sign} ", "")]
         if step.left is not before:
-            start = side_text(step.left)
-            if len(chain.steps) == 1 and len(start) < width // 3 and not is_faulty(result):
-                lead = [number, (f"  {start} {step.sign} ", "")]
+            if is_one_liner(chain):
+                lead = [number, (f"  {side_text(step.left)} {step.sign} ", "")]
             else:
                 yield from formula([(" " * (gutter + 3), "")], step.left, faults, width)
         yield from formula(lead, step.right, faults, width)
@@ -61,7 +62,7 @@ def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iter
     if used := premises(chain.steps):
         yield from paragraph([(" " * (gutter + 3), "")], used, "dim", width)
     if end := ending(chain):
-        yield from noted([end], gutter + 3, width)
+        yield from noted([end], " " * (gutter + 3), width)
 
 
 def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Iterator[Line]:
@@ -69,6 +70,8 @@ def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Itera
     lead = [(" " * indent, ""), (f"{MARKS[result.verdict]} {style}", style), ("  ", "")]
     remark = " ".join(result.step.remark.split())
     why = lineage.origin(result) if result.inherited_from else result.reason
+    if result.verdict is Verdict.GIVEN and result.advice:  # too common for a line of its own
+        why, result = f"{why}; {result.advice}", replace(result, advice="")
     if remark and not faulty:
         why = f"({why})"
     if remark and not faulty and length(lead) + len(f"{remark} {why}") <= width:
@@ -83,4 +86,4 @@ def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Itera
     if faulty and (found := source_of(result)):
         yield from quoted(*found, indent - 1, style, width)
     if not result.inherited_from:
-        yield from noted(notes(result), indent, width)
+        yield from noted(notes(result), " " * (indent + 2), width)

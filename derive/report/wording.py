@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.model.expr import Expr, Op
+from derive.model.expr import BINDERS, Expr, Op
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Report
 from derive.model.source import Place
@@ -112,8 +112,23 @@ def numbering(report: Report) -> str:
     return "numbered by cell and line" if any(step.place.cell for step in steps) else ""
 
 
+def printable(side: Side) -> Expr | None:
+    """The side's tree, unless it has notation that only the author's own text does justice to."""
+    if side.expr and side.source and side.expr.has(Op.OPERATOR):
+        operators = (node for node in side.expr.walk() if node.op is Op.OPERATOR)
+        if not all(o.name.isalpha() and o.name not in BINDERS for o in operators):
+            return None
+    return side.expr
+
+
 def side_text(side: Side) -> str:
-    return to_text(side.expr) if side.expr else side.text or "…"
+    return to_text(expr) if (expr := printable(side)) else " ".join(side.text.split()) or "…"
+
+
+def is_one_liner(chain: Chain) -> bool:
+    """Whether the chain is a single step with a short left side, best shown as one equation."""
+    first = chain.steps[0]
+    return len(chain.steps) == 1 and not is_faulty(first) and len(side_text(first.step.left)) <= 24
 
 
 def premises(results: Sequence[Result]) -> str:

@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
+from copy import copy
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -103,7 +104,7 @@ def side_of(expr: Expr | None) -> Side:
     """A diagnosis points at a part by identity, so no two parts may be one object."""
     if expr is None:
         return Side(None, "")
-    return Side(expr.transform(lambda node: Expr(node.op, node.args, node.name)), to_text(expr))
+    return Side(expr.transform(copy), to_text(expr))
 
 
 def _usable(path: str) -> str:

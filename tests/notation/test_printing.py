@@ -17,6 +17,7 @@ from derive.model.expr import (
     summation,
     symbol,
 )
+from derive.model.to_sympy import to_sympy
 from derive.notation import split_text, to_latex, to_mathml, to_text
 
 a, b, c, f, i, j, n, x, y, theta = map(symbol, "abcfijnxyθ")
@@ -106,8 +107,6 @@ def one_of_each():
 
 @pytest.mark.parametrize("expr", one_of_each(), ids=lambda expr: expr.op)
 def test_every_kind_of_node_prints_and_converts(expr):
-    from derive.model.to_sympy import to_sympy
-
     assert to_text(expr).strip()
     assert to_latex(expr).replace(r"\{", "").count("{") == to_latex(expr).replace(r"\}", "").count(
         "}"
@@ -129,3 +128,8 @@ def test_a_minus_sign_can_be_the_part():
 
 def test_a_name_is_not_markup():
     assert "<script" not in to_mathml(symbol("<script>alert(1)</script>"))
+
+
+def test_what_sympy_would_reject_converts_as_an_unknown_function():
+    in_words = node(Op.CASES, x, node(Op.OPERATOR, y, name="is even"), ZERO, TRUE)
+    assert to_sympy(in_words).func.__name__ == "cases"

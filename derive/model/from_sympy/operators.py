@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from derive.model.context import SCALAR, Declaration
 from derive.model.expr import (
     INFINITY,
     Expr,
@@ -44,13 +45,14 @@ def _derivative(reader: Reader, args: Sequence[Any]) -> Expr:
         if not order.is_Integer:
             raise NotSupported("a derivative of symbolic order is not supported")
         for _ in range(order):
-            body = _differentiated(body, variable)
+            body = _differentiated(reader, body, variable)
     return body
 
 
-def _differentiated(body: Expr, variable: Expr) -> Expr:
+def _differentiated(reader: Reader, body: Expr, variable: Expr) -> Expr:
     if variable.op in (Op.SYMBOL, Op.MEMBER, Op.ENTRY, Op.POW):
-        return Expr(Op.DERIVATIVE, (body, variable))
+        by_number = reader.unknowns.declarations.get(variable.key, Declaration()).shape == SCALAR
+        return Expr(Op.DERIVATIVE, (body, variable), style="" if by_number else "∂")
     # SymPy's chain rule gives d f(g(x)) / d g(x). A g′(x) beside it is held fixed, and we cannot.
     if variable.op is not Op.CALL or any(
         node.op is Op.DERIVATIVE and node.args[0] == variable for node in body.walk()

@@ -61,10 +61,12 @@ class _Scope(NamedTuple):
     bound: Mapping[str, Any]
 
     def convert(self, expr: Expr) -> Any:
-        if expr.op in _RULES:
-            return as_number(_RULES[expr.op](self, expr))
-        args = [self.convert(arg) for arg in expr.args]
-        return as_number(OPERATIONS[expr.op](*args))
+        try:
+            if expr.op in _RULES:
+                return as_number(_RULES[expr.op](self, expr))
+            return as_number(OPERATIONS[expr.op](*self.each(expr.args)))
+        except (TypeError, ValueError):  # to SymPy it is ill-formed, as a case in words is
+            return _opaque(self, expr)
 
     def each(self, exprs: tuple[Expr, ...]) -> list[Any]:
         return [self.convert(expr) for expr in exprs]
@@ -131,7 +133,9 @@ def _call(scope: _Scope, expr: Expr) -> Any:
 
 
 def _opaque(scope: _Scope, expr: Expr) -> Any:
-    return sympy.Function(expr.name or str(expr.op))(*scope.each(expr.args))
+    return sympy.Function(expr.name if expr.op is Op.OPERATOR else f"{expr.op}{expr.name}")(
+        *scope.each(expr.args)
+    )
 
 
 def _over(kind: Any) -> Callable[[_Scope, Expr], Any]:
