@@ -1,13 +1,17 @@
 """Tree-to-tree passes that turn derivatives, matrices and probability into scalar statements."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
 from derive.engine.lowering.derivatives import carried_out
+from derive.engine.lowering.events import Events
+from derive.engine.lowering.expectations import Expectations
 from derive.engine.lowering.explicit import explicit
+from derive.engine.lowering.marginals import Marginals
 from derive.engine.lowering.matrices import each, without_matrices
 from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
@@ -49,15 +53,33 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
         yield statement, context
         return
     shapes = Shapes(context)
-
-    def plain(expr: Expr) -> Expr:
-        shapes.of(expr)
-        return carried_out(explicit(expr, shapes), shapes)
-
+    passes: list[Callable[[Expr], Expr]] = [partial(_checked, shapes=shapes)]
+    if Op.PROBABILITY in ops:
+        parts = (statement, *context.facts)
+        passes += [Events(parts, context).rewrite, Marginals(parts, shapes).rewrite]
+    passes.append(partial(carried_out, shapes=shapes))
     with suppress(Unsupported, ShapeError):
-        problem = plain(statement), each(plain, context.facts)
-        for goal, facts in without_matrices(*problem, shapes) if has_matrices else [problem]:
-            yield _opened(goal, replace(context, facts=tuple(facts)))
+        goal, facts = statement, list(context.facts)
+        for rewrite in passes:
+            goal, facts = rewrite(goal), each(rewrite, facts)
+        problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
+        for goal, facts in problems:
+            opened, scalars = _opened(goal, replace(context, facts=tuple(facts)))
+            yield opened, scalars
+            if ops & _OF_CHANCE:
+                yield from _by_rules_of_chance(opened, scalars)
+
+
+def _checked(expr: Expr, shapes: Shapes) -> Expr:
+    shapes.of(expr)
+    return explicit(expr, shapes)
+
+
+def _by_rules_of_chance(goal: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
+    expectations = Expectations(context)
+    if any(map(expectations.apply_to, (goal, *context.facts))):
+        facts = tuple(map(expectations.rewrite, context.facts))
+        yield expectations.rewrite(goal), replace(context, facts=facts)
 
 
 def follows(premise: Expr, conclusion: Expr, context: Context) -> bool:

@@ -100,7 +100,7 @@ class Inverses:
             if tree not in found:
                 found[tree] = scale, matrix, size
                 pending += [(scale * s, m, n) for s, m, n in self._respellings(matrix, size)]
-        least = min(found, key=_brevity)
+        least = min(found, key=lambda tree: (sum(map(len, found[tree][1].words)), _brevity(tree)))
         return found[least][0] * Polynomial.scalar(determinant(least))
 
     def _of_factor(self, word: Word, size: Expr) -> Polynomial:
@@ -116,7 +116,7 @@ class Inverses:
         yield UNIT, self.rewriter.transpose(matrix), size
         for word in matrix.words:
             scale = matrix.coefficient(word)
-            if scale.terms != UNIT.terms and self.rewriter.is_nonzero(scale.tree()):
+            if scale.terms != UNIT.terms and 0 not in self.rewriter.signs(scale.tree()):
                 rest = matrix - scale * Polynomial.of(word)
                 yield _to_the(scale, size), Polynomial.of(word) + rest * scale.power(-1), size
             if word and word[0] in self.of_letter:

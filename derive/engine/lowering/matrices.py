@@ -52,9 +52,9 @@ def _is_inverse(expr: Expr) -> bool:
 def _forms(statement: Expr, facts: list[Expr], indices: Indices) -> Iterator[Problem]:
     if statement.name != "=" and statement.op is not Op.AND:
         yield statement, facts  # expanding would hide the squares that give a sign
-    is_nonzero = _nonzero_test(statement, facts, indices)
+    signs = _sign_test(statement, facts, indices)
     for thorough in (False, True):
-        words = Words(Rewriter(indices.shapes, is_nonzero), [statement, *facts], thorough)
+        words = Words(Rewriter(indices.shapes, signs), [statement, *facts], thorough)
         for fact in facts:
             words.assume(fact)
         for expr in (*facts, statement):
@@ -77,7 +77,7 @@ def _numeric(facts: list[Expr], shapes: Shapes) -> list[Expr]:
     ]
 
 
-def _nonzero_test(statement: Expr, facts: list[Expr], indices: Indices) -> Callable[[Expr], bool]:
+def _sign_test(statement: Expr, facts: list[Expr], indices: Indices) -> Callable[[Expr], frozenset[int]]:
     shapes = indices.shapes
 
     @cache
@@ -89,7 +89,9 @@ def _nonzero_test(statement: Expr, facts: list[Expr], indices: Indices) -> Calla
         return Algebra(replace(shapes.context, facts=tuple(each(indices.scalar, known))))
 
     @cache
-    def is_nonzero(coefficient: Expr) -> bool:
-        return bool(coefficient.rational) or 0 not in algebra().signs(indices.scalar(coefficient))
+    def signs(coefficient: Expr) -> frozenset[int]:
+        if value := coefficient.rational:
+            return frozenset((1 if value > 0 else -1,))
+        return algebra().signs(indices.scalar(coefficient))
 
-    return is_nonzero
+    return signs

@@ -54,9 +54,9 @@ def _term_rank(term: Term) -> tuple[Rank, int, list[tuple[str, int]]]:
 
 
 class Rewriter:
-    def __init__(self, shapes: Shapes, is_nonzero: Callable[[Expr], bool]) -> None:
+    def __init__(self, shapes: Shapes, signs: Callable[[Expr], frozenset[int]]) -> None:
         self.shapes = shapes
-        self.is_nonzero = is_nonzero
+        self.signs = signs
         self.rules: list[Rule] = []
         self.symmetric: set[Expr] = set()  # letters that are so although they do not look it
         self.closed: dict[Expr, Word] = {}  # the numbers that are words from a row to a column
@@ -162,13 +162,19 @@ class Rewriter:
         if not left.word or (longest is not None and len(left.word) > longest):
             return
         lead = zero.coefficient(left.word)
-        if self.is_nonzero(lead.tree()):
+        signs = self.signs(lead.tree())
+        if signs == {0}:
+            return self._learn(zero - lead * Polynomial.of(left.word), longest)
+        if 0 not in signs:
             rest, left = zero - lead * Polynomial.of(left.word), Term(left.word)
+        elif below := next((p for term in lead.terms for p in term.scalars if p[1] < 0), None):
+            return self._learn(zero * Polynomial.of((), scaled((), (below,), -1)), longest)
         else:
             lead = Polynomial.of(weight=zero.terms[left])
             rest = zero - lead * Polynomial.of(*left)
         self.rules.append(Rule(left, -rest * lead.power(-1)))
         self._known = {}
+        return None
 
     def complete(self) -> None:
         limit = len(self.rules) + MAX_RULES

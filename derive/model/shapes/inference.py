@@ -12,7 +12,7 @@ from derive.model.context import SCALAR, Context, Declaration, Definition, Shape
 from derive.model.expr import ONE, UNSTATED, Expr, Op, relation
 from derive.model.shapes.letters import Letters, is_capital
 from derive.model.shapes.rules import ShapeError
-from derive.model.shapes.sizes import Sizes, is_open, open_size
+from derive.model.shapes.sizes import Kinds, Sizes, is_open, open_size
 from derive.model.substitution import substitute
 
 _MAX_UNFOLDINGS = 60
@@ -57,7 +57,7 @@ class _Inference:
             node.op in _SHAPED or context.shape(node.key) != SCALAR for node in letters.nodes
         ):
             return
-        while letters.spread(self._solved(lines)):
+        while letters.spread(Kinds(self._declared(lines))):
             pass
         if any(map(_is_identity, letters.arrays.values())):
             self.is_identity = not any(_is_identity(d.head) for d in context.definitions)
@@ -68,13 +68,14 @@ class _Inference:
         )
         self.calls = []
         lines = self._lines()
-        self.sizes = sizes = self._solved(lines)
+        self.sizes = sizes = Sizes(self._declared(lines))
+        self.clash = sizes.solve(lines)
         for line in lines:
             sizes.fit_sums(line)
         # xᵀA = Ax fits only if both are numbers, which nobody who transposes x has in mind.
         certain = (n.args[0] for n in letters.nodes if n.op in (Op.TRANSPOSE, Op.TRACE, Op.DET))
-        shapes = (sizes.context.shape(n.key) for n in certain if n.key in letters.arrays)
-        if any(set(map(sizes.value, shape)) == {ONE} for shape in shapes):
+        shapes = (sizes.context.shape(n.key) for n in certain)
+        if any(shape != SCALAR == tuple(map(sizes.value, shape)) for shape in shapes):
             sizes.values.clear()
 
     def _lines(self) -> list[Expr]:
@@ -101,7 +102,7 @@ class _Inference:
             lines.append(line.transform(unfolded) if line.unknowns & by_name.keys() else line)
         return lines
 
-    def _solved(self, lines: list[Expr]) -> Sizes:
+    def _declared(self, lines: list[Expr]) -> Context:
         declarations = {}
         for key, letter in self.letters.arrays.items():
             known = self.context.declarations.get(key, Declaration())
@@ -112,9 +113,7 @@ class _Inference:
                 known = declarations.get(name) or self.context.declarations.get(name, Declaration())
                 if UNSTATED in known.shape:
                     declarations[name] = replace(known, shape=_opened(name, known))
-        sizes = Sizes(self.context.declaring(declarations))
-        self.clash = sizes.solve(lines)
-        return sizes
+        return self.context.declaring(declarations)
 
     def _sized(self, expr: Expr, place: str) -> Expr:
         """Each identity gets a size of its own to solve for."""
@@ -156,9 +155,9 @@ class _Inference:
 
 def _opened(key: str, declared: Declaration) -> Shape:
     rows, columns = declared.shape
-    rows = open_size("rows", key.rstrip("_")) if rows == UNSTATED else rows
+    rows = open_size("rows", key.rstrip("_^()")) if rows == UNSTATED else rows
     if columns == UNSTATED:
-        columns = rows if declared.traits & _SQUARE else open_size("columns", key.rstrip("_"))
+        columns = rows if declared.traits & _SQUARE else open_size("columns", key.rstrip("_^()"))
     return Shape(rows, columns)
 
 

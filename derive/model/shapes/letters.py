@@ -96,9 +96,10 @@ class Letters:
         for k, factor in enumerate(node.args):
             base = _inverted(factor) or factor
             parts = base.args if base.op is Op.ADD else (base,)
-            if shapes.is_scalar(factor) and all(map(is_capital, parts)) and base.op is not Op.CALL:
-                if (k < last and inside) or (k > last and is_open_ended):
-                    self._mark(base)
+            is_placed = inside if k < last else is_open_ended
+            is_named = all(map(is_capital, parts)) and base.op is not Op.CALL
+            if is_placed and is_named and shapes.is_scalar(factor):
+                self._mark(base)
         if is_open_ended and last < len(node.args) - 1:
             self._mark(node.args[-1])
 
@@ -108,6 +109,14 @@ class Letters:
             if len(numbers) < len(node.args):
                 for part in numbers:
                     self._mark(part)
+            if any(ONE not in shapes.of(part) for part in node.args):
+                for part in node.args:
+                    self._outer_product(part.args[0] if part.op is Op.NEG else part, shapes)
+
+    def _outer_product(self, term: Expr, shapes: Shapes) -> None:
+        """Beside a matrix, uvᵀ is not a number times a row."""
+        if term.op is Op.MUL and term.args[-1].op is Op.TRANSPOSE and shapes.of(term).rows == ONE:
+            self._mark(term.args[-2])
 
     def _mark(self, expr: Expr, surely: bool = False) -> None:
         """Make `expr` an array through its likeliest letters, unless it holds one already."""

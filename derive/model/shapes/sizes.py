@@ -6,11 +6,11 @@ from derive.model.context import SCALAR, Context, Shape
 from derive.model.expr import ONE, Expr, Op, symbol
 from derive.model.shapes.rules import ShapeError, Shapes, is_vector
 
-_OPEN = ("rows(", "columns(", "size(")
+_OPEN = ("rows of ", "columns of ", "size of ")
 
 
 def open_size(kind: str, name: str) -> Expr:
-    return symbol(f"{kind}({name})")
+    return symbol(f"{kind} of {name}")
 
 
 def is_open(size: Expr) -> bool:
@@ -83,3 +83,10 @@ class Sizes(Shapes):
             shape, indices = self.context.shape(member.name), member.args
         sizes = [size for size in map(self.value, shape) if size != ONE]
         return list(zip(indices, sizes, strict=True)) if len(sizes) == len(indices) else []
+
+
+class Kinds(Sizes):
+    """Shapes in which everything fits: they tell only numbers, rows, columns and matrices apart."""
+
+    def fit(self, first: Expr, second: Expr) -> bool:
+        return True

@@ -1,0 +1,150 @@
+"""Write every probability in terms of joint ones, each an unknown function of its values.
+
+Handles: conditions (so Bayes' rule and the chain rule), complements, unions, stated independence.
+Method: P(A | B) is P(A, B) / P(B), and events multiply as their indicators do. A joint probability
+    is named after its variables, so that p(x) and p(y) stay apart when a sum renames x to y.
+Owes: p(x) and p(x | y) come from one joint distribution, and p(x) is P(X = x).
+Misses: events that imply one another, such as X < 1 and X < 2; conditional independence.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import reduce
+from operator import mul
+from typing import NamedTuple
+
+from derive.engine.lowering.build import over
+from derive.engine.lowering.independence import Independence
+from derive.engine.lowering.polynomial import UNIT, Polynomial, spelling
+from derive.model.context import Context, Trait
+from derive.model.expr import BINDERS, ONE, Expr, Op, add, multiply, number, relation, symbol
+
+_USUAL = re.compile(r"^(P|p|Pr)(?![a-z])")
+_COMPLEMENTS = {"≠": "=", ">": "≤", "≥": "<", "∉": "∈"}
+_NAMES = (Op.SYMBOL, Op.MEMBER, Op.ENTRY)
+_SEPARATOR = " ∧ "
+
+
+class Joint(NamedTuple):
+    measure: str
+    slots: tuple[tuple[str, Expr], ...]  # what each value is of, and the value
+    parameters: tuple[Expr, ...] = ()
+
+    @property
+    def expr(self) -> Expr:
+        if not self.slots:
+            return ONE
+        slots = sorted(self.slots, key=lambda slot: (slot[0], spelling(slot[1])))
+        name = _SEPARATOR.join((self.measure, *(label for label, _ in slots)))
+        return Expr(Op.CALL, (*(value for _, value in slots), *self.parameters), name)
+
+
+def as_joint(expr: Expr) -> Joint | None:
+    if expr.op is not Op.CALL or _SEPARATOR not in expr.name:
+        return None
+    measure, *labels = expr.name.split(_SEPARATOR)
+    return Joint(measure, tuple(zip(labels, expr.args, strict=False)), expr.args[len(labels) :])
+
+
+def measure_of(name: str) -> str:
+    """P, p and Pr are one measure."""
+    return _USUAL.sub("", name)
+
+
+class Events:
+    def __init__(self, parts: Iterable[Expr], context: Context) -> None:
+        """`parts` are all the statements that will be rewritten."""
+        self.context = context
+        self.independence = Independence(context)
+        nodes = [node for part in parts for node in part.walk()]
+        names = {node.name for node in nodes if node.op is Op.SYMBOL}
+        self.symbols = sorted(name for name in names if not context.has_trait(name, Trait.RANDOM))
+        chances = [node for node in nodes if node.op is Op.PROBABILITY]
+        groups = [[item for side in node.args for item in side.args] for node in chances]
+        tests = [item for group in groups for item in group if item.name == "="]
+        self.variables = {t.args[0].name.lower(): t.args[0].name for t in tests if t.args[0].key}
+        bound = {node.args[1] for node in nodes if node.op in BINDERS}
+        # The x′ in p(x) / Σ p(x′) is another value of x, unless the two ever stand together.
+        self.copies = {
+            variable
+            for variable in bound
+            if not any(variable in g and symbol(variable.name.rstrip("'′")) in g for g in groups)
+        }
+
+    def rewrite(self, expr: Expr) -> Expr:
+        return expr.transform(self._conditional)
+
+    def _conditional(self, node: Expr) -> Expr:
+        if node.op is not Op.PROBABILITY:
+            return node
+        events, given = (side.args for side in node.args)
+        return over(self._of(node.name, (*events, *given)), self._of(node.name, given))
+
+    def _of(self, name: str, events: tuple[Expr, ...]) -> Expr:
+        return add(
+            multiply((number(weight), self._joint(name, [event for event, _ in term.scalars])))
+            for term, weight in _indicator(Expr(Op.AND, events))
+        )
+
+    def _joint(self, name: str, events: list[Expr]) -> Expr:
+        measure = measure_of(name)
+        groups = [events] if measure else self.independence.groups(events, self._variables_in)
+        return multiply(self._whole(measure, group) for group in groups)
+
+    def _whole(self, measure: str, events: list[Expr]) -> Expr:
+        parameters = tuple(symbol(name) for name in self.symbols if name in measure)
+        slots = [slot for event in events if (slot := self._slot(event))]
+        if len(slots) == len(events):
+            return Joint(measure, tuple(slots), parameters).expr
+        sides = (Expr(Op.TUPLE, tuple(events)), Expr(Op.TUPLE))
+        return Expr(Op.PROBABILITY, sides, f"P{measure}")
+
+    def _slot(self, event: Expr) -> tuple[str, Expr] | None:
+        if event.op in _NAMES:
+            return self._labelled(event, event, "")
+        if event.op is Op.NUMBER and len(self.variables) == 1:
+            return next(iter(self.variables.values())), event
+        if event.op is Op.RELATION and event.name in ("=", "<", "≤") and event.args[0].op in _NAMES:
+            variable, value = event.args
+            if not any(self.context.has_trait(key, Trait.RANDOM) for key in value.unknowns):
+                return self._labelled(variable, value, event.name.strip("="))
+        return None
+
+    def _labelled(self, variable: Expr, value: Expr, sign: str) -> tuple[str, Expr]:
+        """A member's indices go with its value, since they may be bound."""
+        if variable.op is Op.SYMBOL:
+            return self._variable(variable).name + sign, value
+        whole, *indices = variable.args if variable.op is Op.ENTRY else (variable, *variable.args)
+        inner = whole.args if variable.op is Op.ENTRY else ()
+        return f"{whole.name}_{sign}", Expr(Op.TUPLE, (value, *inner, *indices))
+
+    def _variable(self, value: Expr) -> Expr:
+        name = value.name.rstrip("'′") if value in self.copies else value.name
+        return symbol(self.variables.get(name, name))
+
+    def _variables_in(self, event: Expr) -> list[Expr]:
+        if event.op in _NAMES:
+            return [self._variable(event) if event.op is Op.SYMBOL else event]
+        return self.independence.randoms(event) or [event]
+
+
+def _indicator(event: Expr) -> Polynomial:
+    """The event's indicator as a polynomial in those of simple events."""
+    match event:
+        case Expr(Op.AND, parts) | Expr(Op.OPERATOR, parts, "∩"):
+            product = reduce(mul, map(_indicator, parts), UNIT)
+            return Polynomial.sum(
+                Polynomial.of((), tuple((simple, 1) for simple, _ in term.scalars), weight)
+                for term, weight in product
+            )
+        case Expr(Op.OR, parts) | Expr(Op.OPERATOR, parts, "∪"):
+            return UNIT - _indicator(Expr(Op.AND, tuple(Expr(Op.NOT, (part,)) for part in parts)))
+        case Expr(Op.OPERATOR, (kept, removed), "∖"):
+            return _indicator(Expr(Op.AND, (kept, Expr(Op.NOT, (removed,)))))
+        case Expr(Op.NOT, (inner,)) | Expr(Op.POW, (inner, Expr(_, (), "c" | "C" | "∁"))):
+            return UNIT - _indicator(inner)
+        case Expr(Op.RELATION, (left, right), sign) if sign in _COMPLEMENTS:
+            return UNIT - Polynomial.scalar(relation(left, _COMPLEMENTS[sign], right))
+    return Polynomial.scalar(event)

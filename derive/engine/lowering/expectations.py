@@ -1,0 +1,112 @@
+"""The rules for expectations that go beyond linearity.
+
+Handles: taking out what is known, the tower rule, and stated independence, of a family too.
+Method: `Algebra` expands each expectation into those of products; the rules then apply to these.
+Owes: each expectation exists.
+Misses: three or more members of an independent family in one product; measures named in a
+    subscript, which may be over some of the variables only.
+"""
+
+from dataclasses import replace
+
+from derive.engine.algebra import Algebra
+from derive.engine.lowering.build import times
+from derive.engine.lowering.independence import Independence, family_of
+from derive.engine.lowering.monomials import monomials
+from derive.engine.lowering.polynomial import spelling
+from derive.model.context import Context
+from derive.model.expr import ONE, Expr, Op, add, function, multiply, number
+from derive.model.shapes import Shapes
+from derive.model.substitution import substitute
+
+_STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL)
+
+
+class Expectations:
+    def __init__(self, context: Context) -> None:
+        self.shapes = Shapes(context)
+        self.independence = Independence(context)
+        self.algebra = Algebra(replace(context, facts=()))
+
+    def apply_to(self, expr: Expr) -> bool:
+        means = [node for node in expr.walk() if node.op is Op.EXPECTATION]
+        return bool(means) and (
+            bool(self.independence.statements) or any(len(mean.args) > 1 for mean in means)
+        )
+
+    def rewrite(self, expr: Expr) -> Expr:
+        if not expr.has(Op.EXPECTATION):
+            return expr
+        if expr.op in _STATEMENTS:
+            return expr.with_args(map(self.rewrite, expr.args))
+        expanded = self.algebra.simplified(expr.transform(self._mean))
+        return expanded.transform(self._mean)
+
+    def _mean(self, node: Expr) -> Expr:
+        if node.op is not Op.EXPECTATION or node.name:
+            return node
+        body, *conditions = node.args
+        return self._of(body, tuple(sorted(set(conditions), key=spelling)))
+
+    def _of(self, body: Expr, given: tuple[Expr, ...]) -> Expr:
+        values = {c.args[0]: c.args[1] for c in given if c.name == "=" and c.args[0].key}
+        return add(
+            times(
+                number(weight),
+                self._of_product([f if k == 1 else f**k for f, k in term.scalars], given),
+            )
+            for term, weight in monomials(substitute(body, values), self.shapes)
+        )
+
+    def _is_known(self, expr: Expr, given: tuple[Expr, ...]) -> bool:
+        return expr in given or all(
+            quantity in given or (quantity.op is Op.ENTRY and quantity.args[0] in given)
+            for quantity in self.independence.randoms(expr)
+        )
+
+    def _of_product(self, factors: list[Expr], given: tuple[Expr, ...]) -> Expr:
+        known = [factor for factor in factors if self._is_known(factor, given)]
+        rest = [factor for factor in factors if factor not in known]
+        if known or not rest:
+            return times(*known, self._of_product(rest, given) if rest else ONE)
+        if (whole := self._tower(rest, given)) is not None:
+            return whole
+        randoms = self.independence.randoms
+        if given and self.independence.separates(*(randoms(multiply(p)) for p in (rest, given))):
+            given = ()
+        if given:
+            return Expr(Op.EXPECTATION, (multiply(rest), *given))
+        return multiply(map(self._of_group, self.independence.groups(rest, randoms)))
+
+    def _tower(self, factors: list[Expr], given: tuple[Expr, ...]) -> Expr | None:
+        """E[Y·E[X | Z] | W] is E[YX | W], if Z settles both Y and W."""
+        for inner in factors:
+            finer = inner.args[1:]
+            others = [factor for factor in factors if factor is not inner]
+            if (
+                (inner.op, inner.name) == (Op.EXPECTATION, "")
+                and all(condition.op is not Op.RELATION for condition in finer)
+                and all(self._is_known(part, finer) for part in (*others, *given))
+            ):
+                return self._of(times(inner.args[0], *others), given)
+        return None
+
+    def _of_group(self, factors: list[Expr]) -> Expr:
+        """Two members of an independent family are independent, unless they are the same one."""
+        body, randoms = multiply(factors), self.independence.randoms
+        members = randoms(body)
+        families = set(map(family_of, members))
+        sides = [multiply(f for f in factors if randoms(f) == [member]) for member in members]
+        if (
+            len(members) != 2
+            or len(families) != 1
+            or not families <= self.independence.families
+            or any(len(randoms(factor)) > 1 for factor in factors)
+            or any(len(member.args) != 1 + (member.op is Op.ENTRY) for member in members)
+        ):
+            return Expr(Op.EXPECTATION, (body,))
+        first, second = members
+        same = function("kronecker", first.args[-1], second.args[-1])
+        together = Expr(Op.EXPECTATION, (substitute(body, {second: first}),))
+        apart = multiply(Expr(Op.EXPECTATION, (side,)) for side in sides)
+        return same * together + (ONE - same) * apart
