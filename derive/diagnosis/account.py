@@ -41,7 +41,7 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
     if repair:
         mended = mend(claim, repair.side, repair.corrected, (step.left, step.right, *nearby))
         # The line that a step starts from is changed unasked only by the least of edits.
-        modest = repair.side is step.right or repair.tokens == 1
+        modest = repair.side is step.right or (repair.tokens == 1 and step.sign not in ARROWS)
         safe = bool(mended.edits) and modest and search.is_unrivalled(repair, handicaps)
         diagnosis = replace(_pointing(repair, mended), safe=safe)
     elif search.copying:
@@ -91,15 +91,15 @@ def _other_sign(claim: Claim) -> str | None:
     sign = claim.step.sign
     if sign not in REVERSED:
         return None
-
-    def holds_with(other: str) -> bool:
-        return is_confirmed(replace(claim, step=replace(claim.step, sign=other)))
-
-    if sign in "<>" and holds_with(weaker := OTHER_STRICTNESS[sign]):
+    if sign in "<>" and _holds_with(claim, weaker := OTHER_STRICTNESS[sign]):
         return f"the two sides can be equal: {sign} should be {weaker}"
-    if holds_with(REVERSED[sign]):
+    if _holds_with(claim, REVERSED[sign]):
         return f"the inequality is the wrong way round: {sign} should be {REVERSED[sign]}"
     return None
+
+
+def _holds_with(claim: Claim, sign: str) -> bool:
+    return is_confirmed(replace(claim, step=replace(claim.step, sign=sign)))
 
 
 def _without_small_edit(claim: Claim, nearby: Sequence[Side]) -> Diagnosis:
@@ -140,7 +140,11 @@ def _equal(claim: Claim, left: Expr, right: Expr) -> bool:
 def _with_cause(claim: Claim, search: Search, found: Diagnosis, repair: Repair | None) -> str:
     left, right = claim.step.left.expr, claim.step.right.expr
     assert left and right
-    agree = search.screen(claim.step.right).agree
+    screen = search.screen(claim.step.right)
+
+    def agree(a: Expr, b: Expr) -> bool:
+        return screen.agree(a, b) and _equal(claim, a, b)
+
     simplifier = cache(lambda: Simplifier((right, left), claim.context))
     summary = found.summary
     if repair and repair.side is claim.step.right:
@@ -170,6 +174,8 @@ def _solutions(claim: Claim) -> tuple[str, ...]:
     said = [f"{_listed(lost)} lost"] if lost else []
     if spurious and claim.step.sign == "⇔":
         said.append(f"{_listed(spurious)} spurious")
+    if claim.step.sign == "⇔" and not lost and _holds_with(claim, "⇒"):
+        said.append("it holds in one direction only: ⇔ should be ⇒")
     return tuple(said)
 
 

@@ -9,7 +9,7 @@ from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.spelling import Speller
 from derive.diagnosis.tree import OPERATIONS, STATEMENTS, size
 from derive.engine import decide
-from derive.model.expr import Expr
+from derive.model.expr import Expr, Op
 from derive.model.outcome import Refuted
 from derive.model.source import Edit
 from derive.model.step import Claim, Result, Side, Verdict
@@ -48,6 +48,8 @@ def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
     value = Simplifier((right, left, *written), claim.context).folded(left)
     room = 2 * max(size(left), size(right)) + 6 if left.has(*OPERATIONS) else size(right) + 8
     readable = value != left and size(value) <= room and not value.has(*OPERATIONS)
+    # Differentiating by a vector can leave unit vectors, which nobody writes.
+    readable &= not value.has(Op.IDENTITY) or left.has(Op.IDENTITY) or right.has(Op.IDENTITY)
     return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
 
 
@@ -63,7 +65,9 @@ def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> C
         statement = changed.step.statement
         if statement is None or not isinstance(decide(statement, claim.context), Refuted):
             break
-        repair = next(Search(changed, (line,)).repairs({step.right: 0}), None)
+        search = Search(changed, (line,))
+        # A line that the correction leaves with nothing to do may simply repeat the one before.
+        repair = next(search.repairs({step.right: 0}), None) or search.copying
         ends_here = k + 1 == len(later) or later[k + 1][1].verdict is Verdict.GIVEN
         new = repair.corrected if repair else restated(changed) if ends_here else None
         if new is None:

@@ -26,6 +26,7 @@ MAX_CONFIRMATIONS = 8
 # A repair's score is its round, raised by its side's handicap, plus its rarity.
 START = 0.35  # the earlier line is more likely to be what the author meant
 TASK = 1.5  # and far more so if it is something to evaluate
+LAST_HANDICAPPED_ROUND = 3  # beyond this, an edit would only make up another question
 MARGIN = 0.25  # a rival that scores within this makes a repair ambiguous
 
 
@@ -128,6 +129,8 @@ class Search:
         """Each round is announced before any work is done for it."""
         for n in range(rounds or len(Candidates.ROUNDS)):
             score = floor = (1 + n) * (1 + handicap)
+            if handicap and floor > LAST_HANDICAPPED_ROUND:
+                return
             yield score, side, None
             for change in islice(Candidates.ROUNDS[n](self._of(side)), MAX_TRIALS):
                 score = max(score, floor + min(change.rarity, 0.99))

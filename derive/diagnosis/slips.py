@@ -115,9 +115,8 @@ def sign(site: Site, stock: Stock) -> Iterator[Slip]:
     elif node.op is Op.ADD and not site.stands_in(Op.NEG):
         terms = [negated(term) for term in node.args]
         reads_reversed = len(terms) == 2 and terms[0].op is Op.NEG
-        yield Slip(
-            node.with_args(terms[::-1] if reads_reversed else terms), 0.35, FLIPPED_SIGN, node
-        )
+        new = node.with_args(terms[::-1] if reads_reversed else terms)
+        yield Slip(new, 0.28 if reads_reversed else 0.35, FLIPPED_SIGN, node)
     elif is_term(site):
         yield Slip(-node, 0.3, FLIPPED_SIGN, node)
     if site.stands_in(Op.RELATION, at=1):
@@ -244,6 +243,12 @@ def _lost_factors(site: Site, stock: Stock, items: list[Expr], rarity: float) ->
             yield with_factor(node, item, rarity, after)
 
 
+def lost_two(site: Site, stock: Stock) -> Iterator[Slip]:
+    """The commonest lost factor. Others are solved for, which an inequality does not allow."""
+    if is_term(site) and operands(Op.MUL, unsigned(site.node))[0].rational is None:
+        yield with_factor(site.node, TWO, 0.42)
+
+
 def lost_name(site: Site, stock: Stock) -> Iterator[Slip]:
     return _lost_factors(site, stock, stock.names, 0.6)
 
@@ -268,8 +273,10 @@ def lost_part(site: Site, stock: Stock) -> Iterator[Slip]:
 
 
 def with_factor(node: Expr, factor: Expr, rarity: float, after: bool = False) -> Slip:
-    new = scaled(node, factor, after)
-    return Slip(new, rarity, LOST_FACTOR, unsigned(node), factor, size(factor))
+    new, needs_brackets = scaled(node, factor, after), node.op is Op.ADD
+    return Slip(
+        new, rarity + 0.005 * needs_brackets, LOST_FACTOR, unsigned(node), factor, size(factor)
+    )
 
 
 def with_term(node: Expr, term: Expr, rarity: float) -> Slip:
@@ -373,6 +380,7 @@ ONE_TOKEN: tuple[Rule, ...] = (
     other_operator,
     extra_token,
     other_kind_of_atom,
+    lost_two,
     lost_name,
 )
 FEW_TOKENS: tuple[Rule, ...] = (order, off_by_one, enclosure, bracket, extra_part, lost_part)
