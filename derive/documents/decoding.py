@@ -43,9 +43,13 @@ def decode(data: bytes) -> Decoded:
         cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
         preemptive_behaviour=False,
     ).best()
-    if match is None or _BINARY.search(str(match)):
-        raise DocumentError("this is not a text file")
-    return Decoded(str(match), match.encoding, data)
+    assert match is not None  # any bytes are Latin-1
+    text = str(match)
+    if control := _BINARY.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        byte = f"{ord(control[0][0]):#04x}"
+        raise DocumentError(f"this is not a text file: line {line} has the control byte {byte}")
+    return Decoded(text, match.encoding, data)
 
 
 def read_stream(stream: BinaryIO, megabytes: int = MAX_MEGABYTES) -> bytes:

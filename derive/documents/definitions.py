@@ -1,14 +1,9 @@
-"""Find where a macro's definition ends, and learn those that shape the document itself.
-
-What a macro means within a formula is `derive.latex`'s business. Here it matters only whether a
-macro or an environment opens a display or a theorem.
-"""
+"""Find where a definition ends, and the arguments of a command."""
 
 import re
-from dataclasses import dataclass, field
 
 from derive.documents.blocks import block_kind
-from derive.documents.maths import DISPLAY_ENVIRONMENTS, emit_maths
+from derive.documents.maths import emit_maths
 from derive.documents.scanner import Match, Scanner
 from derive.model.passage import Kind
 
@@ -16,9 +11,6 @@ _ARGUMENT = re.compile(
     r"[\s%]*+(?:(?P<option>\[(?:[^\[\]{}]|\{[^{}]*+\}){0,300}+\])"
     r"|(?P<group>\{)|(?P<name>\\(?:[A-Za-z@]++|.)))"
 )
-_OPEN = rf"\\begin ?\{{{DISPLAY_ENVIRONMENTS}\}}|(?<!\\)\\\[|\$\$|\\(?:equation|align|gather)\b"
-_CLOSE = rf"\\end ?\{{{DISPLAY_ENVIRONMENTS}\}}|\\\]|\$\$|\\end(?:equation|align|gather)\b"
-_LAYOUT = re.compile(rf"{_OPEN}|{_CLOSE}|\\label\{{[^{{}}]*\}}|\\no(?:number|tag)|%.*|\s")
 
 # The number of arguments that each defining command takes, its name included.
 _ARITIES = {
@@ -27,40 +19,6 @@ _ARITIES = {
     r"DeclarePairedDelimiter|(?:re)?newenvironment": 3,
     r"(?:New|Renew|Provide|Declare)DocumentCommand": 3,
 }
-
-
-@dataclass
-class Vocabulary:
-    """The author's own names for the structure of a document."""
-
-    openers: set[str] = field(default_factory=set)  # \be for \begin{equation}
-    closers: set[str] = field(default_factory=set)
-    # \eq{…}: how many arguments it takes, and which one is the whole display, if one is
-    wrappers: dict[str, tuple[int, int | None]] = field(default_factory=dict)
-    displays: set[str] = field(default_factory=set)  # environments
-    theorems: dict[str, str] = field(default_factory=dict)  # environment to kind of block
-
-    def learn_macro(self, name: str, body: str) -> None:
-        opens, closes = re.search(_OPEN, body), re.search(_CLOSE, body)
-        content = _LAYOUT.sub("", body)
-        self.openers.discard(name)
-        self.closers.discard(name)
-        self.wrappers.pop(name, None)
-        if opens and closes and body.strip() != "$$":
-            count = max(map(int, re.findall(r"#(\d)", body)), default=0)
-            whole = re.fullmatch(r"#([1-9])[.,]?", content)
-            self.wrappers[name] = (count, int(whole[1]) - 1 if whole else None)
-        elif not content:
-            if opens:
-                self.openers.add(name)
-            if closes:
-                self.closers.add(name)
-
-    def learn_environment(self, name: str, begin: str) -> None:
-        if re.search(_OPEN, begin) and not _LAYOUT.sub("", begin):
-            self.displays.add(name)
-        elif kind := block_kind(*re.findall(r"\\begin\{(\w+)\}", begin)):
-            self.theorems[name] = kind
 
 
 def arguments(scanner: Scanner, start: int, count: int) -> list[tuple[int, int]]:
@@ -92,6 +50,13 @@ def _emit(scanner: Scanner, start: int, end: int) -> int:
     return scanner.jump(end)
 
 
+def _required_arguments(options: str, second: str) -> int:
+    """From `[2][default]` after the name, or else from a specification such as `{m m}`."""
+    if declared := re.search(r"\[(\d)\]\s*(\[)?", options):
+        return int(declared[1]) - bool(declared[2])
+    return second.count("m") if re.fullmatch(r"[mo ]+", second) else 0
+
+
 def _command(scanner: Scanner, match: Match) -> int:
     command = match[1]
     arity = next(count for names, count in _ARITIES.items() if re.fullmatch(names, command))
@@ -103,10 +68,11 @@ def _command(scanner: Scanner, match: Match) -> int:
     if command == "newtheorem":
         vocabulary.theorems[name] = block_kind(*re.findall(r"\w+", rest[0]), name) or "theorem"
         return spans[-1][1]
+    count = _required_arguments(scanner.text[spans[0][1] : spans[1][0]], rest[0])
     if command.endswith("environment"):
-        vocabulary.learn_environment(name, rest[0])
+        vocabulary.learn_environment(name, count, rest[0])
     else:
-        vocabulary.learn_macro(name, rest[-1])
+        vocabulary.learn_macro(name, count, rest[-1])
     return _emit(scanner, match.start(), spans[-1][1])
 
 
@@ -114,7 +80,8 @@ def _def(scanner: Scanner, match: Match) -> int:
     end = scanner.group_end(match.end())
     if end is None:
         return match.end()
-    scanner.project.vocabulary.learn_macro(match[1], scanner.text[match.end() + 1 : end - 1])
+    body = scanner.text[match.end() + 1 : end - 1]
+    scanner.project.vocabulary.learn_macro(match[1], match[0].count("#"), body)
     return _emit(scanner, match.start(), end)
 
 
@@ -122,7 +89,16 @@ def _let(scanner: Scanner, match: Match) -> int:
     return _emit(scanner, *match.span())
 
 
+def _hidden_environment(scanner: Scanner, match: Match) -> int:
+    scanner.project.vocabulary.hidden.add(match[1])
+    return match.end()
+
+
 DEFINITION_RULES = [
+    (
+        r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|excludecomment)\{(\w+)\}",
+        _hidden_environment,
+    ),
     (rf"\\({'|'.join(_ARITIES)})(?![A-Za-z])\*?", _command),
     (r"\\[gex]?def\s*+(\\(?:[A-Za-z@]++|.))[^{}\n]{0,80}+\s*+(?=\{)", _def),
     (r"\\let\s*+\\[A-Za-z@]++\s*+=?\s*+\\(?:[A-Za-z@]++|.)", _let),

@@ -1,15 +1,19 @@
 """Find the documents in a folder, and the project that a file belongs to."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Any
 
 from derive.documents.formats import FORMAT_BY_SUFFIX
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 # Patterns, with the folder that they are relative to; the innermost come last.
-Ignores = Sequence[tuple[Path, GitIgnoreSpec]]
+Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]
 
 _INSTALLED = ("node_modules", "site-packages", "__pycache__")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -35,8 +39,7 @@ def _gitignore(folder: Path) -> Ignores:
     file = folder / ".gitignore"
     if not (os.path.isfile(file) and os.access(file, os.R_OK)):
         return []
-    lines = file.read_text("utf-8-sig", errors="replace").splitlines()
-    return [(folder, GitIgnoreSpec.from_lines(lines))]
+    return excluding(file.read_text("utf-8-sig", errors="replace").splitlines(), folder)
 
 
 def _is_ignored(path: Path, ignores: Ignores) -> bool:
@@ -53,7 +56,15 @@ def is_excluded(path: Path, excluded: Ignores) -> bool:
 
 
 def excluding(patterns: Sequence[str], base: Path) -> Ignores:
-    return [(base.resolve(), GitIgnoreSpec.from_lines(patterns))] if patterns else []
+    if not patterns:
+        return []
+    from pathspec import GitIgnoreSpec  # slow to import, and a single file has no use for it
+
+    compiled: list[Any] = []
+    for pattern in patterns:
+        with suppress(ValueError, re.error):  # to git, a malformed pattern matches nothing
+            compiled += GitIgnoreSpec.from_lines([pattern]).patterns
+    return [(base.resolve(), GitIgnoreSpec(compiled))]
 
 
 def documents_in(folder: Path, excluded: Ignores = ()) -> Iterator[Path]:

@@ -47,6 +47,8 @@ _ESCAPE = re.compile(
     r"\\(?:text|math[rit]|operatorname)[a-z]*+\{[^{}]*+\}|\\[A-Za-z]++|\\\\"
     r"|[A-Za-z]{2,}+(?:\\_[A-Za-z]++)*+|\\(?P<escaped>[_*])"
 )
+# What is indented under these is text: MkDocs's admonitions and tabs, footnotes, Pandoc's lists.
+_INDENTS_PROSE = re.compile(r'!!! |\?\?\?\+? |=== "|\[\^|: |\(?(?:[a-z#@]|[ivx]+)[.)] ')
 _LIQUID_RAW = r"\{%-? *+(?:end)?raw *+-?%\}"
 
 
@@ -148,7 +150,7 @@ def _parser() -> MarkdownIt:
 def _blocks(text: str, start: int, end: int) -> Iterator[_Block]:
     lines = text[start:end].split("\n")
     offsets = [min(at, end) for at in accumulate((len(line) + 1 for line in lines), initial=start)]
-    in_admonition = False  # MkDocs indents the text under "!!! note"
+    continues_prose = False
     for token in _parser().parse(text[start:end]):
         if token.map is None or token.type == "inline":
             continue
@@ -158,11 +160,11 @@ def _blocks(text: str, start: int, end: int) -> Iterator[_Block]:
             closed = last - first > 1 and lines[last - 1].strip(" \t>").startswith(token.markup)
             body = offsets[first + 1], offsets[last - 1] if closed else span[1]
             yield _Block(token.type, *span, body, token.info.strip())
-        elif token.type == "code_block" and not in_admonition:
+        elif token.type == "code_block" and not continues_prose:
             yield _Block(token.type, *span, span, "")
         elif token.type == "heading_open" and (title := _title(lines[first:last], token.markup)):
             yield _Block(token.type, *span, (span[0] + title[0], span[0] + title[1]), token.tag)
-        in_admonition = lines[first].startswith(("!!! ", "??? ", "???+ ", '=== "', "[^"))
+        continues_prose = bool(_INDENTS_PROSE.match(lines[first]))
 
 
 def _title(lines: list[str], markup: str) -> tuple[int, int] | None:
@@ -189,6 +191,7 @@ def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
         scanner.project.include(scanner, block.info.removeprefix("{include}").strip(), block.start)
     elif block.info.startswith("{eval-rst}") or block.info == "eval_rst":
         scanner.skip(start)
+        scanner.limit = end
         rst.scan(scanner, end)
     elif depth < _MAX_NESTING and (
         _PROSE_DIRECTIVES.match(block.info)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from derive.documents.comments import read_comment
-from derive.documents.scanner import BLANK_LINE, Action, Match, Scanner, blank
+from derive.documents.scanner import BLANK_LINE, Action, Match, Scanner, blank, drop
 from derive.model.passage import Kind
 
 # Undoes a format's own escaping of the maths at (start, end), keeping its length.
@@ -30,6 +30,9 @@ _BREAK = re.compile(r"\n[ \t>]*+\n|\n[ \t]*+[^\W\d_]{3,}+(?:[ ,']++[^\W\d_]++)*+
 _INLINE_BODY = re.compile(
     r"(?:\\(?:text[a-z]*+|[mh]box)\{[^{}]{0,200}+\}|\\[\s\S]|[^$\\\n]++|\n(?![ \t>]*+\n))++(?=\$)"
 )
+_PARAGRAPH_OPENS = re.compile(r"(?:[\n:$]|\\\))[ \t]*+\n[ \t]*+\Z")
+_PARAGRAPH_CLOSES = re.compile(r"[.,]?[ \t]*+(?:\Z|\n[ \t]*+(?:[\n$]|\\\(|\Z))")
+_RELATION = re.compile(r"[=<>≤≥]|\\[lg]eq?\b")
 _SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
 _MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
 _TAG = re.compile(r'<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')
@@ -82,9 +85,10 @@ class Delimiters:
     @property
     def rules(self) -> list[tuple[str, Action]]:
         return [
+            (r"(?:\$\$\$\$)++", drop),  # empty displays
             (r"\$\$", self.double_dollar),
             (r"\$", self.dollar),
-            (r"\\\[", self.until(r"(?<!\\)(?:\\\\)*+(?P<closer>\\\])", Kind.DISPLAY)),
+            (r"\\\[", self.until(r"(?<!\\)(?:\\\\)*+(\\\])", Kind.DISPLAY)),
             (r"\\\(", self.until(r"\\\)", Kind.INLINE)),
             (rf"\\begin ?\{{({DISPLAY_ENVIRONMENTS})\}}", self.environment),
         ]
@@ -92,28 +96,30 @@ class Delimiters:
     def emit(self, scanner: Scanner, kind: Kind, start: int, end: int, after: int) -> int:
         """Emit the maths at (start, end), whose closing delimiter ends at `after`."""
         label = ""
+        if kind is Kind.INLINE and _is_own_paragraph(scanner.text, scanner.position, after):
+            kind = Kind.DISPLAY
         if kind is Kind.DISPLAY and (written := _LABEL_AFTER.match(scanner.text, after)):
             label, after = written[written.lastgroup or 0], written.end()
         emit_maths(scanner, kind, self.unescape(scanner, start, end), start, label)
         return scanner.jump(after)
 
     def until(self, closer: str, kind: Kind) -> Action:
-        pattern = re.compile(closer)
+        return lambda scanner, opener: self.enclosed(scanner, opener, opener.end(), closer, kind)
 
-        def action(scanner: Scanner, match: Match) -> int:
-            close = self._closer(scanner, match, pattern)
-            if close is None:
-                return self._left_open(scanner, match, kind)
-            end = close.start(close.lastgroup or 0)
-            return self.emit(scanner, kind, match.end(), end, close.end())
-
-        return action
+    def enclosed(self, scanner: Scanner, opener: Match, start: int, closer: str, kind: Kind) -> int:
+        """Emit the maths from `start` to the closer, or to the closer's group if it has one."""
+        close = _closer(scanner, opener, closer)
+        if close is None:
+            return self._left_open(scanner, opener, kind)
+        return self.emit(scanner, kind, start, close.start(close.lastindex or 0), close.end())
 
     def environment(self, scanner: Scanner, match: Match) -> int:
-        close = self._closer(scanner, match, re.compile(rf"\\end ?\{{{re.escape(match[1])}\}}"))
+        end = rf"(\\end ?\{{{re.escape(match[1])}\}})"
+        close = _closer(scanner, match, scanner.project.vocabulary.or_own_closers(end))
         if close is None:
             return self._left_open(scanner, match, Kind.DISPLAY)
-        return self.emit(scanner, Kind.DISPLAY, match.start(), close.end(), close.end())
+        start, stop = (match.start(), close.end()) if close[1] else (match.end(), close.start())
+        return self.emit(scanner, Kind.DISPLAY, start, stop, close.end())
 
     def double_dollar(self, scanner: Scanner, match: Match) -> int:
         close = scanner.find(re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)"), match.end())
@@ -134,18 +140,11 @@ class Delimiters:
         scanner.uses_single_dollars = True
         return self.emit(scanner, Kind.INLINE, body.start(), body.end(), body.end() + 1)
 
-    def _closer(self, scanner: Scanner, opener: Match, pattern: re.Pattern[str]) -> Match | None:
-        """None if it is missing, as when the same opener comes again before it."""
-        close = scanner.find(pattern, opener.end())
-        if close is None or close.end() > scanner.limit:
-            return None
-        return close if close.start() < _next_like(scanner, opener) else None
-
     def _left_open(self, scanner: Scanner, opener: Match, kind: Kind) -> int:
         """Read a display to the end of its paragraph, so that the rest of the file is spared."""
         start = opener.end()
         end = min(scanner.offset_of(_BREAK, start), _next_like(scanner, opener), scanner.limit)
-        if scanner.offset_of(re.compile(r"[=<>≤≥]|\\[lg]eq?\b"), start) >= end:
+        if scanner.offset_of(_RELATION, start) >= end:
             return scanner.keep(opener.end())  # an escaped bracket, or money: nothing to check
         if kind is Kind.INLINE:
             scanner.notice(
@@ -154,6 +153,14 @@ class Delimiters:
             return scanner.keep(opener.end())
         scanner.notice(opener.start(), f"this `{opener[0]}` is never closed")
         return self.emit(scanner, kind, start, end, end)
+
+
+def _closer(scanner: Scanner, opener: Match, pattern: str) -> Match | None:
+    """None if it is missing, as when the same opener comes again before it."""
+    close = scanner.find(re.compile(pattern), opener.end())
+    if close is None or close.end() > scanner.limit:
+        return None
+    return close if close.start() < _next_like(scanner, opener) else None
 
 
 def _next_like(scanner: Scanner, opener: Match) -> int:
@@ -170,6 +177,13 @@ def _opens_another(scanner: Scanner, opener: Match, closer: Match) -> bool:
     return scanner.text.count("$$", closer.start(), end) % 2 == 0
 
 
+def _is_own_paragraph(text: str, start: int, end: int) -> bool:
+    """Inline maths with a sign, set apart on a line of its own, is a display in all but size."""
+    if not _PARAGRAPH_CLOSES.match(text, end) or not _RELATION.search(text, start, end):
+        return False
+    return start == 0 or bool(_PARAGRAPH_OPENS.search(text, max(start - 20, 0), start))
+
+
 def _within_sentence(scanner: Scanner, start: int, end: int) -> bool:
     if scanner.line_end(start) < end:
         return False
@@ -183,7 +197,7 @@ def _is_maths(text: str, body: Match) -> bool:
     """Tell "$x$" and "$ x = 1 $" from "$5 or $6", "5$ or 6$" and "$HOME/$USER"."""
     inside, before = body[0], text[max(body.start() - 2, 0) : body.start() - 1]
     after = text[body.end() + 1 : body.end() + 2]
-    if "`" in inside or (inside[0].isdigit() and after.isdigit()):
+    if "`" in inside or "</" in inside or (inside[0].isdigit() and after.isdigit()):
         return False
     padded_left, padded_right = inside[0].isspace(), inside[-1].isspace()
     if not (padded_left or padded_right):

@@ -9,13 +9,13 @@ from pathlib import Path
 from derive.documents import tex
 from derive.documents.configuration import configured_macros
 from derive.documents.decoding import decode, read_bytes
-from derive.documents.definitions import Vocabulary
 from derive.documents.errors import DocumentError
 from derive.documents.folders import lies_within
 from derive.documents.formats import format_of
 from derive.documents.notebook import typeset_cells
 from derive.documents.scanner import Scanner
 from derive.documents.surroundings import configuration_files, main_file
+from derive.documents.vocabulary import Vocabulary
 from derive.model.passage import Kind, Passage
 from derive.model.report import Notice
 from derive.model.source import Place, Source

@@ -35,7 +35,9 @@ def _switched_off(scanner: Scanner, match: Match) -> int:
         depth += bool(token[1]) - (token[2] == "fi")
         if depth == 0 or (depth == 1 and token[2] == "else"):
             return token.end()
-    scanner.notice(match.start(), r"this `\iffalse` has no `\fi`, so what follows was not checked")
+    scanner.notice(
+        match.start(), rf"this `{match[0]}` has no `\fi`, so what follows was not checked"
+    )
     return len(scanner.text)
 
 
@@ -67,34 +69,47 @@ def _section(scanner: Scanner, match: Match) -> int:
     return match.end()
 
 
-def _environment(scanner: Scanner, match: Match) -> int:
-    name, vocabulary = match["name"], scanner.project.vocabulary
-    if match["edge"] == "begin" and (name in vocabulary.displays or name == "math"):
-        kind = Kind.INLINE if name == "math" else Kind.DISPLAY
-        return _MATHS.until(rf"\\end ?\{{{re.escape(name)}\}}", kind)(scanner, match)
+def _after_arguments(scanner: Scanner, match: Match, count: int) -> int:
+    spans = arguments(scanner, match.end(), count)
+    return spans[-1][1] if spans else match.end()
+
+
+def _begin(scanner: Scanner, match: Match) -> int:
+    name, vocabulary = match[1], scanner.project.vocabulary
+    if name in vocabulary.hidden:
+        return _not_text(scanner, match)
+    if name in vocabulary.displays:
+        start = _after_arguments(scanner, match, vocabulary.displays[name])
+        return _MATHS.enclosed(
+            scanner, match, start, rf"\\end ?\{{{re.escape(name)}\}}", Kind.DISPLAY
+        )
     if block := vocabulary.theorems.get(name) or block_kind(name):
-        if match["edge"] == "begin":
-            scanner.begin(block, match.start())
-        else:
-            scanner.end(match.start())
+        scanner.begin(block, match.start())
+    return match.end()
+
+
+def _end(scanner: Scanner, match: Match) -> int:
+    if match[1] in scanner.project.vocabulary.theorems or block_kind(match[1]):
+        scanner.end(match.start())
     return match.end()
 
 
 def _command(scanner: Scanner, match: Match) -> int:
-    """A command in running text: the author's own may open a display."""
-    name, vocabulary = match[0], scanner.project.vocabulary
-    if name in vocabulary.openers:
-        closers = "".join(rf"|{re.escape(closer)}\b" for closer in sorted(vocabulary.closers))
-        closer = rf"\\end\{{(?:equation|eqnarray|align)\*?\}}{closers}"
-        return _MATHS.until(closer, Kind.DISPLAY)(scanner, match)
-    if name in vocabulary.wrappers:
-        count, whole = vocabulary.wrappers[name]
-        spans = arguments(scanner, match.end(), count)
-        end = spans[-1][1] if spans else match.end()
-        if whole is None or len(spans) < count:
-            return _MATHS.emit(scanner, Kind.DISPLAY, match.start(), end, end)
-        return _MATHS.emit(scanner, Kind.DISPLAY, *inside(scanner, spans[whole]), end)
-    return match.end()
+    """A command in running text: the author's own may open a display, or hide its arguments."""
+    vocabulary = scanner.project.vocabulary
+    role = vocabulary.macros.get(match[0])
+    if role is None:
+        return match.end()
+    end = _after_arguments(scanner, match, role.arity)
+    if role.opens:
+        closer = vocabulary.or_own_closers(r"\\end\{(?:equation|eqnarray|align)\*?\}")
+        return _MATHS.enclosed(scanner, match, end, closer, Kind.DISPLAY)
+    if not role.wraps:
+        return end
+    spans = arguments(scanner, match.end(), role.arity)
+    if role.whole is None or role.whole >= len(spans):
+        return _MATHS.emit(scanner, Kind.DISPLAY, match.start(), end, end)
+    return _MATHS.emit(scanner, Kind.DISPLAY, *inside(scanner, spans[role.whole]), end)
 
 
 def _ensure_maths(scanner: Scanner, match: Match) -> int:
@@ -105,8 +120,7 @@ def _ensure_maths(scanner: Scanner, match: Match) -> int:
 
 def _aside(scanner: Scanner, match: Match) -> int:
     """A command whose argument is no part of the sentence."""
-    spans = arguments(scanner, match.end(), 1)
-    return spans[0][1] if spans else match.end()
+    return _after_arguments(scanner, match, 2 if "mint" in match[0] else 1)
 
 
 def _stop(scanner: Scanner, match: Match) -> int:
@@ -123,7 +137,7 @@ _INPUT = (
 _SHARED = [
     _COMMENT,
     (rf"\\begin ?\{{({_NOT_TEXT})\}}", _not_text),
-    (r"\\iffalse\b", _switched_off),
+    (r"\\iffalse\b|\\if ?0(?=\s)", _switched_off),
     (r"\\end ?\{document\}|^\\endinput\b", _stop),
     *DEFINITION_RULES,
 ]
@@ -144,10 +158,15 @@ _TEXT = Grammar(
     *_MATHS.rules,
     (r"\\(?:eq|auto|c|C)?ref\{[^{}]*+\}", keep),
     (_URL, drop),
-    (r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline)\b\*?", _aside),
+    (
+        r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline|mintinline)\b\*?",
+        _aside,
+    ),
     (r"\\ensuremath\b", _ensure_maths),
     (r"\\(?:item|par)\b", end_paragraph),
-    (r"\\(?P<edge>begin|end) ?\{(?P<name>[^{}]++)\}", _environment),
+    (r"\\begin\{math\}", _MATHS.until(r"\\end\{math\}", Kind.INLINE)),
+    (r"\\begin ?\{([^{}]++)\}", _begin),
+    (r"\\end ?\{([^{}]++)\}", _end),
     (r"\\[A-Za-z]++", _command),
     (r"[{}~]|\\[ ,;!@/-]", drop),
 )

@@ -30,7 +30,7 @@ def test_strictness(run, write):
 def test_the_time_limit_and_the_option_that_overrides_it(check, write):
     write("a.md", "$$(a+b)^2 = a^2 + 2ab + b^2 = (b+a)^2$$")
     write("derive.toml", "timeout = 1e-9")
-    assert check("a.md")["a.md"]["steps"][-1]["obstacle"] == "budget"
+    assert "the time limit was reached" in str(check("a.md"))
     assert check("a.md", "--timeout", "5")["a.md"]["steps"][-1]["verdict"] == "proved"
 
 

@@ -1,5 +1,6 @@
 """What escapes the engine's own limits costs one step, and no worker outlives a run."""
 
+import io
 import multiprocessing
 import os
 import signal
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.cli import workers
+from derive.cli import running, workers
 from derive.cli.running import run_all
 from derive.model.budget import BudgetSpent, step_limit
 from derive.model.report import Notice, Report
@@ -127,3 +128,14 @@ def test_a_closed_pipe_is_no_error(write, format):
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_long_run_shows_progress_on_a_terminal_only(monkeypatch):
+    monkeypatch.setattr(running, "_QUIET_SECONDS", -1)
+    monkeypatch.setenv("TERM", "xterm")
+    for is_terminal in (True, False):
+        screen = io.StringIO()
+        screen.isatty = lambda answer=is_terminal: answer
+        monkeypatch.setattr(sys, "stderr", screen)
+        run_all([Steps([rest])] * 2, Settings(), jobs=1)
+        assert ("checking" in screen.getvalue()) is is_terminal

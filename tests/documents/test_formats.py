@@ -27,8 +27,11 @@ MARKDOWN = [
     (r"\(a<b\) and \[c>d\]", ["inline: a<b", "display: c>d"]),
     (r"\\(a=b\\) and \\[c=d\\]", ["inline: a=b", "display: c=d"]),
     ("Take $ x = 1 $ and $y$th", ["inline: x = 1", "inline: y"]),
+    ("So:\n$a=b$\n$=c$\n\nif\n$d=e$\nholds", ["display: a=b", "display: =c", "inline: d=e"]),
+    ("(a) First\n\n    $$a=b$$", ["display: a=b"]),
+    ("```{eval-rst}\n.. math::\n\n   a=b\n```\n$c$", ["display: a=b", "inline: c"]),
     ("$a$$b$", ["inline: a", "inline: b"]),
-    (r"$f = \text{if $x$}$", [r"inline: f = \text{if $x$}"]),
+    (r"Put $f = \text{if $x$}$", [r"inline: f = \text{if $x$}"]),
     ("$`a=b`$ {math}`c=d`", ["inline: a=b", "inline: c=d"]),
     ("It costs $5 or $6.", []),
     ("From $5-$10.\n\n5$ or 6$.\n\nIn $HOME/$USER or \\$7 = \\$7", []),
@@ -119,7 +122,7 @@ HTML = [
         '</annotation></math><span class="katex-html"><span>$x$</span></span>$y$',
         ["display: a> b", "inline: y"],
     ),
-    ('<span class="math inline">a=b</span>', ["inline: a=b"]),
+    ('So <span class="math inline">a=b</span>', ["inline: a=b"]),
     ('<div class="proof"><div>$a$</div></div>', ["begin: proof", "inline: a", "end: proof"]),
     (
         r'<script>MathJax = {tex: {macros: {R: "\\mathbb{R}", b: ["{\\bf #1}", 1]}}}</script>',
@@ -171,11 +174,21 @@ def test_every_sign_and_letter_stands_where_the_source_has_it():
     [
         (r"\def\be{\begin{equation}}\def\ee{\end{equation}}", r"\be a=\beta \ee"),
         (r"\newcommand{\eq}[2]{\begin{equation}\label{#1}#2\end{equation}}", r"\eq{x}{a=\beta}"),
+        (r"\def\be#1{\[\label{#1}}\def\ee{\]}", r"\be{one} a=\beta \ee"),
+        (r"\def\be{$$}\def\ee{$$}", r"\be a=\beta \ee"),
+        (r"\def\ee{\end{equation}}", r"\begin{equation} a=\beta \ee"),
+        (r"\newenvironment{E}[1]{\[\label{#1}}{\]}", r"\begin{E}{one}a=\beta\end{E}"),
         (r"\newenvironment{E}{\begin{align*}}{\end{align*}}", r"\begin{E}a=\beta\end{E}"),
     ],
 )
 def test_an_author_may_have_their_own_way_to_open_a_display(definition, use):
     assert outline(definition + use, "latex")[-1] == r"display: a=\beta"
+
+
+def test_an_author_may_have_their_own_way_to_hide_text():
+    definitions = r"\newcommand{\ignore}[1]{}\lstnewenvironment{code}{}{}"
+    text = r"\ignore{$a$}\begin{code}$b$\end{code}\mintinline{r}{c$d}$e$"
+    assert outline(definitions + text, "latex")[1:] == ["inline: e"]
 
 
 def test_a_macro_that_adds_to_its_display_is_not_read_as_its_argument():

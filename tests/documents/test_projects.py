@@ -104,7 +104,7 @@ def test_a_named_macro_file_may_lie_anywhere(write):
 def test_a_folder_gives_its_documents_and_nothing_else(write):
     skipped = "d/built.md d/out/a.md d/.hidden/a.md d/env/a.md d/run.py d/drafts/a.md d/b.rst"
     write(dict.fromkeys([*skipped.split(), "d/env/pyvenv.cfg", "d/a.Rmd", "d/x/b.rst"], ""))
-    write({".gitignore": "built.md\nout/\n*.rst", "d/x/.gitignore": "!b.rst"})
+    write({".gitignore": "built.md\nbad\\\nout/\n*.rst", "d/x/.gitignore": "!b.rst"})
     found = documents_in(Path("d"), excluding(["drafts"], Path()))
     assert list(found) == [Path("d/a.Rmd"), Path("d/x/b.rst")]
 
