@@ -44,7 +44,7 @@ class _UnprintedSide(Side):
         object.__setattr__(self, "expr", expr)
 
     @cached_property
-    def text(self) -> str:  # type: ignore[override]
+    def text(self) -> str:
         return side_of(self.expr).text
 
 

@@ -28,12 +28,12 @@ e = exp(-z)
 x_j = x[i][j]
 
 
-def total(term: Written) -> Written:
+def total(term: object) -> Written:
     """The sum over the examples."""
     return Sum(term, (i, 1, m))
 
 
-def d(expression: Written) -> Written:
+def d(expression: object) -> Written:
     """∂/∂θⱼ"""
     return Derivative(expression, theta[j])
 

@@ -17,9 +17,11 @@ from uuid import uuid4
 
 from derive.diagnosis import explain, judge
 from derive.engine import decide
+from derive.engine.prepare import unfold
 from derive.model.expr import Expr
 from derive.model.report import Report
 from derive.model.settings import Settings
+from derive.model.shapes import ShapeError, shape_of
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
 from derive.notation import to_text
 from derive.review.guard import Failure, guarded
@@ -65,11 +67,21 @@ def judged(claim: Claim, seconds: float) -> Result:
     if statement is None:
         reason = "the line is unfinished"
         return Result(claim.step, Verdict.UNCHECKED, reason, obstacle=Obstacle.UNFINISHED)
-    found = guarded(
-        claim.step.place, seconds, lambda: judge(claim, decide(statement, claim.context))
-    )
+    found = guarded(claim.step.place, seconds, lambda: _verdict(claim, statement))
     # The advice is about directives, which only documents have.
     return replace(found.result(claim.step), advice="") if isinstance(found, Failure) else found
+
+
+def _verdict(claim: Claim, statement: Expr) -> Result:
+    context = claim.context
+    result = judge(claim, decide(statement, context))
+    # An equation among the facts may be what makes two sizes the same.
+    if result.verdict is not Verdict.PROVED and all(fact.name != "=" for fact in context.facts):
+        try:
+            shape_of(unfold(statement, context), context)
+        except ShapeError as error:
+            return Result(claim.step, Verdict.WRONG, f"the shapes do not fit: {error.message}")
+    return result
 
 
 def _review(path: str, derivations: Sequence[Derivation], settings: Settings) -> Report:

@@ -52,6 +52,8 @@ def test_verdicts(left, right, assume, verdict):
 def test_a_distribution_is_never_ignored():
     assert derive.compare(Variance(Z), 3).verdict == "proved"
     assert derive.compare(Variance(Z), 4).verdict == "wrong"
+    coin = sympy.stats.Bernoulli("C", sympy.S.Half)
+    assert derive.compare(coin**2, coin).verdict == "proved"
 
 
 def test_other_relations():

@@ -1,3 +1,5 @@
+from functools import reduce
+
 import pytest
 import sympy
 from sympy import Q, Rational, Symbol, exp, oo, sin, symbols
@@ -93,6 +95,7 @@ def test_a_fact_about_a_bound_index_is_about_every_index():
         ("__import__('os')", "not str"),
         ((x, "x + 1"), "not str"),
         (sympy.besselj(0, x), "besselj"),
+        (reduce(lambda inner, _: f(inner), range(400), x), "nested too deeply"),
         (sympy.nan, "NaN"),
         (Symbol("p", prime=True), "prime"),
         (Symbol("B", commutative=False), "does not commute"),

@@ -110,3 +110,10 @@ def test_an_unfinished_line_is_unchecked():
 def test_misuse_is_named(misuse, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         misuse(Derivation())
+
+
+def test_shapes_that_do_not_fit_are_a_mistake():
+    wide = matrix("W", n, symbol("m", integer=True))
+    (result,) = Derivation().start(wide * theta).equals(theta).check().steps
+    assert result.verdict == "wrong"
+    assert "shapes" in result.reason

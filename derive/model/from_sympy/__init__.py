@@ -16,4 +16,7 @@ _NODE_RULES = (
 
 def from_sympy(expression: object, unknowns: Unknowns | None = None) -> Expr:
     """Expressions read with the same `unknowns` name their symbols alike, and record them there."""
-    return Reader(unknowns or Unknowns(), _RULES, _NODE_RULES).read(as_sympy(expression))
+    try:
+        return Reader(unknowns or Unknowns(), _RULES, _NODE_RULES).read(as_sympy(expression))
+    except RecursionError:
+        raise NotSupported("the expression is nested too deeply") from None

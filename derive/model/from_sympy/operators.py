@@ -10,9 +10,9 @@ from derive.model.expr import (
     INFINITY,
     Expr,
     Op,
-    relation,
 )
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
+from derive.model.from_sympy.statements import membership
 from derive.model.from_sympy.unknowns import NotSupported
 from derive.model.substitution import fresh, substitute
 
@@ -85,10 +85,12 @@ def _probability(reader: Reader, args: Sequence[Any]) -> Expr:
 
 def _random(reader: Reader, node: Any) -> Expr:
     variable = reader.unknowns.symbol(node, node.symbol.name, {"random": True})
-    support = getattr(node.pspace, "set", None)
-    if isinstance(support, sympy.Interval) and support != sympy.Reals:
-        reader.unknowns.facts[relation(variable, "∈", reader.read(support))] = None
-    reader.unknowns.distributed |= _is_distributed(node)
+    if _is_distributed(node):
+        reader.unknowns.distributed = True
+        support = node.pspace.distribution.set
+        support = sympy.FiniteSet(*support) if isinstance(support, set) else support
+        if support != sympy.Reals:
+            reader.unknowns.facts[membership(reader, variable, support)] = None
     return variable
 
 

@@ -65,6 +65,8 @@ def _index(reader: Reader, node: Any) -> Expr:
 
 def _indexed(reader: Reader, args: Sequence[Any]) -> Expr:
     base, *indices = args
+    if not isinstance(base, sympy.IndexedBase):
+        raise NotSupported(f"an index on a {type(base).__name__} is not supported")
     return reader.unknowns.member(base, base.name, base.label.assumptions0, reader.each(indices))
 
 

@@ -25,11 +25,11 @@ def _integers(reader: Reader, args: Sequence[Any]) -> Expr:
     return Expr(Op.RANGE, reader.each((start, stop - 1)))
 
 
-def _contains(reader: Reader, args: Sequence[Any]) -> Expr:
-    element, members = args
-    if members.is_Union:
-        return Expr(Op.OR, tuple(_contains(reader, (element, part)) for part in members.args))
-    return Expr(Op.RELATION, reader.each(args), "∈")
+def membership(reader: Reader, element: Expr, members: Any) -> Expr:
+    if members.is_Union or members.is_Intersection:
+        parts = tuple(membership(reader, element, part) for part in members.args)
+        return Expr(Op.OR if members.is_Union else Op.AND, parts)
+    return Expr(Op.RELATION, (element, reader.read(members)), "∈")
 
 
 def _equivalent(reader: Reader, args: Sequence[Any]) -> Expr:
@@ -44,7 +44,7 @@ RULES: dict[str, Rule] = {
     "LessThan": plain(Op.RELATION, "≤"),
     "StrictGreaterThan": plain(Op.RELATION, ">"),
     "GreaterThan": plain(Op.RELATION, "≥"),
-    "Contains": _contains,
+    "Contains": lambda reader, args: membership(reader, reader.read(args[0]), args[1]),
     "BooleanTrue": plain(Op.AND),
     "BooleanFalse": plain(Op.OR),
     "And": plain(Op.AND),
