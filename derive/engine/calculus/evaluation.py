@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derive.engine.calculus import integrals, series
-from derive.engine.calculus.limits import BOTH, limit
+from derive.engine.calculus.limits import BOTH, limit, runaway
 from derive.engine.calculus.oracle import suggestion
 from derive.engine.calculus.primitives import primitive
 from derive.engine.calculus.values import is_finite, negative, slope, total
@@ -166,8 +166,20 @@ class Evaluator(NamedTuple):
         is_unknown = any(n.op is Op.CALL and t.key in n.unknowns for n in body.walk())
         return None if value and is_unknown and not value.has(Op.DERIVATIVE) else value
 
+    def _is_uniform(self, node: Expr) -> bool:
+        """SymPy answers for typical parameters, and an estimate tries only a few of them."""
+        if node.op not in (Op.INTEGRAL, Op.SUM):
+            return node.op is Op.LIMIT and not node.unknowns
+        (body, x, inside), (low, high) = self.setting.inside(node), node.args[2].args
+        if not node.unknowns or node.op is Op.SUM:
+            return not node.unknowns or is_continuous(body, x, inside)
+        if not self.setting.is_ordered(low, high) or not is_continuous(body, x, inside):
+            return False
+        ends = ((low, 1), (high, -1))
+        return all(runaway(body, x, end, side, self.setting) == 0 for end, side in ends)
+
     def _suggested(self, node: Expr) -> Expr | None:
-        if not self.with_sympy or node.op not in (Op.INTEGRAL, Op.LIMIT, Op.SUM):
+        if not self.with_sympy or not self._is_uniform(node):
             return None
         found = suggestion(node, self.setting)
         found = found and _piece(found, self.setting)

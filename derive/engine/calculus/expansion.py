@@ -55,6 +55,8 @@ class Expansions:
     def sign(self, expr: Expr) -> int:
         value = expr.rational
         sign = self.setting.sign(expr) if value is None else (value > 0) - (value < 0)
+        if sign is None and any(node.name == "log" for node in expr.walk()):
+            sign = self.setting.sign(self.tidy(function("exp", expr) - 1))
         if sign is None:
             raise Unknown
         return sign

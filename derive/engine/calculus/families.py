@@ -1,6 +1,6 @@
 """Definite integrals that have no elementary antiderivative: Gauss's, Euler's and Dirichlet's.
 
-Handles: polynomial moments of a Gaussian; xᵖ·exp(−b·xᑫ) and xᵖ·(a + bx)ᑫ on (0, ∞), and
+Handles: moments of a Gaussian in x or log x; xᵖ·exp(−b·xᑫ) and xᵖ·(a + bx)ᑫ on (0, ∞), and
 xᵖ·(1 − x)ᑫ on an interval, each times powers of logarithms; waves over a power of x on (0, ∞).
 Method: a term is matched against each family, and a logarithm is a derivative by an exponent.
 Owes: nothing; a match is made only where the setting shows that the integral converges.
@@ -55,8 +55,15 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
     for family in (_gamma, _beta_prime) if high == INFINITY else (_beta,):
         if (value := total([family(term, span) for term in terms])) is not None:
             return value
-    if high == INFINITY and (value := total([_dirichlet(term, span) for term in terms])):
+    if high != INFINITY:
+        return None
+    if value := total([_dirichlet(term, span) for term in terms]):
         return value if runaway(body, x, ZERO, 1, setting) == 0 else None
+    if (logarithm := function("log", x)) in body.walk():
+        growth = function("exp", x)
+        return integral(
+            substitute(body, {logarithm: x, x: growth}) * growth, x, -high, high, setting
+        )
     return None
 
 

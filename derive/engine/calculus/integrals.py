@@ -15,12 +15,14 @@ from derive.engine.calculus.terms import Splitter
 from derive.engine.calculus.values import infinity, negative, total
 from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.literals import SIGNS, literal
-from derive.engine.logic.polynomials import whole_exponent
+from derive.engine.logic.polynomials import atoms, whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.model.expr import ZERO, Expr, Op
+from derive.model.expr import PI, ZERO, Expr, Op, function
 from derive.model.substitution import substitute
 
 Primitive = Callable[[Expr, Expr, Setting], Expr | None]
+
+MAX_QUARTERS = 8
 
 _CORNERS = ("abs", "sign", "min", "max")
 
@@ -97,6 +99,17 @@ def _breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
         else:
             roots = inside.points([literal(expr, "=")]) or ()
             yield from (root.value for root in roots if root.is_root and root.value)
+            yield from _quarter_turns(expr, x, inside)
+
+
+def _quarter_turns(expr: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
+    """The zeros of `expr` at which one of its angles is a multiple of π/2."""
+    for wave in (atom for atom in atoms(expr) if atom.name in ("sin", "cos")):
+        if (line := Splitter(x, inside).line(wave.args[0])) and line[0].rational:
+            for k in range(-MAX_QUARTERS, MAX_QUARTERS + 1):
+                point = inside.algebra.simplified((PI * k / 2 - line[1]) / line[0])
+                if inside.algebra.is_zero(substitute(expr, {x: point})):
+                    yield point
 
 
 def _critical(body: Expr) -> Iterator[Expr]:
@@ -104,6 +117,8 @@ def _critical(body: Expr) -> Iterator[Expr]:
         match node:
             case Expr(Op.DIV, (_, inner)) | Expr(Op.FUNCTION, (inner,), "abs" | "sign"):
                 yield inner
+            case Expr(Op.FUNCTION, (angle,), "tan" | "sec" | "cot" | "csc" as name):
+                yield function("cos" if name in ("tan", "sec") else "sin", angle)
             case Expr(Op.FUNCTION, (a, b), "min" | "max"):
                 yield a - b
             case Expr(Op.RELATION, (a, b), name) if name in SIGNS:

@@ -3,8 +3,10 @@
 Handles: one- and two-sided limits, at a point or at ±∞.
 Method: substitution where the expression is continuous, and otherwise its expansion.
 Owes: a side on which the expression is not defined does not count.
-Misses: that an oscillating expression has no limit.
+Misses: that a sum of several waves has no limit.
 """
+
+from contextlib import suppress
 
 from derive.engine.calculus.asymptotics import ask
 from derive.engine.calculus.expansion import (
@@ -17,8 +19,9 @@ from derive.engine.calculus.expansion import (
 )
 from derive.engine.calculus.values import NO_VALUE, are_equal, infinity, is_finite
 from derive.engine.logic.continuity import is_continuous
+from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.model.expr import INFINITY, ONE, Expr, relation
+from derive.model.expr import INFINITY, ONE, PI, Expr, relation
 from derive.model.substitution import substitute
 
 BOTH = (1, -1)
@@ -36,16 +39,30 @@ def limit(
         return substitute(body, {t: point})
     values = []
     for side in sides:
+        near = substitute(body, {t: _approach(t, point, side)})
         try:
-            values.append(ask(_value, substitute(body, {t: _approach(t, point, side)}), t, setting))
+            values.append(ask(_value, near, t, setting))
         except OutsideDomain:
             continue
         except Unknown:
-            return None
+            return NO_VALUE if _oscillates(near, t, setting) else None
     if len(values) < 2 or are_equal(values[0], values[1], setting):
         return next(iter(values), None)
     differ = not all(map(is_finite, values)) or setting.holds(values[0] - values[1], "≠")
     return NO_VALUE if differ else None
+
+
+def _oscillates(expr: Expr, t: Expr, setting: Setting) -> bool:
+    """Whether it is a wave that does not die down, plus something that settles."""
+    for wave in (atom for atom in atoms(expr) if atom.name in ("sin", "cos")):
+        # At whole numbers t, sin πt does settle.
+        if wave.unknowns != {t.key} or PI in wave.walk() or not (parts := linear(expr, wave)):
+            continue
+        with suppress(Unknown):
+            angle, height, rest = (ask(_value, e, t, setting) for e in (wave.args[0], *parts))
+            lasts = not is_finite(height) or setting.holds(height, "≠")
+            return not is_finite(angle) and lasts and is_finite(rest)
+    return False
 
 
 def _approach(t: Expr, point: Expr, side: int) -> Expr:

@@ -18,7 +18,7 @@ from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.tableau import Tableau
 from derive.engine.lowering import follows, lower
-from derive.model.context import Context, Trait
+from derive.model.context import SCALAR, Context, Trait
 from derive.model.expr import Expr, Op, relation
 from derive.model.outcome import Counterexample
 from derive.model.substitution import substitute
@@ -32,10 +32,7 @@ def prove(statement: Expr, context: Context) -> str | None:
     """A lone comparison must be lowered already."""
     if (claim := comparison(statement)) and not statement.has(Op.PLUS_MINUS):
         return show(claim, Setting(context))
-    if _never_fails(statement, context) or (
-        statement.op in _ARROWS
-        and all(follows(way.args[0], way.args[1], context) for way, _ in directions(statement))
-    ):
+    if _never_fails(statement, context) or _follows_for_matrices(statement, context):
         return "the same solutions" if statement.op is Op.IFF else "every solution carries over"
     return None
 
@@ -72,6 +69,12 @@ def _never_fails(statement: Expr, context: Context) -> bool:
             if not any(next(tableau.open_cases(failure.case), None) for failure in found):
                 return True
     return False
+
+
+def _follows_for_matrices(statement: Expr, context: Context) -> bool:
+    if statement.op not in _ARROWS or all(context.shape(k) == SCALAR for k in statement.unknowns):
+        return False
+    return all(follows(way.args[0], way.args[1], context) for way, _ in directions(statement))
 
 
 def _counterexamples(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from derive.engine.domain import requirements
 from derive.engine.logic.case import Case
 from derive.engine.logic.literals import Literal, cases, certain, literal
+from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.tableau import Tableau
 from derive.engine.numeric import Effort, examine
@@ -58,6 +59,10 @@ def counterexamples(
 ) -> Iterator[tuple[Case, Counterexample]]:
     """Each candidate point that evaluation confirms."""
     tableau, case = Tableau(setting, real, guessing=True), failure.case
+    sums = (n for goal in case.goals for n in pointwise(goal.expr) if n.op in (Op.SUM, Op.PRODUCT))
+    ranges = (node.args[2].args for node in sums if node.args[2].op is Op.RANGE)
+    # An empty sum would make a poor counterexample.
+    case = case.knowing(*certain(relation(low, "≤", high) for low, high in ranges))
     # Sampling misses a boundary, so each is tried as an equation.
     edges = [
         case.instead_of(goal, literal(goal.expr, "="))

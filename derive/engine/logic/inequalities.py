@@ -19,17 +19,19 @@ from derive.engine.numeric import Samples
 from derive.model.budget import tick
 from derive.model.expr import Expr
 
-MAX_DEPTH = 5
-MAX_GOALS = 40
+MAX_DEPTH = 4
+MAX_GOALS = 80
+MAX_GROWTH = 80  # nodes, beyond twice the size of the claim
 SAMPLES = 6
 
+EXACT = "exact signs"
 METHODS: tuple[tuple[str, Callable[[Goal], Plans]], ...] = (
     ("signs of the factors", rearranging.by_factors),
+    ("comparing squares", rearranging.by_squaring),
     ("combining the assumptions", standard.by_facts),
     ("comparing term by term", termwise),
     ("the Cauchy–Schwarz inequality", standard.by_cauchy_schwarz),
     ("Jensen's inequality", standard.by_jensen),
-    ("comparing squares", rearranging.by_squaring),
     ("completing the square", rearranging.by_discriminant),
     ("cases", rearranging.by_cases),
     ("the inequality of the means", standard.by_means),
@@ -38,12 +40,14 @@ METHODS: tuple[tuple[str, Callable[[Goal], Plans]], ...] = (
     ("comparing logarithms", rearranging.by_logarithms),
     ("the sign of the derivative", growth.by_derivative),
 )
+# These lose nothing, so they are followed to the end before anything else is tried.
+_FREE = (rearranging.by_factors, rearranging.by_squaring, rearranging.by_logarithms)
 
 
 def show(claim: Literal, setting: Setting) -> str | None:
     """The method that proves a claim of >, ≥, <, ≤ or ≠."""
     if setting.shows(claim):
-        return "exact signs"
+        return EXACT
     if claim.signs == SIGNS["≠"]:
         either = (Literal(claim.expr, SIGNS[sign]) for sign in "><")
         return next(filter(None, (show(one, setting) for one in either)), None)
@@ -51,50 +55,56 @@ def show(claim: Literal, setting: Setting) -> str | None:
         return None
     expr, signs = claim.upright()
     goal = Goal(expr, 0 not in signs, setting.where_defined(expr))
-    search = _Search()
+    search = _Search(goal)
+    if search.fails_somewhere(goal):
+        return None
     return next(
         filter(None, (search.prove(goal, depth) for depth in range(1, MAX_DEPTH + 1))), None
     )
 
 
 class _Search:
-    def __init__(self) -> None:
-        self._settled: dict[Goal, bool | None] = {}
+    def __init__(self, root: Goal) -> None:
+        self._settled: dict[Goal, bool | None] = {root: None}
         self._plans: dict[tuple[Goal, str], list[list[Goal]]] = {}
-        self._expanded: set[Goal] = set()
+        self._samples: dict[tuple[Setting, frozenset[str]], Samples] = {}
+        self._largest = _size(root.expr) * 2 + MAX_GROWTH
 
     def prove(self, goal: Goal, depth: int, above: tuple[Expr, ...] = ()) -> str | None:
         tick()
         if (settled := self._settle(goal)) is not None:
-            return "exact signs" if settled else None
-        if depth == 0 or goal.expr in above:
+            return EXACT if settled else None
+        if depth == 0 or goal.normal in above:
             return None
-        if goal not in self._expanded and len(self._expanded) == MAX_GOALS:
-            return None
-        self._expanded.add(goal)
         for name, method in METHODS:
             if (goal, name) not in self._plans:
+                if len(self._settled) >= MAX_GOALS:
+                    return None
                 self._plans[goal, name] = list(method(goal))
+            left = depth if method in _FREE else depth - 1
             for plan in self._plans[goal, name]:
                 if any(self._settle(part) is False for part in plan):
                     continue
-                if all(self.prove(part, depth - 1, (*above, goal.expr)) for part in plan):
+                if all(self.prove(part, left, (*above, goal.normal)) for part in plan):
                     self._settled[goal] = True
                     return name
         return None
 
     def _settle(self, goal: Goal) -> bool | None:
-        """What cheap means say. A goal that seems false somewhere is not worth pursuing."""
+        """What cheap means say. A goal that is swollen, or false somewhere, is not pursued."""
         if goal not in self._settled:
-            claim, setting = goal.claim, goal.setting
-            if setting.shows(claim):
-                self._settled[goal] = True
+            if _size(goal.normal) > self._largest or self.fails_somewhere(goal):
+                self._settled[goal] = False
             else:
-                is_hopeless = not setting.algebra.signs(goal.expr) & claim.signs
-                self._settled[goal] = False if is_hopeless or _fails_somewhere(goal) else None
+                self._settled[goal] = goal.setting.shows(goal.claim) or None
         return self._settled[goal]
 
+    def fails_somewhere(self, goal: Goal) -> bool:
+        key = goal.setting, goal.expr.unknowns
+        if key not in self._samples:
+            self._samples[key] = Samples([goal.expr], goal.setting.context, SAMPLES)
+        return False in self._samples[key].values(goal.claim.statement)
 
-def _fails_somewhere(goal: Goal) -> bool:
-    statement = goal.claim.statement
-    return False in Samples([goal.expr], goal.setting.context, SAMPLES).values(statement)
+
+def _size(expr: Expr) -> int:
+    return sum(1 for _ in expr.walk())

@@ -94,7 +94,8 @@ def by_jensen(goal: Goal) -> Plans:
 
 def _curves_of_means(expr: Expr, goal: Goal) -> Iterator[tuple[Aggregate, Expr, Curve]]:
     for curve in filter(None, map(_curve, dict.fromkeys(pointwise(expr)))):
-        for node in (atom for atom in atoms(curve.inner) if atom.op in AGGREGATES):
+        nodes = [atom for atom in atoms(curve.inner) if atom.op in AGGREGATES]
+        for node in nodes if len(nodes) == 1 else ():
             parts, whole = linear(curve.inner, node), opened(node, goal.setting)
             if parts is None or whole is None or whole.variables & parts[0].unknowns:
                 continue
