@@ -18,6 +18,8 @@ MAX_SITES = 160
 MAX_SOLVED_SITES = 24
 MAX_FIRST_EDITS = 20
 MAX_SOLVED_TOKENS = 9
+# Slips commoner than these are tried before numbers, and then factors, are solved for.
+BEFORE_NUMBERS, BEFORE_FACTORS = 0.24, 0.46
 COPIED_RARITY = 0.3  # a part that the other side has too is seldom the faulty one
 
 
@@ -46,12 +48,11 @@ class Candidates:
         self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
 
     def _one_token(self) -> Iterator[Change]:
-        singles = self._singles
-        yield from (change for change in singles if change.rarity < 0.24)
+        yield from (change for change in self._first if change.rarity < BEFORE_NUMBERS)
         yield from self._by_secant(solving.solved_number, self.side, self._sites)
-        yield from (change for change in singles if 0.24 <= change.rarity < 0.46)
+        yield from (c for c in self._singles if BEFORE_NUMBERS <= c.rarity < BEFORE_FACTORS)
         yield from self._by_secant(solving.solved_factor, self.side, self._sites)
-        yield from (change for change in singles if change.rarity >= 0.46)
+        yield from (change for change in self._singles if change.rarity >= BEFORE_FACTORS)
 
     def _few_tokens(self) -> list[Change]:
         return _ranked((*self._repeated(), *self._by_rules(slips.FEW_TOKENS, self._sites)))
@@ -98,8 +99,12 @@ class Candidates:
     ROUNDS = (_one_token, _few_tokens, _solved_briefly, _pairs, _solved_at_length)
 
     @cached_property
+    def _first(self) -> list[Change]:
+        return _ranked(self._by_rules(slips.FIRST, self._sites))
+
+    @cached_property
     def _singles(self) -> list[Change]:
-        return _ranked(self._by_rules(slips.ONE_TOKEN, self._sites))
+        return _ranked((*self._first, *self._by_rules(slips.LATER, self._sites)))
 
     def _repeated(self) -> Iterator[Change]:
         """The same slip at several of the places where it could have been made."""

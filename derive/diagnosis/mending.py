@@ -62,8 +62,7 @@ def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> C
         if step.left is not line or result.verdict in (Verdict.GIVEN, Verdict.WRONG):
             break
         changed = with_side(claim, line, corrected)
-        statement = changed.step.statement
-        if statement is None or not isinstance(decide(statement, claim.context), Refuted):
+        if not _is_broken(changed, result):
             break
         search = Search(changed, (line,))
         # A line that the correction leaves with nothing to do may simply repeat the one before.
@@ -75,3 +74,10 @@ def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> C
         lines[step.right] = mend(changed, step.right, new, (line,))
         corrected, line = new, step.right
     return Carried(lines, all(line.edits for line in lines.values()))
+
+
+def _is_broken(changed: Claim, before: Result) -> bool:
+    statement = changed.step.statement
+    if before.verdict is Verdict.PROVED and changed.step.sign == "=":
+        return True  # one side of it has changed in value
+    return statement is not None and isinstance(decide(statement, changed.context), Refuted)

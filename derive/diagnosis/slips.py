@@ -371,18 +371,9 @@ def _taking(holder: Expr, slot: int, op: Op, item: Expr, after: bool) -> Expr:
     return with_arg(holder, slot, Expr(op, (*held, item) if after else (item, *held)))
 
 
-ONE_TOKEN: tuple[Rule, ...] = (
-    sign,
-    other_number,
-    other_name,
-    exponent,
-    matrix,
-    other_operator,
-    extra_token,
-    other_kind_of_atom,
-    lost_two,
-    lost_name,
-)
+# One token each. Making the changes takes time too, so the later ones wait their turn.
+FIRST: tuple[Rule, ...] = (sign, other_number, other_name, exponent, matrix, other_operator)
+LATER: tuple[Rule, ...] = (extra_token, other_kind_of_atom, lost_two, lost_name)
 FEW_TOKENS: tuple[Rule, ...] = (order, off_by_one, enclosure, bracket, extra_part, lost_part)
 # Pairs are many, so only these are tried two at a time.
 COMMONEST: tuple[Rule, ...] = (sign, other_number, exponent, matrix, extra_token)
