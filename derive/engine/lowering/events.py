@@ -4,7 +4,7 @@ Handles: conditions (so Bayes' rule and the chain rule), complements, unions, st
 Method: P(A | B) is P(A, B) / P(B), and events multiply as their indicators do. A joint probability
     is named after its variables, so that p(x) and p(y) stay apart when a sum renames x to y.
 Owes: p(x) and p(x | y) come from one joint distribution, and p(x) is P(X = x).
-Misses: events that imply one another, such as X < 1 and X < 2; conditional independence.
+Misses: events that imply one another, beyond X < a and X < b; conditional independence.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from derive.model.expr import BINDERS, ONE, Expr, Op, add, multiply, number, rel
 
 _USUAL = re.compile(r"^(P|p|Pr)(?![a-z])")
 _COMPLEMENTS = {"≠": "=", ">": "≤", "≥": "<", "∉": "∈"}
+_CONVERSES = {"=": "=", "≠": "≠", "<": ">", ">": "<", "≤": "≥", "≥": "≤"}
 _NAMES = (Op.SYMBOL, Op.MEMBER, Op.ENTRY)
 _SEPARATOR = " ∧ "
 
@@ -85,11 +86,31 @@ class Events:
     def _of(self, name: str, events: tuple[Expr, ...]) -> Expr:
         return add(
             multiply((number(weight), self._joint(name, [event for event, _ in term.scalars])))
-            for term, weight in _indicator(Expr(Op.AND, events))
+            for term, weight in _indicator(Expr(Op.AND, events).transform(self._turned))
         )
+
+    def _turned(self, event: Expr) -> Expr:
+        """a < X as X > a."""
+        if event.op is Op.RELATION and event.name in _CONVERSES:
+            left, right = event.args
+            if self.independence.randoms(right) and not self.independence.randoms(left):
+                return relation(right, _CONVERSES[event.name], left)
+        return event
+
+    def _implies(self, first: Expr, second: Expr) -> bool:
+        """Whether both bound one variable from above, the first by what is stated to be less."""
+        if not {first.name, second.name} <= {"<", "≤"} or first.args[0] != second.args[0]:
+            return False
+        low, high = first.args[1], second.args[1]
+        if low.rational is not None and high.rational is not None and low.rational < high.rational:
+            return True
+        if low == high:
+            return (first.name, second.name) == ("<", "≤")
+        return bool({relation(low, "<", high), relation(high, ">", low)} & set(self.context.facts))
 
     def _joint(self, name: str, events: list[Expr]) -> Expr:
         measure = measure_of(name)
+        events = [e for e in events if not any(self._implies(other, e) for other in events)]
         groups = [events] if measure else self.independence.groups(events, self._variables_in)
         return multiply(self._whole(measure, group) for group in groups)
 

@@ -85,6 +85,8 @@ class Marginals:
         return None
 
     def _is_whole(self, domain: Expr, variable: Expr, label: str) -> bool:
+        if domain == symbol(f"range of {label}") or domain.name == f"range of {variable.name}":
+            return True
         if domain in _EVERYTHING or (domain.op is Op.POW and domain.args[0] == REALS):
             return True
         if (

@@ -77,7 +77,9 @@ def _numeric(facts: list[Expr], shapes: Shapes) -> list[Expr]:
     ]
 
 
-def _sign_test(statement: Expr, facts: list[Expr], indices: Indices) -> Callable[[Expr], frozenset[int]]:
+def _sign_test(
+    statement: Expr, facts: list[Expr], indices: Indices
+) -> Callable[[Expr], frozenset[int]]:
     shapes = indices.shapes
 
     @cache

@@ -22,7 +22,7 @@ from derive.model.budget import BudgetSpent, tick
 from derive.model.expr import ONE, Expr, Op, multiply
 from derive.model.shapes import Shapes
 
-MAX_RULES = 48
+MAX_RULES = 32
 MAX_WORD = 9  # letters in the left side of a derived rule
 MAX_REWRITES = 20_000
 
@@ -61,7 +61,6 @@ class Rewriter:
         self.symmetric: set[Expr] = set()  # letters that are so although they do not look it
         self.closed: dict[Expr, Word] = {}  # the numbers that are words from a row to a column
         self._rewrites = 0
-        self._completed = 0
         self._known: dict[Term, Polynomial] = {}
 
     def branch(self) -> Rewriter:
@@ -154,38 +153,52 @@ class Rewriter:
 
     def relate(self, zero: Polynomial) -> None:
         for side in (zero, self.transpose(zero)):
-            self._learn(side, longest=None)
+            if rule := self._oriented(self.reduce(side)):
+                self._add(rule)
 
-    def _learn(self, zero: Polynomial, longest: int | None) -> None:
-        zero = self.reduce(zero)
+    def _add(self, rule: Rule) -> None:
+        self.rules.append(rule)
+        self._known = {}
+
+    def _oriented(self, zero: Polynomial) -> Rule | None:
+        """A coefficient that may be zero stays on the left, for a term to match."""
         left = max(zero.terms, key=_term_rank, default=Term())
-        if not left.word or (longest is not None and len(left.word) > longest):
-            return
+        if not left.word:
+            return None
         lead = zero.coefficient(left.word)
+        rest = zero - lead * Polynomial.of(left.word)
         signs = self.signs(lead.tree())
         if signs == {0}:
-            return self._learn(zero - lead * Polynomial.of(left.word), longest)
+            return self._oriented(rest)
         if 0 not in signs:
-            rest, left = zero - lead * Polynomial.of(left.word), Term(left.word)
-        elif below := next((p for term in lead.terms for p in term.scalars if p[1] < 0), None):
-            return self._learn(zero * Polynomial.of((), scaled((), (below,), -1)), longest)
-        else:
-            lead = Polynomial.of(weight=zero.terms[left])
-            rest = zero - lead * Polynomial.of(*left)
-        self.rules.append(Rule(left, -rest * lead.power(-1)))
-        self._known = {}
-        return None
+            return Rule(Term(left.word), -rest * lead.power(-1))
+        if below := [power for term in lead.terms for power in term.scalars if power[1] < 0]:
+            return self._oriented(zero * Polynomial.of((), scaled((), (below[0],), -1)))
+        return Rule(left, Polynomial.of(*left) - zero * Polynomial.of(weight=1 / zero.terms[left]))
 
-    def complete(self) -> None:
-        limit = len(self.rules) + MAX_RULES
-        while self._completed < len(self.rules) < limit:
-            newest = self.rules[self._completed]
-            self._completed += 1
-            found = list(self._closings(newest))
-            for rule in self.rules[: self._completed]:
-                found += [*_overlaps(rule, newest), *_overlaps(newest, rule)]
-            for zero in found:
-                self._learn(zero, MAX_WORD)
+    def complete(self, is_enough: Callable[[], bool]) -> None:
+        """Derive rules, the shortest first, until there are enough or no more."""
+        pending: list[Polynomial] = []
+        for k, rule in enumerate(self.rules):
+            pending += self._consequences(rule, self.rules[: k + 1])
+        for _ in range(MAX_RULES):
+            pending.sort(key=_longest, reverse=True)
+            derived = None
+            while pending and derived is None:
+                zero = self.reduce(pending.pop())
+                derived = self._oriented(zero) if _longest(zero) <= MAX_WORD else None
+            if derived is None:
+                return
+            self._add(derived)
+            if is_enough():
+                return
+            pending += self._consequences(derived, self.rules)
+
+    def _consequences(self, rule: Rule, others: list[Rule]) -> Iterator[Polynomial]:
+        yield from self._closings(rule)
+        for other in others:
+            yield from _overlaps(rule, other)
+            yield from _overlaps(other, rule)
 
     def _closings(self, rule: Rule) -> Iterator[Polynomial]:
         """A left side that ends in a row overlaps each number that starts with that row."""
@@ -197,6 +210,10 @@ class Rewriter:
                 for turn in (closed, self.flip(closed)):
                     if turn[: len(row)] == row:
                         yield rule.relation * Polynomial.of(turn[len(row) :])
+
+
+def _longest(polynomial: Polynomial) -> int:
+    return max((len(term.word) for term in polynomial.terms), default=0)
 
 
 def _overlaps(first: Rule, second: Rule) -> Iterator[Polynomial]:

@@ -6,7 +6,7 @@ Method: expand into a `Polynomial` and reduce it by the `Rewriter`. A sum over e
     identity, which turns gradients and sums of entries back into products.
 Owes: an inverse exists if it is written outside CASES and does not depend on a bound variable.
     Any other is relied on within its own piece or binder only.
-Misses: elementwise functions and symbolic powers, which are letters of their own.
+Misses: elementwise functions, which are letters of their own, and sums of powers.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ class Words:
             for part in fact.args:
                 self.assume(part)
         elif fact.name == "=" and not all(map(self.shapes.is_scalar, fact.args)):
-            self.rewriter.relate(self.expand(fact.args[0]) - self.expand(fact.args[1]))
+            self.rewriter.relate(self._gap(fact))
 
     def learn(self, expr: Expr) -> None:
         """Take in the relations that the parts of `expr` bring with them."""
@@ -80,10 +80,11 @@ class Words:
     def finish(self, expr: Expr) -> None:
         """Derive further relations, with a view to `expr`."""
         if self.thorough and self.rewriter.rules:
-            for part in unconditional(expr):
-                if part.op is Op.MUL and self.shapes.is_scalar(part):
-                    self.expand(part)
-            self.rewriter.complete()
+            self.normal(expr)  # to meet the numbers that rules may overlap
+            self.rewriter.complete(lambda: expr.name == "=" and not self._gap(expr))
+
+    def _gap(self, equation: Expr) -> Polynomial:
+        return self.expand(equation.args[0]) - self.expand(equation.args[1])
 
     def normal(self, expr: Expr) -> Expr:
         if not expr.args or expr.op in _KEPT:
@@ -91,7 +92,7 @@ class Words:
         if expr.op is Op.RELATION and expr.name == "=":
             left, right = expr.args
             shape = self.shapes.of(right if left == ZERO else left)
-            return relation((self.expand(left) - self.expand(right)).tree(shape), "=", ZERO)
+            return relation(self._gap(expr).tree(shape), "=", ZERO)
         if expr.op in _RULES:
             return self.expand(expr).tree(self.shapes.of(expr))
         return self._inside(expr)
@@ -140,6 +141,8 @@ class Words:
     def _power(self, expr: Expr) -> Polynomial:
         base, exponent = expr.args
         count, size = exponent.rational, self.shapes.of(base).rows
+        if count is None and size != ONE:
+            return self._symbolic_power(expr)
         if count is None or abs(count) > _LONGEST_POWER:
             return self._atom(expr)
         if size == ONE:
@@ -161,6 +164,20 @@ class Words:
                 self._powers[factor**-1] = self.inverses.invert(matrix, size)
             matrix = self._powers[factor**-1]
         return self._product([matrix] * abs(int(count)))
+
+    def _symbolic_power(self, expr: Expr) -> Polynomial:
+        """Mᵏ commutes with M, and is Mᵏ⁻¹M if that is written too."""
+        base, exponent = expr.args
+        if expr not in self._powers:
+            matrix, letter = self.expand(base), self._atom(expr)
+            self.rewriter.relate(matrix * letter - letter * matrix)
+            for other in [known for known in self._powers if known.args[0] == base]:
+                steps = (self.expand(exponent) - self.expand(other.args[1])).tree().rational
+                if steps is not None and steps.denominator == 1 and abs(steps) <= _LONGEST_POWER:
+                    low, high = (self._powers[other], letter)[:: 1 if steps > 0 else -1]
+                    self.rewriter.relate(self._product([low, *[matrix] * abs(int(steps))]) - high)
+            self._powers[expr] = letter
+        return self._powers[expr]
 
     def _entry(self, expr: Expr) -> Polynomial:
         whole, *indices = expr.args
