@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 from derive.model.context import Context, Definition
@@ -37,11 +37,12 @@ class Line:
 class Working:
     """A start, and the lines that follow on from it."""
 
+    place: Place
     start: Expr
     section: str
     case: tuple[Expr, ...]
+    lines: list[Line]
     defines: bool = False
-    lines: list[Line] = field(default_factory=list)
 
     @property
     def last(self) -> Expr | None:
@@ -79,8 +80,9 @@ class Derivation:
         if not head.key:
             raise ValueError("only a symbol, a call h(x) or a member z[i] can be defined")
         self._cite(line)
-        definition = Line(_caller(), "=", body, reason, self._citation, Context())
-        self.workings.append(Working(head, self._section, self._case, True, [definition]))
+        place = _caller()
+        lines = [Line(place, "=", body, reason, self._citation, Context())]
+        self.workings.append(Working(place, head, self._section, self._case, lines, defines=True))
         parameters = tuple(arg for arg in head.args if arg.op is Op.SYMBOL)
         self._definitions.append(Definition(head, body, parameters))
         return self
@@ -107,7 +109,8 @@ class Derivation:
     def start(self, expression: object, *, line: int = 0) -> Self:
         """Begin a chain at an expression, or at an equation or inequality to be rearranged."""
         self._cite(line)
-        self._open = Working(from_sympy(expression, self._unknowns), self._section, self._case)
+        start = from_sympy(expression, self._unknowns)
+        self._open = Working(_caller(), start, self._section, self._case, [])
         self.workings.append(self._open)
         return self
 

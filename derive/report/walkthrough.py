@@ -66,24 +66,26 @@ def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iter
 
 
 def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Iterator[Line]:
-    style, faulty = result.verdict.value, is_faulty(result)
-    lead = [(" " * indent, ""), (f"{MARKS[result.verdict]} {style}", style), ("  ", "")]
-    remark = " ".join(result.step.remark.split())
     why = lineage.origin(result) if result.inherited_from else result.reason
     if result.verdict is Verdict.GIVEN and result.advice:  # too common for a line of its own
         why, result = f"{why}; {result.advice}", replace(result, advice="")
-    if remark and not faulty:
-        why = f"({why})"
-    if remark and not faulty and length(lead) + len(f"{remark} {why}") <= width:
-        yield [*lead, (remark + " ", "remark"), (why, "dim")]
-    else:
-        if remark:
-            yield from paragraph(lead, remark, "remark", width)
-        lead = margin_under(lead) if remark else lead
-        yield from paragraph(
-            lead, why, style if faulty else "" if result.obstacle else "dim", width
-        )
-    if faulty and (found := source_of(result)):
-        yield from quoted(*found, indent - 1, style, width)
+    yield from _reasons(result, why, indent, width)
+    if is_faulty(result) and (found := source_of(result)):
+        yield from quoted(*found, indent - 1, result.verdict, width)
     if not result.inherited_from:
         yield from noted(notes(result), " " * (indent + 2), width)
+
+
+def _reasons(result: Result, why: str, indent: int, width: int) -> Iterator[Line]:
+    """The verdict, then the author's reason for the step, then ours for the verdict."""
+    verdict, faulty = result.verdict, is_faulty(result)
+    lead: Line = [(" " * indent, ""), (f"{MARKS[verdict]} {verdict}", verdict), ("  ", "")]
+    style = verdict if faulty else "" if verdict is Verdict.UNCHECKED else "dim"
+    remark = " ".join(result.step.remark.split())
+    if not remark:
+        yield from paragraph(lead, why, style, width)
+    elif not faulty and length(lead) + len(f"{remark} ({why})") <= width:
+        yield [*lead, (remark, "remark"), (f" ({why})", style)]
+    else:
+        yield from paragraph(lead, remark, "remark", width)
+        yield from paragraph(margin_under(lead), why if faulty else f"({why})", style, width)

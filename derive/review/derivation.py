@@ -19,9 +19,10 @@ from derive.diagnosis import explain, judge
 from derive.engine import decide
 from derive.engine.prepare import unfold
 from derive.model.expr import Expr
-from derive.model.report import Report
+from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError, shape_of
+from derive.model.source import Place
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
 from derive.notation import to_text
 from derive.review.guard import Failure, guarded
@@ -92,7 +93,14 @@ def _review(path: str, derivations: Sequence[Derivation], settings: Settings) ->
         titles = [_title(prefix, working) for working in workings]
         steps = [list(_judged_lines(working, settings)) for working in workings]
         chains += explain(steps, titles, seconds=settings.timeout)
-    return Report(path, tuple(chains), title=derivations[0].title if len(derivations) == 1 else "")
+    notices = tuple(
+        Notice(_usable_place(working.place), "no line follows this start, so it is not checked")
+        for derivation in derivations
+        for working in derivation.workings
+        if not working.lines
+    )
+    title = derivations[0].title if len(derivations) == 1 else ""
+    return Report(path, tuple(chains), notices, title=title)
 
 
 def _title(prefix: str, working: Working) -> str:
@@ -103,7 +111,7 @@ def _title(prefix: str, working: Working) -> str:
 def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
     left = side_of(working.start)
     for line in working.lines:
-        place, right = replace(line.place, path=_usable(line.place.path)), side_of(line.expr)
+        place, right = _usable_place(line.place), side_of(line.expr)
         claim = Claim(Step(place, left, line.sign, right, line.reason, line.citation), line.context)
         if working.defines:
             yield claim, Result(claim.step, Verdict.GIVEN, "a definition")
@@ -117,6 +125,10 @@ def side_of(expr: Expr | None) -> Side:
     if expr is None:
         return Side(None, "")
     return Side(expr.transform(copy), to_text(expr))
+
+
+def _usable_place(place: Place) -> Place:
+    return replace(place, path=_usable(place.path))
 
 
 def _usable(path: str) -> str:

@@ -117,3 +117,8 @@ def test_shapes_that_do_not_fit_are_a_mistake():
     (result,) = Derivation().start(wide * theta).equals(theta).check().steps
     assert result.verdict == "wrong"
     assert "shapes" in result.reason
+
+
+def test_a_start_with_nothing_after_it_is_reported():
+    (notice,) = Derivation().start(Eq(x, x + 1)).check().notices
+    assert "not checked" in notice.message

@@ -6,11 +6,7 @@ from typing import Any
 import sympy
 
 from derive.model.context import Shape
-from derive.model.expr import (
-    ZERO,
-    Expr,
-    Op,
-)
+from derive.model.expr import ZERO, Expr, Op
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
 

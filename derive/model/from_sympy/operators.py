@@ -6,11 +6,7 @@ from typing import Any
 import sympy
 
 from derive.model.context import SCALAR, Declaration
-from derive.model.expr import (
-    INFINITY,
-    Expr,
-    Op,
-)
+from derive.model.expr import INFINITY, Expr, Op
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.statements import membership
 from derive.model.from_sympy.unknowns import NotSupported

@@ -30,7 +30,6 @@ SYMPY_SPELLINGS = {
     "mod": "Mod",
     "kronecker": "KroneckerDelta",
 }
-_K = sympy.Dummy("k", integer=True)
 _SYNONYMS: dict[str, Callable[..., Any]] = {
     "asec": lambda x: sympy.acos(1 / x),
     "acsc": lambda x: sympy.asin(1 / x),
@@ -39,7 +38,6 @@ _SYNONYMS: dict[str, Callable[..., Any]] = {
     "frac": lambda x: x - sympy.floor(x),
     "loggamma": lambda x: sympy.log(sympy.gamma(x)),
     "sinc": lambda x: sympy.Piecewise((1, sympy.Eq(x, 0)), (sympy.sin(x) / x, True)),
-    "harmonic": lambda n, power=1: sympy.Sum(1 / _K**power, (_K, 1, n)),
     "Heaviside": lambda x, at_zero=sympy.S.Half: sympy.Piecewise(
         (0, x < 0), (1, x > 0), (at_zero, True), evaluate=False
     ),
@@ -80,9 +78,7 @@ def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
             negative ^= factor.p < 0
             top.append(number(abs(factor.p)))
             bottom.append(number(factor.q))
-        elif (
-            factor.is_Pow and factor.is_commutative and factor.exp.is_Rational and factor.exp.p < 0
-        ):
+        elif _is_reciprocal(factor):
             bottom.append(_power(reader, (factor.base, -factor.exp)))
         elif factor.is_Float and factor < 0:
             negative ^= True
@@ -92,6 +88,13 @@ def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
     numerator, denominator = multiply(top), multiply(bottom)
     quotient = numerator if denominator == ONE else numerator / denominator
     return -quotient if negative else quotient
+
+
+def _is_reciprocal(factor: Any) -> bool:
+    """A factor that does not commute has to keep its place."""
+    return bool(
+        factor.is_Pow and factor.is_commutative and factor.exp.is_Rational and factor.exp.p < 0
+    )
 
 
 def _power(reader: Reader, args: Sequence[Any]) -> Expr:

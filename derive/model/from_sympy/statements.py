@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from derive.model.expr import (
-    INFINITY,
-    Expr,
-    Op,
-)
+from derive.model.expr import INFINITY, Expr, Op
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.scalars import constant
 from derive.model.from_sympy.unknowns import NotSupported
