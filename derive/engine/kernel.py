@@ -12,13 +12,14 @@ from derive.engine.domain import requirements
 from derive.engine.leniency import natural_conditions
 from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
-from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus
+from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus, by_sympy
 from derive.model.budget import BudgetSpent, OutOfTime
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
 
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
+_STAGES = ((Effort.GLANCE, (by_algebra, by_calculus)), (Effort.SEARCH, (by_sympy,)))
 
 
 def decide(statement: Expr, context: Context) -> Outcome:
@@ -46,26 +47,22 @@ def _granted(problem: Problem, context: Context) -> list[Expr]:
 
 
 def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
+    """A glance and the quick provers; then a search for a counterexample; and only then SymPy."""
     statement, natural = problem.statement, problem.context.assuming(*granted)
-    evidence = examine(statement, natural, Effort.GLANCE)
-    if evidence.counterexample:
-        return Refuted(evidence.counterexample)
-    if granted and not evidence.witnessed:
-        return _decide(problem, [])
     spent = None
+    for effort, provers in _STAGES:
+        evidence = examine(statement, natural, effort)
+        if evidence.counterexample and not logic.is_general_solution(statement):
+            return Refuted(evidence.counterexample)
+        if granted and not evidence.witnessed:
+            return _decide(problem, [])
+        for prover in provers if evidence.witnessed and not evidence.suspect else ():
+            try:
+                if proof := _proof(prover, problem, granted):
+                    return proof
+            except BudgetSpent as error:
+                spent = error
     try:
-        if evidence.witnessed and (proof := _proof(by_algebra, problem, granted)):
-            return proof
-    except OutOfTime:
-        raise
-    except BudgetSpent as error:
-        spent = error
-    evidence = examine(statement, natural, Effort.SEARCH)
-    if evidence.counterexample:
-        return Refuted(evidence.counterexample)
-    try:
-        if evidence.witnessed and (proof := _proof(by_calculus, problem, granted)):
-            return proof
         if counterexample := _refutation(statement, natural):
             return Refuted(counterexample)
     except BudgetSpent as error:
@@ -85,8 +82,8 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr]) -> Proved | No
         return prover(problem.statement, problem.context.assuming(*conditions))
 
     # A failed call to SymPy is too slow to make twice.
-    method = attempt(granted) if prover is by_calculus else attempt([])
-    needed = granted if prover is by_calculus else []
+    method = attempt(granted) if prover is by_sympy else attempt([])
+    needed = granted if prover is by_sympy else []
     if not method and granted and not needed:
         method, needed = attempt(granted), granted
     if not method:

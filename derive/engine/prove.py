@@ -25,9 +25,13 @@ def by_algebra(statement: Expr, context: Context) -> str | None:
     return None
 
 
-def by_calculus(statement: Expr, context: Context) -> str | None:
+def by_calculus(statement: Expr, context: Context, with_sympy: bool = False) -> str | None:
     if statement.op is Op.RELATION and statement.has(*ANALYTIC):
         for goal, scalars in lower(statement, context):
-            if method := calculus.prove(goal, scalars):
+            if method := calculus.prove(goal, scalars, with_sympy):
                 return method
     return None
+
+
+def by_sympy(statement: Expr, context: Context) -> str | None:
+    return by_calculus(statement, context, with_sympy=True)

@@ -3,6 +3,7 @@
 A line is `statement`, or `statement ; fact ; fact`. Each rule stands beside the edge it must keep to.
 """
 
+# ruff: noqa: E501
 import pytest
 
 from derive.engine import holds
@@ -84,6 +85,8 @@ f(x + y) = f(1) ; x + y = 1
 \sum_{i=1}^n (\max(x_i, 0) + \min(x_i, 0)) = \sum_{i=1}^n x_i
 \sum_{k=0}^{n-1} r^k = \frac{1-r^n}{1-r} ; n \ge 0
 \sum_{k=1}^n \frac{1}{k(k+1)} = 1 - \frac{1}{n+1} ; n \ge 0
+\sum_{k=2}^n \frac{1}{k(k-1)} = 1 - \frac{1}{n} ; n \ge 2
+(930249+416020\sqrt{5})^{1/30} - (930249-416020\sqrt{5})^{1/30} = 1
 \sum_{k=1}^n k \cdot k! = (n+1)! - 1 ; n \ge 0
 \sum_{k=0}^\infty a_k = a_0 + \sum_{k=0}^\infty a_{k+1}
 \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i
@@ -146,6 +149,10 @@ y^2 = y ; y \in \{-1, 0, 1\}
 \infty - \infty = 0
 x^2 > x ; x > 0
 x^2 > 0
+\sqrt{10^{60} + 1} + \sqrt{10^{60} - 1} = 2 \cdot 10^{30}
+\binom{n}{k} \ne 0 ; n \ge 0
+\prod_{i=1}^n \sqrt{x_i} > 0
+\begin{cases} 1 & x^{n-1} = 0 \\ 0 & \text{otherwise} \end{cases} = \begin{cases} 1 & x^n = 0 \\ 0 & \text{otherwise} \end{cases} ; n \in \mathbb{N}
 x \ge 1 ; x > 0
 xy > 0 ; x + y > 0
 """

@@ -1,17 +1,17 @@
 """Whether a constant built from radicals, or from cosines of fractions of π, is exactly 0.
 
-Method: resultants give a polynomial that the constant satisfies. Its other roots have a least
-size, so an enclosure smaller than that can only hold 0.
+Method: the conjugates of a nonzero algebraic integer multiply to at least 1 in size. So a bound on
+them all gives the constant a least size, and an enclosure smaller than that can only hold 0.
 """
 
-from flint import arb, fmpq
+from math import lcm, prod
+
+from flint import arb
 
 from derive.engine.algebra.field import Field
 from derive.engine.algebra.form import Atom, Form, Kind
 from derive.engine.numeric import enclose
-from derive.model.budget import tick
 
-MAX_DEGREE = 2048
 MAX_BITS = 1 << 16
 
 
@@ -24,28 +24,28 @@ def is_algebraic(atom: Atom) -> bool:
 def vanishes(field: Field, constant: Form) -> bool:
     tree = field.expression(constant)
     ball = enclose(tree, 128)
-    if ball is None or not ball.contains(0) or len(field.atoms) == field.capacity:
+    if ball is None or not ball.contains(0):
         return False
-    unknown = field.context.gen(0)  # no atom has taken it yet
-    polynomial, degree = unknown - constant.top, 1
-    for atom in reversed(field.atoms):
-        if polynomial.degrees()[atom.position]:
-            tick()
-            relation = next((r for r in field.relations if _defines(field, r, atom)), None)
-            if (
-                relation is None
-                or (degree := degree * relation.degrees()[atom.position]) > MAX_DEGREE
-            ):
-                return False
-            polynomial = polynomial.resultant(relation, atom.position)
-    if polynomial.is_zero() or not polynomial.monomial(len(polynomial) - 1)[0]:
-        return False
-    *higher, lowest = (abs(fmpq(coefficient)) for coefficient in polynomial.coeffs())
-    least = lowest / (lowest + max(higher, default=fmpq(0)))  # Cauchy's bound
-    bits = 2 * int(least.height_bits()) + 128
-    ball = enclose(tree, bits) if bits <= MAX_BITS else None
-    return ball is not None and bool(abs(ball) < arb(least))
+    atoms = dict.fromkeys(atom for atom in constant.nested_atoms() if is_algebraic(atom))
+    degree = prod(atom.order or int(atom.args[0].lead.q) for atom in atoms)
+    multiplier, size = _measure(constant)
+    bits = degree * (multiplier * size).bit_length()
+    ball = enclose(tree, bits + 128) if bits <= MAX_BITS else None
+    return ball is not None and bool(abs(ball) < arb(2) ** -bits)
 
 
-def _defines(field: Field, relation: object, atom: Atom) -> bool:
-    return field.polynomial(relation).atoms[-1] is atom
+def _measure(polynomial: Form) -> tuple[int, int]:
+    """A multiplier that makes it an algebraic integer, and a bound on each of its conjugates."""
+    multiplier, size = 1, 0
+    for coefficient, monomial in polynomial.terms:
+        parts = [(_measure_atom(atom), power) for atom, power in monomial]
+        multiplier = lcm(multiplier, int(coefficient.q) * prod(m**k for (m, _), k in parts))
+        size += int(abs(coefficient).ceil()) * prod(s**k for (_, s), k in parts)
+    return multiplier, size
+
+
+def _measure_atom(atom: Atom) -> tuple[int, int]:
+    if atom.kind is Kind.COS:
+        return 2, 1
+    multiplier, size = _measure(atom.args[0])
+    return multiplier, 1 << -(-size.bit_length() // atom.order)

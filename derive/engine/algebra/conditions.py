@@ -16,6 +16,8 @@ from derive.model.expr import INFINITY, ZERO, Expr, Op, function, relation
 
 
 def sign(field: Field, form: Form) -> Form:
+    if field.has_removable_pole(form):
+        raise NotScalar
     allowed = signs(field, form)
     if not allowed >= NONZERO:
         return (-is_zero(field, form) + 1) * (max(allowed, key=abs))
@@ -37,6 +39,8 @@ def sign(field: Field, form: Form) -> Form:
 
 
 def is_zero(field: Field, form: Form) -> Form:
+    if field.has_removable_pole(form):
+        raise NotScalar
     summed = any(atom.name in field.dummies and atom.integer for atom in form.atoms)
     # The sum will solve for its index, which is cheaper than asking for a sign.
     if form.is_zero or (not summed and 0 not in signs(field, form)):

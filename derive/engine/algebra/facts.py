@@ -88,7 +88,7 @@ def _is_about(scope: Scope, form: Form) -> bool:
 
 def _equate(scope: Scope, zero: Form) -> None:
     field = scope.field
-    if zero.is_zero or not _is_about(scope, zero.numerator):
+    if zero.is_zero or field.has_removable_pole(zero) or not _is_about(scope, zero.numerator):
         return
     if zero.numerator.is_number:
         raise Undefined
@@ -148,7 +148,7 @@ def _compare(scope: Scope, fact: Expr) -> None:
 
 def restrict(scope: Scope, form: Form, allowed: Signs) -> None:
     field = scope.field
-    if not _is_about(scope, form):
+    if field.has_removable_pole(form) or not _is_about(scope, form):
         return
     scale, factors = form.factors
     if not factors and not of_number(scale) & allowed:

@@ -102,6 +102,9 @@ class Field(Ring):
         self.root = self.scope({})
         self.dummies: dict[str, Dummy] = {}
         self.sums: dict[Hashable, Form] = {}
+        # Atoms that can be 0 or ∞ in a denominator of ours, though the author's expression is
+        # defined: xⁿ⁻¹ is xⁿ/x. Identities then hold by continuity, but a test for 0 does not.
+        self.removable: set[Atom] = set()
         # What the facts say.
         self.solved: dict[Atom, Form] = {}
         self.choices: dict[Atom, tuple[Expr, ...]] = {}
@@ -116,6 +119,9 @@ class Field(Ring):
         if key not in self._scopes:
             self._scopes[key] = Scope(self, values)
         return self._scopes[key]
+
+    def has_removable_pole(self, form: Form) -> bool:
+        return not self.removable.isdisjoint(form.denominator.atoms)
 
     def forget(self) -> None:
         """Drop remembered forms, which a new equation leaves true but no longer canonical."""

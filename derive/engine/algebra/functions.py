@@ -121,7 +121,12 @@ def _binomial(field: Field, n: Form, k: Form) -> Form:
             return product(field, [(n - j) / (j + 1) for j in range(int(count.lead.p))])
     if not natural:
         return opaque(field, "binomial", n, k)
-    return _gamma(field, n + 1) / (_gamma(field, k + 1) * _gamma(field, n - k + 1))
+    found = _gamma(field, n + 1)
+    for count in (k + 1, n - k + 1):
+        found /= (divisor := _gamma(field, count))
+        if signs(field, count) != POSITIVE:
+            field.removable.update(divisor.atoms)
+    return found
 
 
 def _floor(field: Field, x: Form) -> Form:

@@ -254,6 +254,13 @@ def _power_atom(field: Field, base: Form, exponent: Form) -> Form:
 def power(field: Field, base: Form, exponent: Form) -> Form:
     if exponent.is_number and exponent.is_integer:
         return integer_power(field, base, int(exponent.lead.p))
+    found = _general_power(field, base, exponent)
+    if not (exponent.is_number or found.is_polynomial) and 0 in signs(field, base):
+        field.removable.update(found.denominator.atoms)
+    return found
+
+
+def _general_power(field: Field, base: Form, exponent: Form) -> Form:
     if base.is_zero:
         if signs(field, exponent) == NEGATIVE:
             raise Undefined
@@ -304,9 +311,8 @@ def _split_power(field: Field, base: Form, exponent: Form) -> Form:
 
 def root(field: Field, base: Form, degree: Form) -> Form:
     if degree.is_number and degree.is_integer and degree.lead.p % 2 and base.is_real:
-        if base.is_zero:
-            return base
-        return base * exp(field, log_abs(field, base) * (1 / degree.lead - 1))
+        sign = field.root.normal(function("sign", field.expression(base)))
+        return sign * power(field, absolute(field, base), field.one / degree)
     if degree.is_number or signs(field, base) <= NONNEGATIVE:
         return power(field, base, field.one / degree)
     return field.intern(Kind.APPLIED, "root", (base, degree), lambda *a: Expr(Op.ROOT, a))

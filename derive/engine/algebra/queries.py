@@ -94,8 +94,7 @@ class Algebra:
                 return [[]]
             if goal.is_case:
                 signs.read_pending(field)
-            proposed = (strategy(field, goal.expr, rest) for strategy in zero.STRATEGIES)
-            return [goals for goals in proposed if goals] if depth else []
+            return list(filter(None, zero.plans(field, goal.expr, rest))) if depth else []
 
         try:
             options = self._run(plans)

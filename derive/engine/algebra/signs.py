@@ -33,7 +33,9 @@ OF_RELATION = {
 
 MAX_BOUNDS_COMBINED = 3
 MAX_COMBINATIONS = 80
-MAX_TERMS = 60
+MAX_TERMS = 40
+MAX_QUADRATIC_TERMS = 10
+MAX_QUESTIONS = 400
 
 
 def times(a: Signs, b: Signs) -> Signs:
@@ -58,14 +60,16 @@ def signs(field: Field, form: Form) -> Signs:
     if form.is_number:
         return of_number(form.lead)
     if not form.is_polynomial:
-        return times(signs(field, form.numerator), signs(field, form.denominator) - NULL) or ANY
+        below = signs(field, form.denominator) - NULL
+        found = times(signs(field, form.numerator), below) or ANY
+        return found | NULL if field.has_removable_pole(form) else found
     if not form.is_real:
         return NONZERO if form.key in field.nonzero else ANY
     if form.key not in field.signs:
         field.signs[form.key] = found = ANY  # what a circular argument gets
         for argument in (_by_terms, _by_value, _by_factors, _by_bounds, _by_root, _by_discriminant):
             found &= argument(field, form)
-            if len(found) <= 1 or len(form.top) > MAX_TERMS:
+            if len(found) <= 1 or len(form.top) > MAX_TERMS or len(field.signs) > MAX_QUESTIONS:
                 break
         field.signs[form.key] = found or ANY
     return field.signs.get(form.key, ANY)
@@ -98,7 +102,7 @@ def _of_monomial(field: Field, monomial: Monomial) -> Signs:
 def _of_atom(field: Field, atom: Atom) -> Signs:
     if not atom.real:
         return ANY
-    if atom.kind is Kind.EXP and not any(a.kind is Kind.LOG for a in atom.args[0].atoms):
+    if atom.kind is Kind.EXP and not _bases(atom):
         return POSITIVE
     read_pending(field)
     if atom not in field.signs:
@@ -111,12 +115,15 @@ def _of_atom(field: Field, atom: Atom) -> Signs:
     return field.signs.get(atom, ANY)
 
 
+def _bases(exponential: Atom) -> list[Form]:
+    """A power of |f| is written as an exponential of log|f|, even where f is 0."""
+    return [atom.args[0] for atom in exponential.args[0].nested_atoms() if atom.kind is Kind.LOG]
+
+
 def _by_meaning(field: Field, atom: Atom) -> Signs:
     match atom.kind, atom.name:
         case Kind.EXP, _:
-            # A power of |f| is written as an exponential of log|f|, even where f is 0.
-            bases = [a.args[0] for a in atom.args[0].atoms if a.kind is Kind.LOG]
-            return NONNEGATIVE if any(0 in signs(field, base) for base in bases) else POSITIVE
+            return NONNEGATIVE if any(0 in signs(field, f) for f in _bases(atom)) else POSITIVE
         case ((Kind.ROOT | Kind.ABS), _):
             return raised(signs(field, atom.args[0]), 2)
         case Kind.IS_ZERO, _:
@@ -206,7 +213,7 @@ def _by_root(field: Field, form: Form) -> Signs:
 
 def _by_discriminant(field: Field, form: Form) -> Signs:
     for atom in form.atoms:
-        if form.degree(atom) == 2 and len(form.top) > 2:
+        if form.degree(atom) == 2 and 2 < len(form.top) <= MAX_QUADRATIC_TERMS:
             c, b, a = (part.top for part in form.coefficients(atom))
             if (lead := signs(field, field.polynomial(a))) in (POSITIVE, NEGATIVE):
                 return times(

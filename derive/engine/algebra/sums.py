@@ -49,7 +49,8 @@ def total(field: Field, body: Form, index: Dummy, *, shift: bool = True) -> Form
 
 def _of_term(field: Field, term: Form, index: Dummy, shift: bool) -> Form:
     """Each rule fails with `Undefined` if it would evaluate the term at a pole."""
-    for rule in (_by_delta, _by_steps, _by_formula, _shifted if shift else None, _from_one):
+    shifted = _shifted if shift else None
+    for rule in (_by_delta, _by_steps, _by_formula, shifted, _from_one, _from_start):
         try:
             if rule and (found := rule(field, term, index)) is not None:
                 return found
@@ -175,27 +176,40 @@ def _shifted(field: Field, term: Form, index: Dummy) -> Form | None:
 
 
 def _from_one(field: Field, term: Form, index: Dummy) -> Form | None:
+    return _from_origin(field, term, index, field.one)
+
+
+def _from_start(field: Field, term: Form, index: Dummy) -> Form | None:
+    """For a term with a pole below its range, such as 1/(k − 1)."""
+    low = index.domain.low
+    return _from_origin(field, term, index, low) if low is not None and low.is_number else None
+
+
+def _from_origin(field: Field, term: Form, index: Dummy, origin: Form) -> Form | None:
+    """A difference of sums from `origin` to ends with no constant term, and single terms."""
     low, high, length = index.domain.low, index.domain.high, index.domain.length
     if low is None or high is None or length is None:
         return None
     if length.is_number and length.lead <= MAX_WRITTEN_OUT:
         return _written_out(field, term, index, low, int(length.lead.floor()))
-    if ((low - 1).is_zero and not high.offset) or not is_nonnegative(field, length):
+    starts_there = (low - origin).is_zero
+    if (starts_there and not high.offset) or not is_nonnegative(field, length):
         return None
-    parts = []
-    for end in (high, low - 1):
-        extra = int(end.offset.floor())
+    found = field.zero
+    for end, direction in [(high, 1)] if starts_there else [(high, 1), (low - 1, -1)]:
+        extra = int((end - origin + 1 if end.is_number else end).offset.floor())
         base = end - extra
         # An outer index as the lower end shows that the outer range is not empty.
-        natural = is_nonnegative(field, base) or all(
-            is_nonnegative(field, gap) for gap in (base - low + 1, low - 1)
+        forward = is_nonnegative(field, base - origin + 1) or all(
+            is_nonnegative(field, gap) for gap in (base - low + 1, low - origin)
         )
-        if abs(extra) > MAX_PEELED or end.offset != extra or not natural:
+        if abs(extra) > MAX_PEELED or base.offset.q != 1 or not forward:
             return None
         start = base + (min(extra, 0) + 1)
         peeled = _written_out(field, term, index, start, abs(extra)) * (1 if extra > 0 else -1)
-        parts.append(_resummed(field, term, index, integers(field, field.one, base), None) + peeled)
-    return parts[0] - parts[1]
+        rest = _resummed(field, term, index, integers(field, origin, base), None)
+        found += (rest + peeled) * direction
+    return found
 
 
 def _written_out(field: Field, term: Form, index: Dummy, start: Form, count: int) -> Form:

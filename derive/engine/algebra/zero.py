@@ -7,7 +7,7 @@ Owes: nothing.
 Misses: whatever takes more goals than the caller allows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -141,7 +141,7 @@ def _by_cases(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
     return None
 
 
-def _by_terms(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+def _by_terms(field: Field, rest: Form) -> list[Goal] | None:
     """A sum is 0 if each of its terms is, which may take cases of its own."""
     for atom, body, others in _operator_groups(field, rest):
         if atom.kind is not Kind.SUM:
@@ -161,7 +161,7 @@ def _by_terms(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
     return None
 
 
-def _by_squaring(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+def _by_squaring(field: Field, rest: Form) -> list[Goal] | None:
     """a + b√c is 0 if a² = b²c and the two terms cannot share a sign."""
     for atom in reversed(rest.atoms):
         if atom.kind in (Kind.ROOT, Kind.ABS) and atom.order == 2 and atom.free and rest.is_real:
@@ -172,7 +172,7 @@ def _by_squaring(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
     return None
 
 
-def _by_induction(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
     for atom in rest.atoms:
         if atom.kind is not Kind.SUM or rest.degree(atom) != 1:
             continue
@@ -199,5 +199,9 @@ def _by_induction(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
     return None
 
 
-Strategy = Callable[[Field, Expr, Form], list[Goal] | None]
-STRATEGIES: tuple[Strategy, ...] = (_by_domain, _by_cases, _by_squaring, _by_terms, _by_induction)
+def plans(field: Field, expr: Expr, rest: Form) -> Iterator[list[Goal] | None]:
+    """Lists of goals; to reach all of any one list is to show that `expr` is 0."""
+    yield from (strategy(field, expr, rest) for strategy in (_by_domain, _by_cases))
+    jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
+    if not (jumps and field.removable):
+        yield from (strategy(field, rest) for strategy in (_by_squaring, _by_terms, _by_induction))
