@@ -6,6 +6,7 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, runs
 from derive.latex.grammar.brackets import pair_bars, pair_brackets
 from derive.latex.grammar.scope import Scope
+from derive.latex.grammar.tree import at
 from derive.latex.tokens import (
     MAX_NESTING,
     TIGHT,
@@ -34,6 +35,11 @@ class Place(Enum):
 
 
 def arrange(tokens: Tokens, scope: Scope, place: Place = Place.LINE) -> list[Token]:
+    with scope.deeper(tokens):
+        return _arranged(tokens, scope, place)
+
+
+def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
     tokens = pair_brackets(tokens, scope.choices)
     output: list[Token] = []
     index = 0
@@ -88,9 +94,9 @@ def _upright(token: Token, place: Place) -> Tokens:
     return [token._replace(kind=Kind.WORD, text=name)]
 
 
-def _script(tokens: Tokens, at: int, scope: Scope) -> tuple[Tokens, int]:
+def _script(tokens: Tokens, index: int, scope: Scope) -> tuple[Tokens, int]:
     """What a ^, _ or ** applies to, and where that ends."""
-    mark, start = tokens[at], at + 1
+    mark, start = tokens[index], index + 1
     if start == len(tokens):
         raise ReadError(f"nothing follows {mark.text}", mark.start)
     first = tokens[start]
@@ -122,12 +128,10 @@ def _is_whole(tokens: Tokens, start: int, scope: Scope) -> bool:
 def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
     """Where a script ends in plain text, which has no braces: x^-10, x_max, 2**3**x."""
     end = start
-    while True:
-        end += tokens[end].mark == "-" and end + 1 < len(tokens)
-        kind = tokens[end].kind
-        end += 1
-        while end < len(tokens) and tokens[end].gap == TIGHT and _continues(kind, tokens, end):
-            end += 1
+    for _ in range(MAX_NESTING):
+        end = _typed_operand_end(
+            tokens, end + (tokens[end].mark == "-" and end + 1 < len(tokens)), place
+        )
         if (
             place is Place.SUBSCRIPT
             or end + 1 >= len(tokens)
@@ -135,16 +139,21 @@ def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
         ):
             return end
         end += 1
-        if end > start + 2 * MAX_NESTING:
-            raise ReadError(TOO_DEEP, tokens[start].start)
+    raise ReadError(TOO_DEEP, tokens[start].start)
 
 
-def _continues(kind: Kind, tokens: Tokens, index: int) -> bool:
-    token = tokens[index]
+def _typed_operand_end(tokens: Tokens, start: int, place: Place) -> int:
+    kind = tokens[start].kind
     if kind is Kind.NUMBER:
-        return token.kind is kind or (token.mark == "." and index + 1 < len(tokens))
-    is_call = token.is_group("()") and tokens[index - 2].kind is Kind.LETTER
-    return kind is Kind.LETTER and (token.kind is kind or is_call)
+        return runs.run_end(tokens, start, lambda token: token.kind is kind or token.mark == ".")
+    if kind is not Kind.LETTER:
+        return start + 1
+    end = runs.run_end(tokens, start, lambda token: token.kind is kind)
+    word, after = spelled(tokens[start:end]), at(tokens, end)
+    is_indices = place is Place.SUBSCRIPT and set(word) <= lexicon.INDEX_LETTERS
+    if after.mark == "_" or not (len(word) > 2 or is_indices or word == "pi"):
+        return start + 1  # w_ix_i, a_nx^n
+    return end + (place is Place.SUPERSCRIPT and after.is_group("()"))
 
 
 def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> None:
@@ -160,7 +169,11 @@ def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> No
     if base.sup and sup and _is_label(base.sup):
         base, sup = base._replace(sup=()), [*base.sup, *sup]
     elif (base.sub and sub) or (base.sup and (sup or primes) and not _is_label(base.sup)):
+        if base.is_group("()") and len(base.inside) == 1 and base.inside[0].start == base.start:
+            raise ReadError("three scripts of a kind are not read", mark.start)
         base = merged(Kind.GROUP, "()", base, base, [base])
+    if base.primes + primes > MAX_NESTING:
+        raise ReadError(TOO_DEEP, mark.start)
     whole = merged(base.kind, base.text, base, last)
     output[-1] = base._replace(
         start=whole.start,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import calls, functions, lexicon, symbols
+from derive.latex.grammar import calls, functions, lexicon, symbols, vectors
 from derive.latex.grammar.tree import (
     Parsed,
     at,
@@ -70,17 +70,22 @@ def _differentiated(p: Parser, body: Expr, marker: Token, bottom: Tokens, writte
     if len(variables) == 2 and variables[1] == Expr(Op.TRANSPOSE, (variables[0],)):  # a Hessian
         variables[1] = variables[0]
     for variable in reversed(variables):
-        body = _derivative(body, variable, written, "d" if marker.text == "d" else "∂")
+        body = _derivative(p, body, variable, written, "d" if marker.text == "d" else "∂")
     return body
 
 
-def _derivative(body: Expr, variable: Expr, written: Tokens, style: str) -> Expr:
+def _derivative(p: Parser, body: Expr, variable: Expr, written: Tokens, style: str) -> Expr:
     core = (
         variable.args[0] if variable.op is Op.POW and variable.args[1].op is Op.NUMBER else variable
     )
     if core.op not in _VARIABLES:
         return operator("∂", (body, variable), written)
-    return node(Op.DERIVATIVE, (body, variable), written, style=style)
+    may_be_jacobian = vectors.is_vector(p, variable) and written[0].mark != "∇"
+    note = "derivatives by vectors are laid out the other way"
+    is_transposed = may_be_jacobian and p.choices.pick("layout", note, about="all")
+    return node(
+        Op.DERIVATIVE, (body, variable), written, "transposed" if is_transposed else "", style
+    )
 
 
 def applied(p: Parser, tokens: Tokens, start: int) -> Parsed:
@@ -116,7 +121,7 @@ def applied(p: Parser, tokens: Tokens, start: int) -> Parsed:
     for each in (
         variable.args if variable.op is Op.MUL and token.text == "∂" else [variable]
     ) * int(order):
-        body = _derivative(body, each, written, "∂")
+        body = _derivative(p, body, each, written, "∂")
     return body, end
 
 

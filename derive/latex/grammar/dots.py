@@ -21,7 +21,7 @@ _SHOWN_FOR_INFINITE = 3  # with fewer terms, trailing dots may stand for anythin
 
 class _Run(NamedTuple):
     body: Expr
-    index: Expr
+    counter: Expr
     low: Expr
     high: Expr
     start: int  # the items that it replaces
@@ -37,7 +37,7 @@ def folded(op: Op, items: list[Expr]) -> list[Expr]:
             break
         first, last = items[run.start].span, items[run.end - 1].span
         span = Span(first.start, last.end) if first and last else None
-        whole = Expr(op, (run.body, run.index, Expr(Op.RANGE, (run.low, run.high))), span=span)
+        whole = Expr(op, (run.body, run.counter, Expr(Op.RANGE, (run.low, run.high))), span=span)
         items = [*items[: run.start], whole, *items[run.end :]]
     return items
 

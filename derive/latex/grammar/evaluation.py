@@ -39,7 +39,7 @@ def evaluated(p: Parser, body: Expr, written: Tokens) -> Expr:
             body = binder(Op.AT, body, p.expression(name, bar), p.expression(point, bar), written)
         return body
     if not bar.sup or len(settings) > 1:
-        return operator("|", (body, *sums.annotations(p, bar)), written)
+        return operator("|", (body, *sums.script_operands(p, bar)), written)
     ends = bound(p, bar.sub, bar), bound(p, bar.sup, bar)
     named = settings[0][0] if len(settings[0]) == 2 else ()
     variable = p.expression(named, bar) if named else _variable(p, body, ends)

@@ -44,7 +44,7 @@ def standard(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     if name in _OPTIMA and (token.sub or not is_bracketed):
         end = term_end(tokens, start + 1) if is_bracketed else len(tokens)
         body = p.expression(tokens[start + 1 : end], token)
-        return operator(name, (body, *sums.annotations(p, token)), tokens[start:end]), end
+        return operator(name, (body, *sums.script_operands(p, token)), tokens[start:end]), end
     argument, end = argument_of(p, tokens, start)
     written = tokens[start:end]
     items = [item for side in calls.arguments(p, argument) for item in side]
@@ -77,7 +77,7 @@ def _applied(p: Parser, name: str, items: list[Expr], written: Tokens) -> Expr:
     ):
         return operator(
             name + "'" * token.primes,
-            (*items, *sums.annotations(p, token._replace(sup=()))),
+            (*items, *sums.script_operands(p, token._replace(sup=()))),
             written,
         )
     if function == "sqrt":
@@ -100,7 +100,7 @@ def argument_of(p: Parser, tokens: Tokens, start: int) -> tuple[Token, int]:
     end = start + 2
     if not first.is_group(*_BRACKETS):
         end = _reach(p, tokens, start)
-    elif at(tokens, end).mark == "!":
+    elif at(tokens, end).mark == "!" and name in ("log", "ln"):
         end += 1
     elif _has_factor_after(name, tokens, end):
         end += p.choices.pick(

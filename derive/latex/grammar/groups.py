@@ -46,7 +46,7 @@ def group(p: Parser, tokens: Tokens, start: int) -> Parsed:
     if argument.is_group("()") and token.kind is Kind.GROUP and _is_function(p, value):
         return operator(
             "apply",
-            (value, p.expression(argument.inside, argument), *sums.annotations(p, argument)),
+            (value, p.expression(argument.inside, argument), *sums.script_operands(p, argument)),
             [token, argument],
         ), start + 2
     return value, start + 1
@@ -116,7 +116,7 @@ def _norm(p: Parser, token: Token) -> Expr:
     inside = p.expression(token.inside, token)
     if spelled(token.sub) in _NORMS:
         return node(Op.NORM, [inside], [token], _NORMS[spelled(token.sub)])
-    return operator("norm", (inside, *sums.annotations(p, token._replace(sup=()))), [token])
+    return operator("norm", (inside, *sums.script_operands(p, token._replace(sup=()))), [token])
 
 
 def _bracketed(p: Parser, token: Token) -> Expr:

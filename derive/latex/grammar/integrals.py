@@ -71,7 +71,7 @@ def integral(p: Parser, tokens: Tokens, start: int) -> Parsed:
     if index is None:
         end = term_end(tokens, start + 1)
         body = p.expression(tokens[start + 1 : end], sign)
-        return operator(sign.text, (body, *sums.annotations(p, sign)), tokens[start:end]), end
+        return operator(sign.text, (body, *sums.script_operands(p, sign)), tokens[start:end]), end
     before, measure, after = _cut(p, tokens, start, index)
     end = _reach(
         p, tokens, start, after, measure, is_first=not before or tokens[index].kind is Kind.COMMAND
@@ -131,7 +131,7 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
     variable = p.expression(measure[1:], measure[0])
     if sign.text == "∮" or measure[0].sup or (sign.sup and not sign.sub):
         name = sign.text + spelled(measure[0].sup)
-        return operator(name, (body, variable, *sums.annotations(p, sign)), written)
+        return operator(name, (body, variable, *sums.script_operands(p, sign)), written)
     if sign.sup:
         over = Expr(Op.RANGE, (bound(p, sign.sub, sign), bound(p, sign.sup, sign)))
     elif sign.sub:

@@ -29,8 +29,7 @@ from derive.latex.grammar.tree import (
     operator,
     unexpected,
 )
-from derive.latex.tokens import MAX_NESTING, THIN, TOO_DEEP, Kind, ReadError, Token, Tokens
-from derive.model.budget import tick
+from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens
 from derive.model.expr import Expr, Op, number
 
 _PLAIN_TIMES = {"·": "·", "*": "·", ".": "·", "×": "×"}
@@ -43,7 +42,6 @@ class Parser:
         self.choices = scope.choices
         self.heads: dict[int, tuple[Token, Head]] = {}
         self.enclosing: list[str] = []  # the indices of the sums around this place
-        self._depth = 0
 
     def expression(self, tokens: Tokens, within: Token) -> Expr:
         """Anything: a statement, a list or a value. `within` is blamed if there is nothing."""
@@ -147,14 +145,10 @@ class Parser:
         return first, index
 
     def factor(self, tokens: Tokens, start: int) -> Parsed:
-        tick()
-        self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise ReadError(TOO_DEEP, at(tokens, start).start)
-        value, end = self._primary(tokens, start)
+        with self.scope.deeper(tokens[start : start + 1]):
+            value, end = self._primary(tokens, start)
         while (mark := at(tokens, end).mark) in ("!", "%", "°"):
             value, end = self._postfix(value, mark, tokens, start, end)
-        self._depth -= 1
         return value, end
 
     def _postfix(self, value: Expr, mark: str, tokens: Tokens, start: int, index: int) -> Parsed:

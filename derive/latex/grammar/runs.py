@@ -31,8 +31,9 @@ _KNOWN = (
     | lexicon.SHORT_WORDS
     | {name for name in (*lexicon.MOMENTS, *lexicon.MEASURES, "mod") if len(name) > 1}
 )
+_LONGEST_WORD = 40
 _EMBEDDED = re.compile("(?:arc)?(?:sin|cos|tan)h?|sec|csc|cot|log|ln|exp|sqrt")
-_WORD = re.compile(r"(?=.*[aeiou])(?!.{0,3}d[r-z]$)(?:[A-Z]?[a-z]{2,})+")
+_WORD = re.compile(r"(?=.*[aeiou])(?!.{0,3}d[r-z]$)[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouys]{3}|^i[jkw]|[^aeiou][xzq]|[xzq][^aeiouptc]")
 
 
@@ -50,6 +51,8 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
             text, ends = text + "_", [*ends, index]
         text += character
         ends.append(index + 1)
+        if text[-4:].count(",") > 1:  # a list, not thousands
+            break
     match = (_INSIDE if listed else _OUTSIDE).match(text)
     if match is None or match.end() > MAX_DIGITS:
         raise ReadError(f"not a number of at most {MAX_DIGITS} digits", tokens[start].start)
@@ -63,7 +66,7 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
 def _scientific(value: Token, tokens: Tokens, start: int, scope: Scope) -> tuple[Token, int]:
     if start == len(tokens) or tokens[start].text not in ("e", "E") or tokens[start].gap:
         return value, start
-    tail = tokens[start : _run_end(tokens, start, lambda token: len(token.text) == 1)][:6]
+    tail = tokens[start : run_end(tokens, start, lambda token: len(token.text) == 1)][:6]
     match = _EXPONENT.match("".join(token.text for token in tail))
     if match is None:
         return value, start
@@ -79,7 +82,7 @@ def _scientific(value: Token, tokens: Tokens, start: int, scope: Scope) -> tuple
     return merged(Kind.COMMAND, "product", value, last, [value, power]), start + match.end()
 
 
-def _run_end(tokens: Tokens, start: int, belongs: Callable[[Token], bool]) -> int:
+def run_end(tokens: Tokens, start: int, belongs: Callable[[Token], bool]) -> int:
     end = start + 1
     while end < len(tokens) and tokens[end].gap == TIGHT and belongs(tokens[end]):
         end += 1
@@ -94,8 +97,8 @@ def letters(tokens: Tokens, start: int, scope: Scope) -> tuple[Tokens, int]:
     """The names in the run of letters that starts here, and where it ends."""
     if not _is_latin(tokens[start]):
         return [tokens[start]], start + 1
-    end = _run_end(tokens, start, _is_latin)
-    digits = _run_end(tokens, end - 1, lambda token: token.kind is Kind.NUMBER)
+    end = run_end(tokens, start, _is_latin)
+    digits = run_end(tokens, end - 1, lambda token: token.kind is Kind.NUMBER)
     if digits == start + 1:
         return [tokens[start]], digits
     text = "".join(token.text for token in tokens[start:end])
@@ -118,7 +121,7 @@ def _word(run: Tokens) -> Token:
 
 def _names(run: Tokens, text: str, following: Token | None, scope: Scope) -> Tokens:
     names = scope.names
-    if len(run) == 1:
+    if not 1 < len(run) <= _LONGEST_WORD:
         return run
     if text in names.values or text in names.functions or text + "_" in names.values:
         return run if len(run) == 2 and text[0] == "d" else [_word(run)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,7 +10,18 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
 from derive.latex.grammar.choices import Choices
 from derive.latex.names import Names
-from derive.latex.tokens import TIGHT, Kind, Token, Tokens, spelled, walk
+from derive.latex.tokens import (
+    MAX_NESTING,
+    TIGHT,
+    TOO_DEEP,
+    Kind,
+    ReadError,
+    Token,
+    Tokens,
+    spelled,
+    walk,
+)
+from derive.model.budget import tick
 
 _SIMPLE_CALL = re.compile(r"\([^\W\d]\)")
 
@@ -21,6 +33,17 @@ class Scope:
         self.size = len(self._flat)
         self.names = names
         self.choices = choices
+        self._depth = 0
+
+    @contextmanager
+    def deeper(self, tokens: Tokens) -> Iterator[None]:
+        """Around every step of the grammar that may recurse."""
+        tick()
+        self._depth += 1
+        if self._depth > MAX_NESTING + 1 and tokens:
+            raise ReadError(TOO_DEEP, tokens[0].start)
+        yield
+        self._depth -= 1
 
     @cached_property
     def bound(self) -> frozenset[str]:

@@ -35,12 +35,12 @@ if TYPE_CHECKING:
 _OPS = {"∑": Op.SUM, "∏": Op.PRODUCT}
 
 
-def annotations(p: Parser, token: Token) -> list[Expr]:
+def script_operands(p: Parser, token: Token) -> list[Expr]:
     """The scripts of an operator whose meaning is not known, as its further operands."""
-    return [_annotation(p, script, token) for script in (token.sub, token.sup) if script]
+    return [_script_operand(p, script, token) for script in (token.sub, token.sup) if script]
 
 
-def _annotation(p: Parser, script: Tokens, token: Token) -> Expr:
+def _script_operand(p: Parser, script: Tokens, token: Token) -> Expr:
     if script[0].mark not in ("", "-") or script[-1].mark or has_mark(script, (v.ROW, "|")):
         return operator(spelled(script), symbols_in(script), script)
     return p.expression(script, token)
@@ -52,7 +52,7 @@ def big_operator(p: Parser, tokens: Tokens, start: int) -> Parsed:
     bounds = bounds_of(p, token, tokens[start + 1 : end]) if token.text in _OPS else None
     if bounds is None:
         body = p.expression(tokens[start + 1 : end], token)
-        return operator(token.text, (body, *annotations(p, token)), tokens[start:end]), end
+        return operator(token.text, (body, *script_operands(p, token)), tokens[start:end]), end
     letters = [index.name.rstrip("'") for index in bounds.ranges]
     op = _OPS[token.text]
     end = (_sum_reach if op is Op.SUM else _product_reach)(p, tokens, start, letters)
@@ -129,7 +129,7 @@ def limit(p: Parser, tokens: Tokens, start: int) -> Parsed:
     if len(arrows) != 1 or not all(sides):
         end = term_end(tokens, start + 1)
         body = p.expression(tokens[start + 1 : end], token)
-        return operator("lim", (body, *annotations(p, token)), tokens[start:end]), end
+        return operator("lim", (body, *script_operands(p, token)), tokens[start:end]), end
     end = _sum_reach(p, tokens, start, [each.name for each in symbols_in(sides[0])][-1:])
     point, side = _approach(sides[1], {"↑": "-", "↓": "+"}.get(arrows[0].text, ""))
     if not point:

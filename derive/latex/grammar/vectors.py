@@ -32,14 +32,14 @@ def is_vector_name(p: Parser, key: str) -> bool:
     return key in p.names.vectors or (_is_bold(key) and key[0].islower()) or v.ARROW in key
 
 
-def _is_vector(p: Parser, value: Expr) -> bool:
+def is_vector(p: Parser, value: Expr) -> bool:
     if value.op in (Op.SYMBOL, Op.MEMBER):
         return is_vector_name(p, value.key)
     if value.op is Op.MUL:
-        return _is_vector(p, value.args[-1]) and not value.has(Op.TRANSPOSE)
+        return is_vector(p, value.args[-1]) and not value.has(Op.TRANSPOSE)
     if value.op is Op.OPERATOR:
         return value.name in ("×", "∇")
-    return value.op in (Op.ADD, Op.NEG, Op.DIV) and _is_vector(p, value.args[0])
+    return value.op in (Op.ADD, Op.NEG, Op.DIV) and is_vector(p, value.args[0])
 
 
 def are_paired(p: Parser, factors: list[Expr], right: Expr, sign: Token) -> bool:
@@ -50,7 +50,7 @@ def are_paired(p: Parser, factors: list[Expr], right: Expr, sign: Token) -> bool
             side.op is Op.SYMBOL and side.name in p.names.functions for side in (left, right)
         )
     is_number = any(factor.op is Op.TRANSPOSE for factor in factors)
-    return _is_vector(p, right) and _is_vector(p, left) and not is_number
+    return is_vector(p, right) and is_vector(p, left) and not is_number
 
 
 def combined(p: Parser, left: Expr, sign: Token, right: Expr, tokens: Tokens) -> Expr:

@@ -23,7 +23,10 @@ def accent(command: Token, stream: Input) -> list[Token]:
 def font(command: Token, stream: Input) -> list[Token]:
     name = v.FONTS[command.text]
     if command.text in v.FONT_SWITCHES:
-        return _restyled(stream.typeset(stream.rest()), name)
+        affected = []
+        while stream and stream.next.text not in v.FONT_SWITCHES:
+            affected.append(stream.pop())
+        return _restyled(stream.typeset(affected), name)
     stream.take("*")
     inside = _restyled(stream.operand(), name)
     is_product = len(inside) > 1 and not inside[1].mark

@@ -42,11 +42,12 @@ class Stream:
         """Up to `closer` outside braces, which is dropped; or everything, if it never comes."""
         taken = []
         depth = 0
+        nested = (("{", "["), ("}", "]")) if closer == "]" else (("{",), ("}",))
         while self._stack:
             token = self.pop()
             if depth <= 0 and token.text == closer:
                 break
-            depth += (token.text == "{") - (token.text == "}")
+            depth += (token.text in nested[0]) - (token.text in nested[1])
             taken.append(token)
         return taken
 
