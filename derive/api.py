@@ -95,6 +95,8 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
         raise AssertionError("the derivation has no step to check")
     if failed := [result for result in claims if result.verdict not in _PASSING]:
         _fail(failed)
+    for notice in report.notices:
+        raise AssertionError(f"{notice.place.path}:{notice.place.line}: {notice.message}")
 
 
 def _judged(

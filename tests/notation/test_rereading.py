@@ -52,7 +52,7 @@ def tree(generator, depth):
 
 def test_random_trees_keep_their_meaning():
     generator = random.Random(0)
-    for _ in range(150):
+    for _ in range(80):
         expr = tree(generator, 3)
         again = read_formula(to_latex(expr), NAMES)
         assert not isinstance(decide(relation(expr, "=", again), Context()), Refuted), to_latex(

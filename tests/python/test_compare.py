@@ -83,6 +83,8 @@ def test_assert_valid_passes_only_when_every_step_holds():
         derive.assert_valid(derive.Derivation().start(x).equals(-x))
     with pytest.raises(AssertionError, match="unfinished"):
         derive.assert_valid(derive.Derivation().start(x).equals(...))
+    with pytest.raises(AssertionError, match="not checked"):
+        derive.assert_valid(derive.Derivation().start(x).equals(x).start(Eq(x, y)))
     with pytest.raises(AssertionError, match="no step"):
         derive.assert_valid(derive.Derivation().define(y, x))
 
