@@ -181,6 +181,7 @@ def _maths_block(scanner: Scanner, start: int, end: int) -> None:
     label = re.search(r"(?:label|name): *(\S+)", options[0])
     text = re.sub(r"\A\s*\$\$|\$\$\s*\Z", blank, _unescape(scanner, options.end(), end))
     rst.emit_rows(scanner, text, options.end(), label[1] if label else "")
+    scanner.jump(end)
 
 
 def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
@@ -201,6 +202,10 @@ def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
         scanner.skip(start)
         _scan_blocks(scanner, end, depth + 1)
         scanner.end(end)
+    elif end == len(scanner.text) and "$" in scanner.text[start:end]:
+        scanner.notice(
+            block.start, "this code fence is never closed, so what follows was not checked"
+        )
 
 
 def _scan_blocks(scanner: Scanner, end: int, depth: int) -> None:

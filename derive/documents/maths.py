@@ -33,6 +33,7 @@ _INLINE_BODY = re.compile(
 _PARAGRAPH_OPENS = re.compile(r"(?:[\n:$]|\\\))[ \t]*+\n[ \t]*+\Z")
 _PARAGRAPH_CLOSES = re.compile(r"[.,]?[ \t]*+(?:\Z|\n[ \t]*+(?:[\n$]|\\\(|\Z))")
 _RELATION = re.compile(r"[=<>≤≥]|\\[lg]eq?\b")
+_PLAINLY_MATHS = re.compile(r"[A-Za-z\\(][^$\n]{0,80}?(?: = |\\[a-z]{2,}\{)")
 _SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
 _MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
 _TAG = re.compile(r'<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')
@@ -134,7 +135,7 @@ class Delimiters:
     def dollar(self, scanner: Scanner, match: Match) -> int:
         body = _INLINE_BODY.match(scanner.text, match.end(), scanner.limit)
         if body is None or not (self.is_latex or _is_maths(scanner.text, body)):
-            if self.is_latex:
+            if self.is_latex or (body is None and _PLAINLY_MATHS.match(scanner.text, match.end())):
                 scanner.notice(match.start(), "this `$` is never closed, so it was not checked")
             return scanner.keep(match.end())
         scanner.uses_single_dollars = True

@@ -23,6 +23,11 @@ _CODE = re.compile(r"[=+*/-]=|->|<-|<<|>>|[\"`@#&$;]|://|\w\.[A-Za-z]|</|<[A-Za-
 _OPERATORS = "=<>≤≥≠≈⇒⇔+-−*/^·×÷"
 _FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|sqrt|abs|det|max|min|pi"
 _WORD = re.compile(rf"(?<![\\\w{{])(?!(?:{_FUNCTIONS}|d[a-z])\b)[^\W\d_]{{2,}}+(?![(_^\d])")
+# A formula goes on over a line end that has an operator on either side, unless that starts a list.
+_LINE = re.compile(
+    r"(?:.+?(?:(?<=[^\n=*-][+−*/·×=-])[ \t]*+\n"
+    r"|\n(?=[ \t]*+[+−*/·×-](?![^\n]*?(?<![\\\w])[^\W\d_]{2,}+ [^\W\d_]))))*+.*"
+)
 # Beside these, the symbols are only part of what is said: "half of 10 = 5", "1/2 = 50 percent".
 _SPOKEN_OPERATOR = re.compile(
     r"(?i)of|times|plus|minus|over|by|divided|multiplied|squared|cubed|mod|modulo|percent|per"
@@ -109,7 +114,7 @@ def _with_typed_formulas(prose: Passage, text: str) -> Iterator[Passage]:
         return replace(prose, kind=kind, text=prose.text[start:end], start=prose.start + start)
 
     done = 0
-    for line in re.finditer(r".+", prose.text):
+    for line in _LINE.finditer(prose.text):
         if not _RELATION.search(line[0]):
             continue
         first, last = prose.start + line.start(), prose.start + line.end()

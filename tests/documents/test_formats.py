@@ -139,6 +139,9 @@ TEXT = [
     ("either p = 0 or sin p = 1.", ["inline: p = 0", "inline: sin p = 1"]),
     ("1. f(x, y) = x + y    (3)", ["display: f(x, y) = x + y"]),
     ("Half of 8 + 2 = 5, and chapter 3 = 4 pages, or 1/2 = 50 percent.", []),
+    ("(a+b)^2 = a^2 + 2*a*b\n   + b^2", ["display: (a+b)^2 = a^2 + 2*a*b + b^2"]),
+    ("so we have 3 +\n4 + 5 = 12 in all", ["inline: 3 + 4 + 5 = 12"]),
+    ("x = 1\n- y is the label", ["display: x = 1"]),
     ("the total cost + 1 = 5 here", []),
     ("if (a == b) x += 1;\nhttp://a.b/?c=1\n=====\n> quoted", []),
     ("# derive: assume x > 0", ["directive: assume x > 0"]),
@@ -210,6 +213,12 @@ def test_a_display_left_open_is_reported_and_spares_the_rest(text, format):
     assert outline(text, format) == ["display: a=b", "display: c=d"]
     [notice] = read_text(text, format).notices
     assert (notice.place.line, notice.place.column) == (1, 1)
+    assert "never closed" in notice.message
+
+
+@pytest.mark.parametrize("text", ["so $x = 1 holds", "```\ncode\n\n$x = 1$"])
+def test_markdown_tells_of_maths_that_an_open_delimiter_hides(text):
+    [notice] = read_text(text).notices
     assert "never closed" in notice.message
 
 
