@@ -51,6 +51,8 @@ def evidence(row, effort=Effort.SEARCH):
     Sum(p[i]*(x[i]+b), i, 1, n) == b + Sum(p[i]*x[i], i, 1, n) | Sum(p[i], i, 1, n) == 1; ForAll(p[i] > 0, i)
     (x+y)**2 == 3 + 2*x*y | x**2 + y**2 == 3
     Sum(p(x)*(x+1), x, {0, 1}) == p(1) + 1 | p(0) + p(1) == 1; ForAll(p(x) > 0, x)
+    f(a)*f(b) < 0 | f(a) > 0; f(b) < 0
+    Sum(1, k, 1, n) == a + b | n == a + b
     T(X)*(y - X*w) == 0 | X: m n; y: m; w: n; T(X)*X*w == T(X)*y
     # Matrices
     T(A*B) == T(B)*T(A) | A: m n; B: n p
@@ -72,6 +74,8 @@ def evidence(row, effort=Effort.SEARCH):
     P(a, given=b) == P(b, given=a)*P(a)/P(b)
     Sum(P(x, y), x) == P(y)
     Integral(P(x, given=z)*P(z), z) == P(x)
+    Sum(P(x)*f(x), x) == E(f(X)) | X: random
+    P(X > a) == 1 - P(X <= a) | X: random
     P(A or B) == P(A) + P(B) - P(A and B)
     Sum(x*P(X == x), x) == E(X) | X: random
     # Integrals, series and limits
@@ -83,6 +87,9 @@ def evidence(row, effort=Effort.SEARCH):
     Integral(exp(-a*x), x, 0, oo) == 1/a
     Integral(exp(-(x-m)**2/2), x, Reals) == sqrt(2*pi)
     Integral(Integral(x*y, y, 0, x), x, 0, 1) == 1/8
+    Integral(sin(x)/x, x, 0, oo) == pi/2
+    Sum(sin(k)/k, k, 1, oo) == (pi - 1)/2
+    D(Sum(x**k, k, 0, oo), x) == 1/(1-x)**2 | 0 < x; x < 1
     Integral(exp(I*x), x, 0, pi) == 2*I
     D(Integral(f(t), t, 0, x), x) == f(x)
     Sum(x**k, k, 0, oo) == 1/(1-x)
@@ -174,6 +181,8 @@ def test_refutes(row):
     log(-x**2) == 7
     x == x | y == 0; y == 1
     x == x | x**2 + 1 == 0
+    log(-exp(exp(x))) == 7
+    x == x | exp(exp(x)) < 0
     tan(pi/2) == tan(pi/2)
     Sum(1/k, k, 1, oo) == Sum(1/k, k, 1, oo)
     Integral(1/x, x, -1, 1) == Integral(1/x, x, -1, 1)
@@ -203,6 +212,7 @@ def test_finds_no_witness(row):
     A + B == B + A | A: m n; B: n m
     # False at some point, but perhaps not at one that the author allows
     Sum(x**k/factorial(k), k) == exp(x)
+    P(X > a) == 1 - P(X < a) | X: random
     x == 1 | argmin(x) == 1
     f(x) == f(-x) | ForAll(f(t) == f(-t), t)
     Sum(P(a, given=b[i])*P(b[i]), i, 1, n) == P(a)

@@ -23,7 +23,6 @@ from derive.engine.numeric.scalars import (
     Imprecise,
     Jet,
     NoValue,
-    OutOfReach,
     Scalar,
     Undefined,
     Unsupported,
@@ -124,7 +123,8 @@ def _combined(op: Op, values: Iterator[Value]) -> Value:
 def _infinite(at: Frame, op: Op, f: Function) -> Value:
     """Over k = 0, 1, 2, …"""
     if op is Op.SUM:
-        return _through_a_limit(at, lambda term: _series(at, term), f, f(NOUGHT))
+        sample = _combined(op, map(f, binders.whole_numbers(0, 3)))
+        return _through_a_limit(at, lambda term: _series(at, term), f, sample)
     head = _combined(op, map(f, binders.whole_numbers(0, MIN_START - 1)))
     logarithm = _infinite(at, Op.SUM, lambda k: call("log", scalar(f(k + MIN_START)), at.field))
     if not is_finite(logarithm):
@@ -139,7 +139,8 @@ def _series(at: Frame, f: Function) -> Scalar:
     def beyond(start: int) -> Scalar:
         # In pairs, so that alternating terms cancel.
         horizon = Horizon(start, whole=True)
-        even, odd = (tail_of(at, lambda x, r=r: f(2 * x + r), horizon) for r in (0, 1))
+        even = tail_of(at, lambda x: f(2 * x), horizon)
+        odd = tail_of(at, lambda x: f(2 * x + 1), horizon)
         if not sign(even.limit()) and not sign(odd.limit()):
             return (even + odd).total(lambda s: arb(s).zeta(start))
         return arb.pos_inf() * even.sign() if even.sign() == odd.sign() else arb.nan()
@@ -158,9 +159,7 @@ def _series(at: Frame, f: Function) -> Scalar:
                 estimates.NODES, [sums[2 * n - 1] for n in estimates.NODES]
             )
         except Imprecise:
-            if quadrature.fades(f):
-                raise OutOfReach("an oscillating series cannot be evaluated") from None
-            raise
+            return estimates.oscillating(f, lambda g, end: sum(g(fmpq(k)) for k in range(end)))
 
     return best(at, certified, estimated)
 
@@ -257,10 +256,14 @@ def _limit(at: Frame, f: Function, target: Scalar, sides: tuple[int, ...]) -> Va
     """A side on which there is no function is left out."""
     if not is_finite(target):
         return _approached(at, lambda x: f(x * sign(target)))
+
+    def from_side(side: int) -> Value:
+        return _approached(at, lambda x: f(target + reciprocal(16 * side * x)))
+
     found = []
     for side in sides:
         with suppress(Undefined):
-            found.append(_approached(at, lambda x, s=side: f(target + reciprocal(16 * s * x))))
+            found.append(from_side(side))
     if not found:
         raise Undefined("there is no function on either side of a limit")
     return matrices.elementwise(lambda a, b: _common(at, a, b), found[0], found[-1])

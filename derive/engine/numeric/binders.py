@@ -21,6 +21,7 @@ from derive.engine.numeric.scalars import (
 from derive.model.expr import Expr, Op
 
 MAX_TERMS = 20_000
+MAX_ORDER = 8
 
 
 def substituted(at: Frame, node: Expr, env: Env) -> Value:
@@ -75,7 +76,15 @@ def derivative(at: Frame, node: Expr, env: Env) -> Value:
 def _slope(at: Frame, node: Expr, env: Env, here: Value, i: int, j: int) -> Value:
     body, variable = node.args
     moved = nudged(matrices.rows_of(here)[i][j])
-    result = at.value(body, at.binding(env, variable, matrices.replaced(here, i, j, moved)))
+    inner, before = at.binding(env, variable, matrices.replaced(here, i, j, moved)), at.meter.steps
+    if at.order == MAX_ORDER:
+        raise OutOfReach(f"a derivative's order is over {MAX_ORDER}")
+    at.order += 1
+    try:
+        result = at.value(body, inner)
+    finally:
+        at.order -= 1
+    at.meter.spend(at.meter.steps - before)  # a jet doubles the work
     return elementwise(lambda item: split(item, moved.tag)[1], result)
 
 

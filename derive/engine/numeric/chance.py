@@ -112,6 +112,7 @@ class Chance:
     def mass(self, measure: str, outcome: Outcome) -> Scalar:
         self.measures[measure] = None
         roots = self.events.roots
+        self._at.meter.spend((len(outcome) + 1) << len(roots))
         total = NOUGHT
         for hidden in product(range(2), repeat=len(roots) + 1):
             weight = UNIT
@@ -125,7 +126,6 @@ class Chance:
                 odds = self._distribution((measure, seen), self.count((key, indices)))
                 weight = weight * odds[k]
             total = total + weight
-        self._at.meter.steps += len(outcome) << len(roots)
         return total
 
     def _distribution(self, name: object, size: int) -> list[Scalar]:
@@ -176,7 +176,7 @@ class Chance:
             tests = [self._test(part, env) for part in item.args]
             return lambda inner: any(test(inner) for test in tests) == (item.op is Op.OR)
         if item.op is Op.RELATION and item.unknowns & at.space.random:
-            return lambda inner: _decided(at.truth(item, inner))
+            return lambda inner: self._occurs(item, inner)
         now = at.value(item, env)
         if Jet in map(type, matrices.entries(now)):
             raise Unsupported("a derivative of a probability cannot be evaluated")
@@ -186,6 +186,13 @@ class Chance:
         if not item.unknowns & at.space.random:
             raise Unsupported("the probability of this kind of event cannot be evaluated")
         return lambda inner: self._same(at.value(item, inner), now)
+
+    def _occurs(self, event: Expr, env: Env) -> bool:
+        at = self._at
+        ordered = event.name in "<≤>≥" and not event.unknowns & self.events.exhaustive
+        if ordered and self._same(*[at.value(side, env) for side in event.args]):
+            at.doubt = "a continuous variable would not fall on the boundary of an event"
+        return _decided(at.truth(event, env))
 
     def _same(self, a: Value, b: Value) -> bool:
         return _decided(compare(a, "=", b, self._at.field))
@@ -210,11 +217,6 @@ class Chance:
             if not self._same(joint, reduce(times, marginals)):
                 return Truth.FALSE
         return Truth.TRUE
-
-    def table(self) -> list[Outcome]:
-        """Every outcome of the variables met."""
-        choices = [range(self.count(variable)) for variable in self.variables]
-        return [dict(zip(self.variables, ks, strict=True)) for ks in product(*choices)]
 
 
 def _outer(x: Value, y: Value) -> Value:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product, starmap
+from math import prod
 from typing import Any
 
 from flint import acb, fmpq
 
 from derive.engine.numeric import matrices, templates
-from derive.engine.numeric.chance import Chance
+from derive.engine.numeric.chance import Chance, Variable
 from derive.engine.numeric.evaluator import Evaluator
 from derive.engine.numeric.frame import Truth
 from derive.engine.numeric.matrices import Matrix, Value
@@ -29,6 +31,7 @@ from derive.model.outcome import Counterexample
 from derive.notation import to_text
 
 _DIGITS = 5
+_MAX_OUTCOMES = 81
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+")
 
 
@@ -89,7 +92,7 @@ def _real_text(x: Scalar, digits: int) -> str:
         return "0"
     if type(x) is fmpq and 10**12 % x.q == 0 and x.p.height_bits() < 40:
         digits = 14
-    mantissa, _, exponent = ball(x).mid().str(digits, radius=False).partition("e")
+    mantissa, _, exponent = str(ball(x).mid().str(digits, radius=False)).partition("e")
     if type(x) is fmpq and digits == 14 and "." in mantissa:
         mantissa = mantissa.rstrip("0").rstrip(".")
     return mantissa.replace("-", "−") + (exponent and "×10" + exponent.translate(_SUPERSCRIPTS))
@@ -155,22 +158,24 @@ def _rounded(x: Scalar) -> Expr:
 
 
 def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, str]]:
-    """The variables' joint table: a row of their values for each outcome, and then its odds."""
-    if chance is None or not chance.variables:
-        return
-    outcomes = chance.table()
-    heads = Expr(Op.TUPLE, tuple(_head(*variable) for variable in chance.variables))
-    rows = [[chance.option(*choice) for choice in outcome.items()] for outcome in outcomes]
-    for measure in list(chance.measures):
-        masses = [chance.mass(measure, outcome) for outcome in outcomes]
-        table = [
-            Expr(Op.TUPLE, tuple(map(expression, (*row, mass))))
-            for row, mass in zip(rows, masses, strict=True)
-        ]
-        odds: dict[str, Scalar] = {}
-        for row, mass in zip(rows, masses, strict=True):
-            name = text(row[0]) if len(row) == 1 else f"({', '.join(map(text, row))})"
-            odds[name] = matrices.plus(odds.get(name, fmpq(0)), mass)
-        listing = "; ".join(f"{text(mass)} at {name}" for name, mass in odds.items())
-        head = Expr(Op.PROBABILITY, (heads, Expr(Op.TUPLE)), measure or "P")
-        yield head, Expr(Op.TUPLE, tuple(table)), listing
+    """The joint table of the variables met, or each one's own if that would be too long."""
+    if chance and (variables := list(chance.variables)):
+        jointly = prod(map(chance.count, variables)) <= _MAX_OUTCOMES
+        for measure in list(chance.measures):
+            for group in [variables] if jointly else [[variable] for variable in variables]:
+                yield _table(chance, measure, group)
+
+
+def _table(chance: Chance, measure: str, variables: list[Variable]) -> tuple[Expr, Expr, str]:
+    """As an expression, a row for each outcome: the variables' values, then its probability."""
+    rows, odds = [], dict[str, Scalar]()
+    for choices in product(*[range(chance.count(variable)) for variable in variables]):
+        outcome = dict(zip(variables, choices, strict=True))
+        values, mass = list(starmap(chance.option, outcome.items())), chance.mass(measure, outcome)
+        rows.append(Expr(Op.TUPLE, tuple(map(expression, (*values, mass)))))
+        name = text(values[0]) if len(values) == 1 else f"({', '.join(map(text, values))})"
+        odds[name] = odds.get(name, 0) + mass
+    heads = Expr(Op.TUPLE, tuple(starmap(_head, variables)))
+    head = Expr(Op.PROBABILITY, (heads, Expr(Op.TUPLE)), measure or "P")
+    listing = "; ".join(f"{text(mass)} at {name}" for name, mass in odds.items())
+    return head, Expr(Op.TUPLE, tuple(rows)), listing

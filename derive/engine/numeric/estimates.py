@@ -13,12 +13,13 @@ NODES = (13, 20, 29, 42, 61, 88, 127, 184, 265, 382, 551)
 _ACCURACY = fmpq(1, 2**36)
 _REACH = 4  # tanh-sinh nodes come within 10⁻³⁷ of the ends
 _LEVELS = 6
+_CUT_OFFS = (160, 250)
 
 
 def _within(value: Scalar, error: Scalar) -> Scalar:
     if not abs(error) < _ACCURACY * (1 + abs(value)):
         raise Imprecise("an estimate did not settle")
-    margin = arb(0, 4 * abs(error).upper() + abs(value).upper() / 2**70)
+    margin = arb(0, 4 * abs(error).upper() + (1 + abs(value).upper()) / 2**48)
     return value + (acb(margin, margin) if type(value) is acb else margin)
 
 
@@ -33,6 +34,23 @@ def extrapolate(nodes: Sequence[int], values: Sequence[Scalar]) -> Scalar:
             for i in range(len(column) - 1)
         ]
     return _within(column[0], column[0] - before)
+
+
+def oscillating(f: Function, up_to: Callable[[Function, int], Scalar]) -> Scalar:
+    """The sum or integral of what dies away as it changes sign, under a smooth cut-off."""
+    near, far = ([ball(f(fmpq(size + k))).real for k in range(24)] for size in (10, 10_000))
+    fades = 8 * sum(map(abs, far)) < sum(map(abs, near))
+    if not (fades and any(y < 0 for y in far) and any(y > 0 for y in far)):
+        raise Imprecise("a sum or integral does not seem to converge")
+
+    def cut_off(at: int) -> Scalar:
+        return up_to(lambda x: f(x) * ball(6 * (x - at) / at).erfc() / 2, 2 * at)
+
+    try:
+        first, second = map(cut_off, _CUT_OFFS)
+        return _within(second, second - first)
+    except Imprecise:
+        raise OutOfReach("an oscillating sum or integral cannot be evaluated") from None
 
 
 def tanh_sinh(f: Function) -> Scalar:

@@ -51,6 +51,7 @@ class Evaluator(Frame):
     def __init__(self, space: Space, plan: Plan, meter: Meter, estimating: bool = False) -> None:
         super().__init__(space, plan, meter, estimating)
         self.chance = chance.Chance(self) if space.ops & CHANCE else None
+        self.known: dict[Expr, Value] = {}  # of what has no bound variable in it
 
     def value(self, node: Expr, env: Env) -> Value:
         meter = self.meter
@@ -111,7 +112,7 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     arity, key, point = len(arguments), node.key, at.point
     within = templates.limits(at.space, key)
     inner = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
-    if at.space.context.declarations.get(key) and at.space.context.declarations[key].traits:
+    if key in at.space.context.declarations and at.space.context.declarations[key].traits:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
 
     def output(i: int, j: int) -> Scalar:
@@ -142,11 +143,15 @@ def _add(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 def _multiply(at: Evaluator, node: Expr, env: Env) -> Value:
-    factors = [at.value(arg, env) for arg in node.args]
-    for factor in factors:
-        if type(factor) is Matrix:
-            at.meter.steps += len(factor.rows) ** 2 * len(factor.rows[0]) // 4
-    return matrices.product(factors)
+    return matrices.product([_charged(at, at.value(arg, env), 3) for arg in node.args])
+
+
+def _charged(at: Evaluator, operand: Value, degree: int) -> Value:
+    """Count what an operation on a matrix costs, as a power of its size."""
+    if type(operand) is Matrix:
+        height, width = matrices.shape(operand)
+        at.meter.spend(height * width * max(height, width) ** (degree - 2) // 4)
+    return operand
 
 
 def _divide(at: Evaluator, node: Expr, env: Env) -> Value:
@@ -167,7 +172,7 @@ def _power(at: Evaluator, node: Expr, env: Env) -> Value:
         inside = at.value(base.args[0], env)
         if at.field is Field.REAL and (base.name == "F" or min(matrices.shape(inside)) == 1):
             return power(matrices.squared_norm(inside, at.field), exponent * HALF)
-    return matrices.raised(at.value(base, env), exponent, at.field)
+    return matrices.raised(_charged(at, at.value(base, env), 4), exponent, at.field)
 
 
 def _root(at: Evaluator, node: Expr, env: Env) -> Value:
@@ -222,6 +227,19 @@ def _of_values(f: Callable[..., Value]) -> Rule:
     return lambda at, node, env: f(*[at.value(arg, env) for arg in node.args])
 
 
+def _once(rule: Rule) -> Rule:
+    """For what is costly, and may stand on both sides."""
+
+    def remembering(at: Evaluator, node: Expr, env: Env) -> Value:
+        if env:
+            return rule(at, node, env)
+        if node not in at.known:
+            at.known[node] = rule(at, node, env)
+        return at.known[node]
+
+    return remembering
+
+
 def _hadamard(*factors: Value) -> Value:
     return elementwise(lambda *items: matrices.product(items), *factors)
 
@@ -245,10 +263,10 @@ _RULES: dict[Op, Rule] = {
     Op.ROOT: _root,
     Op.CASES: _cases,
     Op.INDICATOR: _indicator,
-    Op.SUM: analysis.accumulate,
-    Op.PRODUCT: analysis.accumulate,
-    Op.INTEGRAL: analysis.integral,
-    Op.LIMIT: analysis.limit,
+    Op.SUM: _once(analysis.accumulate),
+    Op.PRODUCT: _once(analysis.accumulate),
+    Op.INTEGRAL: _once(analysis.integral),
+    Op.LIMIT: _once(analysis.limit),
     Op.BETWEEN: analysis.between,
     Op.AT: binders.substituted,
     Op.DERIVATIVE: binders.derivative,
@@ -258,7 +276,9 @@ _RULES: dict[Op, Rule] = {
     Op.ONES: _of_values(lambda size: matrices.tabulate(integer(size), 1, lambda i, j: UNIT)),
     Op.TRANSPOSE: _of_values(matrices.transpose),
     Op.TRACE: _of_values(matrices.trace),
-    Op.DET: _of_values(matrices.determinant),
+    Op.DET: lambda at, node, env: matrices.determinant(
+        _charged(at, at.value(node.args[0], env), 4)
+    ),
     Op.NORM: _norm,
     Op.INNER: lambda at, node, env: matrices.inner(
         at.value(node.args[0], env), at.value(node.args[1], env), at.field

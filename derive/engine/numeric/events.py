@@ -36,6 +36,14 @@ def is_outcome_of(variable: Expr, body: Expr) -> bool:
     )
 
 
+def _variable(value: Expr, nodes: list[Expr], space: Space) -> str:
+    """x and x′ are values of X, unless something such as p(x′|x) holds them apart."""
+    plain = value.name.rstrip("'′") + value.key[len(value.name) :]
+    if value.key in space.random or any({plain, value.key} <= node.unknowns for node in nodes):
+        plain = value.key
+    return plain.upper() if plain not in space.random and plain.upper() in space.random else plain
+
+
 class Events:
     def __init__(self, space: Space) -> None:
         self.variable_of: dict[str, str] = {}  # x names a value of X in P(X = x), of x in p(x)
@@ -50,7 +58,7 @@ class Events:
             self._read_equation(item, space)
         for item in items:
             if item.op in _NAMES:
-                self.variable_of.setdefault(item.key, item.key)
+                self.variable_of.setdefault(item.key, _variable(item, nodes, space))
             if item.op is Op.MEMBER and any(index.unknowns for index in item.args):
                 self.doubt = "numbered events may be the values of one variable"
         self._read_supports(space)
@@ -61,6 +69,8 @@ class Events:
             node.op is not Op.PROBABILITY for node in measured
         ):
             self.doubt = "it is not clear what each expectation is over"
+        if any(f"{node.name}()" in space.keys for node in measured if node.op is Op.PROBABILITY):
+            self.doubt = "one name is both a function and a probability"
 
     def _read_equation(self, item: Expr, space: Space) -> None:
         if item.op is Op.RELATION and item.name == "=" and item.args[0].key in space.random:
@@ -72,12 +82,7 @@ class Events:
                 self.supports[key] = Expr(Op.SET, (*known, value))
 
     def _read_supports(self, space: Space) -> None:
-        stated = [
-            (bound.limit, key)
-            for key, bounds in space.bounds.items()
-            for bound in bounds
-            if bound.sign == "∈"
-        ]
+        stated = [(space.choices(key), key) for key in space.bounds]
         summed = [
             (space.ranges.of_outcomes(node), node.args[1].key)
             for node in space.nodes(Op.SUM, Op.INTEGRAL)

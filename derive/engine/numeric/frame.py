@@ -54,6 +54,11 @@ class Meter:
         self._limit = self.steps + steps
         self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS
 
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps >= self.checkpoint:
+            self.check()
+
     def check(self) -> None:
         budget.tick()
         if self.steps > self._limit:
@@ -67,10 +72,12 @@ class Frame(ABC):
         self.meter = meter
         self.field = space.field
         self.estimating = estimating  # prefer a sharp guess to a wide enclosure
+        self.order = 0  # how many derivatives are being taken
         self.coarse = False  # an integral around this one only wants a rough bound
         self.point = Point(space, plan, self.value)
         self.solved: set[Expr] = set(space.giving)  # equations that hold by construction
         self.doubt = ""  # why what was computed here is not certain enough to refute
+        self.out_of_reach = False  # a fact was too large to check
         self.diverged = False  # a sum, integral or limit certainly had no finite value
 
     @abstractmethod

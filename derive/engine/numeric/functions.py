@@ -7,9 +7,10 @@ analytically: so a domain or a piece is chosen by the real part, and must be cer
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import reduce
+from math import factorial
 from typing import NamedTuple
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, fmpq
 
 from derive.engine.numeric.scalars import (
     HALF,
@@ -24,6 +25,7 @@ from derive.engine.numeric.scalars import (
     Undefined,
     Unsupported,
     ball,
+    bounded,
     integer,
     is_whole,
     is_zero,
@@ -158,7 +160,7 @@ def call(name: str, x: Scalar, field: Field = Field.REAL) -> Scalar:
         return x.apply(name)
     if name == "gamma" and is_whole(x) and x <= MAX_EXACT_FACTORIAL:
         _refuse_pole(x)
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+        return fmpq(factorial(int(x.p) - 1))
     if (name == "zeta" and x == 1) or (name == "log" and x == 0):
         raise Undefined(f"{name} has a pole there")
     if field is Field.REAL or (type(x) is not acb and _within(rule, x)):
@@ -271,7 +273,7 @@ def _binomial(field: Field, n: Scalar, k: Scalar) -> Scalar:
     if is_whole(k) and k <= MAX_EXACT_FACTORIAL:
         result = UNIT if k >= 0 else NOUGHT
         for i in range(max(int(k.p), 0)):
-            result = result * (n - i) * fmpq(1, i + 1)
+            result = bounded(result * (n - i) * fmpq(1, i + 1))
         return result
     below = call("gamma", k + 1, field) * call("gamma", n - k + 1, field)
     return call("gamma", n + 1, field) * reciprocal(below)

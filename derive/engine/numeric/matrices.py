@@ -123,7 +123,8 @@ def _dot(xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Scalar:
 
 def product(factors: Sequence[Value]) -> Value:
     """A run of factors that makes a number, as in A xᵀy, need not fit its neighbour."""
-    result, waiting = UNIT, []
+    result: Value = UNIT
+    waiting: list[Value] = []
     for factor in factors:
         if type(result) is Matrix is type(factor) and shape(result)[1] != shape(factor)[0]:
             waiting.append(result)

@@ -87,7 +87,13 @@ def _landmarks(space: Space) -> list[fmpq]:
     ordered = sorted({*marks, fmpq(0)})
     between = [(a + b) / 2 for a, b in pairwise(ordered)]
     near = [x + d for d in _signed(_pool((1000, 1), 1000)) for x in marks]
-    found = [*marks, fmpq(0), *_pool(range(1, 9)), *between, *near, *(2 * x for x in marks)]
+    found = [
+        *marks,
+        *_pool((0, 1000, 1, 2, 3, 4, 5, 6, 7, 8, 50)),
+        *between,
+        *near,
+        *(2 * x for x in marks),
+    ]
     return list(dict.fromkeys(chain.from_iterable((x, -x) for x in found)))
 
 

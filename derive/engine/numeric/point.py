@@ -252,7 +252,7 @@ def _fit_whole(
     if low is not None and high is not None:
         if low > high:
             return None
-        return value if low <= value <= high else fmpq(low + dice % min(high - low + 1, 8))
+        return value if low <= value <= high else fmpq(low + dice % min(int(high - low) + 1, 8))
     if low is not None and value < low:
         return max(abs(value) - 1, NOUGHT) + low
     if high is not None and value > high:

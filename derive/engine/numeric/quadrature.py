@@ -15,7 +15,6 @@ from derive.engine.numeric.scalars import (
     UNIT,
     Imprecise,
     NoValue,
-    OutOfReach,
     Scalar,
     Undefined,
     ball,
@@ -32,7 +31,7 @@ _LOOSE = fmpq(1, 2**36)
 
 
 def tolerance() -> fmpq:
-    return fmpq(1, 2 ** (ctx.prec * 7 // 16))
+    return fmpq(1, 2 ** (ctx.prec * 3 // 8))
 
 
 def best(at: Frame, certified: Callable[[], Scalar], estimated: Callable[[], Scalar]) -> Scalar:
@@ -113,18 +112,9 @@ def from_one_on(at: Frame, f: Function) -> Scalar:
         try:
             return estimates.tanh_sinh(_inverted(f))
         except Imprecise:
-            if fades(f):
-                raise OutOfReach("an oscillating integral cannot be evaluated") from None
-            raise
+            return estimates.oscillating(f, lambda g, end: _proper(at, g, UNIT, fmpq(end)))
 
     return best(at, lambda: _improper(at, f, 1), estimated)
-
-
-def fades(f: Function) -> bool:
-    """Whether it visibly dies away and changes sign, as what converges conditionally does."""
-    near, far = ([ball(f(fmpq(size + k))).real for k in range(12)] for size in (10, 10_000))
-    smaller = 8 * sum(abs(y) for y in far) < sum(abs(y) for y in near)
-    return smaller and any(y < 0 for y in far) and any(y > 0 for y in far)
 
 
 def _improper(at: Frame, f: Function, low: int) -> Scalar:

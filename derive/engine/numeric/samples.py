@@ -34,14 +34,12 @@ _PLOT_STEPS = 30_000
 class _Remembering(Evaluator):
     """Variants of an expression share most of their subtrees."""
 
-    memory: dict[Expr, Value]
-
     def value(self, node: Expr, env: Env) -> Value:
         if env or not node.args:
             return super().value(node, env)
-        known = self.memory.get(node)
+        known = self.known.get(node)
         if known is None:
-            known = self.memory[node] = super().value(node, env)
+            known = self.known[node] = super().value(node, env)
         return known
 
 
@@ -59,7 +57,6 @@ class Samples:
             with precision(_BITS), suppress(NoValue):
                 settled = trial.admissible(space, attempt, meter)
                 at = _Remembering(space, settled.point.plan, meter)
-                at.memory = {}
                 defined = all(_value(at, expr) is not None for expr in exprs)
                 (self._points if defined else spare).append(at)
             if len(self._points) == count or meter.steps > _PLOT_STEPS * count:
@@ -169,7 +166,7 @@ def _axes(at: Evaluator, counterexample: Counterexample, env: Env) -> list[Expr]
     found = []
     for head in counterexample.values:
         fixed = at.space.context.declarations.get(head.key)
-        choices = any(bound.sign == "∈" for bound in at.space.bounds.get(head.key, ()))
+        choices = at.space.choices(head.key)
         if head.op in (Op.SYMBOL, Op.MEMBER) and head.key not in at.space.roles and not choices:
             value = at.value(head, env)
             if type(value) is not Matrix:

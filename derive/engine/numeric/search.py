@@ -81,6 +81,9 @@ class _Search:
                 if reason := may_be_identity(self.statement, self.space):
                     return Evidence(0, True, None, reason, suspect=True)
                 return Evidence(0, True, self._shown(attempt, finding, accuracy, shrink))
+            if finding.kind is Kind.OUT_OF_REACH and len(seen.get(Kind.OUTSIDE, ())) >= _MIN_POINTS:
+                # As likely as not, it is undefined there too.
+                finding = finding._replace(kind=Kind.BLURRED)
             seen.setdefault(finding.kind, []).append((attempt, finding, accuracy))
             if self._is_done(finding.kind, {kind: len(x) for kind, x in seen.items()}, steps):
                 break
@@ -112,17 +115,19 @@ class _Search:
 
     def _attempts(self) -> Iterator[Attempt]:
         """An arrow is put to the test where its premise, or either side, is made true."""
-        found = plans.attempts(self.space, simple_first=self.effort is Effort.SEARCH)
+        # A generic point is the better cross-check, but a costly one cannot be shrunk.
+        simple_first = self.effort is Effort.SEARCH or Op.INTEGRAL in self.space.ops
+        found = plans.attempts(self.space, simple_first)
         if self.statement.op not in ARROWS:
             yield from found
             return
         sides = self.statement.args[: 1 if self.statement.op is Op.IMPLIES else 2]
         for turn, attempt in enumerate(found):
             aims = dict.fromkeys(tuple(equations_in(side, turn)) for side in sides)
-            if attempt.plan.pins or attempt.aim:
-                aims = {(): None, **aims}
-            for aim in aims:
-                yield attempt._replace(aim=(*attempt.aim, *aim))
+            if attempt.plan.pins or attempt.aim or () in aims:
+                yield attempt
+            if not attempt.aim:
+                yield from (attempt._replace(aim=aim) for aim in aims if aim)
 
     def _run(self, attempt: Attempt, accuracy: Accuracy) -> Finding:
         return trial.run(self.statement, self.space, attempt, self.meter, accuracy)

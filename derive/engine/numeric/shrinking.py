@@ -22,7 +22,8 @@ def shrunk(at: Evaluator, run: Callable[[Plan], Finding]) -> Evaluator:
     meter, limit = at.meter, at.meter.steps + _STEPS
     for _ in range(_PASSES):
         before = at
-        for cell in sorted(reversed(at.point.cells), key=lambda c: -at.space.roles.get(c.key, 0)):
+        latest_first = list(at.point.cells)[::-1]
+        for cell in sorted(latest_first, key=lambda cell: -at.space.roles.get(cell.key, 0)):
             for candidate in _simpler(at, cell):
                 if meter.steps > limit:
                     return at

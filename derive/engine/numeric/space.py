@@ -16,7 +16,6 @@ CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, 
 ARROWS = (Op.IMPLIES, Op.IFF)
 STATEMENTS = frozenset((Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.FORALL, Op.INDEPENDENT, *ARROWS))
 _MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
-_LEAVES = frozenset((Op.SYMBOL, Op.NUMBER))
 _HEADS = frozenset((Op.SYMBOL, Op.MEMBER, Op.CALL))
 
 
@@ -66,9 +65,8 @@ def comparisons(statement: Expr) -> Iterator[tuple[Expr, str, Expr]]:
         yield left, sign, right
         yield right, _MIRRORED[sign], left
     elif sign == "∈" and right.op in (Op.INTERVAL, Op.RANGE):
-        opening, closing = right.name or "[]"
-        yield left, "≥" if opening == "[" else ">", right.args[0]
-        yield left, "≤" if closing == "]" else "<", right.args[1]
+        yield left, ">" if right.name.startswith("(") else "≥", right.args[0]
+        yield left, "<" if right.name.endswith(")") else "≤", right.args[1]
     elif sign == "∈" and right.op is Op.SET and right.args:
         yield left, sign, right
 
@@ -79,7 +77,7 @@ class Space:
         self.facts = [part for fact in context.facts for part in conjuncts(fact)]
         self.exprs = (*exprs, *self.facts)
         self.ranges = Ranges(self.exprs, context)
-        self.ops: set[Op] = set()
+        self.ops = frozenset[Op]().union(*[expr.ops for expr in self.exprs])
         self.field = Field.REAL
         self.roles = {TERMS.name: Role.COUNT}
         self.bounds: dict[str, list[Bound]] = {}
@@ -94,11 +92,18 @@ class Space:
         self._read_declarations()
         for fact in self.facts:
             self._read_fact(fact)
+        for fact in self.facts:
+            if fact.op is Op.RELATION and fact.name == "=" and not self.is_complex:
+                self._derive(fact)
         self._keep_indices_in_filled_ranges()
 
     def is_stated_integer(self, key: str) -> bool:
         declarations = self.context.declarations
         return self.context.has_trait(key, Trait.INTEGER) and not declarations[key].inferred
+
+    def choices(self, key: str) -> Expr | None:
+        """The finite set that the facts confine an unknown to."""
+        return next((b.limit for b in self.bounds.get(key, ()) if b.sign == "∈"), None)
 
     def is_shaped(self, key: str) -> bool:
         return self.context.shape(key) != SCALAR
@@ -121,9 +126,6 @@ class Space:
 
     def _survey(self, node: Expr, bound: frozenset[str]) -> None:
         op = node.op
-        if op in _LEAVES:
-            return
-        self.ops.add(op)
         args = node.args
         if op in BINDERS:
             self._survey_range(node, bound)
@@ -132,7 +134,7 @@ class Space:
         elif note := _NOTES.get(op):
             note(self, node, bound)
         for arg in args:
-            if arg.op not in _LEAVES:
+            if not arg.ops.isdisjoint(_NOTABLE):
                 self._survey(arg, bound)
 
     def _cast(self, expr: Expr, role: Role, bound: frozenset[str]) -> None:
@@ -201,8 +203,6 @@ class Space:
                     self.roles.setdefault(key, Role.WHOLE)
 
     def _read_fact(self, fact: Expr) -> None:
-        if fact.op is Op.RELATION and fact.name == "=":
-            self._derive(fact)
         for part, quantified in unquantified(fact):
             for head, sign, limit in comparisons(part):
                 self._hint(head, sign, limit, quantified)
@@ -231,10 +231,12 @@ class Space:
                 and (declaration is None or declaration.traits <= {Trait.RANDOM, Trait.INTEGER})
                 and not self._depends(body, head.name)
                 and not body.has(Op.PLUS_MINUS, Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
-                and self.field is Field.REAL
+                and not self.choices(head.name)
             ):
                 self.derived[head.name] = body
                 self.giving.add(equation)
+                if role := self.roles.get(head.name):
+                    self._cast(body, min(role, Role.COUNT), frozenset())
                 return
 
     def _depends(self, expr: Expr, key: str) -> bool:
@@ -259,3 +261,4 @@ _NOTES = {
     Op.FUNCTION: Space._note_function,
     Op.CONSTANT: Space._note_constant,
 }
+_NOTABLE = BINDERS.union(_NOTES)

@@ -28,11 +28,15 @@ def basis(arity: int) -> tuple[Expr, ...]:
 
 
 def limits(space: Space, key: str) -> Limits:
-    """The numbers that the facts put below and above a function."""
-    fixed = [b for b in space.bounds.get(key, ()) if b.limit.rational is not None]
-    lows = [b.limit for b in fixed if b.sign in ">≥"]
-    highs = [b.limit for b in fixed if b.sign in "<≤"]
-    return max(lows, key=_size, default=None), min(highs, key=_size, default=None)
+    """The numbers that the facts put below and above a function, wherever they do."""
+    fixed = [
+        bound
+        for bound in space.bounds.get(key, ())
+        if bound.limit.rational is not None and all(index.unknowns for index in bound.indices)
+    ]
+    low = max((bound.limit for bound in fixed if bound.sign in ">≥"), key=_size, default=None)
+    high = min((bound.limit for bound in fixed if bound.sign in "<≤"), key=_size, default=None)
+    return (None, None) if low and high and _size(low) >= _size(high) else (low, high)
 
 
 def _size(limit: Expr) -> Fraction:
@@ -52,7 +56,7 @@ def guarantee(space: Space, fact: Expr) -> bool:
 
 def _keeps(within: Limits, sign: str, limit: Expr) -> bool:
     low, high = within
-    if limit.rational is None or (low and high and _size(low) >= _size(high)):
+    if limit.rational is None:
         return limit == (-INFINITY if sign in ">≥" else INFINITY)
     if sign in ">≥":
         return low is not None and _size(low) >= limit.rational

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -75,8 +76,9 @@ def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = 
 def _check_facts(at: Evaluator) -> None:
     for fact in at.space.facts:
         try:
-            holds = min(at.everywhere(lambda env, fact=fact: at.truth(fact, env)))
+            holds = min(at.everywhere(partial(at.truth, fact)))
         except Unsupported as obstacle:
+            at.out_of_reach |= isinstance(obstacle, OutOfReach)
             at.doubt = f"in an assumption, {obstacle}"
             continue
         if holds is Truth.UNKNOWN:
@@ -93,10 +95,15 @@ def run(statement: Expr, space: Space, attempt: Attempt, meter: Meter, how: Accu
         try:
             at = admissible(space, attempt, meter, how.estimating)
             try:
-                return _finding(statement, at)
+                found = _finding(statement, at)
+                return Finding(Kind.OUT_OF_REACH, at, at.doubt) if at.out_of_reach else found
             except Unsupported as obstacle:
                 _check_parts(at, statement, {})
-                kind = Kind.OUT_OF_REACH if isinstance(obstacle, OutOfReach) else Kind.OPAQUE
+                kind = (
+                    Kind.OUT_OF_REACH
+                    if at.out_of_reach or isinstance(obstacle, OutOfReach)
+                    else Kind.OPAQUE
+                )
                 return Finding(kind, at, str(obstacle))
         except Imprecise as obstacle:
             return Finding(Kind.BLURRED, obstacle=str(obstacle))
