@@ -40,9 +40,9 @@ def check(text: str) -> Checked:
     checked = Checked([], [], 0)
 
     def timed(chains, titles, seconds):
-        start = time.perf_counter()
+        start = time.process_time()
         explained = explain(chains, titles, seconds)
-        checked.seconds = time.perf_counter() - start
+        checked.seconds = time.process_time() - start
         checked.claims = [claim for chain in chains for claim, _ in chain]
         checked.results = [result for chain in explained for result in chain.steps]
         return explained
@@ -112,9 +112,9 @@ def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
 
 
 def proof_seconds(claim: Claim) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     decide(claim.step.statement, claim.context)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def report_mutations(options: argparse.Namespace) -> None:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from derive.diagnosis import causes
 from derive.diagnosis.mending import Mend, mend, restated
+from derive.diagnosis.screen import Screen
 from derive.diagnosis.search import Repair, Search, is_confirmed
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN, OTHER_STRICTNESS, REVERSED
@@ -57,7 +57,9 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
             return Account(replace(diagnosis, summary=said[0]), said[1:])
         return Account(diagnosis, said)
     if step.sign == "=":
-        diagnosis = replace(diagnosis, summary=_with_cause(claim, search, diagnosis, repair))
+        of_right = repair if repair and repair.side is step.right else None
+        summary = _with_cause(claim, search.screen(step.right), diagnosis.summary, of_right)
+        diagnosis = replace(diagnosis, summary=summary)
     return Account(diagnosis)
 
 
@@ -137,29 +139,33 @@ def _equal(claim: Claim, left: Expr, right: Expr) -> bool:
     return is_confirmed(replace(claim, step=step))
 
 
-def _with_cause(claim: Claim, search: Search, found: Diagnosis, repair: Repair | None) -> str:
+def _with_cause(claim: Claim, screen: Screen, summary: str, repair: Repair | None) -> str:
+    """`repair` is of the right side, if there is one."""
     left, right = claim.step.left.expr, claim.step.right.expr
     assert left and right
-    screen = search.screen(claim.step.right)
 
     def agree(a: Expr, b: Expr) -> bool:
         return screen.agree(a, b) and _equal(claim, a, b)
 
-    simplifier = cache(lambda: Simplifier((right, left), claim.context))
-    summary = found.summary
-    if repair and repair.side is claim.step.right:
-        path, slip = repair.change.edits[0]
-        site = next(site for site in sites(right) if site.path == path)
-        products = (each for each in (site, *site.ancestors()) if each.node.op is not Op.RANGE)
-        written = next(products).node
-        if cause := causes.inner_derivative(left, written, slip.new, agree, simplifier):
-            return f"{summary}: {cause}" if summary == FLIPPED_SIGN else cause
-        still_to_do = repair.corrected.has(*OPERATIONS) and left.op is Op.DERIVATIVE
-        if still_to_do and (value := restated(claim)):
-            summary += f"; the left side comes to {to_text(value)}"
+    scaling = _scaling(right, repair) if repair else None
+    if scaling and (slope := causes.forgotten_derivative(left, *scaling, agree)):
+        value = to_text(Simplifier((right, left), claim.context).simplest(slope))
+        cause = f"the inner derivative of {to_text(slope.args[0])}, {value}, is forgotten"
+        return f"{summary}: {cause}" if summary == FLIPPED_SIGN else cause
+    unfinished = repair and left.op is Op.DERIVATIVE and repair.corrected.has(*OPERATIONS)
+    if unfinished and summary != FLIPPED_SIGN and (whole := restated(claim)):
+        summary += f"; the left side comes to {to_text(whole)}"
     if summary != FLIPPED_SIGN and (rule := causes.false_rule(left, right, agree)):
-        return f"{rule}; {summary}" if repair and repair.side is claim.step.right else rule
+        return f"{rule}; {summary}" if repair else rule
     return summary
+
+
+def _scaling(side: Expr, repair: Repair) -> tuple[Expr, Expr] | None:
+    """The term or factor that a repair changes, before and after."""
+    (path, slip), *others = repair.change.edits
+    site = next(site for site in sites(side) if site.path == path)
+    is_constant_term = site.node.rational is not None and site.stands_in(Op.ADD)
+    return None if others or is_constant_term or site.stands_in(Op.POW) else (site.node, slip.new)
 
 
 def _solutions(claim: Claim) -> tuple[str, ...]:

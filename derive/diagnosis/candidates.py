@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from derive.diagnosis import slips, solving
+from derive.diagnosis import few_tokens, one_token, solving
 from derive.diagnosis.screen import Screen
 from derive.diagnosis.simplest import Simplifier
-from derive.diagnosis.slips import Rule, Slip
+from derive.diagnosis.slips import LOST_TERM, Rule, Slip
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Path, Site, replaced, sites, size, unsigned
 from derive.model.expr import Expr, Op
@@ -55,7 +55,7 @@ class Candidates:
         yield from (change for change in self._singles if change.rarity >= BEFORE_FACTORS)
 
     def _few_tokens(self) -> list[Change]:
-        return _ranked((*self._repeated(), *self._by_rules(slips.FEW_TOKENS, self._sites)))
+        return _ranked((*self._repeated(), *self._by_rules(few_tokens.RULES, self._sites)))
 
     def _solved_briefly(self) -> list[Change]:
         return [change for change in self._solved if _is_brief(change)]
@@ -79,12 +79,12 @@ class Candidates:
         )
 
     def _pairs(self) -> Iterator[Change]:
-        firsts = _ranked(self._by_rules(slips.COMMONEST, self._sites))[:MAX_FIRST_EDITS]
+        firsts = _ranked(self._by_rules(one_token.COMMONEST, self._sites))[:MAX_FIRST_EDITS]
         pairs = []
         for first in firsts:
             edited = first.applied_to(self.side)
             rest = [site for site in sites(edited) if not self._is_copied(site, itself=False)]
-            seconds = _ranked(self._by_rules(slips.COMMONEST, rest[:MAX_SITES]))
+            seconds = _ranked(self._by_rules(one_token.COMMONEST, rest[:MAX_SITES]))
             pairs += [
                 Change(first.rarity + second.rarity, first.edits + second.edits)
                 for second in seconds[:MAX_FIRST_EDITS]
@@ -100,11 +100,11 @@ class Candidates:
 
     @cached_property
     def _first(self) -> list[Change]:
-        return _ranked(self._by_rules(slips.FIRST, self._sites))
+        return _ranked(self._by_rules(one_token.FIRST, self._sites))
 
     @cached_property
     def _singles(self) -> list[Change]:
-        return _ranked((*self._first, *self._by_rules(slips.LATER, self._sites)))
+        return _ranked((*self._first, *self._by_rules(one_token.LATER, self._sites)))
 
     def _repeated(self) -> Iterator[Change]:
         """The same slip at several of the places where it could have been made."""
@@ -117,7 +117,7 @@ class Candidates:
         for alike in places.values():
             for group in _groups(alike) if len(alike) > 1 else ():
                 edits = tuple(sorted((change.edits[0] for change in group), key=lambda e: e[0]))
-                yield Change(group[0].rarity + 0.01 * len(group), edits)
+                yield Change(group[0].rarity + 0.1 * len(group), edits)
 
     def _by_rules(self, rules: Sequence[Rule], places: Iterable[Site]) -> Iterator[Change]:
         for site in places:
@@ -148,7 +148,7 @@ def _is_brief(change: Change) -> bool:
     """One thing left out is one slip, however long; a part rewritten is several."""
     ((_, slip),) = change.edits
     plain_factor = slip.item is not None and slip.item.op not in (Op.NEG, Op.DIV)
-    return slip.template == slips.LOST_TERM or plain_factor or slip.tokens <= 2
+    return slip.template == LOST_TERM or plain_factor or slip.tokens <= 2
 
 
 def _ranked(changes: Iterable[Change]) -> list[Change]:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.tree import joined, replaced, sites, size, unsigned, with_arg
-from derive.model.expr import ONE, Expr, Op
+from derive.model.expr import ZERO, Expr, Op
 from derive.notation import to_text
 
 MAX_RULES_TRIED = 60
 MAX_RULE_SIZE = 24
+MAX_INNER_FUNCTIONS = 6
 
 Agree = Callable[[Expr, Expr], bool]
 
@@ -52,17 +52,14 @@ def _temptations(node: Expr) -> Iterator[Expr]:
             yield base
 
 
-def inner_derivative(
-    task: Expr, written: Expr, corrected: Expr, agree: Agree, simplifier: Callable[[], Simplifier]
-) -> str | None:
-    """Whether what `written` lacks is the derivative of something inside the `task`."""
+def forgotten_derivative(task: Expr, written: Expr, corrected: Expr, agree: Agree) -> Expr | None:
+    """The derivative of something inside `task` that is the factor which `written` lacks."""
     for derivative in (node for node in task.walk() if node.op is Op.DERIVATIVE):
         body, variable = derivative.args
-        for inner in islice(_inner_functions(body, variable), 6):
+        for inner in islice(_inner_functions(body, variable), MAX_INNER_FUNCTIONS):
             slope = derivative.with_args((inner, variable))
-            if agree(written * slope, corrected) and not agree(slope, ONE):
-                value = to_text(simplifier().simplest(slope))
-                return f"the inner derivative of {to_text(inner)}, {value}, is forgotten"
+            if agree(written * slope, corrected) and not agree(slope, ZERO):
+                return slope
     return None
 
 

@@ -36,7 +36,7 @@ class Screen:
         orders = any(n.op is Op.RELATION and n.name in "<≤>≥" for n in statement.walk())
         self._samples = self._drawn(POINTS_FOR_AN_ORDER if orders else POINTS)
         # Whether a variant that has no value may be right all the same.
-        self.is_dim = statement.has(Op.UNSTATED) or not len(self._samples)
+        self.is_dim = statement.has(Op.UNSTATED) or not self._has_value(self._other)
 
     def passes(self, variant: Expr) -> bool | None:
         """None if the variant has no value at any of the points."""
@@ -50,7 +50,8 @@ class Screen:
             return all(truths) if truths else None
         agreed = self._samples.agree(new, self._other)
         if agreed is None:
-            return any(value is not None for value in self._samples.values(new)) or None
+            # The balls may be too wide to tell, but do not rule it out.
+            return (self._has_value(self._other) and self._has_value(new)) or None
         if agreed and self._sign in ARROWS:
             return self._anywhere.agree(new, self._other) is not False
         return agreed
@@ -71,6 +72,9 @@ class Screen:
             return None
         difference = new.args[0] - new.args[1] if new.op is Op.RELATION else new - self._other
         return next(iter(self._one_point.floats(difference)), None)
+
+    def _has_value(self, expr: Expr) -> bool:
+        return any(value is not None for value in self._samples.values(expr))
 
     def _drawn(self, count: int) -> Samples:
         """At a random point two equations are both false: draw where the other one holds."""

@@ -25,7 +25,7 @@ MAX_CONFIRMATIONS = 8
 
 # A repair's score is its round, raised by its side's handicap, plus its rarity.
 START = 0.35  # the earlier line is more likely to be what the author meant
-TASK = 1.5  # and far more so if it is something to evaluate
+TASK = 1.2  # and far more so if it is something to evaluate
 LAST_HANDICAPPED_ROUND = 3  # beyond this, an edit would only make up another question
 MARGIN = 0.25  # a rival that scores within this makes a repair ambiguous
 
@@ -118,7 +118,9 @@ class Search:
         """Repairs of one side of an equality all mean the same, and so are no rivals."""
         same_meaning = self.claim.step.sign in ("=", "⇔", "⇒")
         sides = {s: h for s, h in handicaps.items() if s is not repair.side or not same_meaning}
-        return next(self.repairs(sides, below=repair.score + MARGIN), None) is None
+        # To change what was to be evaluated is a last resort.
+        margin = math.inf if handicaps[repair.side] >= TASK else MARGIN
+        return next(self.repairs(sides, below=repair.score + margin), None) is None
 
     def screen(self, side: Side) -> Screen:
         return self._of(side).screen

@@ -17,7 +17,7 @@ from derive.diagnosis.slips import (
     with_term,
 )
 from derive.diagnosis.tree import Site, negated, operands, scaled, size, unshared, unsigned, without
-from derive.model.expr import E, Expr, Op, function, number
+from derive.model.expr import ZERO, E, Expr, Op, function, number
 
 MAX_SECANTS = 7
 MAX_COUNT = 12
@@ -148,7 +148,7 @@ def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Sl
     node = site.node
     if site.above and node.op is not Op.NEG:
         new = simplifier.simplest(target)
-        if not is_idle(site, new):
+        if new != ZERO and not is_idle(site, new):
             yield Slip(new, 0.5, role(site) + SHOULD_BE, node, tokens=_distance(node, new))
     if is_term(site):
         ratio = simplifier.simplest(target / node)
