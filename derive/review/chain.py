@@ -50,6 +50,7 @@ class Surroundings:
     directives: Directives
     seconds: float
     stance: Stance = Stance.NEUTRAL
+    assumed: bool = False  # the chain is a condition, already laid down
     continued: bool = False  # the chain began before its first side
     nearby: Callable[[], list[Expr]] = list
     without: Collection[Expr] = ()  # names whose definitions are not to be used
@@ -139,6 +140,8 @@ class ChainReview:
             return MARKED
         if left.usual is None or right.usual is None:
             return left.failure or right.failure
+        if self.around.assumed:
+            return "an assumption"
         if order is Order.CLAIM or sign.name != "=":
             return None
         if sign.defines and (is_name(left.usual) or is_name(right.usual)):

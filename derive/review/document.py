@@ -1,18 +1,19 @@
 """Review a document from top to bottom, keeping track of what its page has said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from derive.diagnosis import explain
+from derive.model.context import Context
 from derive.model.expr import Expr, relation
 from derive.model.passage import Document, Passage
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import Obstacle, Verdict
+from derive.model.step import Claim, Obstacle, Side, Step, Verdict
 from derive.review.chain import FINDINGS, ChainReview, Judged, Surroundings
-from derive.review.guard import Failure, guarded
+from derive.review.guard import Failure, contained, guarded
 from derive.review.learning import Lesson
 from derive.review.listening import Listener, assumption_runs
 from derive.review.page.arguments import Argument, Part, group_arguments, is_alternative
@@ -86,9 +87,21 @@ class Reviewer:
             case Passage():
                 self._obey(self._around.directives.at(part))
             case Run():
-                self._run(part)
-            case Argument():
-                self._argument(part)
+                self._contain([part], partial(self._run, part))
+            case Argument(lines):
+                self._contain(
+                    [run for line in lines for run in line], partial(self._argument, part)
+                )
+
+    def _contain(self, runs: list[Run], work: Callable[[], None]) -> None:
+        """A fault that no step's own guard caught costs these runs, and no others."""
+        recorded, depth = len(self._chains), len(self.scope.frames)
+        if isinstance(failure := contained(work), Failure):
+            del self._chains[recorded:]
+            while len(self.scope.frames) > depth:
+                self.scope.leave()
+            for run in runs:
+                self._give_up(run, failure)
 
     def finish(self) -> list[Chain]:
         for directive in self._unused:
@@ -151,10 +164,10 @@ class Reviewer:
         place = run.maths.passage.source.place(run.maths.passage.start)
         heard = guarded(place, self._around.seconds, partial(self._listener.take, run))
         if isinstance(heard, Failure):
-            self.notices.append(Notice(place, f"this formula was skipped: {heard.cause}"))
+            self._give_up(run, heard)
         if isinstance(heard, Failure) or not heard.operands:
             return None
-        around = self._surroundings(run, Stance.HYPOTHESIS if heard.assumed else run.stance)
+        around = replace(self._surroundings(run), assumed=heard.assumed)
         review = ChainReview(heard.operands, run.marks, around)
         judged = self._record(run, review)
         if heard.assumed:
@@ -173,6 +186,14 @@ class Reviewer:
             self._learn(run, lesson)
         return lesson
 
+    def _give_up(self, run: Run, failure: Failure) -> None:
+        sides = [Side(None, operand.text, source, operand.span) for operand, source in run.terms]
+        links = zip(run.marks, sides, sides[1:], strict=False)
+        steps = (Step(mark.place, left, mark.sign.name, right) for mark, left, right in links)
+        judged = [Judged(Claim(step, Context()), failure.result(step)) for step in steps]
+        if judged:
+            self._chains.append((run, self.scope.title, judged))
+
     def _learn(self, run: Run, lesson: Lesson) -> None:
         place = run.marks[0].place
         if isinstance(failure := guarded(place, self._around.seconds, lesson.learn), Failure):
@@ -184,7 +205,7 @@ class Reviewer:
         read = {run: read_terms(run.terms, self.scope) for line in argument.lines for run in line}
         equations = [_equation(line, read) for line in argument.lines]
         subjects = [r.left.usual for e in equations for r in e.relations if r.left.usual]
-        around = replace(self._surroundings(first, first.stance), without=subjects)
+        around = replace(self._surroundings(first), without=subjects)
         posed = replace(around, stance=Stance.PROBLEM, without=())
         for run in argument.lines[0]:
             judged = self._record(run, ChainReview(read[run], run.marks, posed))
@@ -203,16 +224,18 @@ class Reviewer:
         if not last.maths.inline:
             self._listener.displayed()
 
-    def _surroundings(self, run: Run, stance: Stance) -> Surroundings:
+    def _surroundings(self, run: Run) -> Surroundings:
         nearby = cache(partial(self._nearby, run))
-        return replace(self._around, stance=stance, continued=run.continued, nearby=nearby)
+        return replace(self._around, stance=run.stance, continued=run.continued, nearby=nearby)
 
     def _nearby(self, run: Run) -> list[Expr]:
         start, end = run.maths.sentence, run.marks[-1].maths.sentence
         others = [r for s in range(start - 1, end + 2) for r in self._sentences.get(s, ())]
-        return [
-            f for other in others[:8] if other is not run for f in _statements(other, self.scope)
-        ]
+        apart = (r for r in others[:8] if r is not run)
+        meant = (
+            r for r in apart if r.stance is not Stance.CONDITION or start <= r.maths.sentence <= end
+        )
+        return [fact for other in meant for fact in _statements(other, self.scope)]
 
     def _record(self, run: Run, review: ChainReview) -> list[Judged]:
         judged = review.judged()

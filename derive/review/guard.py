@@ -34,9 +34,16 @@ _ADVICE = {
 
 
 def guarded(place: Place, seconds: float, work: Callable[[], T]) -> T | Failure:
-    try:
+    def limited() -> T:
         with step_limit(place, seconds):
             return work()
+
+    return contained(limited)
+
+
+def contained(work: Callable[[], T]) -> T | Failure:
+    try:
+        return work()
     except BudgetSpent as error:
         return Failure(Obstacle.BUDGET, str(error))
     except RecursionError:

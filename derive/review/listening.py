@@ -83,7 +83,7 @@ class Listener:
             self._assumer(run).describe(subjects(exprs[0]), replace(words, complete=True))
         self._listed = []
         signs = {mark.sign.name for mark in run.marks}
-        silent = assumed and (maths.inline or signs & _NO_STEP)
+        silent = assumed and (maths.inline or signs & _NO_STEP or run.stance is Stance.CONDITION)
         return Heard([] if silent else operands, assumed)
 
     def _words(self, run: Run) -> Description:

@@ -11,6 +11,7 @@ from derive.review.chain import HOLDING, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
+from derive.review.page.definitions import is_name
 from derive.review.reading.equations import Equation
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
@@ -39,12 +40,17 @@ class Succession:
 
     def follow(self, line: Line, around: Surroundings) -> None:
         """Prove a line's first step from an earlier line, or doubt it for belying that one."""
-        if line.judged[0].result.verdict not in HOLDING and around.stance not in _FRESH:
+        first = line.judged[0].result
+        line.derived = first.verdict in HOLDING and any(fact.name == "=" for fact in first.using)
+        if first.verdict not in HOLDING and around.stance not in _FRESH:
             guarded(line.run.marks[0].place, around.seconds, lambda: self._relate(line, around))
 
     def remember(self, line: Line) -> None:
         verdicts = [judged.result.verdict for judged in line.judged]
-        if Verdict.WRONG in verdicts and not line.broken_from:
+        sides = line.equation.usual.args if line.equation.usual else ()
+        posed = any(is_name(side) or not side.unknowns for side in sides)
+        let_off = not posed and any(v in (Verdict.GIVEN, Verdict.DOUBTFUL) for v in verdicts[1:])
+        if let_off or (Verdict.WRONG in verdicts and not line.broken_from):
             self._recent.clear()
         elif line.run.stance not in (Stance.GOAL, Stance.DISOWNED) and line.equation.usual:
             same_kind = [

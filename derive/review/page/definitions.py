@@ -103,8 +103,10 @@ def mentions(expr: Expr, definition: Definition) -> bool:
 
 def as_definition(head: Expr, body: Expr, scope: Scope) -> Definition:
     """An argument is a parameter only if the body uses it, and uses it in plain sight."""
-    if head.op not in (Op.CALL, Op.MEMBER) or head.key in body.unknowns or not is_name_like(head):
+    if head.key in body.unknowns or head.op is Op.DERIVATIVE:
         return Definition(head, body)
+    if head.op not in (Op.CALL, Op.MEMBER) or not _has_plain_arguments(head):
+        return Definition(head, body, _running_index(head, scope))
     behind = frozenset[str]().union(
         *(
             d.definition.body.unknowns - {p.key for p in d.definition.parameters}
@@ -114,10 +116,18 @@ def as_definition(head: Expr, body: Expr, scope: Scope) -> Definition:
     )
     used = body.unknowns | {key.removesuffix("_") for key in body.unknowns if head.op is Op.CALL}
     parameters = (a for a in head.args if a.op is Op.SYMBOL and a.key in used - behind)
-    return Definition(head, body, tuple(dict.fromkeys(parameters)))
+    return Definition(head, body, tuple(dict.fromkeys((*parameters, *_running_index(head, scope)))))
 
 
-def is_name_like(head: Expr) -> bool:
+def _running_index(head: Expr, scope: Scope) -> tuple[Expr, ...]:
+    """E[Xᵢ] = μ is about every i. With two indices, their being different may matter."""
+    indices = {a for node in head.walk() if node.op is Op.MEMBER for a in node.args}
+    running = all(a.op is Op.SYMBOL and a.name in "ijk" for a in indices)
+    particular = any(scope.definitions.latest(a.name) for a in indices)
+    return tuple(indices) if len(indices) == 1 and running and not particular else ()
+
+
+def _has_plain_arguments(head: Expr) -> bool:
     """Not f(x, x + 1) or f′(x), where a letter that matched anything would match too much."""
     return "'" not in head.name and all(a.op in LETTERS or not a.unknowns for a in head.args)
 

@@ -99,7 +99,7 @@ def _predicate(after: str) -> Description:
     if not (found.known or match["verb"]):
         return Description()
     unread = match["rest"][end:]
-    ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|\band)$", match["rest"][:end])
+    ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|, an?|, the|\band)$", match["rest"][:end])
     return found | Description(complete=bool(ended) and (found.known or bool(found.within)))
 
 

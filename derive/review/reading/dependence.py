@@ -47,8 +47,10 @@ def dependents(exprs: list[Expr], context: Context, constants: Collection[str]) 
     """Define y as y(x) wherever a derivative by x would otherwise be zero for want of an x."""
     derivatives = [n for expr in exprs for n in expr.walk() if n.op is Op.DERIVATIVE]
     variables: dict[Expr, dict[Expr, None]] = {}
+    alone = {node.args[0] for node in derivatives}
     for body, variable in dict.fromkeys(node.args for node in derivatives):
-        for thing in _hidden(unfold_around(body, variable, context), _base(variable), constants):
+        hidden = list(_hidden(unfold_around(body, variable, context), _base(variable), constants))
+        for thing in [thing for thing in hidden if thing in alone] or hidden:
             variables.setdefault(thing, {})[_base(variable)] = None
     found = []
     bases = list(dict.fromkeys(_base(node.args[1]) for node in derivatives))

@@ -203,15 +203,27 @@ def _implied(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
     for node in nodes:
         if node.op is Op.OPERATOR and (definition := divergence(node)):
             yield definition
-        elif node.op is Op.DERIVATIVE and (name := node.args[0]).op is Op.SYMBOL:
-            call = scope.definitions.latest(f"{name.name}()")
-            if call and call.text and not scope.definitions.latest(name.key):
-                yield Definition(name, call.definition.head)
+        elif node.op is Op.DERIVATIVE:
+            yield from _of_function(node, scope)
     for prime, stem, order in dependence.primed(exprs):
         known = scope.definitions.latest(stem.key)
         variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
         if len(variables) == 1 and not scope.definitions.latest(prime.key):
             yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
+
+
+def _of_function(derivative: Expr, scope: Scope) -> Iterator[Definition]:
+    """Of a known f(θ₀, θ₁): the derivative of a bare f, and the gradient of f(θ)."""
+    name, variable = derivative.args
+    call = scope.definitions.latest(f"{name.name}()")
+    if not (call and call.text) or scope.definitions.latest(name.name):
+        return
+    head = call.definition.head
+    if name.op is Op.SYMBOL:
+        yield Definition(name, head)
+    elif name.args == (variable,) and len(head.args) > 1:
+        rows = (Expr(Op.TUPLE, (Expr(Op.DERIVATIVE, (head, each)),)) for each in head.args)
+        yield Definition(derivative, Expr(Op.MATRIX, tuple(rows)))
 
 
 def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:

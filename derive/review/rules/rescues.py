@@ -5,7 +5,7 @@ A reading that only parses the step differently may prove it. One that adds to t
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from derive.engine import decide, holds
@@ -13,6 +13,7 @@ from derive.engine.prepare import prepare
 from derive.model.context import Context
 from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
 from derive.model.outcome import Refuted
+from derive.model.source import Place
 from derive.model.step import Result
 from derive.model.substitution import fresh, substitute
 from derive.notation import to_text
@@ -56,7 +57,15 @@ def is_bare_log(node: Expr) -> bool:
 
 
 def up_to_a_constant(question: Question) -> Result | None:
-    """`+ const` and ∝ speak of the variables of the function that opens the chain."""
+    if (problem := without_constants(question)) is None:
+        return None
+    names = ", ".join(variable.name for variable in chain_variables(question))
+    return question.agreed(problem[0], f"up to what does not depend on {names}", problem[1])
+
+
+def without_constants(question: Question) -> tuple[Expr, Context] | None:
+    """`+ const` and ∝ speak of the variables of the function that opens the chain: the step says
+    that the sides' difference, or ratio, is the same at any two points."""
     variables = chain_variables(question)
     if not (variables and has_free_constant(question)):
         return None
@@ -67,12 +76,10 @@ def up_to_a_constant(question: Question) -> Result | None:
         return None
     far_left, far_right = substitute(left, moved), substitute(right, moved)
     if question.step.sign == "∝":
-        statement = relation(left * far_right, "=", far_left * right)
+        statement = relation(left / right, "=", far_left / far_right)
     else:
         statement = relation(left - far_left, "=", right - far_right)
-    names = ", ".join(variable.name for variable in variables)
-    lenient = replace(context, lenient=question.context.lenient)
-    return question.agreed(statement, f"up to what does not depend on {names}", lenient)
+    return statement, replace(context, lenient=question.context.lenient)
 
 
 def has_free_constant(question: Question) -> bool:
@@ -106,7 +113,7 @@ def _doubled(context: Context, moved: dict[Expr, Expr]) -> Context:
 def changed_constant(question: Question) -> Result | None:
     if not has_free_constant(question) or question.statement.has(Op.ANTIDERIVATIVE):
         return None
-    if question.step.sign != "∝" and chain_variables(question) and not question.first:
+    if not question.first and without_constants(question):
         families = {key for side in question.known.unfolded for key in side.unknowns}
         if not any(f"{variable.name}_" in families for variable in chain_variables(question)):
             return None  # the variables are known, and `up_to_a_constant` has failed
@@ -152,7 +159,9 @@ def nearby_equality(question: Question) -> Result | None:
     facts = [
         fact
         for fact in question.nearby()
-        if fact.unknowns & names and fact.args not in _orders(question.statement.args)
+        if fact.unknowns & names
+        and set(fact.args) != set(question.statement.args)
+        and not any(d.head == fact.args[0] for d in question.context.definitions)
     ]
     for group in [[fact] for fact in facts] + ([facts] if len(facts) > 1 else []):
         if agrees(decide(question.statement, question.context.assuming(*group))):
@@ -162,22 +171,23 @@ def nearby_equality(question: Question) -> Result | None:
     return None
 
 
-def _orders(sides: tuple[Expr, ...]) -> Iterator[tuple[Expr, ...]]:
-    yield from (sides, sides[::-1])
+def carried_slip(question: Question) -> Place | None:
+    """The wrong step in a name's own chain, if this step is right given how that chain ended."""
+    slip = next((d.slip for d in question.known.defined if d.slip and d.ending), None)
+    return slip if slip and holds(question.statement, _with_endings(question)) else None
+
+
+def _with_endings(question: Question) -> Context:
+    endings = {d.definition.head: d.ending for d in question.known.defined}
+    definitions = question.context.definitions
+    changed = (replace(d, body=endings.get(d.head) or d.body) for d in definitions)
+    return replace(question.context, definitions=tuple(changed))
 
 
 def later_form(question: Question) -> Result | None:
     """A name's chain may have ended, by steps that were not proved, in another formula."""
-    changed = {d.definition.head: d for d in question.known.defined if d.ending is not None}
-    if not changed:
-        return None
-    definitions = tuple(
-        replace(d, body=changed[d.head].ending or d.body) if d.head in changed else d
-        for d in question.context.definitions
-    )
-    if isinstance(
-        decide(question.statement, replace(question.context, definitions=definitions)), Refuted
-    ):
+    changed = [d.definition.head for d in question.known.defined if d.ending is not None]
+    if not changed or isinstance(decide(question.statement, _with_endings(question)), Refuted):
         return None
     names = ", ".join(map(to_text, changed))
     return question.given(f"it carries on from a form of {names} that was not proved")

@@ -14,14 +14,21 @@ _SUMS = (Op.SUM, Op.PRODUCT)
 
 
 def undeclared(known: Known) -> list[Expr]:
-    found = (thing for side in known.unfolded for thing in _things(side, sizes=False))
-    return [thing for thing in dict.fromkeys(found) if not _is_declared(thing, known)]
+    sides = known.unfolded
+    found = dict.fromkeys(thing for side in sides for thing in _things(side, sizes=False))
+    indices = {a for side in sides for n in side.walk() if n.op is Op.MEMBER for a in n.args}
+    return [thing for thing in found if thing not in indices and not _is_declared(thing, known)]
 
 
 def strangers(known: Known) -> list[Expr]:
     """What one side has and the other lacks, unless it is declared or makes no difference."""
     left, right = known.unfolded
     excused = {*leaked_indices(known), *_variables(left), *_variables(right)}
+    if left.has(Op.ANTIDERIVATIVE) or right.has(Op.ANTIDERIVATIVE):
+        sums = (side for side in (left, right) if side.op is Op.ADD)
+        excused |= {
+            term for side in sums for term in side.args if term.name.startswith(("C", "c", "K"))
+        }
     found = []
     for side, other in ((left, right), (right, left)):
         there = set(_things(other, sizes=True))

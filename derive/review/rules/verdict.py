@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from derive.diagnosis import judge
+from derive.engine import decide
 from derive.model.context import SCALAR
 from derive.model.outcome import Outcome, Refuted
 from derive.model.shapes import ShapeError
@@ -27,6 +28,11 @@ def verdict(question: Question, outcome: Outcome) -> Result:
     if result := _first(rescues.READINGS, question):
         return result
     excuse = why_no_claim(question)
+    if question.step.sign == "∝":
+        if (problem := rescues.without_constants(question)) is None:
+            return question.given("the page does not say what may vary", "")
+        outcome = decide(*problem)
+        plain = judge(question.claim, outcome)
     if not isinstance(outcome, Refuted):
         if excuse:
             return question.given(excuse)
@@ -50,6 +56,8 @@ def shape_verdict(question: Question, error: ShapeError) -> Result:
 
 
 def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
+    if not excuse and (root := rescues.carried_slip(question)):
+        return replace(wrong, inherited_from=root)
     unexplained = [] if question.insisted else strangers(question.known)
     if excuse or unexplained:
         names = ", ".join(map(to_text, unexplained[:3]))
