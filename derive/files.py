@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,8 @@ class File:
         if self.path.endswith(".py"):
             from derive.review.derivation import review_python_file  # this imports SymPy
 
-            return (review_python_file(Path(self.path), settings),)
+            with chdir(Path.cwd()):  # it may move, and the next file's path is relative
+                return (review_python_file(Path(self.path), settings),)
         read = partial(read_file, self.path, self.root, settings.macros)
         return check_document(self.path, read, settings)
 

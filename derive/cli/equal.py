@@ -10,6 +10,7 @@ from derive.cli.status import CannotRun, Status
 from derive.model.report import Chain, Report
 from derive.model.settings import Settings
 from derive.model.step import Obstacle, Verdict
+from derive.report.terminal import print_result
 from derive.review import review_equality
 
 _STATUSES = {
@@ -36,8 +37,12 @@ def run(options: Namespace) -> Status:
     [report] = run_all([_Comparison(options.left, options.right)], settings, jobs=1)
     if report.error:
         raise CannotRun(report.error)
-    output.write([report], options, show="all")
     [result] = report.steps
+    if options.format in (None, "text"):
+        with output.destination(options) as stream:
+            print_result(result, output.console_on(stream))
+    else:
+        output.write([report], options, show="all")
     if result.obstacle in (Obstacle.NOTATION, Obstacle.UNFINISHED, Obstacle.INTERNAL_ERROR):
         return Status.COULD_NOT_RUN
     return _STATUSES.get(result.verdict, Status.UNDECIDED)

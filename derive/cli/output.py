@@ -5,12 +5,15 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from derive.cli.status import Status, complain
 from derive.model.report import Report
 from derive.report.findings import fails
 from derive.report.wording import headline, tally
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _FINDINGS_ONLY = ("concise", "github", "sarif")
 
@@ -29,7 +32,9 @@ def write(reports: Sequence[Report], options: Namespace, show: str, strict: bool
     format = options.format or "text"
     with destination(options) as stream:
         if format == "text":
-            _print(reports, stream, options.show or show, strict)
+            from derive.report.terminal import print_reports
+
+            print_reports(reports, console_on(stream), options.show or show, strict)
         else:
             render = import_module(f"derive.report.{format}").render
             stream.write(render(reports, strict) if format in _FINDINGS_ONLY else render(reports))
@@ -38,16 +43,14 @@ def write(reports: Sequence[Report], options: Namespace, show: str, strict: bool
         summarise(reports)
 
 
-def _print(reports: Sequence[Report], stream: TextIO, show: str, strict: bool) -> None:
-    from rich.console import Console
-
-    from derive.report.terminal import print_reports
+def console_on(stream: TextIO) -> "Console":
+    from rich.console import Console  # slow to import, and only text needs it
 
     class PipeAwareConsole(Console):
         def on_broken_pipe(self) -> None:
             raise BrokenPipeError  # rich would exit with 1, which says that a step is wrong
 
-    print_reports(reports, PipeAwareConsole(file=stream), show, strict)
+    return PipeAwareConsole(file=stream)
 
 
 def complain_of_errors(reports: Sequence[Report]) -> None:

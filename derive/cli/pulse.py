@@ -43,7 +43,7 @@ class Pulse:
 
     @property
     def seconds_left(self) -> float:
-        return self._shared[2] - time.monotonic()
+        return float(self._shared[2]) - time.monotonic()
 
     def rest(self) -> None:
         self._publish(Visit(0, 0), _SECONDS_BETWEEN_STEPS)

@@ -64,7 +64,7 @@ def _rendered_copy(scanner: Scanner, match: Match) -> int:
         depth += -1 if span[1] else 1
         if depth == 0:
             return span.end()
-    scanner.notice(match.start(), "this <span> is never closed, so what follows was not checked")
+    scanner.never_closed(match.start(), "<span>", lost="what follows")
     return len(scanner.text)
 
 

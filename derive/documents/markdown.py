@@ -203,9 +203,7 @@ def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
         _scan_blocks(scanner, end, depth + 1)
         scanner.end(end)
     elif end == len(scanner.text) and "$" in scanner.text[start:end]:
-        scanner.notice(
-            block.start, "this code fence is never closed, so what follows was not checked"
-        )
+        scanner.never_closed(block.start, "```", lost="what follows")
 
 
 def _scan_blocks(scanner: Scanner, end: int, depth: int) -> None:

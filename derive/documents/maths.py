@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Callable
 
+from derive.documents import intent
 from derive.documents.comments import read_comment
-from derive.documents.scanner import BLANK_LINE, Action, Match, Scanner, blank, drop
+from derive.documents.scanner import Action, Match, Scanner, blank, drop
 from derive.model.passage import Kind
 
 # Undoes a format's own escaping of the maths at (start, end), keeping its length.
@@ -15,29 +16,17 @@ DISPLAY_ENVIRONMENTS = (
     "(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath"
     r"|IEEEeqnarray|empheq|aligned|gathered|split)\*?"
 )
-_LOOKAHEAD = 4000  # characters; keeps the look at a paragraph from costing its whole length
 _COMMENT = re.compile(r"\\.|<!--(?P<html>[^<>]*?)-->|%(?P<tex>.*)\n?")
 _PERCENTAGE = re.compile(r"\d ?%[ \t]*+(?:[^\w \t\n]|\d|$)")
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,10}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:/-]+)\)")
-_LABEL_AFTER = re.compile(
-    r"[ \t]*+\{[ \t]*+#(?P<quarto>[\w:.-]+)[^{}\n]*+\}"
-    r"|[ \t]*+\((?P<myst>[\w:.-]+)\)(?=[ \t]*+(?:\n|\Z))"
-    r"|\s{0,4}:eqlabel:`(?P<d2l>[^`\n]+)`"
-)
-# A blank line, or a line of words alone: where a display that was left open must have ended.
-_BREAK = re.compile(r"\n[ \t>]*+\n|\n[ \t]*+[^\W\d_]{3,}+(?:[ ,']++[^\W\d_]++)*+[.:,]?[ \t]*+\n")
 _INLINE_BODY = re.compile(
     r"(?:\\(?:text[a-z]*+|[mh]box)\{[^{}]{0,200}+\}|\\[\s\S]|[^$\\\n]++|\n(?![ \t>]*+\n))++(?=\$)"
 )
-_PARAGRAPH_OPENS = re.compile(r"(?:[\n:$]|\\\))[ \t]*+\n[ \t]*+\Z")
-_PARAGRAPH_CLOSES = re.compile(r"[.,]?[ \t]*+(?:\Z|\n[ \t]*+(?:[\n$]|\\\(|\Z))")
-_RELATION = re.compile(r"[=<>≤≥]|\\[lg]eq?\b")
-_PLAINLY_MATHS = re.compile(r"[A-Za-z\\(][^$\n]{0,80}?(?: = |\\[a-z]{2,}\{)")
-_SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
-_MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
-_TAG = re.compile(r'<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')
-_WORD = re.compile(r"[^\W\d_]")
+
+
+def ending(environment: str) -> str:
+    return rf"\\end ?\{{{re.escape(environment)}\}}"
 
 
 def verbatim(scanner: Scanner, start: int, end: int) -> str:
@@ -97,9 +86,9 @@ class Delimiters:
     def emit(self, scanner: Scanner, kind: Kind, start: int, end: int, after: int) -> int:
         """Emit the maths at (start, end), whose closing delimiter ends at `after`."""
         label = ""
-        if kind is Kind.INLINE and _is_own_paragraph(scanner.text, scanner.position, after):
+        if kind is Kind.INLINE and intent.is_own_paragraph(scanner.text, scanner.position, after):
             kind = Kind.DISPLAY
-        if kind is Kind.DISPLAY and (written := _LABEL_AFTER.match(scanner.text, after)):
+        if kind is Kind.DISPLAY and (written := intent.LABEL_AFTER.match(scanner.text, after)):
             label, after = written[written.lastgroup or 0], written.end()
         emit_maths(scanner, kind, self.unescape(scanner, start, end), start, label)
         return scanner.jump(after)
@@ -115,7 +104,7 @@ class Delimiters:
         return self.emit(scanner, kind, start, close.start(close.lastindex or 0), close.end())
 
     def environment(self, scanner: Scanner, match: Match) -> int:
-        end = rf"(\\end ?\{{{re.escape(match[1])}\}})"
+        end = f"({ending(match[1])})"
         close = _closer(scanner, match, scanner.project.vocabulary.or_own_closers(end))
         if close is None:
             return self._left_open(scanner, match, Kind.DISPLAY)
@@ -124,19 +113,23 @@ class Delimiters:
 
     def double_dollar(self, scanner: Scanner, match: Match) -> int:
         close = scanner.find(re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)"), match.end())
-        if close is None or close.end() > scanner.limit or _opens_another(scanner, match, close):
+        if (
+            close is None
+            or close.end() > scanner.limit
+            or intent.opens_another(scanner, match, close)
+        ):
             return self._left_open(scanner, match, Kind.DISPLAY)
         # kramdown writes inline maths so, and has no use for single dollars.
         kramdown = not (self.is_latex or scanner.uses_single_dollars)
-        inline = kramdown and _within_sentence(scanner, match.start(), close.end())
+        inline = kramdown and intent.within_sentence(scanner, match.start(), close.end())
         kind = Kind.INLINE if inline else Kind.DISPLAY
         return self.emit(scanner, kind, match.end(), close.start(1), close.end())
 
     def dollar(self, scanner: Scanner, match: Match) -> int:
         body = _INLINE_BODY.match(scanner.text, match.end(), scanner.limit)
-        if body is None or not (self.is_latex or _is_maths(scanner.text, body)):
-            if self.is_latex or (body is None and _PLAINLY_MATHS.match(scanner.text, match.end())):
-                scanner.notice(match.start(), "this `$` is never closed, so it was not checked")
+        if body is None or not (self.is_latex or intent.is_maths(scanner.text, body)):
+            if not body and (self.is_latex or intent.is_plainly_maths(scanner.text, match.end())):
+                scanner.never_closed(match.start(), "$", lost="its formula")
             return scanner.keep(match.end())
         scanner.uses_single_dollars = True
         return self.emit(scanner, Kind.INLINE, body.start(), body.end(), body.end() + 1)
@@ -144,15 +137,15 @@ class Delimiters:
     def _left_open(self, scanner: Scanner, opener: Match, kind: Kind) -> int:
         """Read a display to the end of its paragraph, so that the rest of the file is spared."""
         start = opener.end()
-        end = min(scanner.offset_of(_BREAK, start), _next_like(scanner, opener), scanner.limit)
-        if scanner.offset_of(_RELATION, start) >= end:
+        end = min(
+            scanner.offset_of(intent.BREAK, start), _next_like(scanner, opener), scanner.limit
+        )
+        if scanner.offset_of(intent.RELATION, start) >= end:
             return scanner.keep(opener.end())  # an escaped bracket, or money: nothing to check
         if kind is Kind.INLINE:
-            scanner.notice(
-                opener.start(), f"this `{opener[0]}` is never closed, so it was not checked"
-            )
+            scanner.never_closed(opener.start(), opener[0], lost="its formula")
             return scanner.keep(opener.end())
-        scanner.notice(opener.start(), f"this `{opener[0]}` is never closed")
+        scanner.never_closed(opener.start(), opener[0])
         return self.emit(scanner, kind, start, end, end)
 
 
@@ -168,43 +161,3 @@ def _next_like(scanner: Scanner, opener: Match) -> int:
     whole_word = r"\b" if opener[0][-1].isalpha() else ""
     pattern = re.compile(rf"(?<!\\){re.escape(opener[0])}{whole_word}")
     return scanner.offset_of(pattern, opener.end())
-
-
-def _opens_another(scanner: Scanner, opener: Match, closer: Match) -> bool:
-    """Past a break, `$$` closes a display only if its own paragraph has no partner for it."""
-    if scanner.offset_of(_BREAK, opener.end()) >= closer.start():
-        return False
-    end = min(scanner.offset_of(BLANK_LINE, closer.start()), closer.start() + _LOOKAHEAD)
-    return scanner.text.count("$$", closer.start(), end) % 2 == 0
-
-
-def _is_own_paragraph(text: str, start: int, end: int) -> bool:
-    """Inline maths with a sign, set apart on a line of its own, is a display in all but size."""
-    if not _PARAGRAPH_CLOSES.match(text, end) or not _RELATION.search(text, start, end):
-        return False
-    return start == 0 or bool(_PARAGRAPH_OPENS.search(text, max(start - 20, 0), start))
-
-
-def _within_sentence(scanner: Scanner, start: int, end: int) -> bool:
-    if scanner.line_end(start) < end:
-        return False
-    before = scanner.text[max(start - 200, 0) : start].rpartition("\n")[2]
-    after = scanner.text[end : end + 200].partition("\n")[0].partition("<!--")[0]
-    labelled = _LABEL_AFTER.match(scanner.text, end)
-    return not labelled and bool(_WORD.search(_TAG.sub("", before + after)))
-
-
-def _is_maths(text: str, body: Match) -> bool:
-    """Tell "$x$" and "$ x = 1 $" from "$5 or $6", "5$ or 6$" and "$HOME/$USER"."""
-    inside, before = body[0], text[max(body.start() - 2, 0) : body.start() - 1]
-    after = text[body.end() + 1 : body.end() + 2]
-    if "`" in inside or "</" in inside or (inside[0].isdigit() and after.isdigit()):
-        return False
-    padded_left, padded_right = inside[0].isspace(), inside[-1].isspace()
-    if not (padded_left or padded_right):
-        return not (after.isalnum() and inside[-1] in "/(-:")
-    if (padded_right and after.isalnum() and after.isascii()) or (padded_left and before.isdigit()):
-        return False
-    if _SENTENCE.search(inside) and "\\" not in inside:
-        return False
-    return padded_left == padded_right or bool(_MATHS_SIGN.search(inside))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from derive.documents import tex
+from derive.documents import latex
 from derive.documents.configuration import configured_macros
 from derive.documents.decoding import decode, read_bytes
 from derive.documents.errors import DocumentError
@@ -21,7 +21,6 @@ from derive.model.report import Notice
 from derive.model.source import Place, Source
 
 MAX_INCLUSION_DEPTH = 30
-_SCANNERS = {"latex": "tex", "text": "plain"}  # where the module is not named as the format is
 
 
 @dataclass
@@ -44,9 +43,9 @@ class Project:
         return self._scan(Source(path, text), format)
 
     def _scan(self, source: Source, format: str) -> list[Passage]:
-        # Imported on demand: a LaTeX file has no need of the Markdown parser.
+        # Each format has its module, imported on demand: a LaTeX file needs no Markdown parser.
         scan: Callable[[Scanner], None]
-        scan = import_module(f"derive.documents.{_SCANNERS.get(format, format)}").scan
+        scan = import_module(f"derive.documents.{format}").scan
         scanner = Scanner(source, self, uses_single_dollars=source.cell is not None)
         scan(scanner)
         if source.cell is not None:
@@ -59,7 +58,7 @@ class Project:
         scanner = Scanner(Source(str(path), decode(read_bytes(path)).text), self)
         if path.suffix not in (".tex", ".sty", ".cls", ".def"):
             return configured_macros(scanner.text, scanner)
-        tex.scan_preamble(scanner)
+        latex.scan_preamble(scanner)
         return scanner.finish()
 
     def include(self, scanner: Scanner, name: str, offset: int, suffix: str = "") -> None:
@@ -124,7 +123,6 @@ class Project:
             try:
                 passages += [] if file.resolve() in self.seen else self.macros(file)
             except DocumentError as error:
-                self.notices.append(
-                    Notice(Place(str(path), 1, 1), f"`{file}` was not read: {error}")
-                )
+                message = f"`{file}` was not read: {error}"
+                self.notices.append(Notice(Place(str(path), 1, 1), message))
         return passages

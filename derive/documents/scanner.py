@@ -165,6 +165,10 @@ class Scanner:
     def notice(self, offset: int, message: str) -> None:
         self.project.notices.append(Notice(self.source.place(offset), message))
 
+    def never_closed(self, offset: int, opener: str, lost: str = "") -> None:
+        consequence = f", so {lost} was not checked" if lost else ""
+        self.notice(offset, f"this `{opener}` is never closed{consequence}")
+
     def finish(self) -> list[Passage]:
         while self.blocks:
             self.end(len(self.text))

@@ -13,9 +13,10 @@ from derive.documents.folders import lies_within
 
 _CONFIGURATION = re.compile(
     r"conf\.py|_config\.yml|_quarto\.yml|myst\.yml|_macros\.\w+"
-    r"|(?i:[\w.-]*(?:macros|mathjax|katex|preamble)[\w.-]*)(?<!\.min)"
+    r"|(?i:[\w.-]*(?:macros|mathjax|katex|preamble)[\w.-]*)"
     r"\.(?:tex|sty|js|json|html|ya?ml)"
 )
+_MAX_CONFIGURATION_BYTES = 50_000  # a larger mathjax.js is the library itself
 _TEMPLATE_FOLDERS = ("_includes", "_layouts", "_templates")
 _SCRIPT_FOLDERS = ("_static", "javascripts", "js")
 _DOCUMENT_CLASS = re.compile(r"(?m)^[ \t]*+\\document(?:class|style)\b(?!.*\{subfiles\})")
@@ -51,7 +52,8 @@ def main_file(chapter: Path, text: str, root: Path) -> list[Path]:
 
 def _configuration_in(folder: Path, root: Path) -> Iterator[Path]:
     for place in (folder, *(folder / name for name in _SCRIPT_FOLDERS)):
-        yield from sorted(path for path in place.glob("*") if _CONFIGURATION.fullmatch(path.name))
+        named = sorted(path for path in place.glob("*") if _CONFIGURATION.fullmatch(path.name))
+        yield from (p for p in named if p.is_file() and p.stat().st_size < _MAX_CONFIGURATION_BYTES)
     for name in _TEMPLATE_FOLDERS:
         yield from sorted((folder / name).glob("*.html"))
 

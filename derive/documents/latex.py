@@ -5,7 +5,7 @@ import re
 from derive.documents.blocks import block_kind
 from derive.documents.comments import comment
 from derive.documents.definitions import DEFINITION_RULES, arguments, inside
-from derive.documents.maths import Delimiters
+from derive.documents.maths import Delimiters, ending
 from derive.documents.scanner import Grammar, Match, Scanner, drop, end_paragraph, keep
 from derive.model.passage import Kind
 
@@ -23,9 +23,9 @@ _BEGIN_DOCUMENT = re.compile(r"\\begin ?\{document\}")
 
 
 def _not_text(scanner: Scanner, match: Match) -> int:
-    close = scanner.find(re.compile(rf"\\end ?\{{{re.escape(match[1])}\}}"), match.end())
+    close = scanner.find(re.compile(ending(match[1])), match.end())
     if close is None:
-        scanner.notice(match.start(), f"this `{match[0]}` is never closed")
+        scanner.never_closed(match.start(), match[0])
     return close.end() if close else match.end()
 
 
@@ -35,9 +35,7 @@ def _switched_off(scanner: Scanner, match: Match) -> int:
         depth += bool(token[1]) - (token[2] == "fi")
         if depth == 0 or (depth == 1 and token[2] == "else"):
             return token.end()
-    scanner.notice(
-        match.start(), rf"this `{match[0]}` has no `\fi`, so what follows was not checked"
-    )
+    scanner.never_closed(match.start(), match[0], lost="what follows")
     return len(scanner.text)
 
 
@@ -80,9 +78,7 @@ def _begin(scanner: Scanner, match: Match) -> int:
         return _not_text(scanner, match)
     if name in vocabulary.displays:
         start = _after_arguments(scanner, match, vocabulary.displays[name])
-        return _MATHS.enclosed(
-            scanner, match, start, rf"\\end ?\{{{re.escape(name)}\}}", Kind.DISPLAY
-        )
+        return _MATHS.enclosed(scanner, match, start, ending(name), Kind.DISPLAY)
     if block := vocabulary.theorems.get(name) or block_kind(name):
         scanner.begin(block, match.start())
     return match.end()
@@ -164,7 +160,7 @@ _TEXT = Grammar(
     ),
     (r"\\ensuremath\b", _ensure_maths),
     (r"\\(?:item|par)\b", end_paragraph),
-    (r"\\begin\{math\}", _MATHS.until(r"\\end\{math\}", Kind.INLINE)),
+    (r"\\begin\{math\}", _MATHS.until(ending("math"), Kind.INLINE)),
     (r"\\begin ?\{([^{}]++)\}", _begin),
     (r"\\end ?\{([^{}]++)\}", _end),
     (r"\\[A-Za-z]++", _command),
