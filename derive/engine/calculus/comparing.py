@@ -33,7 +33,9 @@ def relate(gap: Expr, evaluator: Evaluator) -> str | None:
         return None
     if _cancels(gap, setting):
         return "splitting the range"
-    if (joined := _joined(gap, setting)) and setting.algebra.is_zero(evaluator.within(joined)):
+    if (joined := _joined(gap, setting)) and any(
+        setting.algebra.is_zero(form) for form in (joined, evaluator.within(joined))
+    ):
         return "integration by parts"
     for kept, changed in permutations(found, 2):
         for other in _changes(changed, kept, setting):
@@ -66,18 +68,24 @@ def _cancels(gap: Expr, setting: Setting) -> bool:
 
 
 def _joined(gap: Expr, setting: Setting) -> Expr | None:
-    """With all its integrals as one, if they share a range."""
-    found = [atom for atom in atoms(gap) if atom in _integrals(gap)]
+    """With all its integrals and evaluation bars as one integral, if they share a range."""
+    found = [a for a in atoms(gap) if a.op is Op.BETWEEN or a in _integrals(gap)]
     if len(found) < 2 or len({node.args[2] for node in found}) > 1:
         return None
-    x, _ = setting.new_variable(found[0].args[1], gap)
+    over = found[0].args[2]
+    x, setting = setting.new_variable(found[0].args[1], gap)
     bodies = []
     for node in found:
-        if (parts := linear(gap, node)) is None or parts[0].has(Op.INTEGRAL):
+        if (parts := linear(gap, node)) is None or parts[0].has(Op.INTEGRAL, Op.BETWEEN):
             return None
-        bodies.append(parts[0] * substitute(node.args[0], {node.args[1]: x}))
+        body = substitute(node.args[0], {node.args[1]: x})
+        if node.op is Op.BETWEEN:
+            if not all(is_continuous(body, x, part) for part in setting.spanning(x, over)):
+                return None
+            body = slope(body, x, setting)
+        bodies.append(parts[0] * body)
         gap = parts[1]
-    return gap + Expr(Op.INTEGRAL, (add(bodies), x, found[0].args[2]))
+    return gap + Expr(Op.INTEGRAL, (add(bodies), x, over))
 
 
 def _changes(changed: Expr, kept: Expr, setting: Setting) -> Iterator[Expr]:
@@ -87,9 +95,8 @@ def _changes(changed: Expr, kept: Expr, setting: Setting) -> Iterator[Expr]:
     low, high = kept.args[2].args
     if setting.is_ordered(high, low):
         low, high = high, low
-    is_ordered = setting.is_ordered(low, high)
-    ranges = [setting.between(x, low, high, closed=not is_ordered)]
-    ranges += [] if is_ordered else [setting.between(x, high, low, closed=True)]
+    over = Expr(Op.RANGE, (low, high))
+    ranges = setting.spanning(x, over)
     maps = dict.fromkeys(
         _maps(substitute(kept.args[0], {kept.args[1]: x}), x, kept, changed, setting)
     )
@@ -102,7 +109,7 @@ def _changes(changed: Expr, kept: Expr, setting: Setting) -> Iterator[Expr]:
             if all(end is not None and are_equal(end, target, setting) for end, target in pairs):
                 rate, inner = slope(image, x, setting), substitute(body, {u: image})
                 if all(_is_faithful(rate, inner, x, inside) for inside in ranges):
-                    yield Expr(Op.INTEGRAL, (inner * rate * sign, x, Expr(Op.RANGE, (low, high))))
+                    yield Expr(Op.INTEGRAL, (inner * rate * sign, x, over))
 
 
 def _is_faithful(rate: Expr, inner: Expr, x: Expr, inside: Setting) -> bool:

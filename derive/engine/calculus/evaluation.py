@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derive.engine.calculus import integrals, series
 from derive.engine.calculus.limits import BOTH, limit, runaway
-from derive.engine.calculus.oracle import suggestion
+from derive.engine.calculus.oracle import is_explicit, suggestion
 from derive.engine.calculus.primitives import primitive
 from derive.engine.calculus.values import is_finite, negative, slope, total
 from derive.engine.domain import requirements
@@ -28,10 +28,15 @@ _ARITHMETIC = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUN
 
 def is_open(expr: Expr) -> bool:
     """Whether something in it is still to be evaluated."""
-    return any(
-        node.op in (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE) or _is_endless(node)
-        for node in expr.walk()
-    )
+    return any(map(_is_problem, expr.walk()))
+
+
+def suits_sympy(expr: Expr) -> bool:
+    return any(_is_problem(node) and is_explicit(node) for node in expr.walk())
+
+
+def _is_problem(node: Expr) -> bool:
+    return node.op in (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE) or _is_endless(node)
 
 
 def _is_endless(node: Expr) -> bool:

@@ -7,22 +7,18 @@ Owes: nothing.
 Misses: a corner or a pole whose place in the range is not known.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from derive.engine.calculus import families
+from derive.engine.calculus.breaks import breaks, wave_signs
 from derive.engine.calculus.limits import limit, runaway
-from derive.engine.calculus.terms import Splitter
-from derive.engine.calculus.values import infinity, negative, total
+from derive.engine.calculus.values import are_equal, infinity, negative, total
 from derive.engine.logic.continuity import is_continuous
-from derive.engine.logic.literals import SIGNS, literal
-from derive.engine.logic.polynomials import atoms, whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.model.expr import PI, ZERO, Expr, Op, function
+from derive.model.expr import ZERO, Expr, Op
 from derive.model.substitution import substitute
 
 Primitive = Callable[[Expr, Expr, Setting], Expr | None]
-
-MAX_QUARTERS = 8
 
 _CORNERS = ("abs", "sign", "min", "max")
 
@@ -37,10 +33,12 @@ def integral(
         value = integral(body, x, high, low, setting, primitive)
         return value and negative(value)
     inside = setting.between(x, low, high, closed=False)
-    for point in _breaks(body, x, inside):
-        if _precedes(low, point, setting) and _precedes(point, high, setting):
+    for point in breaks(body, x, inside):
+        is_end = any(are_equal(point, end, setting) for end in (low, high))
+        if not is_end and setting.is_ordered(low, point) and setting.is_ordered(point, high):
             pieces = ((low, point), (point, high))
             return total([integral(body, x, *ends, setting, primitive) for ends in pieces])
+    inside = inside.assuming(*wave_signs(body, x, low, high, setting))
     if any(node.op in (Op.CASES, Op.INDICATOR) or node.name in _CORNERS for node in body.walk()):
         body = inside.algebra.simplified(body)
     if not is_continuous(body, x, inside):
@@ -68,7 +66,7 @@ def _precedes(a: Expr, b: Expr, setting: Setting) -> bool:
 def _either_way(
     body: Expr, x: Expr, a: Expr, b: Expr, setting: Setting, primitive: Primitive
 ) -> Expr | None:
-    ranges = [setting.between(x, *ends, closed=True) for ends in ((a, b), (b, a))]
+    ranges = setting.spanning(x, Expr(Op.RANGE, (a, b)))
     if not all(is_continuous(body, x, inside) for inside in ranges):
         return None
     found = primitive(body, x, setting)
@@ -87,43 +85,3 @@ def _divergence(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) ->
     if not any(ends):
         return None
     return total([None if sign is None else infinity(sign) if sign else ZERO for sign in ends])
-
-
-def _breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
-    """Points at which the integrand may have a corner, a jump or a pole."""
-    for expr in dict.fromkeys(_critical(body)):
-        if x.key not in expr.unknowns or 0 not in inside.algebra.signs(expr):
-            continue
-        if (line := Splitter(x, inside).line(expr)) and inside.holds(line[0], "≠"):
-            yield inside.algebra.simplified(-line[1] / line[0])
-        else:
-            roots = inside.points([literal(expr, "=")]) or ()
-            yield from (root.value for root in roots if root.is_root and root.value)
-            yield from _quarter_turns(expr, x, inside)
-
-
-def _quarter_turns(expr: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
-    """The zeros of `expr` at which one of its angles is a multiple of π/2."""
-    for wave in (atom for atom in atoms(expr) if atom.name in ("sin", "cos")):
-        if (line := Splitter(x, inside).line(wave.args[0])) and line[0].rational:
-            for k in range(-MAX_QUARTERS, MAX_QUARTERS + 1):
-                point = inside.algebra.simplified((PI * k / 2 - line[1]) / line[0])
-                if inside.algebra.is_zero(substitute(expr, {x: point})):
-                    yield point
-
-
-def _critical(body: Expr) -> Iterator[Expr]:
-    for node in body.walk():
-        match node:
-            case Expr(Op.DIV, (_, inner)) | Expr(Op.FUNCTION, (inner,), "abs" | "sign"):
-                yield inner
-            case Expr(Op.FUNCTION, (angle,), "tan" | "sec" | "cot" | "csc" as name):
-                yield function("cos" if name in ("tan", "sec") else "sin", angle)
-            case Expr(Op.FUNCTION, (a, b), "min" | "max"):
-                yield a - b
-            case Expr(Op.RELATION, (a, b), name) if name in SIGNS:
-                yield a - b
-            case Expr(Op.RELATION, (a, Expr(Op.INTERVAL, ends))):
-                yield from (a - end for end in ends if end not in INFINITIES)
-            case Expr(Op.POW, (base, _)) if (whole_exponent(node) or 0) < 0:
-                yield base

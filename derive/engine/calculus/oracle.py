@@ -32,12 +32,15 @@ class _NoTime(Exception):
     """The worker was not given its full time, so another attempt might fare better."""
 
 
-def suggestion(problem: Expr, setting: Setting) -> Expr | None:
-    """For an integral, antiderivative, limit or sum that is explicit and small."""
+def is_explicit(problem: Expr) -> bool:
+    """Whether an integral, antiderivative, limit or sum is plain and small enough to ask about."""
     nodes = [node for part in problem.args for node in part.walk()]
-    if len(nodes) > MAX_NODES or len(problem.unknowns) > MAX_PARAMETERS:
-        return None
-    if any(node.op not in _EXPLICIT for node in nodes) or not setting.is_real(problem):
+    is_small = len(nodes) <= MAX_NODES and len(problem.unknowns) <= MAX_PARAMETERS
+    return is_small and all(node.op in _EXPLICIT for node in nodes)
+
+
+def suggestion(problem: Expr, setting: Setting) -> Expr | None:
+    if not is_explicit(problem) or not setting.is_real(problem):
         return None
     symbols = [symbol(name) for name in sorted(problem.unknowns)]
     signs = tuple(
@@ -92,6 +95,8 @@ class _Worker:
             self._connection.recv()
             self._is_ready = True
         allowed, answered = _share(MAX_SECONDS), False
+        if not allowed:
+            raise _NoTime
         try:
             self._connection.send((problem, context))
             if answered := self._connection.poll(allowed):

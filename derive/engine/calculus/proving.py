@@ -3,7 +3,13 @@
 from derive.engine import logic
 from derive.engine.calculus import indefinite
 from derive.engine.calculus.comparing import relate
-from derive.engine.calculus.evaluation import Evaluator, domain_of, is_open, with_ranges
+from derive.engine.calculus.evaluation import (
+    Evaluator,
+    domain_of,
+    is_open,
+    suits_sympy,
+    with_ranges,
+)
 from derive.engine.calculus.values import are_equal, is_finite
 from derive.engine.logic.literals import SIGNS
 from derive.model.context import Context
@@ -18,17 +24,16 @@ _SUBJECTS = (
 )
 
 
-def prove(statement: Expr, context: Context, with_sympy: bool = True) -> str | None:
+def prove(statement: Expr, context: Context, with_sympy: bool) -> str | None:
+    """With SymPy it is slow, and meant for what has failed without."""
     if statement.op is not Op.RELATION or statement.name not in SIGNS:
         return None
     statement = with_ranges(statement)
-    setting = domain_of(statement, context)
+    if with_sympy and not suits_sympy(statement):
+        return None
     method = _indefinite if statement.has(Op.ANTIDERIVATIVE) else _definite
-    found = method(statement, Evaluator(setting, with_sympy=False))
-    if found or not with_sympy:
-        return found
-    found = method(statement, Evaluator(setting, with_sympy=True))
-    return found and f"{found} with SymPy, checked independently"
+    found = method(statement, Evaluator(domain_of(statement, context), with_sympy))
+    return f"{found} with SymPy, checked independently" if found and with_sympy else found
 
 
 def _indefinite(statement: Expr, evaluator: Evaluator) -> str | None:

@@ -6,7 +6,13 @@ from fractions import Fraction
 from itertools import islice, product
 
 from derive.engine.calculus import indefinite
-from derive.engine.calculus.evaluation import Evaluator, domain_of, is_open, with_ranges
+from derive.engine.calculus.evaluation import (
+    Evaluator,
+    domain_of,
+    is_open,
+    suits_sympy,
+    with_ranges,
+)
 from derive.engine.calculus.values import NO_VALUE, is_finite
 from derive.engine.logic.literals import SIGNS
 from derive.engine.logic.setting import Setting
@@ -32,7 +38,7 @@ def refute(statement: Expr, context: Context) -> Counterexample | None:
         return _by_slopes(statement, setting)
     if not is_open(statement):
         return None
-    for with_sympy in (False, True):
+    for with_sympy in (False, True) if suits_sympy(statement) else (False,):
         sides = [Evaluator(setting, with_sympy).side(side) for side in statement.args]
         if not any(map(is_open, sides)):
             return _by_values(statement, sides, setting)

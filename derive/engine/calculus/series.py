@@ -19,6 +19,7 @@ from derive.model.expr import (
     INFINITY,
     ONE,
     Expr,
+    Op,
     add,
     function,
     multiply,
@@ -79,12 +80,18 @@ def total(body: Expr, k: Expr, low: Expr, high: Expr, setting: Setting) -> Expr 
             return value
     if sign := runaway(body, k, INFINITY, -1, setting):
         return infinity(sign)
-    size = limit(inside.algebra.simplified(_f("abs", body)), k, INFINITY, (-1,), setting)
+    size = limit(multiply(map(_magnitude, written_factors(body))), k, INFINITY, (-1,), setting)
     if size is not None and (size == INFINITY or setting.holds(size, ">")):
         return NO_VALUE
     n, setting = setting.new_variable(k, body, low, integer=True)
     far = setting.between(n, low + MAX_SHIFT, INFINITY, closed=True)
     return limit(far.algebra.simplified(summation(body, k, low, n)), n, INFINITY, (-1,), setting)
+
+
+def _magnitude(factor: Expr) -> Expr:
+    if factor.op is Op.POW:
+        return _magnitude(factor.args[0]) ** factor.args[1]
+    return _f("abs", factor)
 
 
 def _matched(

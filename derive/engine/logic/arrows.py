@@ -32,7 +32,7 @@ def prove(statement: Expr, context: Context) -> str | None:
     """A lone comparison must be lowered already."""
     if (claim := comparison(statement)) and not statement.has(Op.PLUS_MINUS):
         return show(claim, Setting(context))
-    if _never_fails(statement, context) or _follows_for_matrices(statement, context):
+    if _follows_for_matrices(statement, context) or _never_fails(statement, context):
         return "the same solutions" if statement.op is Op.IFF else "every solution carries over"
     return None
 
@@ -63,6 +63,8 @@ def compare_solutions(
 
 def _never_fails(statement: Expr, context: Context) -> bool:
     for scalar, lowered in lower(statement, context):
+        if scalar.has(Op.FORALL):
+            break
         setting = Setting(lowered)
         if (found := _failures(scalar, setting)) is not None:
             tableau = Tableau(setting.where_defined(*compared(found)), setting.is_real(scalar))

@@ -98,6 +98,15 @@ class Setting:
                     facts.append(relation(t, sign if closed else strict, bound))
         return self.assuming(*facts)
 
+    def spanning(self, t: Expr, over: Expr) -> list[Setting]:
+        """Let t run over an integral's range: either way, ends included, if its order is open."""
+        a, b = over.args
+        if self.is_ordered(a, b):
+            return [self.between(t, a, b, closed=False)]
+        if self.is_ordered(b, a):
+            return [self.between(t, b, a, closed=False)]
+        return [self.between(t, a, b, closed=True), self.between(t, b, a, closed=True)]
+
     def inside(self, binder: Expr) -> tuple[Expr, Expr, Setting]:
         """A sum's or integral's body and variable, renamed, with what holds for each term."""
         body, old, over = binder.args

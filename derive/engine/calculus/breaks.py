@@ -1,0 +1,76 @@
+"""Where in its range an integrand changes its character."""
+
+from collections.abc import Iterator
+from math import floor, pi
+
+from derive.engine.calculus.terms import Splitter
+from derive.engine.logic.literals import SIGNS, literal
+from derive.engine.logic.polynomials import atoms, whole_exponent
+from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.numeric import approximate
+from derive.model.expr import PI, ZERO, Expr, Op, function, relation
+from derive.model.substitution import substitute
+
+MAX_QUARTERS = 8
+
+
+def breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
+    """Points at which the integrand may have a corner, a jump or a pole."""
+    for expr in dict.fromkeys(_critical(body)):
+        if x.key not in expr.unknowns or 0 not in inside.algebra.signs(expr):
+            continue
+        if (line := Splitter(x, inside).line(expr)) and inside.holds(line[0], "≠"):
+            yield inside.algebra.simplified(-line[1] / line[0])
+        else:
+            roots = inside.points([literal(expr, "=")]) or ()
+            yield from (root.value for root in roots if root.is_root and root.value)
+            yield from _quarter_turns(expr, x, inside)
+
+
+def _quarter_turns(expr: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
+    """The zeros of `expr` at which one of its angles is a multiple of π/2."""
+    for wave in _waves(expr):
+        if (line := Splitter(x, inside).line(wave.args[0])) and line[0].rational:
+            for k in range(-MAX_QUARTERS, MAX_QUARTERS + 1):
+                point = inside.algebra.simplified((PI * k / 2 - line[1]) / line[0])
+                if inside.algebra.is_zero(substitute(expr, {x: point})):
+                    yield point
+
+
+def _critical(body: Expr) -> Iterator[Expr]:
+    for node in body.walk():
+        match node:
+            case Expr(Op.DIV, (_, inner)) | Expr(Op.FUNCTION, (inner,), "abs" | "sign"):
+                yield inner
+            case Expr(Op.FUNCTION, (angle,), "tan" | "sec" | "cot" | "csc" as name):
+                yield function("cos" if name in ("tan", "sec") else "sin", angle)
+            case Expr(Op.FUNCTION, (a, b), "min" | "max"):
+                yield a - b
+            case Expr(Op.RELATION, (a, b), name) if name in SIGNS:
+                yield a - b
+            case Expr(Op.RELATION, (a, Expr(Op.INTERVAL, ends))):
+                yield from (a - end for end in ends if end not in INFINITIES)
+            case Expr(Op.POW, (base, _)) if (whole_exponent(node) or 0) < 0:
+                yield base
+
+
+def _waves(expr: Expr) -> list[Expr]:
+    return [atom for atom in atoms(expr) if atom.op is Op.FUNCTION and atom.name in ("sin", "cos")]
+
+
+def wave_signs(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Iterator[Expr]:
+    """The sign, strictly between the ends, of each such wave that stays within half a turn."""
+    if low in INFINITIES or high in INFINITIES:
+        return
+    for wave in dict.fromkeys(wave for expr in _critical(body) for wave in _waves(expr)):
+        line = Splitter(x, setting).line(wave.args[0])
+        if line is None or not line[0].rational:
+            continue
+        phase = line[1] + (PI / 2 if wave.name == "cos" else ZERO)
+        ends = [line[0] * end + phase for end in (low, high)]
+        if (middle := approximate((ends[0] + ends[1]) / 2)) is None:
+            continue
+        k = floor(middle / pi)
+        margins = (margin for end in ends for margin in (end - PI * k, PI * (k + 1) - end))
+        if all(setting.holds(margin, "≥") for margin in margins):
+            yield relation(wave, "<" if k % 2 else ">", ZERO)

@@ -1,0 +1,68 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from derive.engine import calculus
+from derive.engine.calculus import evaluation, oracle
+from derive.engine.logic.setting import Setting
+from derive.latex import read_formula
+from derive.model.budget import time_limit
+from derive.model.context import Context
+from derive.model.expr import ONE
+
+BASEL = r"\sum_{k=1}^\infty \frac{1}{k^2}"
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(oracle, "MAX_SECONDS", 60.0)
+
+
+def prove(text):
+    return calculus.prove(read_formula(text), Context(), with_sympy=True)
+
+
+def test_threads_share_one_worker():
+    texts = (BASEL + r" = \frac{\pi^2}{6}", r"\int_0^1 \frac{1}{x^2+3x+2} dx = \ln\frac43")
+    with ThreadPoolExecutor(2) as pool:
+        assert all("SymPy" in method for method in pool.map(prove, texts))
+
+
+def test_a_wrong_value_is_refuted_by_the_right_one():
+    found = calculus.refute(read_formula(BASEL + r" = \frac{\pi^2}{8}"), Context())
+    assert found.left.startswith("1.644")
+
+
+def test_an_answer_for_typical_parameters_is_not_a_proof():
+    assert prove(r"\int_a^b \frac{1}{x^2} dx = \frac1a - \frac1b") is None
+
+
+@pytest.mark.parametrize("text", [BASEL + " = 1", r"\int_0^1 \frac{1}{x^3+2} dx = 1"])
+def test_a_wrong_suggestion_is_not_believed(monkeypatch, text):
+    monkeypatch.setattr(evaluation, "suggestion", lambda problem, setting: ONE)
+    assert prove(text) is None
+
+
+def test_a_question_cut_short_can_be_asked_again():
+    problem, setting = read_formula(r"\sum_{k=1}^\infty \frac{1}{k^4}"), Setting(Context())
+    with time_limit(0):
+        assert oracle.suggestion(problem, setting) is None
+    assert oracle.suggestion(problem, setting) is not None
+
+
+def test_the_worker_ends_with_its_parent_which_never_imports_sympy():
+    script = (
+        "import os, sys\n"
+        "from derive.engine.calculus import oracle\n"
+        "from derive.model.context import Context\n"
+        "from derive.model.expr import ONE\n"
+        "assert oracle._WORKER.ask(ONE + ONE, Context()).name == '2'\n"
+        "assert 'sympy' not in sys.modules\n"
+        "os._exit(0)\n"
+    )
+    # The worker inherits this pipe's writing end, so reading ends only once the worker has.
+    inherit = "import subprocess; subprocess.DEVNULL = None\n"
+    done = subprocess.run([sys.executable, "-c", inherit + script], capture_output=True, timeout=60)
+    assert done.returncode == 0, done.stderr
