@@ -11,7 +11,7 @@ from derive.diagnosis.screen import Screen
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import LOST_TERM, Rule, Slip
 from derive.diagnosis.stock import Stock
-from derive.diagnosis.tree import Path, Site, replaced, sites, size, unsigned
+from derive.diagnosis.tree import Path, Site, operands, replaced, sites, size, unsigned
 from derive.model.expr import Expr, Op
 
 MAX_SITES = 160
@@ -58,10 +58,10 @@ class Candidates:
         return _ranked((*self._repeated(), *self._by_rules(few_tokens.RULES, self._sites)))
 
     def _solved_briefly(self) -> list[Change]:
-        return [change for change in self._solved if _is_brief(change)]
+        return [change for change in self._solved if self._is_brief(change)]
 
     def _solved_at_length(self) -> list[Change]:
-        return [change for change in self._solved if not _is_brief(change)]
+        return [change for change in self._solved if not self._is_brief(change)]
 
     @cached_property
     def _solved(self) -> list[Change]:
@@ -75,7 +75,7 @@ class Candidates:
             Change((slip.tokens + slip.rarity) / 10, ((site.path, slip),))
             for site, target in islice(((s, t) for s, t in targets if t), MAX_SOLVED_SITES)
             for slip in solving.solved_part(site, target, simplifier)
-            if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 2)
+            if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 5)
         )
 
     def _pairs(self) -> Iterator[Change]:
@@ -139,16 +139,18 @@ class Candidates:
             for slip in solve(site, partial(gap, site.path))
         )
 
+    def _is_brief(self, change: Change) -> bool:
+        """One thing left out is one slip, but not if it was plainly made up to fit."""
+        ((_, slip),) = change.edits
+        if slip.item is None:
+            return False
+        inside = (node for term in operands(Op.ADD, slip.item) for node in term.walk())
+        made_up = any(node.op is Op.ADD and node not in self.stock.nodes for node in inside)
+        return not made_up and (slip.template == LOST_TERM or slip.item.op not in (Op.NEG, Op.DIV))
+
     def _is_copied(self, site: Site, itself: bool = True) -> bool:
         around = (site, *site.ancestors()) if itself else site.ancestors()
         return any(each.node in self._copied for each in around)
-
-
-def _is_brief(change: Change) -> bool:
-    """One thing left out is one slip, however long; a part rewritten is several."""
-    ((_, slip),) = change.edits
-    plain_factor = slip.item is not None and slip.item.op not in (Op.NEG, Op.DIV)
-    return slip.template == LOST_TERM or plain_factor or slip.tokens <= 2
 
 
 def _ranked(changes: Iterable[Change]) -> list[Change]:

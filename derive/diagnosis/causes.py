@@ -1,14 +1,24 @@
-"""Name the reasoning behind a wrong equality, where it follows a well-known pattern."""
+"""Name the reasoning behind a wrong step, where it follows a well-known pattern."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from derive.diagnosis.tree import joined, replaced, sites, size, unsigned, with_arg
+from derive.diagnosis.claims import are_equal, holds_with
+from derive.diagnosis.mending import restated
+from derive.diagnosis.screen import Screen
+from derive.diagnosis.search import Repair
+from derive.diagnosis.simplest import Simplifier
+from derive.diagnosis.slips import FLIPPED_SIGN
+from derive.diagnosis.tree import OPERATIONS, joined, replaced, sites, size, unsigned, with_arg
+from derive.engine.logic import compare_solutions
+from derive.engine.prepare import prepare
 from derive.model.expr import ZERO, Expr, Op
+from derive.model.step import Claim
 from derive.notation import to_text
 
 MAX_RULES_TRIED = 60
 MAX_RULE_SIZE = 24
+MAX_SOLUTION_SIZE = 10
 MAX_INNER_FUNCTIONS = 6
 
 Agree = Callable[[Expr, Expr], bool]
@@ -22,7 +32,59 @@ _SPREAD_OVER = {
 }
 
 
-def false_rule(left: Expr, right: Expr, agree: Agree) -> str | None:
+def with_cause(claim: Claim, screen: Screen, summary: str, repair: Repair | None) -> str:
+    """`repair` is of the right side, if there is one."""
+    left, right = claim.step.left.expr, claim.step.right.expr
+    assert left and right
+
+    def agree(a: Expr, b: Expr) -> bool:
+        return screen.agree(a, b) and are_equal(claim, a, b)
+
+    scaling = _scaling(right, repair) if repair else None
+    if scaling and (slope := _forgotten_derivative(left, *scaling, agree)):
+        value = to_text(Simplifier((right, left), claim.context).simplest(slope))
+        cause = f"the inner derivative of {to_text(slope.args[0])}, {value}, is forgotten"
+        return f"{summary}: {cause}" if summary == FLIPPED_SIGN else cause
+    unfinished = repair and left.op is Op.DERIVATIVE and repair.corrected.has(*OPERATIONS)
+    if unfinished and summary != FLIPPED_SIGN and (whole := restated(claim)):
+        summary += f"; the left side comes to {to_text(whole)}"
+    if summary != FLIPPED_SIGN and (rule := _false_rule(left, right, agree)):
+        return f"{rule}; {summary}" if repair else rule
+    return summary
+
+
+def _scaling(side: Expr, repair: Repair) -> tuple[Expr, Expr] | None:
+    """The term or factor that a repair changes, before and after."""
+    (path, slip), *others = repair.change.edits
+    site = next(site for site in sites(side) if site.path == path)
+    is_constant_term = site.node.rational is not None and site.stands_in(Op.ADD)
+    return None if others or is_constant_term or site.stands_in(Op.POW) else (site.node, slip.new)
+
+
+def about_solutions(claim: Claim) -> tuple[str, ...]:
+    statement = claim.step.statement
+    assert statement
+    problem = prepare(statement, claim.context)
+    before, after = problem.statement.args
+    lost, spurious = (
+        [solution for solution in found if size(solution) <= MAX_SOLUTION_SIZE]
+        for found in compare_solutions(before, after, problem.context)
+    )
+    said = [f"{_listed(lost)} lost"] if lost else []
+    if spurious and claim.step.sign == "⇔":
+        said.append(f"{_listed(spurious)} spurious")
+    if claim.step.sign == "⇔" and not lost and holds_with(claim, "⇒"):
+        said.append("it holds in one direction only: ⇔ should be ⇒")
+    return tuple(said)
+
+
+def _listed(solutions: Sequence[Expr]) -> str:
+    if len(solutions) == 1:
+        return f"the solution {to_text(solutions[0])} is"
+    return f"the solutions {', '.join(map(to_text, solutions))} are"
+
+
+def _false_rule(left: Expr, right: Expr, agree: Agree) -> str | None:
     """The false rule that, used once in either direction, gives this step."""
     for start, end in ((left, right), (right, left)):
         uses = ((site, new) for site in sites(start) for new in _temptations(site.node))
@@ -50,9 +112,16 @@ def _temptations(node: Expr) -> Iterator[Expr]:
             yield (a + c) / (b + d)
         case Expr(Op.ROOT, (Expr(Op.POW, (base, power)), degree)) if power == degree:
             yield base
+        case Expr(Op.ROOT, (Expr(Op.ADD, terms), degree)):
+            powers = [unsigned(term) for term in terms]
+            if all(power.op is Op.POW and power.args[1] == degree for power in powers):
+                bases = (power.args[0] for power in powers)
+                yield joined(
+                    Op.ADD, (b if t.op is Op.POW else -b for b, t in zip(bases, terms, strict=True))
+                )
 
 
-def forgotten_derivative(task: Expr, written: Expr, corrected: Expr, agree: Agree) -> Expr | None:
+def _forgotten_derivative(task: Expr, written: Expr, corrected: Expr, agree: Agree) -> Expr | None:
     """The derivative of something inside `task` that is the factor which `written` lacks."""
     for derivative in (node for node in task.walk() if node.op is Op.DERIVATIVE):
         body, variable = derivative.args

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from derive.diagnosis import ending
 from derive.diagnosis.account import Account, account_for
+from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.inheritance import Faults
 from derive.diagnosis.mending import Judged, carry
 from derive.diagnosis.origins import Origin, Origins
-from derive.diagnosis.search import is_confirmed, usual_handicaps, with_side
+from derive.diagnosis.search import usual_handicaps
 from derive.engine.numeric import plot
 from derive.engine.prepare import prepare
 from derive.model.budget import DEFAULT_SECONDS, BudgetSpent, step_limit

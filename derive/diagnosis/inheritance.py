@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.diagnosis.search import is_confirmed
+from derive.diagnosis.claims import is_confirmed
 from derive.diagnosis.tree import narrowings
 from derive.engine.prepare import unfold
 from derive.model.context import Context

@@ -1,10 +1,12 @@
 """Write a corrected side into the author's text, and carry the correction down its chain."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.rewriting import edited_text, edits_for
-from derive.diagnosis.search import Search, is_confirmed, with_side
+from derive.diagnosis.search import Search
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.spelling import Speller
 from derive.diagnosis.tree import OPERATIONS, STATEMENTS, size
@@ -35,9 +37,15 @@ def mend(claim: Claim, side: Side, corrected: Expr, nearby: Sequence[Side]) -> M
         return Mend(corrected, to_text(corrected), ())
     edits = edits_for(side, corrected, nearby)
     read = claim.reread(side, edits) if edits and claim.reread else None
+    if edits and side.expr and _without_orders(side.expr) == _without_orders(corrected):
+        read = corrected  # a sign between two operands is no part of either, and is not reread
     if read and (read == corrected or is_confirmed(with_side(claim, side, read))):
         return Mend(corrected, edited_text(side, edits), edits)
     return Mend(corrected, Speller((side, *nearby)).spell(corrected), ())
+
+
+def _without_orders(expr: Expr) -> Expr:
+    return expr.transform(lambda n: Expr(n.op, n.args) if n.op is Op.RELATION else n)
 
 
 def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
@@ -47,10 +55,15 @@ def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
         return None
     value = Simplifier((right, left, *written), claim.context).folded(left)
     room = 2 * max(size(left), size(right)) + 6 if left.has(*OPERATIONS) else size(right) + 8
-    readable = value != left and size(value) <= room and not value.has(*OPERATIONS)
+    rearranged = Counter(map(_label, value.walk())) == Counter(map(_label, left.walk()))
+    readable = not rearranged and size(value) <= room and not value.has(*OPERATIONS)
     # Differentiating by a vector can leave unit vectors, which nobody writes.
     readable &= not value.has(Op.IDENTITY) or left.has(Op.IDENTITY) or right.has(Op.IDENTITY)
     return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
+
+
+def _label(node: Expr) -> tuple[Op, str]:
+    return node.op, node.name
 
 
 def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> Carried:

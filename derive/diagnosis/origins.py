@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.ending import HOLDING, bridge
 from derive.diagnosis.inheritance import Faults
 from derive.diagnosis.mending import Judged
-from derive.diagnosis.search import is_confirmed, with_side
 from derive.model.expr import Expr
 from derive.model.source import Place
 from derive.model.step import Side, Verdict

@@ -8,7 +8,7 @@ from derive.diagnosis.spelling import Speller, needs_brackets, own_span, run_tog
 from derive.diagnosis.tree import Site, operands, unsigned
 from derive.model.expr import Expr, Op, Span
 from derive.model.source import Edit
-from derive.model.step import Side
+from derive.model.step import Side, Step
 
 Patch = tuple[Span, str]
 
@@ -18,6 +18,8 @@ _OPENING = re.compile(_SIZE + r"(?:[(\[]|\\?\{)\s*$")
 _CLOSING = re.compile(r"\s*" + _SIZE + r"(?:[)\]]|\\?\})")
 _COMMAND = re.compile(r"\\(?!left|operatorname|mathrm|text)[a-zA-Z]+")
 _PLUS = re.compile(r"\+(?:[\s&]|\\[\\,;!]|\\q?quad)*$")
+_ORDER = re.compile(r"\\[lg](?:eq?|t|eqslant)(?![a-zA-Z])|[<>]=?|[≤≥]")
+_ORDER_COMMANDS = {"<": "<", ">": ">", "≤": r"\le", "≥": r"\ge"}
 _MINUS = re.compile(r"[-−–]\s*")
 _LISTS = (Op.ADD, Op.MUL, Op.OR, Op.AND)
 
@@ -40,6 +42,26 @@ def edits_for(side: Side, corrected: Expr, nearby: Sequence[Side]) -> tuple[Edit
     except (_Unwritten, _InMacro):
         return ()
     return tuple(Edit(side.source, *patch) for patch in sorted(map(writer.trimmed, patches)))
+
+
+def edits_for_sign(step: Step, sign: str) -> tuple[Edit, ...]:
+    """For another inequality between the step's own two sides."""
+    left, right = step.left, step.right
+    if not (right.source and left.source is right.source and left.span and right.span):
+        return ()
+    patches = _order_patches(right.source.text, Span(left.span.end, right.span.start), sign)
+    return tuple(Edit(right.source, *patch) for patch in patches)
+
+
+def _order_patches(text: str, between: Span, sign: str) -> list[Patch]:
+    found = _ORDER.search(text, *between)
+    if found is None or sign not in _ORDER_COMMANDS:
+        return []
+    spelt = sign if found.group() in "≤≥" else _ORDER_COMMANDS[sign]
+    if spelt.startswith("\\"):
+        spelt += "q" * found.group().endswith("q")
+        spelt += " " * run_together(spelt, text[found.end() : found.end() + 1])
+    return [(Span(*found.span()), spelt)]
 
 
 def edited_text(side: Side, edits: Iterable[Edit]) -> str:
@@ -98,9 +120,13 @@ class _Rewriter:
         return []
 
     def _name(self, site: Site, new: Expr) -> list[Patch]:
+        """Another function or relation on the same arguments."""
         old = site.node
-        if not (old.op is new.op is Op.FUNCTION and old.args == new.args):
+        if old.op is not new.op or old.args != new.args:
             return []
+        if old.op is Op.RELATION:
+            left, right = (self._span(_child(site, k)) for k in (0, 1))
+            return _order_patches(self.text, Span(left.end, right.start), new.name)
         written = _COMMAND.match(self.text, *self._span(site))
         wanted = _COMMAND.match(self.speller.spell(new))
         return [(Span(*written.span()), wanted.group())] if written and wanted else []

@@ -3,19 +3,19 @@
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from derive.diagnosis.candidates import Candidates, Change
+from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.screen import Screen
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import OPERATIONS, sites
-from derive.engine import decide, holds
+from derive.engine import holds
 from derive.engine.prepare import unfold
 from derive.model.budget import BudgetSpent, tick
 from derive.model.expr import Expr, Op
-from derive.model.outcome import Proved, Tested
 from derive.model.shapes import ShapeError
 from derive.model.step import Claim, Side
 
@@ -40,6 +40,11 @@ class Repair:
     @property
     def tokens(self) -> int:
         return self.change.tokens
+
+    @property
+    def is_far_fetched(self) -> bool:
+        """Almost any step can be made to hold by solving for one of its parts."""
+        return self.score >= len(Candidates.ROUNDS)
 
     @property
     def summary(self) -> str:
@@ -78,18 +83,6 @@ def usual_handicaps(claim: Claim) -> dict[Side, float]:
     return {right: 0, left: TASK if is_task else START}
 
 
-def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
-    """The claim with one side changed, and no longer standing in any text."""
-    step, new = claim.step, Side(expr, "")
-    step = replace(step, left=new) if side is step.left else replace(step, right=new)
-    return replace(claim, step=step)
-
-
-def is_confirmed(claim: Claim) -> bool:
-    statement = claim.step.statement
-    return statement is not None and isinstance(decide(statement, claim.context), Proved | Tested)
-
-
 class Search:
     """`nearby` lines lend their parts to the edits. No change is tried twice."""
 
@@ -111,16 +104,16 @@ class Search:
                 return
             if change and (repair := self._attempt(side, change, score)):
                 yield repair
-            elif self.copying and score > self.copying.score + 1:
+            elif self.copying and score > 2 * self.copying.score:
                 return
 
-    def is_unrivalled(self, repair: Repair, handicaps: Mapping[Side, float]) -> bool:
+    def rival(self, repair: Repair, handicaps: Mapping[Side, float]) -> Repair | None:
         """Repairs of one side of an equality all mean the same, and so are no rivals."""
         same_meaning = self.claim.step.sign in ("=", "⇔", "⇒")
         sides = {s: h for s, h in handicaps.items() if s is not repair.side or not same_meaning}
         # To change what was to be evaluated is a last resort.
         margin = math.inf if handicaps[repair.side] >= TASK else MARGIN
-        return next(self.repairs(sides, below=repair.score + margin), None) is None
+        return next(self.repairs(sides, below=repair.score + margin), None)
 
     def screen(self, side: Side) -> Screen:
         return self._of(side).screen

@@ -96,15 +96,17 @@ def role(site: Site) -> str:
 
 
 def with_factor(node: Expr, factor: Expr, rarity: float, after: bool = False) -> Slip:
-    new, needs_brackets = scaled(node, factor, after), node.op is Op.ADD
-    return Slip(
-        new, rarity + 0.005 * needs_brackets, LOST_FACTOR, unsigned(node), factor, size(factor)
-    )
+    new, tokens = scaled(node, factor, after), size(factor) + 2 * (factor.op is Op.ADD)
+    rarity += 0.005 * (node.op is Op.ADD)  # better on a term than round a whole sum
+    return Slip(new, rarity, LOST_FACTOR, unsigned(node), factor, tokens)
 
 
 def with_term(node: Expr, term: Expr, rarity: float) -> Slip:
-    terms = (*operands(Op.ADD, node), *operands(Op.ADD, term))
-    new = joined(Op.ADD, (each for each in terms if each != ZERO))
+    """A cross term goes before the constant or the square that ends a sum."""
+    terms = [each for each in operands(Op.ADD, node) if each != ZERO]
+    closes = len(terms) > 1 and (unsigned(terms[-1]).op is Op.POW or not terms[-1].unknowns)
+    at = len(terms) - (closes and bool(term.unknowns))
+    new = joined(Op.ADD, (*terms[:at], *operands(Op.ADD, term), *terms[at:]))
     return Slip(new, rarity, LOST_TERM, node, term, 1 + size(unsigned(term)))
 
 

@@ -69,7 +69,9 @@ class Speller:
         def masked(node: Expr) -> Expr:
             args = list(node.args)
             for k, arg in enumerate(args):
-                if arg in self._written and not self._written[arg][0].isdigit():
+                # A stand-in would hide that a factor starts with a digit, and so needs a dot.
+                text = self._written.get(arg)
+                if text and not (k and node.op is Op.MUL and text[0].isdigit()):
                     args[k] = symbol(chr(_FIRST_STAND_IN + len(quoted)))
                     quoted.append(self.operand(node, k, arg))
                 else:

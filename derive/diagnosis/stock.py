@@ -61,7 +61,8 @@ class Stock:
     @cached_property
     def wrappers(self) -> list[Expr]:
         """One use of each function."""
-        return list({(node.op, node.name): node for node in self._of(*_WRAPPERS)}.values())
+        unary = (n for n in self._of(*_WRAPPERS) if len(n.args) == 1 or n.op is Op.ROOT)
+        return list({(node.op, node.name): node for node in unary}.values())
 
     @cached_property
     def indices(self) -> set[Expr]:

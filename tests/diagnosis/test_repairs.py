@@ -17,7 +17,7 @@ SLIPS = [
     (REALS, "(x+y)(x-y)", "x^2 - y", "y", "exponent 2 is missing", "x^2 - y^2"),
     (REALS, "x^4 x^8", "x^9", "9", "should be 12", "x^{12}"),
     (REALS, "a(b+c)", "ab + bc", "b", "b should be a", "ab + ac"),
-    (REALS, "(x+3)^2", "x^2 + 9", "x^2 + 9", "term 6x is missing", "x^2 + 9 + 6x"),
+    (REALS, "(x+3)^2", "x^2 + 9", "x^2 + 9", "term 6x is missing", "x^2 + 6x + 9"),
     (REALS, "x(x+1)", "x^2 + x + 1", "1", "term 1 should not", "x^2 + x"),
     (REALS, r"\frac{d}{dx} \sin x", r"\tan x", r"\tan x", "wrong function", r"\cos x"),
     (REALS, "2a + 2b", "2a + b", "2a + b", "bracket is misplaced", "2(a + b)"),
@@ -96,6 +96,7 @@ def test_the_first_line_is_blamed_when_only_it_has_a_small_repair(page):
 def test_a_repair_with_a_rival_is_offered_but_not_applied(page):
     found = page(REALS + r" $$ca + cb = ac + b$$")
     assert found.mistake.diagnosis.edits and found.fixed == found.text
+    assert "or else, on the left side, the factor c" in found.mistake.notes[-1]
 
 
 def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
@@ -122,7 +123,19 @@ def test_a_macros_argument_is_the_authors_own_text(page):
 
 
 def test_an_inequality_may_point_the_wrong_way(page):
-    assert "wrong way round" in page(REALS + r" $$a^2 + b^2 \le 2ab$$").mistake.reason
+    found = page(REALS + r" $$a^2 + b^2 \leq 2ab$$")
+    assert "wrong way round" in found.mistake.reason
+    assert (found.underlined, found.mistake.diagnosis.edits[0].replacement) == (r"\leq", r"\geq")
+
+
+def test_dividing_by_a_negative_number_turns_an_inequality_round(page):
+    found = page(r"Let $x \in \mathbb{R}$. Solve: $$-2x < 6 \iff x < -3$$")
+    assert found.fixed.endswith("x > -3$$")
+
+
+def test_a_part_that_was_merely_solved_for_is_not_applied(page):
+    found = page(REALS + r" $$\frac{x}{2} + \frac{x}{3} = \frac{5}{6} + x$$")
+    assert found.mistake and found.fixed == found.text
 
 
 def test_an_equation_is_mended_after_an_arrow(page):
