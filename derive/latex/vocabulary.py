@@ -66,7 +66,7 @@ PHRASES = {
 NAMED = words("""
 sin cos tan cot sec csc arcsin arccos arctan arccot sinh cosh tanh coth sech csch arcsinh arccosh
 arctanh exp log ln lg min max sup inf lim limsup liminf arg argmin argmax det dim ker gcd lcm deg
-Pr Re Im mod tr Tr trace rank diag sgn sign erf Var var Cov cov
+Pr Re Im mod tr Tr trace rank diag sgn sign erf Var var Cov cov KL
 """)
 WORDS = {f"\\{name}": name for name in NAMED} | {r"\bmod": "mod", "√": "√", "ℜ": "Re", "ℑ": "Im"}
 

@@ -54,7 +54,15 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
         else:
             atoms, index = _atoms(tokens, index, scope, place)
             output += atoms
-    return pair_bars(_without_braces(_joined_words(output), scope), scope.choices)
+    atoms = _without_braces(_joined_words(output), scope)
+    return pair_bars([_as_operator(atom) for atom in atoms], scope.choices)
+
+
+def _as_operator(atom: Token) -> Token:
+    """The letter Σ or Π, typed for the sign."""
+    if atom.sub and atom.text in ("Σ", "Π") and has_mark(atom.sub, "=∈"):
+        return atom._replace(kind=Kind.MARK, text="∑" if atom.text == "Σ" else "∏")
+    return atom
 
 
 def _atoms(tokens: Tokens, index: int, scope: Scope, place: Place) -> tuple[Tokens, int]:

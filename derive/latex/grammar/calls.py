@@ -92,6 +92,9 @@ def _looks_called(p: Parser, token: Token, head: Head, group: Token) -> bool:
     if group.gap >= THIN or (letter in p.scope.lone_letters and not token.scripted):
         return False
     is_usual = letter in lexicon.FUNCTION_LETTERS or bool(token.primes)
+    if _is_simple(inside) and (group.sup or inside[0].sup) and not head.power:
+        is_indexed = bool(inside[0].sup) and inside[0].sup[0].kind is not Kind.NUMBER
+        return is_usual or is_indexed or letter in lexicon.OFTEN_CALLED
     if _is_simple(inside):
         return not head.power or is_usual or letter == "σ"
     if head.power:
@@ -111,7 +114,7 @@ def _is_plainly_call(p: Parser, token: Token, head: Head, group: Token) -> bool:
         return False
     if inside[0].kind is Kind.NUMBER and len(inside) == 1:
         return inside[0].text in ("0", "1") or token.text in lexicon.FUNCTION_LETTERS
-    is_called = token.text in p.scope.called_letters and not token.sub
+    is_called = token.text in p.scope.called_letters and not token.sub and not group.sup
     return is_called or token.text == "Γ" or (_is_simple(inside) and not group.scripted)
 
 

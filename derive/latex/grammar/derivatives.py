@@ -27,6 +27,7 @@ from derive.latex.tokens import (
     ReadError,
     Token,
     Tokens,
+    has_mark,
     merged,
     spelled,
     split,
@@ -46,7 +47,12 @@ def is_quotient(p: Parser, top: Tokens, bottom: Tokens) -> bool:
     if len(top) < 2 or not is_leibniz(top, bottom) or top[1].mark in v.INFIX:
         return False
     marker = top[0].text
-    return marker in ("d", "∂") or (marker == "δ" and marker not in p.names.values)
+    if has_mark(top, v.SIGNS) and any(token.text == marker for token in top[1:]):  # (dx + dy)/dt
+        return False
+    if top[0].kind is Kind.LETTER and marker in p.names.values:
+        notes = f"{marker}…/{marker}… is read as a derivative", f"{marker} is read as a number"
+        return p.choices.either("derivative or ratio", marker == "d", *notes, about=marker)
+    return marker != "D"
 
 
 def quotient(p: Parser, top: Tokens, bottom: Tokens, written: Tokens) -> Expr:

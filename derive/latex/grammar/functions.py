@@ -61,7 +61,8 @@ def standard(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
 def _applied(p: Parser, name: str, items: list[Expr], written: Tokens) -> Expr:
     token = written[0]
     if name in lexicon.MATRIX_FUNCTIONS and len(items) == 1 and not token.sub:
-        return node(lexicon.MATRIX_FUNCTIONS[name], items, written)
+        is_barred = name == "det" and items[0].op is Op.FUNCTION and items[0].name == "abs"
+        return node(lexicon.MATRIX_FUNCTIONS[name], items[0].args if is_barred else items, written)
     function = lexicon.FUNCTIONS.get(name, "")
     if function == "log" and len(items) == 1 and (token.sub or name in lexicon.LOG_BASES):
         items = [
@@ -130,7 +131,7 @@ def _is_power_inside(p: Parser, name: str, group: Token) -> bool:
     """Whether log (1 − p)ⁿ is the logarithm of a power, as log(x)² is not."""
     power = spelled(group.sup)
     if name in lexicon.MATRIX_FUNCTIONS:
-        usual = power in ("T", "⊤", "-1") and lexicon.MATRIX_FUNCTIONS[name] is Op.TRACE
+        usual = power == "-1" and lexicon.MATRIX_FUNCTIONS[name] is Op.TRACE
     elif name in lexicon.MOMENTS:
         usual = group.text == "()" and has_mark(group.inside[1:], v.SIGNS)
     else:
@@ -175,6 +176,8 @@ def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
         return not is_share and spelled(tokens[start:index]) != "1"
     if name == "√" or token.gap >= THIN or (tokens[start].parts and not is_angle):
         return True
+    if before.is_group("()", "[]") and not at(tokens, index + 1).is_group("()", "[]"):
+        return True  # log p(x) q(x) goes on, and log p(x) R does not
     if token.kind in (Kind.GROUP, Kind.TABLE):
         return before.kind is not Kind.NUMBER
     return token.text == "frac" or (token.text in ("e", "ⅇ") and bool(token.sup))

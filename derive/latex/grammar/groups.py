@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import derivatives, dots, lexicon, sums, tables
+from derive.latex.grammar import derivatives, dots, sums, tables
 from derive.latex.grammar.evaluation import evaluated
 from derive.latex.grammar.scripts import is_complex, scripted
 from derive.latex.grammar.tree import Parsed, at, base_span, node, operator, symbols_in
@@ -53,18 +53,13 @@ def group(p: Parser, tokens: Tokens, start: int) -> Parsed:
 
 
 def _has_bounds(token: Token) -> bool:
-    """[F]ₐᵇ and (f)_{x=0}, but not the square of an entry, (Ax)ᵢ²."""
+    """[F]ₐᵇ and (f)_{x=0}, but not the square of an entry, [Ax]ᵢ², or the list (xᵢ)ᵢ₌₁ⁿ."""
+    if not token.sub or has_mark(token.inside, ","):
+        return False
+    is_index = token.sub[0].text in ("i", "j", "k")
     if has_mark(token.sub, "="):
-        return not has_mark(token.inside, ",") and not (
-            token.sup and token.sub[0].text in "ijkn" and token.text == "()"
-        )
-    is_entry = all(each.text in lexicon.INDEX_LETTERS or each.mark == "," for each in token.sub)
-    return (
-        bool(token.sub and token.sup)
-        and token.text == "[]"
-        and not is_entry
-        and spelled(token.sub) != "+"
-    )
+        return not (is_index and token.sup)
+    return bool(token.sup) and token.text == "[]" and not is_index and spelled(token.sub) != "+"
 
 
 def _is_function(p: Parser, value: Expr) -> bool:

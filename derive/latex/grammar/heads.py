@@ -127,7 +127,7 @@ def _superscript(p: Parser, token: Token) -> tuple[str, tuple[Expr, ...], Tokens
     first, *rest = power
     if first.mark in STARS and name not in p.names.complex:
         return name + first.text.replace("∗", "*"), (), rest or first.sup
-    if not rest and _is_label(first):
+    if not rest and (_is_label(first) or (first.text == "π" and name in ("V", "Q", "A", "J"))):
         return f"{name}^{spelled(power)}", (), ()
     if first.is_group("()", "[]", "⟨⟩") and first.inside and spelled(rest) in ("", "2", "T", "⊤"):
         if len(first.inside) == 1 and _is_label(first.inside[0]):
@@ -158,14 +158,14 @@ def _is_upper_index(p: Parser, token: Token) -> bool:
     if not (len(power) == 1 or _is_shifted(power)) or power[0].scripted or letter not in _COUNTERS:
         return False
     if name + "^_" in p.names.values or (vectors.is_vector_name(p, name) and not token.sub):
-        return _ask_upper(p, name, usual=True)
+        return _ask_upper(p, usual=True)
     is_possible = bool(token.sub) or (letter in "ijlμν" and name not in p.names.values)
-    return is_possible and _ask_upper(p, name, usual=False)
+    return is_possible and _ask_upper(p, usual=False)
 
 
-def _ask_upper(p: Parser, name: str, usual: bool) -> bool:
-    note = f"the superscript of {name} is read as "
-    return p.choices.either("upper index", usual, note + "an index", note + "a power", about=name)
+def _ask_upper(p: Parser, usual: bool) -> bool:
+    notes = "a superscript is read as an index", "a superscript is read as a power"
+    return p.choices.either("upper index", usual, *notes, about=notes[usual])
 
 
 def _is_counter(p: Parser, inside: Tokens, name: str) -> bool:
@@ -173,4 +173,4 @@ def _is_counter(p: Parser, inside: Tokens, name: str) -> bool:
     if has_mark(inside, ",") or (len(inside) == 1 and inside[0].kind in (Kind.LETTER, Kind.NUMBER)):
         return True
     usual = name + "^_" in p.names.values or inside[0].text in _COUNTERS - {"n", "m"} | {"L"}
-    return _is_shifted(inside) and _ask_upper(p, name, usual)
+    return _is_shifted(inside) and _ask_upper(p, usual)

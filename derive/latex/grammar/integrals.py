@@ -29,7 +29,11 @@ if TYPE_CHECKING:
 
 def _is_differential(tokens: Tokens, index: int) -> bool:
     token, following = tokens[index], at(tokens, index + 1)
-    if not is_d(token) or (at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3))):
+    if (
+        not is_d(token)
+        or is_d(following)
+        or (at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3)))
+    ):
         return False
     return following.kind is Kind.LETTER or (
         following.kind is Kind.GROUP and token.kind is Kind.WORD

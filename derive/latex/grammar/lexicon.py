@@ -48,7 +48,7 @@ PREFIXES = FUNCTIONS.keys() | MATRIX_FUNCTIONS.keys() | OPERATORS | {"lim"}
 # What is a name even when it is typed with no backslash.
 ACRONYMS = words("MSE RMSE MAE RSS SSE SSR SST TSS ESS ELBO AIC BIC SNR NLL MLE CDF PDF ReLU")
 SHORT_WORDS = words(
-    "old new net out age err avg std obj pdf cdf pmf mse Bin Gam Exp Ber Dir Poi Cat"
+    "const old new net out age err avg std obj pdf cdf pmf mse Bin Gam Exp Ber Dir Poi Cat"
 )
 SPELT_LETTERS = {name[1:]: letter for name, letter in GREEK.items() if name.startswith("\\")} | {
     "oo": "∞",

@@ -15,6 +15,7 @@ from derive.latex.tokens import (
     Token,
     Tokens,
     merged,
+    spelled,
 )
 
 _GROUPED = r"[1-9]\d{0,2}(?:%s\d{3}(?!\d))+(?:\.\d+)?"
@@ -31,7 +32,7 @@ _KNOWN = (
     | lexicon.SHORT_WORDS
     | {name for name in (*lexicon.MOMENTS, *lexicon.MEASURES, "mod") if len(name) > 1}
 )
-_LONGEST_WORD = 40
+_SURELY_WORD, _LONGEST_WORD = 7, 40  # letters
 _EMBEDDED = re.compile("(?:arc)?(?:sin|cos|tan)h?|sec|csc|cot|log|ln|exp|sqrt")
 _WORD = re.compile(r"(?=.*[aeiou])(?!.{0,3}d[r-z]$)[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouys]{3}|^i[jkw]|[^aeiou][xzq]|[xzq][^aeiouptc]")
@@ -103,16 +104,19 @@ def letters(tokens: Tokens, start: int, scope: Scope) -> tuple[Tokens, int]:
         return [tokens[start]], digits
     text = "".join(token.text for token in tokens[start:end])
     numbered = "".join(token.text for token in tokens[start:digits])
-    if digits > end and (
-        numbered in _KNOWN or (len(text) == 1 and not _is_decimal(tokens, digits))
-    ):
+    is_label = len(text) == 1 and not _is_factor(text, tokens[digits : digits + 2], scope)
+    if digits > end and (numbered in _KNOWN or is_label):
         return [_word(tokens[start:digits])], digits
     following = tokens[end] if end < len(tokens) else None
     return _names(tokens[start:end], text, following, scope), end
 
 
-def _is_decimal(tokens: Tokens, index: int) -> bool:
-    return index < len(tokens) and tokens[index].mark == "."
+def _is_factor(letter: str, after: Tokens, scope: Scope) -> bool:
+    """Whether the digits after a letter are a number, as in k2ᵏ and x0.5, and not as in x1²."""
+    marks = spelled(after)
+    return (
+        letter in scope.bound or marks.startswith(".") or (marks.startswith("^") and marks != "^2")
+    )
 
 
 def _word(run: Tokens) -> Token:
@@ -129,6 +133,8 @@ def _names(run: Tokens, text: str, following: Token | None, scope: Scope) -> Tok
     if text in lexicon.SPELT_LETTERS and (names.typed or len(text) > 3):
         spelt = "Γ" if text == "gamma" and is_called else lexicon.SPELT_LETTERS[text]
         return [merged(Kind.LETTER, spelt, run[0], run[-1])]
+    if text in ("and", "or") and run[0].gap and following and following.gap:
+        return [_word(run)]
     is_product = all(letter in names.values for letter in text)
     if text in _KNOWN and not is_product and (len(text) > 2 or is_called or text == "ln"):
         return [_word(run)]
@@ -138,7 +144,7 @@ def _names(run: Tokens, text: str, following: Token | None, scope: Scope) -> Tok
         before, after = embedded.span()
         rest = _names(run[after:], text[after:], following, scope) if text[after:] else ()
         return [*run[:before], _word(run[before:after]), *rest]
-    if is_word and not embedded and (len(text) > 3 or is_called):
+    if is_word and not embedded and (len(text) > 3 or is_called) and len(text) < _SURELY_WORD:
         usual = (len(text) > 3 or text[0].isupper()) and not _UNSPEAKABLE.search(text.lower())
         usual = usual and not set(text) <= scope.lone_letters
         notes = f"{text} is read as one name", f"{text} is read as a product"

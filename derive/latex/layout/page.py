@@ -7,7 +7,7 @@ from derive.latex.layout.draft import Draft, joined
 from derive.latex.layout.formula import Sign
 from derive.latex.layout.prose import LINKS, is_connective, phrase
 from derive.latex.layout.rows import Item, Part, Row
-from derive.latex.tokens import THIN, Kind, Token, spelled
+from derive.latex.tokens import THIN, Kind, Token, has_mark, spelled
 
 _DEFINING = v.words("def def. Def Δ △ definition")
 
@@ -87,9 +87,7 @@ class Page:
                 draft.last.append(token._replace(text=","))
             case Part.COMMA:
                 self._begin(Sign(",", token.start))
-            case Part.CUT if (
-                not draft.signs and not _sign_follows(items, index) and token.mark != ":"
-            ):
+            case Part.CUT if not _cuts(items, index, draft):
                 draft.last.append(token)
             case Part.CUT:
                 self._begin(lead=token.text)
@@ -147,6 +145,16 @@ class Page:
                 target.signs[-1] = replace(sign, remark=joined(sign.remark, words))
 
 
+def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
+    """A colon ends a heading, as in H₀: μ = 0, but not a ratio. An arrow ends a chain."""
+    if items[index].token.mark != ":":
+        return bool(draft.signs) or _sign_follows(items, index)
+    following = [item.token for item in items[index + 1 : index + 2]]
+    if draft.lead or not draft.last or not following or following[0].gap >= THIN:
+        return True
+    return not draft.signs and draft.last[0].kind in (Kind.LETTER, Kind.TEXT, Kind.WORD)
+
+
 def _sign_follows(items: list[Item], index: int) -> bool:
     """Whether the next thing after some mathematics, or a list of it, is a sign."""
     for item in items[index + 1 : index + 40]:
@@ -159,6 +167,8 @@ def _is_within_list(items: list[Item], index: int, draft: Draft) -> bool:
     """In `x, y > 0, i = 1, …, n, a, b < 1`, only two of the commas end a formula."""
     following = items[index + 1 : index + 3]
     if not draft.last or not following or following[0].part is not Part.MATHS:
+        return False
+    if not draft.signs and has_mark(draft.last[-20:], v.FOREIGN_RELATIONS - {"⊥"}):
         return False
     if not draft.signs:  # but "for all x, y, \\; f(x) = f(y)" ends its list
         return not (draft.lead and following[0].token.gap >= THIN)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from derive.latex import vocabulary as v
@@ -81,7 +82,10 @@ def _flattened(tokens: Tokens) -> Iterator[Token]:
 def _holds_equations(table: Token, before: Token | None) -> bool:
     starts_line = before is None or before.mark in v.ARROWS or before.kind is Kind.LABEL
     if table.text.endswith("cases"):
-        return starts_line
+        first_cell = takewhile(
+            lambda token: token.kind is not Kind.TEXT and token.mark != ",", table.inside
+        )
+        return starts_line and has_mark(first_cell, _CUTS)
     if table.text in ("array", "matrix"):
         cuts = zip(table.inside, _enclosed(table.inside), strict=False)
         return starts_line and any(token.mark in _CUTS and not within for token, within in cuts)

@@ -1,0 +1,54 @@
+import pytest
+
+from derive.latex import Macros, ReadError, lay_out, readings
+
+
+@pytest.mark.parametrize(
+    ("preamble", "text", "meaning"),
+    [
+        (r"\newcommand{\half}{\frac12}", r"\half x", r"\frac12 x"),
+        (r"\newcommand*\pow[2][2]{#2^{#1}}", r"\pow{x} + \pow[3]y", "x^2 + y^3"),
+        (r"\def\ip<#1,#2>{#1^T #2}", r"\ip<x,y>", "x^T y"),
+        (r"\def\a{\b}\def\b#1{2#1}", r"\a{x}", "2x"),
+        (r"\def\a{x}\let\b=\a\def\a{y}", r"\a + \b", "y + x"),
+        (r"\let\old\sqrt\renewcommand{\sqrt}[1]{2\old{#1}}", r"\sqrt{x}", r"2\sqrt{x}"),
+        (r"\def\a{x}\providecommand{\a}{y}", r"\a", "x"),
+        (r"\DeclareMathOperator*{\spur}{tr}", r"\spur A", r"\operatorname{tr} A"),
+        (r"\DeclarePairedDelimiter\len{\lVert}{\rVert}", r"\len*{x} \len[\big]{y}", r"\|x\| \|y\|"),
+        (r"\NewDocumentCommand{\p}{O{2} m}{#2^#1}", r"\p{x}", "x^2"),
+        (r"\renewcommand{\abs}[1]{#1^2}", r"\abs{x}", "x^2"),
+        ("% \\def\\R{x}\n", r"\R", r"\mathbb{R}"),
+    ],
+)
+def test_a_macro_means_its_body(read, preamble, text, meaning):
+    assert read(text, preamble) == read(meaning)
+
+
+def test_a_display_teaches_the_macros_that_it_defines():
+    before = Macros()
+    after = lay_out(r"\newcommand{\two}{2}", 0, before).macros
+    assert next(readings(lay_out(r"\two", 0, after).formulas[0].operands[0])).expr.name == "2"
+    with pytest.raises(ReadError, match="unknown command"):
+        next(readings(lay_out(r"\two", 0, before).formulas[0].operands[0]))
+
+
+def test_output_spans_the_call_and_an_argument_keeps_its_place():
+    text = r"1 + \sq{a - b}"
+    macros = Macros().defining(r"\def\sq#1{(#1)^2}")
+    expr = next(readings(lay_out(text, 0, macros).formulas[0].operands[0])).expr
+    spans = [text[node.span.start : node.span.end] for node in expr.walk()]
+    assert spans == [text, "1", r"\sq{a - b}", "a - b", "a", "- b", "b", r"\sq{a - b}"]
+
+
+def test_a_span_never_cuts_a_call_in_two():
+    text = r"a + \textcolor{red}{b}"
+    assert lay_out(text + " = c").formulas[0].operands[0].text == text
+
+
+@pytest.mark.parametrize("definition", [r"\def\a{\a}", r"\def\a#1{\a{#1#1}}", r"\def\a{x\a\a}"])
+def test_a_runaway_macro_costs_only_its_own_operand(definition):
+    (formula,) = lay_out(r"1 = \a{x} = 2", 0, Macros().defining(definition)).formulas
+    first, runaway, last = formula.operands
+    assert [next(readings(side)).expr.name for side in (first, last)] == ["1", "2"]
+    with pytest.raises(ReadError, match=r"\\a expands to more than 10000 tokens"):
+        next(readings(runaway))
