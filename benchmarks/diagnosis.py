@@ -39,9 +39,9 @@ class Checked:
 def check(text: str) -> Checked:
     checked = Checked([], [], 0)
 
-    def timed(chains, titles, seconds):
+    def timed(chains, *arguments, **options):
         start = time.process_time()
-        explained = explain(chains, titles, seconds)
+        explained = explain(chains, *arguments, **options)
         checked.seconds = time.process_time() - start
         checked.claims = [claim for chain in chains for claim, _ in chain]
         checked.results = [result for chain in explained for result in chain.steps]

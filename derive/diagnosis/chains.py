@@ -1,5 +1,6 @@
 """Go through a document's chains in order, and explain each mistake once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -8,7 +9,7 @@ from derive.diagnosis import ending
 from derive.diagnosis.account import Account, account_for
 from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.inheritance import Faults
-from derive.diagnosis.mending import Judged, carry
+from derive.diagnosis.mending import Judged, carry, followers
 from derive.diagnosis.origins import Origin, Origins
 from derive.diagnosis.search import usual_handicaps
 from derive.engine.numeric import plot
@@ -19,19 +20,25 @@ from derive.model.report import Chain
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Diagnosis, Side, Verdict
 
+SHORT_WAY = 3  # lines
+
 _FAULTY = (Verdict.WRONG, Verdict.DOUBTFUL)
 
 
 def explain(
-    chains: Sequence[Sequence[Judged]], titles: Sequence[str], seconds: float = DEFAULT_SECONDS
+    chains: Sequence[Sequence[Judged]],
+    titles: Sequence[str],
+    seconds: float = DEFAULT_SECONDS,
+    fixing: bool = True,
 ) -> list[Chain]:
     """Add diagnoses, inheritance and each chain's outcome. No verdict changes.
 
-    `seconds` limits each piece of work on a step; what runs out of time is left unsaid.
+    `seconds` limits each piece of work on a step; what runs out of time is left unsaid. To carry a
+    repair costs a search for each line, so unless `fixing`, it is carried only a short way.
     """
-    faults = Faults()
+    faults, reach = Faults(), math.inf if fixing else SHORT_WAY
     return [
-        _Sweep(chain, faults, seconds).chain(title)
+        _Sweep(chain, faults, seconds, reach).chain(title)
         for chain, title in zip(chains, titles, strict=True)
     ]
 
@@ -39,9 +46,12 @@ def explain(
 class _Sweep:
     """One pass down a chain, in which each line is mended at most once."""
 
-    def __init__(self, judged: Sequence[Judged], faults: Faults, seconds: float) -> None:
+    def __init__(
+        self, judged: Sequence[Judged], faults: Faults, seconds: float, reach: float
+    ) -> None:
         self.judged = judged
         self.seconds = seconds
+        self.reach = reach
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
@@ -156,11 +166,14 @@ class _Sweep:
         line = self.results[k].step.right
         if diagnosis.side is not line or diagnosis.corrected is None:
             return diagnosis
-        carried = carry(diagnosis.corrected, line, self.judged, k + 1)
+        later = followers(line, self.judged, k + 1)
+        if len(later) > self.reach:
+            return replace(diagnosis, safe=False)
+        carried = carry(diagnosis.corrected, later)
         self.mended[line] = diagnosis.corrected
         self.mended.update((side, mend.corrected) for side, mend in carried.lines.items())
-        later = (edit for mend in carried.lines.values() for edit in mend.edits)
-        edits = (*diagnosis.edits, *later) if diagnosis.edits else ()
+        onward = (edit for mend in carried.lines.values() for edit in mend.edits)
+        edits = (*diagnosis.edits, *onward) if diagnosis.edits else ()
         return replace(diagnosis, edits=edits, safe=diagnosis.safe and carried.complete)
 
     def _plot(self, k: int) -> None:

@@ -9,7 +9,7 @@ from derive.diagnosis.rewriting import edited_text, edits_for
 from derive.diagnosis.search import Search
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.spelling import Speller
-from derive.diagnosis.tree import OPERATIONS, STATEMENTS, size
+from derive.diagnosis.tree import OPERATIONS, STATEMENTS, flattened, size
 from derive.engine import decide
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Refuted
@@ -39,7 +39,9 @@ def mend(claim: Claim, side: Side, corrected: Expr, nearby: Sequence[Side]) -> M
     read = claim.reread(side, edits) if edits and claim.reread else None
     if edits and side.expr and _without_orders(side.expr) == _without_orders(corrected):
         read = corrected  # a sign between two operands is no part of either, and is not reread
-    if read and (read == corrected or is_confirmed(with_side(claim, side, read))):
+    if read and (
+        flattened(read) == flattened(corrected) or is_confirmed(with_side(claim, side, read))
+    ):
         return Mend(corrected, edited_text(side, edits), edits)
     return Mend(corrected, Speller((side, *nearby)).spell(corrected), ())
 
@@ -66,26 +68,33 @@ def _label(node: Expr) -> tuple[Op, str]:
     return node.op, node.name
 
 
-def carry(corrected: Expr, line: Side, later: Sequence[Judged], first: int) -> Carried:
-    """Mend each line that follows on from `line`, up to one that is right or wrong by itself."""
-    lines: dict[Side, Mend] = {}
-    for k in range(first, len(later)):
-        claim, result = later[k]
-        step = claim.step
-        if step.left is not line or result.verdict in (Verdict.GIVEN, Verdict.WRONG):
+def followers(line: Side, chain: Sequence[Judged], first: int) -> list[Judged]:
+    """The steps that follow on from `line`, up to one that is given or is wrong by itself."""
+    found = []
+    for claim, result in (chain[k] for k in range(first, len(chain))):
+        if claim.step.left is not line or result.verdict in (Verdict.GIVEN, Verdict.WRONG):
             break
-        changed = with_side(claim, line, corrected)
+        found.append((claim, result))
+        line = claim.step.right
+    return found
+
+
+def carry(corrected: Expr, later: Sequence[Judged]) -> Carried:
+    """Mend the `later` steps in turn, once the first one's left side is `corrected`."""
+    lines: dict[Side, Mend] = {}
+    for claim, result in later:
+        step = claim.step
+        changed = with_side(claim, step.left, corrected)
         if not _is_broken(changed, result):
             break
-        search = Search(changed, (line,))
         # A line that the correction leaves with nothing to do may simply repeat the one before.
-        repair = next(search.repairs({step.right: 0}), None) or search.copying
-        ends_here = k + 1 == len(later) or later[k + 1][1].verdict is Verdict.GIVEN
-        new = repair.corrected if repair else restated(changed) if ends_here else None
+        search = Search(changed, (step.left,), may_copy=True)
+        repair = next(search.repairs({step.right: 0}), None)
+        new = repair.corrected if repair else restated(changed) if claim is later[-1][0] else None
         if new is None:
             return Carried(lines, complete=False)
-        lines[step.right] = mend(changed, step.right, new, (line,))
-        corrected, line = new, step.right
+        lines[step.right] = mend(changed, step.right, new, (step.left,))
+        corrected = new
     return Carried(lines, all(line.edits for line in lines.values()))
 
 

@@ -86,9 +86,10 @@ def usual_handicaps(claim: Claim) -> dict[Side, float]:
 class Search:
     """`nearby` lines lend their parts to the edits. No change is tried twice."""
 
-    def __init__(self, claim: Claim, nearby: Sequence[Side] = ()) -> None:
+    def __init__(self, claim: Claim, nearby: Sequence[Side] = (), may_copy: bool = False) -> None:
         self.claim = claim
         self.nearby = nearby
+        self.may_copy = may_copy
         # The first edit that merely made the two sides the same: a clue, but no repair.
         self.copying: Repair | None = None
         self._candidates: dict[Side, Candidates] = {}
@@ -146,7 +147,7 @@ class Search:
         if not passes or _is_trivial(corrected):
             return None
         repair = Repair(side, corrected, change, score)
-        if corrected == candidates.other:
+        if corrected == candidates.other and not self.may_copy:
             self.copying = self.copying or repair
             return None
         self._confirmations += 1

@@ -89,6 +89,19 @@ def scaled(node: Expr, factor: Expr, after: bool = False) -> Expr:
     return Expr(Op.MUL, (*old, *new) if after else (*new, *old))
 
 
+def flattened(expr: Expr) -> Expr:
+    """Without the nesting of sums and products that their text need not show."""
+
+    def flat(node: Expr) -> Expr:
+        if node.op is Op.MUL and node.args[0].op is Op.NEG:
+            return -flat(with_arg(node, 0, node.args[0].args[0]))
+        if node.op in (Op.ADD, Op.MUL):
+            return joined(node.op, (item for arg in node.args for item in operands(node.op, arg)))
+        return node
+
+    return expr.transform(flat)
+
+
 def size(expr: Expr) -> int:
     """About how many tokens it takes to write."""
     if expr.op is Op.DIV and expr.rational is not None:
