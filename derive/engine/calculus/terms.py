@@ -116,7 +116,10 @@ class Splitter(NamedTuple):
     def _product(self, left: list[Term], right: list[Term]) -> list[Term]:
         if len(left) * len(right) > MAX_TERMS:
             raise BudgetSpent(f"an integrand has more than {MAX_TERMS} terms")
-        return [term for a in left for b in right for term in self._times(a, b)]
+        alike: dict[Term, list[Expr]] = {}
+        for term in (term for a in left for b in right for term in self._times(a, b)):
+            alike.setdefault(term._replace(coefficient=ONE), []).append(term.coefficient)
+        return [term._replace(coefficient=add(parts)) for term, parts in alike.items()]
 
     def _times(self, a: Term, b: Term) -> list[Term]:
         first, second = self.wave(a), self.wave(b)

@@ -68,7 +68,7 @@ def _never_fails(statement: Expr, context: Context) -> bool:
         setting = Setting(lowered)
         if (found := _failures(scalar, setting)) is not None:
             tableau = Tableau(setting.where_defined(*compared(found)), setting.is_real(scalar))
-            if not any(next(tableau.open_cases(failure.case), None) for failure in found):
+            if all(tableau.closes(failure.case) for failure in found):
                 return True
     return False
 

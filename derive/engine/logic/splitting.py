@@ -16,7 +16,7 @@ from derive.engine.logic.polynomials import (
 )
 from derive.engine.logic.setting import Setting
 from derive.model.context import Trait
-from derive.model.expr import Expr, Op
+from derive.model.expr import ZERO, Expr, Op
 from derive.model.substitution import substitute
 
 # Undoing a function must lighten an expression, or exp and log would undo each other for ever.
@@ -48,7 +48,9 @@ class Splitter:
         return None
 
     def _by_factors(self, case: Case, equation: Literal) -> list[Case] | None:
-        factors = self.setting.algebra.factors(equation.expr)[1:]
+        (constant, _), *factors = self.setting.algebra.factors(equation.expr)
+        if constant == ZERO:
+            return [case.instead_of(equation)]
         if [power for _, power in factors] == [1]:
             return None
         vanishing = [f for f, power in factors if power > 0 and 0 in self.setting.algebra.signs(f)]

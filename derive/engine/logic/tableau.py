@@ -18,14 +18,17 @@ from math import prod
 from derive.engine.logic.case import Case
 from derive.engine.logic.inequalities import show
 from derive.engine.logic.literals import SIGNS, Literal
+from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.splitting import Splitter
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import Expr
+from derive.model.expr import Expr, Op
 
 MAX_DEPTH = 8
 MAX_CASES = 200
 MAX_SIGN_PATTERNS = 3000
+
+_UNKNOWNS = (Op.SYMBOL, Op.MEMBER, Op.CALL)
 
 
 class Tableau:
@@ -36,6 +39,22 @@ class Tableau:
         self._algebra = setting.algebra
         self._splitter = Splitter(setting, real, guessing)
         self._visited = 0
+
+    def closes(self, case: Case) -> bool:
+        return not self._is_unrelated(case) and next(self.open_cases(case), None) is None
+
+    def _is_unrelated(self, case: Case) -> bool:
+        """A quick way to give up: most pairs of equations have an unknown that ties to nothing."""
+        if [goal.signs for goal in case.goals] != [SIGNS["="], SIGNS["≠"]]:
+            return False
+        given, wanted = (
+            [factor for factor, power in self._algebra.factors(goal.expr)[1:] if power > 0]
+            for goal in case.goals
+        )
+        return bool(given and wanted) and (
+            all(_has_loose_atom(factor, given) for factor in wanted)
+            or any(_has_loose_atom(factor, wanted) for factor in given)
+        )
 
     def open_cases(self, case: Case, depth: int = MAX_DEPTH) -> Iterator[Case]:
         tick()
@@ -69,9 +88,10 @@ class Tableau:
         """In normal form, without the goals that always hold; None if one never does."""
         goals, known = [], []
         for condition in case.known:
-            if not (signs := condition.signs & self._algebra.signs(condition.expr)):
+            possible = self._algebra.signs(condition.expr)
+            if not (signs := possible & condition.signs):
                 return None
-            if signs == SIGNS["="] != condition.signs:
+            if signs == SIGNS["="] and SIGNS["="] not in (possible, condition.signs):
                 goals.append(Literal(self._algebra.simplified(condition.expr), signs))
             elif condition.expr.unknowns:
                 known.append(condition)
@@ -110,6 +130,12 @@ class Tableau:
             if show(goal.negated(), self._setting.assuming(*facts)):
                 return True
         return False
+
+
+def _has_loose_atom(factor: Expr, others: list[Expr]) -> bool:
+    shared = frozenset[str]().union(*(other.unknowns for other in others))
+    loose = (a for a in atoms(factor) if a.key not in shared and a.op in _UNKNOWNS)
+    return any(linear(factor, atom) for atom in loose)
 
 
 def _sign_of(factors: list[tuple[Expr, int]], sign: dict[Expr, int]) -> int | None:
