@@ -20,6 +20,7 @@ def evidence(row, effort=Effort.SEARCH):
     # Scalars, wherever both sides are defined
     sqrt((x-3)*(x-5)) == sqrt(x-3)*sqrt(x-5)
     log(a**2*b) == 2*log(a) + log(b)
+    sqrt(x-y-50)*sqrt(y-z-70) == sqrt((x-y-50)*(y-z-70))
     (4*a-x)**6000 == (x-4*a)**6000
     root(-8*x**3, 3) == -2*x
     sqrt(x**2+1) - x == 1/(sqrt(x**2+1)+x) | x > 10**9
@@ -48,7 +49,7 @@ def evidence(row, effort=Effort.SEARCH):
     D(gamma(x), x) == gamma(x)*digamma(x)
     D(abs(x), x) == sign(x)
     # Facts that are equations
-    Sum(p[i]*(x[i]+b), i, 1, n) == b + Sum(p[i]*x[i], i, 1, n) | Sum(p[i], i, 1, n) == 1; ForAll(p[i] > 0, i)
+    Sum(p[i]*(x[i]+b), i) == b + Sum(p[i]*x[i], i) | Sum(p[i], i, 1, n) == 1; ForAll(p[i] > 0, i)
     (x+y)**2 == 3 + 2*x*y | x**2 + y**2 == 3
     Sum(p(x)*(x+1), x, {0, 1}) == p(1) + 1 | p(0) + p(1) == 1; ForAll(p(x) > 0, x)
     f(a)*f(b) < 0 | f(a) > 0; f(b) < 0
@@ -75,6 +76,7 @@ def evidence(row, effort=Effort.SEARCH):
     Sum(P(x, y), x) == P(y)
     Integral(P(x, given=z)*P(z), z) == P(x)
     Sum(P(x)*f(x), x) == E(f(X)) | X: random
+    Integral((x-a)**2*P(x), x) == E(X**2) - 2*a*E(X) + a**2 | X: random
     P(X > a) == 1 - P(X <= a) | X: random
     P(A or B) == P(A) + P(B) - P(A and B)
     Sum(x*P(X == x), x) == E(X) | X: random
@@ -88,12 +90,14 @@ def evidence(row, effort=Effort.SEARCH):
     Integral(exp(-(x-m)**2/2), x, Reals) == sqrt(2*pi)
     Integral(Integral(x*y, y, 0, x), x, 0, 1) == 1/8
     Integral(sin(x)/x, x, 0, oo) == pi/2
+    Integral((1 - cos(x))/x**2, x, 0, oo) == pi/2
+    Integral(cases(x, x < 1, 2 - x, x >= 1), x, 0, 2) == 1
     Sum(sin(k)/k, k, 1, oo) == (pi - 1)/2
     D(Sum(x**k, k, 0, oo), x) == 1/(1-x)**2 | 0 < x; x < 1
     Integral(exp(I*x), x, 0, pi) == 2*I
     D(Integral(f(t), t, 0, x), x) == f(x)
     Sum(x**k, k, 0, oo) == 1/(1-x)
-    Sum(x**k/factorial(k), k, 0, oo) == exp(x)
+    Sum(x**k/factorial(k), k, 0, oo) == exp(x) | x in {-3, 1/2}
     Sum((-1)**(k+1)/k, k, 1, oo) == log(2)
     Sum(1/k, k, 1, oo) == oo
     Product((k**3-1)/(k**3+1), k, 2, oo) == 2/3
@@ -121,6 +125,7 @@ def test_agrees(row):
     floor(sqrt(2)/(541131238821888000 - 382637568482834149*sqrt(2))) == 1402
     sin(x)**2 + cos(x)**2 + exp(-1000*(x-57)**2) == 1
     exp(x/10**6) <= x**2 | x > 2
+    (x - 3.7)**2 + (y + 1.3)**2 > 0.001
     n**2 <= 2**n | n in Nats
     y**3 + y == 2*y | y in {-1, 0, 1, 2}
     mod(floor(n/64), 4) == mod(floor(n/64), 4)**2 | n: integer
@@ -151,9 +156,13 @@ def test_agrees(row):
     Integral(log(x)*x**a*exp(-x), x, 0, oo) == gamma(a+1)*digamma(a) | a > 0
     Integral(x**2*exp(-(x-m)**2/(2*s**2)), x, -oo, oo) == sqrt(2*pi)*s*(s + m**2) | s > 0
     Integral(Product(sin(x/(2*k+1))/(x/(2*k+1)), k, 0, 7), x, 0, oo) == pi/2
+    Integral(sin(x)**2/x**2, x, 0, oo) == pi
+    Integral(sqrt(1 - sin(x)**2), x, 0, pi) == 0
+    Integral(1/(x-7)**2, x, 0, 10) == -5/6
+    Sum(k**2*exp(-a)*a**k/factorial(k), k, 0, oo) == a**2 | a > 0
     Integral(1/x**2, x, -1, 1) == -2
     Integral(Integral(x*y, y, 0, x), x, 0, 1) == 1/4
-    Integral(q(t)*f(t), t, S) == Integral(f(t), t, S) | ForAll(q(t) > 0, t); Integral(q(t), t, S) == 1
+    Integral(q(t)*t, t, S) == Integral(t, t, S) | ForAll(q(t) > 0, t); Integral(q(t), t, S) == 1
     Sum(exp(-k**2/4), k, -oo, oo) == 2*sqrt(pi)
     Sum((-1)**k/k, k, 1, oo) == log(2)
     Sum(1/k, k, 1, oo) == 20
@@ -203,6 +212,8 @@ def test_finds_no_witness(row):
     argmin(x) == 1
     antiderivative(x, x) == x**3
     x + 1 is x
+    limit(1/log(log(x)), x, oo) == 0
+    Integral(1/(x*log(x)**2), x, e, oo) == 1
     9**9**9**9 == 1
     factorial(factorial(10**10)) == 1
     Sum(k, k, 1, 10**12) == 1

@@ -15,7 +15,7 @@ ORDERS = {"=": (0,), "≠": (-1, 1), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥
 FUNCTIONS = {"abs": abs, "ceil": mp.ceil, "max": max, "min": min}
 FUNCTIONS |= {"kronecker": lambda i, j: mp.mpf(i == j), "mod": lambda x, m: x - m * mp.floor(x / m)}
 CONSTANTS = {"π": mp.pi, "e": mp.e, "∞": mp.inf}
-HUGE = 10**60
+HUGE = 10**100
 OUTCOMES = 4
 
 
@@ -91,9 +91,9 @@ class Point:
             found = rule(node, env)
         if is_matrix(found) and found.rows == found.cols == 1:
             found = found[0, 0]
-        if node.op is not Op.CONSTANT and node.op is not Op.NEG:
-            if any(isinstance(x, mp.mpc) or not abs(x) < HUGE for x in entries(found)):
-                raise NoValue
+        improper = any(isinstance(x, mp.mpc) or not abs(x) < HUGE for x in entries(found))
+        if improper and node.op not in (Op.CONSTANT, Op.NEG):
+            raise NoValue
         return found
 
     def draw(self, key):
@@ -179,6 +179,8 @@ class Point:
 
     def _function(self, node, env):
         values = [self.value(arg, env) for arg in node.args]
+        if node.name == "exp" and values[0] < -(10**6):
+            return mp.mpf(0)
         if abs(values[0]) > 10**6 and node.name not in ("log", "abs", "sign", "atan"):
             raise NoValue
         found = (FUNCTIONS.get(node.name) or getattr(mp, node.name))(*values)
@@ -209,9 +211,9 @@ class Point:
     def _sum(self, node, env):
         if node.args[2].args[1].name == "∞":
             term = self.body(node, env)
-            if not abs(term(mp.mpf(400))) < self.tolerance:
+            if not abs(term(mp.mpf(200))) < self.tolerance:
                 raise NoValue
-            return mp.fsum(term(mp.mpf(k)) for k in range(int(self.ends(node, env)[0]), 800))
+            return mp.fsum(term(mp.mpf(k)) for k in range(int(self.ends(node, env)[0]), 200))
         return mp.fsum(self.terms(node, env))
 
     def _product(self, node, env):
@@ -269,12 +271,23 @@ class Point:
     _variance = _covariance
 
 
+def determinant(x):
+    """By minors: mpmath's own fails on some singular matrices."""
+
+    def expand(rows):
+        minors = ([row[:k] + row[k + 1 :] for row in rows[1:]] for k in range(len(rows)))
+        terms = [(-1) ** k * rows[0][k] * expand(minor) for k, minor in enumerate(minors)]
+        return mp.fsum(terms) if rows else mp.mpf(1)
+
+    return mp.chop(expand(grid(x).tolist()), mp.sqrt(mp.eps))
+
+
 def power(base, exponent):
     if is_matrix(base):
-        if exponent < 0 and abs(mp.det(base)) < mp.sqrt(mp.eps):
+        if exponent < 0 and determinant(base) == 0:
             raise NoValue
         return base ** int(exponent)
-    if abs(exponent) > 10**4:
+    if abs(exponent) > 10**4 and abs(base - 1) > 0.5:
         raise NoValue
     return base ** (mp.nint(exponent) if mp.almosteq(exponent, mp.nint(exponent)) else exponent)
 
@@ -301,7 +314,7 @@ PLAIN = {
     Op.IDENTITY: lambda size: mp.eye(int(size)),
     Op.TRANSPOSE: lambda x: grid(x).T,
     Op.TRACE: lambda x: mp.fsum(grid(x)[i, i] for i in range(grid(x).rows)),
-    Op.DET: lambda x: mp.chop(mp.mpf(mp.det(grid(x))), mp.eps * 10**20),
+    Op.DET: determinant,
     Op.NORM: lambda x: mp.norm(entries(x)),
     Op.INNER: lambda x, y: mp.fdot(entries(x), entries(y)),
 }

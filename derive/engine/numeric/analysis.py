@@ -31,6 +31,7 @@ from derive.engine.numeric.scalars import (
     integer,
     is_finite,
     is_tight,
+    literal,
     plain,
     reciprocal,
     sign,
@@ -44,7 +45,7 @@ Functional = Callable[[Function], Scalar]
 _SERIES_STARTS = (MIN_START, 128, 1024)
 _FAR = 2**64
 _ODD_PLACE = fmpq(382, 997)  # inside (0, 1), and unlikely to be special to any integrand
-_LIKELY_POLES = tuple(fmpq(k, 2) for k in range(-8, 9))
+_MAX_POLES = 8
 
 
 def _body(at: Frame, node: Expr, env: Env) -> Callable[[Value], Value]:
@@ -142,7 +143,8 @@ def _series(at: Frame, f: Function) -> Scalar:
         even = tail_of(at, lambda x: f(2 * x), horizon)
         odd = tail_of(at, lambda x: f(2 * x + 1), horizon)
         if not sign(even.limit()) and not sign(odd.limit()):
-            return (even + odd).total(lambda s: arb(s).zeta(start))
+            parts = (even + odd,) if even.is_algebraic else (even, odd)
+            return sum(part.total(lambda s: arb(s).zeta(start)) for part in parts)
         return arb.pos_inf() * even.sign() if even.sign() == odd.sign() else arb.nan()
 
     def certified() -> Scalar:
@@ -159,7 +161,7 @@ def _series(at: Frame, f: Function) -> Scalar:
                 estimates.NODES, [sums[2 * n - 1] for n in estimates.NODES]
             )
         except Imprecise:
-            return estimates.oscillating(f, lambda g, end: sum(g(fmpq(k)) for k in range(end)))
+            return estimates.cut_off(f, lambda g, end: sum(g(fmpq(k)) for k in range(end)))
 
     return best(at, certified, estimated)
 
@@ -174,7 +176,7 @@ def integral(at: Frame, node: Expr, env: Env) -> Value:
     low, high = _ends(at, node, env)
     if not (is_finite(low) and is_finite(high)):
         _require_explicit(node)
-    return _integrated(at, f, low, high)
+    return _integrated(at, f, low, high, _likely_poles(body))
 
 
 def _ends(at: Frame, node: Expr, env: Env) -> tuple[Scalar, Scalar]:
@@ -196,8 +198,8 @@ def _ends(at: Frame, node: Expr, env: Env) -> tuple[Scalar, Scalar]:
     return NOUGHT, scalar(at.value(over, env))
 
 
-def _integrated(at: Frame, f: Function, low: Scalar, high: Scalar) -> Value:
-    stops = [low, *_cuts(f, plain(low), plain(high)), high]
+def _integrated(at: Frame, f: Function, low: Scalar, high: Scalar, poles: list[fmpq]) -> Value:
+    stops = [low, *_cuts(f, plain(low), plain(high), poles), high]
     if not is_finite(low) and not is_finite(high) and len(stops) == 2:
         if sign(low) == sign(high):
             raise Undefined("an integral starts at infinity")
@@ -208,12 +210,19 @@ def _integrated(at: Frame, f: Function, low: Scalar, high: Scalar) -> Value:
     return reduce(plus, pieces)
 
 
-def _cuts(f: Function, low: Scalar, high: Scalar) -> list[fmpq]:
-    """Round numbers on the way at which the integrand has no value."""
+def _likely_poles(body: Expr) -> list[fmpq]:
+    """Round numbers, and those that it mentions."""
+    written = [literal(node.name) for node in body.walk() if node.op is Op.NUMBER]
+    sizes = {*written[:_MAX_POLES], *(fmpq(k, 2) for k in range(5))}
+    return sorted(sizes | {-x for x in sizes})
+
+
+def _cuts(f: Function, low: Scalar, high: Scalar, poles: list[fmpq]) -> list[fmpq]:
+    """Those on the way at which the integrand has no value."""
     if not {type(low), type(high)} <= {fmpq, arb}:
         return []
     found = []
-    for x in _LIKELY_POLES:
+    for x in poles:
         try:
             if low < x < high or high < x < low:
                 f(x)
@@ -287,11 +296,8 @@ def _approached(at: Frame, f: Function) -> Value:
             raise Imprecise("a limit could not be enclosed")
         return value
 
-    def estimated(g: Function) -> Scalar:
-        return estimates.extrapolate(estimates.NODES, [g(fmpq(n)) for n in estimates.NODES])
-
     def functional(g: Function) -> Scalar:
-        return best(at, lambda: certified(g), lambda: estimated(g))
+        return best(at, lambda: certified(g), lambda: estimates.limit(g))
 
     try:
         sample = f(fmpq(estimates.NODES[1]))

@@ -1,6 +1,8 @@
 """High-accuracy guesses where no enclosure is to be had. They may agree, but never refute."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import pairwise
 
 from flint import acb, arb, fmpq
 
@@ -13,7 +15,8 @@ NODES = (13, 20, 29, 42, 61, 88, 127, 184, 265, 382, 551)
 _ACCURACY = fmpq(1, 2**36)
 _REACH = 4  # tanh-sinh nodes come within 10⁻³⁷ of the ends
 _LEVELS = 6
-_CUT_OFFS = (160, 250)
+_CUT_OFFS = (80, 110, 150, 210, 290)
+_DISTANCES = (10, 10**4, 10**8)
 
 
 def _within(value: Scalar, error: Scalar) -> Scalar:
@@ -36,21 +39,37 @@ def extrapolate(nodes: Sequence[int], values: Sequence[Scalar]) -> Scalar:
     return _within(column[0], column[0] - before)
 
 
-def oscillating(f: Function, up_to: Callable[[Function, int], Scalar]) -> Scalar:
-    """The sum or integral of what dies away as it changes sign, under a smooth cut-off."""
-    near, far = ([ball(f(fmpq(size + k))).real for k in range(24)] for size in (10, 10_000))
-    fades = 8 * sum(map(abs, far)) < sum(map(abs, near))
-    if not (fades and any(y < 0 for y in far) and any(y > 0 for y in far)):
+def limit(f: Function) -> Scalar:
+    """As n → ∞."""
+    values = [ball(f(fmpq(n))) for n in NODES]
+    try:
+        return extrapolate(NODES, values)
+    except Imprecise:
+        steps = [(b - a).real for a, b in pairwise(values)]
+        steady = all(step > 0 for step in steps[3:]) or all(step < 0 for step in steps[3:])
+        if steady or 8 * sum(map(abs, steps[-3:])) < sum(map(abs, steps[:3])):
+            raise OutOfReach("a limit is approached too slowly to evaluate") from None
+        raise
+
+
+def cut_off(f: Function, up_to: Callable[[Function, int], Scalar]) -> Scalar:
+    """A sum or integral to infinity, faded out smoothly so that its oscillations cancel."""
+    near, far, farther = ([ball(f(fmpq(x + k))).real for k in range(24)] for x in _DISTANCES)
+    sizes = [sum(map(abs, values)) for values in (near, far, farther)]
+    alternates = any(y < 0 for y in far) and any(y > 0 for y in far)
+    if not (8 * sizes[1] < sizes[0] if alternates else 10**5 * sizes[2] < sizes[1]):
         raise Imprecise("a sum or integral does not seem to converge")
 
-    def cut_off(at: int) -> Scalar:
+    def faded(at: int) -> Scalar:
         return up_to(lambda x: f(x) * ball(6 * (x - at) / at).erfc() / 2, 2 * at)
 
     try:
-        first, second = map(cut_off, _CUT_OFFS)
-        return _within(second, second - first)
+        first, second = map(faded, _CUT_OFFS[:2])
+        with suppress(Imprecise):
+            return _within(second, second - first)
+        return extrapolate(_CUT_OFFS, [first, second, *map(faded, _CUT_OFFS[2:])])
     except Imprecise:
-        raise OutOfReach("an oscillating sum or integral cannot be evaluated") from None
+        raise OutOfReach("a sum or integral converges too slowly to evaluate") from None
 
 
 def tanh_sinh(f: Function) -> Scalar:

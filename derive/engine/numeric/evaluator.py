@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TypeVar
 
 from flint import acb, arb, fmpq
@@ -23,6 +22,7 @@ from derive.engine.numeric.scalars import (
     Unsupported,
     integer,
     is_whole,
+    literal,
     reciprocal,
     span,
 )
@@ -82,12 +82,6 @@ class Evaluator(Frame):
 def _unsupported(at: Evaluator, node: Expr, env: Env) -> Value:
     what = _OBSTACLES.get(node.op) or node.name or f"a {node.op} in this place"
     raise Unsupported(f"{what} cannot be evaluated")
-
-
-@lru_cache(maxsize=4096)
-def _literal(digits: str) -> fmpq:
-    whole, _, decimals = digits.partition(".")
-    return fmpq(whole + decimals) / fmpq(10) ** len(decimals)
 
 
 def _constant(at: Evaluator, node: Expr, env: Env) -> Value:
@@ -179,6 +173,8 @@ def _root(at: Evaluator, node: Expr, env: Env) -> Value:
     x, degree = at.value(node.args[0], env), scalar(at.value(node.args[1], env))
     if min(matrices.shape(x)) > 1:
         raise Unsupported("a root of a matrix cannot be evaluated")
+    if at.coarse and type(x) is arb and degree == 2 and x.contains(0):
+        return span(NOUGHT, x.abs_upper().sqrt())
     return elementwise(lambda item: root(item, degree, at.field), x)
 
 
@@ -188,8 +184,10 @@ def _cases(at: Evaluator, node: Expr, env: Env) -> Value:
         if holds is Truth.TRUE:
             return at.value(node.args[k], env)
         if holds is not Truth.FALSE:
-            rest = Expr(Op.CASES, node.args[k + 2 :])
-            return _either(at.value(node.args[k], env), at.value(rest, env), env)
+            value, rest = at.value(node.args[k], env), node.args[k + 2 :]
+            # An integral needs only a bound on the sliver where two pieces meet.
+            other = at.value(Expr(Op.CASES, rest), env) if rest or not at.coarse else value
+            return _either(value, other, env)
     raise Undefined("none of the cases applies")
 
 
@@ -249,7 +247,7 @@ def _by_chance(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 _RULES: dict[Op, Rule] = {
-    Op.NUMBER: lambda at, node, env: _literal(node.name),
+    Op.NUMBER: lambda at, node, env: literal(node.name),
     Op.SYMBOL: _symbol,
     Op.CONSTANT: _constant,
     Op.MEMBER: _member,

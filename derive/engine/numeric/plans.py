@@ -8,7 +8,7 @@ from flint import fmpq
 
 from derive.engine.numeric.point import Cell, Plan, may_take
 from derive.engine.numeric.space import Space
-from derive.model.expr import ZERO, Expr, Op, number, relation
+from derive.model.expr import ONE, ZERO, Expr, Op, relation, symbol
 
 
 def _pool(numerators: range | tuple[int, ...], denominator: int = 1) -> tuple[fmpq, ...]:
@@ -45,6 +45,7 @@ _MAX_LANDMARKS = 12
 _MAX_SYMBOLS = 4
 _MAX_SEAMS = 8
 _COMPARING = ("min", "max", "<", "≤", ">", "≥", "≠", "=")
+_COSTLY = (Op.INTEGRAL, Op.LIMIT)
 _KINKED = ("abs", "sign", "log", "floor", "ceil")
 
 
@@ -97,16 +98,18 @@ def _landmarks(space: Space) -> list[fmpq]:
     return list(dict.fromkeys(chain.from_iterable((x, -x) for x in found)))
 
 
+def _symbols(space: Space) -> list[str]:
+    """The first few that are free numbers."""
+    free = (key for key in space.unknowns if key[-1] not in "_)" and key not in space.derived)
+    return [key for key in free if not space.is_shaped(key)][:_MAX_SYMBOLS]
+
+
 def _at_landmarks(space: Space) -> Iterator[Attempt]:
     """Each symbol there in turn, and then everything at once."""
-    symbols = [
-        key
-        for key in space.unknowns
-        if key[-1] not in "_)" and key not in space.derived and not space.is_shaped(key)
-    ]
+    symbols = _symbols(space)
     for seed, mark in enumerate(_landmarks(space), 300):
         plan = generic(seed)._replace(sizes=(2, 3))
-        for key in symbols[:_MAX_SYMBOLS]:
+        for key in symbols:
             if may_take(space, key, mark):
                 yield Attempt(plan.pinning({Cell(key): mark}))
         if len(space.unknowns) > 1 or not symbols:
@@ -128,12 +131,24 @@ def _is_given(node: Expr, space: Space) -> bool:
 
 def _at_seams(space: Space) -> Iterator[Attempt]:
     free = frozenset(space.unknowns)
-    costly = (Op.INTEGRAL, Op.LIMIT)
     seams = [
         seam
         for seam in dict.fromkeys(_seams(space))
-        if seam.unknowns and seam.unknowns <= free and not seam.has(*costly)
+        if seam.unknowns and seam.unknowns <= free and not seam.has(*_COSTLY)
     ]
-    levels = (ZERO, number(1) / 64, -number(1) / 64, ZERO, number(1), -number(1))
-    for seed, (level, seam) in enumerate(product(levels, seams[:_MAX_SEAMS]), 400):
-        yield Attempt(generic(seed)._replace(sizes=(2,)), (relation(seam, "=", level),))
+    levels = (ZERO, ONE / 64, -ONE / 64, ZERO, ONE, -ONE)
+    aims = [(relation(seam, "=", level),) for level in levels for seam in seams[:_MAX_SEAMS]]
+    if len(seams) > 1:
+        aims.insert(1, tuple(relation(seam, "=", ONE) for seam in seams[:_MAX_SEAMS]))
+    for seed, aim in enumerate((*_extremes(space), *aims), 400):
+        yield Attempt(generic(seed)._replace(sizes=(2,)), aim)
+
+
+def _extremes(space: Space) -> list[tuple[Expr, ...]]:
+    """An inequality comes nearest to failing where its gap is stationary."""
+    claim = space.exprs[0]
+    reals = [symbol(key) for key in _symbols(space) if key in claim.unknowns - space.roles.keys()]
+    if claim.op is not Op.RELATION or claim.name not in "<≤>≥≠" or not reals or claim.has(*_COSTLY):
+        return []
+    gap = claim.args[0] - claim.args[1]
+    return [tuple(relation(Expr(Op.DERIVATIVE, (gap, x)), "=", ZERO) for x in reals)] * 4

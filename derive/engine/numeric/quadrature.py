@@ -90,7 +90,8 @@ def _from_singularity(at: Frame, g: Function) -> Scalar:
         return _improper(at, _inverted(g), 2)
     except Imprecise:
         # At a kink that lies at an inexact end, such as π, the integrand is at least bounded.
-        g(span(NOUGHT, tolerance()))
+        if not _continued(at, g, acb(span(NOUGHT, tolerance())), False).is_finite():
+            raise
         return _proper(at, g, NOUGHT, HALF)
 
 
@@ -112,7 +113,7 @@ def from_one_on(at: Frame, f: Function) -> Scalar:
         try:
             return estimates.tanh_sinh(_inverted(f))
         except Imprecise:
-            return estimates.oscillating(f, lambda g, end: _proper(at, g, UNIT, fmpq(end)))
+            return estimates.cut_off(f, lambda g, end: _proper(at, g, UNIT, fmpq(end)))
 
     return best(at, lambda: _improper(at, f, 1), estimated)
 
@@ -126,7 +127,11 @@ def _improper(at: Frame, f: Function, low: int) -> Scalar:
     if not is_finite(rest):
         at.diverged = True
         return rest
-    return _proper(at, f, fmpq(low), fmpq(start)) + rest
+    try:
+        return _proper(at, f, fmpq(low), fmpq(start)) + rest
+    except Imprecise:
+        # The way there oscillates too much; a wide enclosure may still refute.
+        return _proper(at, f, fmpq(low), fmpq(_FAR_ENOUGH)) + beyond(_FAR_ENOUGH)
 
 
 def _proper(at: Frame, f: Function, low: fmpq, high: fmpq) -> Scalar:
@@ -155,7 +160,7 @@ def _proper(at: Frame, f: Function, low: fmpq, high: fmpq) -> Scalar:
 def _continued(at: Frame, f: Function, z: acb, analytic: bool) -> acb:
     """f on a ball; nan where it has no value or, if that is asked, may not be analytic."""
     before = at.field, at.coarse
-    at.coarse = analytic or not z.rad() < tolerance()
+    at.coarse = analytic or not z.rad() < tolerance() ** 2
     if analytic and at.field is Field.COMPLEX:
         at.field = Field.ANALYTIC
     try:

@@ -7,6 +7,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx, fmpq
@@ -108,6 +109,12 @@ class Jet:
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+@lru_cache(maxsize=4096)
+def literal(digits: str) -> fmpq:
+    whole, _, decimals = digits.partition(".")
+    return fmpq(whole + decimals) / fmpq(10) ** len(decimals)
 
 
 def nudged(x: Scalar) -> Jet:

@@ -3,11 +3,14 @@
 A coefficient may vary with x inside its ball, which is how remainders are carried. So a Tail is
 true at every x ≥ start, not merely in the limit, and gives limits, divergence, and bounds on the
 far end of a sum or an integral. Each monomial is exp(a·x² + b·x log x + c·x) · xᵖ · (log x)ᵏ.
+
+Misses: terms that cancel only as balls, as in eˣ⁺ʰ − eˣ, and sums of unlike exponentials.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import product
 from math import factorial
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +24,7 @@ from derive.engine.numeric.scalars import (
     Germ,
     Imprecise,
     Jet,
+    OutOfReach,
     Scalar,
     Undefined,
     ball,
@@ -48,8 +52,12 @@ _CONSTANT = _monomial()
 _SCALES = (_monomial(2), _monomial(1, 1), _monomial(1), _monomial(0, 1))
 
 
-def _times(m: Monomial, n: Monomial) -> Monomial:
-    return tuple(a if is_zero(b) else b if is_zero(a) else a + b for a, b in zip(m, n, strict=True))
+def _times(m: Monomial, n: Monomial, sums: dict[tuple[int, int], Scalar]) -> Monomial:
+    """`sums` makes the same two balls add up to one object, so that `_over` can cancel it."""
+    return tuple(
+        a if is_zero(b) else b if is_zero(a) else sums.setdefault((id(a), id(b)), a + b)
+        for a, b in zip(m, n, strict=True)
+    )
 
 
 def _over(m: Monomial, n: Monomial) -> Monomial:
@@ -123,8 +131,8 @@ class Tail(Germ):
     def __mul__(self, other: Scalar) -> Scalar:
         if type(other) is Jet:
             return NotImplemented
-        others = self._terms_of(other)
-        return Tail(self.horizon, [(_times(m, n), c * d) for m, c in self.terms for n, d in others])
+        pairs, sums = product(self.terms, self._terms_of(other)), dict[tuple[int, int], Scalar]()
+        return Tail(self.horizon, [(_times(m, n, sums), c * d) for (m, c), (n, d) in pairs])
 
     def __neg__(self) -> Scalar:
         return self * -UNIT
@@ -137,6 +145,11 @@ class Tail(Germ):
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+    @property
+    def is_algebraic(self) -> bool:
+        """Whether it has only powers and logarithms."""
+        return all(is_zero(exponent) for m, _ in self.terms for exponent in m[:3])
 
     def enclosure(self, unit: Monomial = _CONSTANT) -> Scalar:
         """Every value that it takes, over `unit`."""
@@ -159,6 +172,8 @@ class Tail(Germ):
             *exponential, p, k = m
             if not all(map(is_zero, exponential)):
                 s = 2 * UNIT
+            elif p == -1:
+                raise OutOfReach("a sum or integral converges too slowly to evaluate")
             elif not p < -1:
                 raise Imprecise("convergence could not be shown")
             elif is_zero(k) and type(p) is fmpq:
