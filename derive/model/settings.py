@@ -13,3 +13,4 @@ class Settings:
     assume: tuple[str, ...] = ()  # standing assumptions, in LaTeX
     strict: bool = False
     timeout: float = DEFAULT_SECONDS  # for each step
+    fixing: bool = True  # carry repairs to the ends of long chains, which only an edit needs
