@@ -46,8 +46,6 @@ def _tabled_definitions(text: str) -> Iterator[str]:
 
 def configured_macros(text: str, origin: Scanner) -> list[Passage]:
     """The macros that a piece of configuration defines, in LaTeX or as a table of names."""
-    if "\\" not in text:
-        return []
     tabled = list(_tabled_definitions(text))
     if re.search(r"\\\\(?:newcommand|def|DeclareMathOperator)\b", text):
         text = text.replace("\\\\", "\\")

@@ -128,6 +128,7 @@ HTML = [
         r'<script>MathJax = {tex: {macros: {R: "\\mathbb{R}", b: ["{\\bf #1}", 1]}}}</script>',
         [r"macros: \newcommand{\R}{\mathbb{R}}", r"macros: \newcommand{\b}[1]{{\bf #1}}"],
     ),
+    ('<script>x = {macros: {sq: ["#1^2", 1]}}</script>', [r"macros: \newcommand{\sq}[1]{#1^2}"]),
     ("<!-- derive: ignore -->", ["directive: ignore"]),
 ]
 
