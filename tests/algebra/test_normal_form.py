@@ -87,6 +87,10 @@ f(x + y) = f(1) ; x + y = 1
 \sum_{k=1}^n \frac{1}{k(k+1)} = 1 - \frac{1}{n+1} ; n \ge 0
 \sum_{k=2}^n \frac{1}{k(k-1)} = 1 - \frac{1}{n} ; n \ge 2
 (930249+416020\sqrt{5})^{1/30} - (930249-416020\sqrt{5})^{1/30} = 1
+2^{10^{20}+3} - 2^{10^{20}} = 7 \cdot 4^{5 \cdot 10^{19}}
+\log(3 + 2\sqrt{2}) = 2\log(1 + \sqrt{2})
+\log(\sqrt{x^2+1} - x) = -\log(\sqrt{x^2+1} + x)
+\sum_{k=r}^n \binom{k}{r} = \binom{n+1}{r+1} ; r \in \mathbb{N} ; n \in \mathbb{N} ; r \le n
 \sum_{k=1}^n k \cdot k! = (n+1)! - 1 ; n \ge 0
 \sum_{k=0}^\infty a_k = a_0 + \sum_{k=0}^\infty a_{k+1}
 \log \prod_{i=1}^n x_i = \sum_{i=1}^n \log x_i

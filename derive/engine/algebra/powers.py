@@ -224,7 +224,8 @@ def integer_power(field: Field, base: Form, exponent: int) -> Form:
             return base ** (exponent if size < 3 else (2 - size % 2) * (exponent // size))
         if base.lead.height_bits() * size <= MAX_BITS:
             return base**exponent
-        return _power_atom(field, base, field.constant(size)) ** (exponent // size)
+        sizes = [_prime_power(field, p, k * exponent) for p, k in _primes(abs(base.lead))]
+        return product(field, sizes) * (-1 if base.lead < 0 and size % 2 else 1)
     if size > MAX_EXPONENT:
         return _power_atom(field, base, field.constant(size)) ** (exponent // size)
     if size <= MAX_EXPANDED_DEGREE and base.power_terms(size) <= MAX_EXPANDED_TERMS:
@@ -232,6 +233,17 @@ def integer_power(field: Field, base: Form, exponent: int) -> Form:
     scale, factors = base.factors
     aliases = [_alias(field, factor) ** (power * exponent) for factor, power in factors]
     return product(field, aliases) * integer_power(field, field.constant(scale), exponent)
+
+
+def _prime_power(field: Field, prime: fmpz, exponent: int) -> Form:
+    """Too large to write out: an atom for the nearest round exponent, so that neighbours meet."""
+    base, rounded = field.constant(fmpq(prime)), round(abs(exponent), -2)
+    if prime.bit_length() * 50 > MAX_BITS:
+        rounded = abs(exponent)
+    size = base ** (abs(exponent) - rounded)
+    if rounded:
+        size *= _power_atom(field, base, field.constant(rounded))
+    return size if exponent > 0 else size**-1
 
 
 def _alias(field: Field, form: Form) -> Form:

@@ -17,8 +17,10 @@ from derive.engine.algebra.form import Atom, Form, Kind
 from derive.engine.algebra.signs import NONPOSITIVE, is_nonnegative, signs, times
 from derive.engine.domain import requirements
 from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, number, relation, symbol
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, multiply, relation, symbol
 from derive.model.substitution import fresh, substitute
+
+MAX_LOG_WEIGHT = 12
 
 _SIGN_NAMES = {1: ">", -1: "<", 0: "="}
 _INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
@@ -172,6 +174,29 @@ def _by_squaring(field: Field, rest: Form) -> list[Goal] | None:
     return None
 
 
+def _by_exponentiating(field: Field, rest: Form) -> list[Goal] | None:
+    """Logarithms cancel if their arguments multiply to 1, which a relation may hide."""
+    goals = []
+    for logs in rest.collect(lambda atom: atom.kind is not Kind.LOG).values():
+        terms = (logs / logs.content).terms
+        if any(len(m) != 1 or m[0][1] != 1 or abs(k) > MAX_LOG_WEIGHT for k, m in terms):
+            return None
+        # Squares do away with the absolute values.
+        whole = multiply(field.expression(m[0][0].args[0]) ** (2 * int(k.p)) for k, m in terms)
+        goals.append(Goal(readable(whole - ONE), field.given))
+    return goals if field.relations else None
+
+
+def _starts(field: Field, counter: Atom) -> Iterator[Form]:
+    """Least values of an integer symbol: those that the facts state, then small numbers."""
+    n = field.bare(counter)
+    stated = (n - bound.form for bound in field.bounds.get(counter, ()))
+    for start in (*stated, *map(field.constant, (3, 2, 1, 0))):
+        plain = counter.name not in start.free and not field.dummies_in(start.free)
+        if plain and start.is_integer and is_nonnegative(field, n - start):
+            yield start
+
+
 def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
     for atom in rest.atoms:
         if atom.kind is not Kind.SUM or rest.degree(atom) != 1:
@@ -180,20 +205,21 @@ def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
         counter = high.atom if high is not None else None
         if high is None or counter is None or counter.kind is not Kind.SYMBOL:
             continue
-        start = next((k for k in (3, 2, 1, 0) if is_nonnegative(field, high - k)), None)
-        if start is None or counter.name in atom.args[0].free:
+        least = max(_starts(field, counter), key=lambda s: (len(s.free), s.lead), default=None)
+        if least is None or counter.name in atom.args[0].free:
             continue
+        start = readable(field.expression(least))
         n = symbol(counter.name)
         varying = [f**k for f, k in rest.coefficients(atom)[1].factors[1] if n.key in f.free]
         divisor = powers.product(field, varying)
         unrelated = tuple(fact for fact in field.given.facts if n.key not in fact.unknowns)
         context = replace(field.given, facts=unrelated).declaring({n.key: _INTEGER})
-        later = context.assuming(relation(n, "≥", number(start)))
+        later = context.assuming(relation(n, "≥", start))
         claim = readable(field.expression(rest / divisor))
         pole = Expr(Op.INDICATOR, (relation(readable(field.expression(divisor)), "=", ZERO),))
         return [
             Goal(substitute(claim, {n: n + ONE}) - claim, later),
-            Goal(substitute(claim, {n: number(start)}), context),
+            Goal(substitute(claim, {n: start}), context),
             Goal(pole, later),
         ]
     return None
@@ -204,4 +230,5 @@ def plans(field: Field, expr: Expr, rest: Form) -> Iterator[list[Goal] | None]:
     yield from (strategy(field, expr, rest) for strategy in (_by_domain, _by_cases))
     jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
     if not (jumps and field.removable):
-        yield from (strategy(field, rest) for strategy in (_by_squaring, _by_terms, _by_induction))
+        strategies = (_by_exponentiating, _by_squaring, _by_terms, _by_induction)
+        yield from (strategy(field, rest) for strategy in strategies)
