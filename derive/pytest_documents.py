@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,10 @@ class Documents:
         here = config.invocation_params.dir
         paths = [here / argument.partition("::")[0] for argument in config.args]
         try:
-            self.settings, base = find_settings(paths)
+            settings, base = find_settings(paths)
         except SettingsError as error:
             raise pytest.UsageError(str(error)) from error
+        self.settings = replace(settings, fixing=False)
         # Python files are pytest's own to collect.
         wanted = [
             path for path in paths if path.is_dir() or path.suffix.lower() in FORMAT_BY_SUFFIX

@@ -65,7 +65,7 @@ def _command(name: str, description: str, examples: str) -> argparse.ArgumentPar
         epilog=examples,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.set_defaults(command=name, show=None, strict=False, macros=[], exclude=[], jobs=None)
+    parser.set_defaults(command=name, show=None, strict=False, fix=False, diff=False, macros=[])
     add = parser.add_argument
     add("--format", choices=FORMATS, help="how to report (default: text)")
     add("-o", "--output", metavar="FILE", help="write the report to a file")
@@ -97,7 +97,7 @@ def _check() -> argparse.ArgumentParser:
     add("--strict", action="store_true", help="fail also on doubtful and unchecked steps")
     add("--macros", action="append", metavar="FILE", help="read LaTeX macros from a file")
     add("--assume", action="append", default=[], metavar="FACT", help="assume this throughout")
-    add("--exclude", action="append", metavar="PATTERN", help="in folders, skip what matches")
+    add("--exclude", action="append", default=[], metavar="PATTERN", help="skip what matches")
     add("--force-exclude", action="store_true", help="skip excluded files even when they are named")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--diff", action="store_true", help="print the repairs as a patch")

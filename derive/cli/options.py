@@ -21,6 +21,7 @@ def settings_for(options: Namespace, paths: Sequence[Path] = ()) -> tuple[Settin
         macros=(*project.macros, *map(Path, options.macros)),
         assume=(*project.assume, *options.assume),
         strict=project.strict or options.strict,
+        fixing=options.fix or options.diff or options.format == "sarif",
         timeout=options.timeout or project.timeout,
     )
     for file in settings.macros:
