@@ -2,7 +2,7 @@
 
     python benchmarks/fuzz_latex.py -max_total_time=1200 -timeout=10
 
-Each pair of input bytes picks one fragment of LaTeX, so that nearly every input reaches the grammar.
+Each pair of input bytes picks one fragment of LaTeX, so that most inputs reach the grammar.
 """
 
 import sys
@@ -16,8 +16,9 @@ with atheris.instrument_imports(include=["derive.latex"]):
 STRUCTURE = r"""
 { { { } } } ( ( ) ) [ ] | | ^ ^ _ _ ^{ _{ ' & \\ , , . ; : = = + + - - * ** / ! % < > # #1 $ ² ₁ ᵀ
 0 1 2 12 0.5 {,} d d dx e i j n x x y f p E I T A Γ δ Δ log sin cost max lim (i) -1 \, \quad
-\left( \right) \left. \right. \left| \right| \left\{ \right\} \left \right \frac \frac{d}{dx} \over
-\sqrt \sqrt[ \binom \sum \sum_{i=1}^n \prod_ \int \int_0^1 \lim_{x\to0} \dots +\dots+ \partial \nabla
+\left( \right) \left. \right. \left| \right| \left\{ \right\} \left \right \frac \frac{d}{dx}
+\sqrt \sqrt[ \binom \sum \sum_{i=1}^n \prod_ \int \int_0^1 \lim_{x\to0} \dots +\dots+ \partial
+\nabla \over \frac{df}{dx}
 \text{ \text{if} \text{or} \text{km} \mathrm{ \mathbf \mathbb{R} \mathbb{E} \mathcal{ \bf \hat \bar
 \begin{align} \end{align} \begin{cases} \end{cases} \begin{bmatrix} \end{bmatrix} \begin{array}
 \label{ \eqref \overset \underset \underbrace \not \kern \dv \pdv \abs \qty \substack \pmod

@@ -104,10 +104,10 @@ def reread(
     text, start = operand.text, operand.span.start
     for span, replacement in sorted(edits, reverse=True):
         text = text[: span.start - start] + replacement + text[span.end - start :]
-    formulas = lay_out(text, start, operand.macros).formulas
-    if len(formulas) != 1 or formulas[0].signs:
+    formulas = lay_out("= " + text, start - 2, operand.macros).formulas  # as it stood, after a sign
+    if len(formulas) != 1 or len(formulas[0].signs) != 1:
         raise ReadError("the edited text is not one operand", start)
-    return _read(formulas[0].operands[0].tokens, start, names, Choices(choices))
+    return _read(formulas[0].operands[1].tokens, start, names, Choices(choices))
 
 
 def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACROS) -> Expr:

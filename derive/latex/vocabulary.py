@@ -101,14 +101,14 @@ FONT_SWITCHES = words(r"\bf \cal \rm \sf \tt \it")
 
 def in_font(letter: str, font: str) -> str:
     """The letter in one of Unicode's mathematical alphabets, with its accents, if it is there."""
-    base, *accents = unicodedata.normalize("NFD", letter)
-    name = unicodedata.name(base, "")
+    parts = unicodedata.normalize("NFD", letter)
+    name = unicodedata.name(parts[0], "")
     for word in ("LATIN ", "GREEK ", "LETTER "):
         name = name.replace(word, "")
     # A few letters, such as ℝ and ℒ, were in Unicode before the rest of their alphabet.
     for full in (f"MATHEMATICAL {font} {name}", f"{font} {name}"):
         try:
-            return unicodedata.lookup(full) + "".join(accents)
+            return unicodedata.lookup(full) + parts[1:]
         except KeyError:
             continue
     return letter

@@ -54,7 +54,10 @@ def laid_out(show):
         (r"\text{Total cost} = 2\text{MSE} \quad \text{by definition}", ["Total cost = (2·MSE)"]),
         (r"3 \cdot 4 = 12\,\mathrm{m/s}", ["(3·4) = 12"]),
         (r"5 \text{ km} = 5000 \text{ m}", ["(5·OPERATOR:km()) = (5000·OPERATOR:m())"]),
-        (r"2 \text{ million} = x", ["(2·million) = x"]),
+        (r"5 \text{ dozen} = x \text{ minus } y", ["(5·dozen) = (x·minus·y)"]),
+        (r"\text{So } x = a \\ = b", ["[So] x = a = b"]),
+        (r"a &= b \\ &\vdots \\ &= c", ["a = b = c", "DOTS()"]),
+        (r"10 : 2 = 5", ["OPERATOR::(10,2) = 5"]),
     ],
 )
 def test_layout(laid_out, text, expected):

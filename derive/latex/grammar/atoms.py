@@ -3,10 +3,11 @@
 from enum import Enum, auto
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import lexicon, runs
+from derive.latex.grammar import lexicon, numbers, words
+from derive.latex.grammar.braces import without_braces
 from derive.latex.grammar.brackets import pair_bars, pair_brackets
 from derive.latex.grammar.scope import Scope
-from derive.latex.grammar.tree import at
+from derive.latex.grammar.tree import at, is_naming, run_end
 from derive.latex.tokens import (
     MAX_NESTING,
     TIGHT,
@@ -19,7 +20,6 @@ from derive.latex.tokens import (
     merged,
     span_of,
     spelled,
-    spliced,
 )
 from derive.model.expr import Span
 
@@ -54,7 +54,7 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
         else:
             atoms, index = _atoms(tokens, index, scope, place)
             output += atoms
-    atoms = _without_braces(_joined_words(output), scope)
+    atoms = without_braces(_joined_words(output), scope)
     return pair_bars([_as_operator(atom) for atom in atoms], scope.choices)
 
 
@@ -69,12 +69,12 @@ def _atoms(tokens: Tokens, index: int, scope: Scope, place: Place) -> tuple[Toke
     token = tokens[index]
     kind = token.kind
     if kind is Kind.LETTER and place is not Place.SUBSCRIPT:
-        return runs.letters(tokens, index, scope)
+        return words.letters(tokens, index, scope)
     is_point = (
         token.mark == "." and index + 1 < len(tokens) and tokens[index + 1].kind is Kind.NUMBER
     )
     if kind is Kind.NUMBER or (is_point and (not index or tokens[index - 1].mark in v.INFIX)):
-        value, end = runs.number(tokens, index, scope, listed=place is not Place.LINE)
+        value, end = numbers.number(tokens, index, scope, listed=place is not Place.LINE)
         return [value], end
     if kind is Kind.ERROR:
         raise ReadError(token.text, token.start)
@@ -153,10 +153,10 @@ def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
 def _typed_operand_end(tokens: Tokens, start: int, place: Place) -> int:
     kind = tokens[start].kind
     if kind is Kind.NUMBER:
-        return runs.run_end(tokens, start, lambda token: token.kind is kind or token.mark == ".")
+        return run_end(tokens, start, lambda token: token.kind is kind or token.mark == ".")
     if kind is not Kind.LETTER:
         return start + 1
-    end = runs.run_end(tokens, start, lambda token: token.kind is kind)
+    end = run_end(tokens, start, lambda token: token.kind is kind)
     word, after = spelled(tokens[start:end]), at(tokens, end)
     is_indices = place is Place.SUBSCRIPT and set(word) <= lexicon.INDEX_LETTERS
     if after.mark == "_" or not (len(word) > 2 or is_indices or word == "pi"):
@@ -174,9 +174,9 @@ def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> No
     while mark.text != "_" and primes < len(script) and script[primes].mark == "'":
         primes += 1
     sub, sup = (script, ()) if mark.text == "_" else ((), script[primes:])
-    if base.sup and sup and _is_label(base.sup):
+    if base.sup and sup and is_naming(base.sup):
         base, sup = base._replace(sup=()), [*base.sup, *sup]
-    elif (base.sub and sub) or (base.sup and (sup or primes) and not _is_label(base.sup)):
+    elif (base.sub and sub) or (base.sup and (sup or primes) and not is_naming(base.sup)):
         if base.is_group("()") and len(base.inside) == 1 and base.inside[0].start == base.start:
             raise ReadError("three scripts of a kind are not read", mark.start)
         base = merged(Kind.GROUP, "()", base, base, [base])
@@ -194,10 +194,6 @@ def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> No
     )
 
 
-def _is_label(script: Tokens) -> bool:
-    return len(script) == 1 and (script[0].is_group("()") or script[0].mark in ("*", "∗"))
-
-
 def _joined_words(atoms: list[Token]) -> list[Token]:
     """\\arg\\min and \\mathbb{V}\\mathrm{ar} are each one name."""
     output: list[Token] = []
@@ -210,52 +206,3 @@ def _joined_words(atoms: list[Token]) -> list[Token]:
                 atom = atom._replace(text=name, start=start, end=end, gap=last.gap)
         output.append(atom)
     return output
-
-
-def _without_braces(atoms: list[Token], scope: Scope) -> list[Token]:
-    """Braces are invisible: they group only where that is plainly what they are for."""
-    output: list[Token] = []
-    for index, atom in enumerate(atoms):
-        if not atom.is_group(""):
-            output.append(atom)
-        elif len(atom.inside) == 1 and (only := _with_scripts_of(atom, atom.inside[0])):
-            output.append(only)
-        elif len(atom.inside) == 2 and atom.inside[0].text in ("d", "∂") and not atom.inside[1].sup:
-            output += spliced([atom.inside[0], atom.inside[1]._replace(sup=atom.sup)], atom)
-        elif not atom.inside and output and atom.sup and not output[-1].sup:
-            output[-1] = output[-1]._replace(sup=atom.sup, end=atom.end)
-        elif atom.scripted or _is_grouping(atoms, index, scope):
-            output.append(atom)
-        else:
-            output += spliced(atom.inside, atom)
-    return output
-
-
-def _with_scripts_of(braces: Token, only: Token) -> Token | None:
-    """{x_i}^2 as x_i^2, unless the scripts clash."""
-    has_power = bool(only.sup) and not _is_label(only.sup)
-    if (braces.sub and only.sub) or (braces.sup and only.sup) or (has_power and braces.scripted):
-        return None
-    return only._replace(
-        start=braces.start,
-        end=braces.end,
-        gap=braces.gap,
-        call=braces.call,
-        sub=braces.sub or only.sub,
-        sup=braces.sup or only.sup,
-        primes=braces.primes + only.primes,
-        base=braces.base or only.base,
-    )
-
-
-def _is_grouping(atoms: Tokens, index: int, scope: Scope) -> bool:
-    inside = atoms[index].inside
-    before = atoms[index - 1] if index else None
-    if inside and before and (before.kind is Kind.WORD or before.mark in ("/", "∂")):
-        return True
-    if not has_mark(inside[1:-1], v.SIGNS) or inside[-1].mark in v.INFIX:
-        return False
-    after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"
-    if (before is None or before.mark in ("+", ",")) and after in ("+", "-", ","):
-        return True
-    return not scope.choices.pick("braces", "braces are read as printed, with no grouping")

@@ -1,18 +1,16 @@
-"""Derivatives in Leibniz's notation, gradients, and differentials that stand alone."""
+"""Derivatives in Leibniz's notation, and gradients."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
-from derive.latex.grammar import calls, functions, lexicon, symbols, vectors
+from derive.latex.grammar import calls, functions, vectors
 from derive.latex.grammar.tree import (
     Parsed,
     at,
-    ends_term,
     is_derivative_operator,
     is_leibniz,
-    is_marker,
     is_prefix,
     mentions,
     node,
@@ -21,14 +19,11 @@ from derive.latex.grammar.tree import (
     term_end,
 )
 from derive.latex.tokens import (
-    THIN,
-    TIGHT,
     Kind,
     ReadError,
     Token,
     Tokens,
     has_mark,
-    merged,
     spelled,
     split,
     walk,
@@ -92,6 +87,27 @@ def _derivative(p: Parser, body: Expr, variable: Expr, written: Tokens, style: s
     return node(
         Op.DERIVATIVE, (body, variable), written, "transposed" if is_transposed else "", style
     )
+
+
+def at_point(p: Parser, value: Expr, fraction: Token, point: Token) -> Expr | None:
+    """df/dx (a) and ∂f/∂x (x, y), where the bracket is no factor."""
+    if value.op is not Op.DERIVATIVE or not point.is_group("()") or len(fraction.inside) != 2:
+        return None
+    if len(point.inside) != 1 and not has_mark(point.inside, ","):
+        return None
+    written, arguments = [fraction, point], tuple(calls.arguments(p, point)[0])
+    variables, name = [], value
+    while name.op is Op.DERIVATIVE:
+        name, variable = name.args
+        variables.append(variable)
+    is_general = all(variable in arguments for variable in variables)
+    is_single = len(arguments) == len(set(variables)) == 1 and variables[0].op is Op.SYMBOL
+    if name.op is not Op.SYMBOL or not (is_general or is_single):
+        return operator("at", (value, *arguments), written)
+    result = Expr(Op.CALL, arguments if is_general else (variables[0],), name.name, name.span)
+    for variable in reversed(variables):
+        result = node(Op.DERIVATIVE, (result, variable), written, style=value.style)
+    return result if is_general else node(Op.AT, (result, variables[0], *arguments), written)
 
 
 def applied(p: Parser, tokens: Tokens, start: int) -> Parsed:
@@ -163,68 +179,3 @@ def _reach(p: Parser, tokens: Tokens, start: int, variable: list[str]) -> int:
 def _is_derivative(p: Parser, token: Token) -> bool:
     is_fraction = token.kind is Kind.COMMAND and token.text == "frac"
     return is_derivative_operator(token) or (is_fraction and is_quotient(p, *token.parts))
-
-
-def differential(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
-    """dy/dx on one line, and dx, Δx or δx as a quantity of its own."""
-    token = tokens[start]
-    if (
-        not (is_marker(token) or token.text == "Δ")
-        or token.sub
-        or token.primes
-        or token.text == "D"
-    ):
-        return None
-    if slashed := _slashed(p, tokens, start):
-        return slashed
-    following = at(tokens, start + 1)
-    is_certain = token.kind is not Kind.LETTER
-    if ends_term(tokens, start + 1) or following.mark in v.INFIX:
-        return None
-    is_name = following.kind is Kind.LETTER and following.text not in ("e", "π") and not token.sup
-    if not is_certain and not (is_name and _is_increment(p, token, following)):
-        return None
-    if not is_name or token.text == "∂" or calls.is_call(p, tokens, start + 1):
-        end = functions.factor_end(p, tokens, start + 1)
-        operand = p.expression(tokens[start + 1 : end], token)
-        return operator(token.text + spelled(token.sup), [operand], tokens[start:end]), end
-    whole = merged(Kind.LETTER, token.text + following.text, token, following)
-    base = following.base and following.base._replace(start=whole.start)
-    joined = following._replace(text=whole.text, start=whole.start, end=whole.end, base=base)
-    return symbols.value(p, joined, before_factor=False), start + 2
-
-
-def _is_increment(p: Parser, marker: Token, letter: Token) -> bool:
-    name = marker.text + letter.text
-    if name in p.names.values or name in p.enclosing:
-        return True
-    if marker.text in p.names.values or letter.gap >= THIN:
-        return False
-    is_latin = letter.text.isascii()
-    is_touching = marker.text != "d" or letter.gap == TIGHT or not is_latin
-    is_variable = letter.text in lexicon.DIFFERENTIATED or letter.text.isupper() or not is_latin
-    usual = marker.text == "Δ" or (is_touching and is_variable)
-    notes = f"{name} is read as one quantity", f"{name} is read as a product"
-    return (is_touching or is_variable) and p.choices.either(
-        "differential", usual, *notes, about=name
-    )
-
-
-def _slashed(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
-    marker = tokens[start]
-    ahead = range(start + 1, min(start + 4, len(tokens) - 2))
-    slash = next((index for index in ahead if tokens[index].mark == "/"), None)
-    if (
-        slash is None
-        or marker.text not in ("d", "∂")
-        or any(token.mark for token in tokens[start + 1 : slash])
-    ):
-        return None
-    top, bottom = tokens[start:slash], tokens[slash + 1 : slash + 3]
-    if bottom[0].text != marker.text or bottom[1].kind is not Kind.LETTER:
-        return None
-    if len(top) > 1:
-        return quotient(p, top, bottom, tokens[start : slash + 3]), slash + 3
-    fraction = merged(Kind.COMMAND, "frac", marker, bottom[-1], top, bottom)
-    value, end = applied(p, [fraction, *tokens[slash + 3 :]], 0)
-    return value, end + slash + 2

@@ -43,6 +43,8 @@ def group(p: Parser, tokens: Tokens, start: int) -> Parsed:
         )
     value = scripted(p, value, token, [token])
     argument = at(tokens, start + 1)
+    if token.kind is Kind.COMMAND and (taken := derivatives.at_point(p, value, token, argument)):
+        return scripted(p, taken, argument, [token, argument]), start + 2
     if argument.is_group("()") and token.kind is Kind.GROUP and _is_function(p, value):
         return operator(
             "apply",

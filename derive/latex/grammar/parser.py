@@ -4,6 +4,7 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import (
     calls,
     derivatives,
+    differentials,
     dots,
     functions,
     groups,
@@ -172,7 +173,7 @@ class Parser:
                 return scripted(self, value, token, [token]), start + 1
             case Kind.LETTER | Kind.WORD:
                 return (
-                    derivatives.differential(self, tokens, start)
+                    differentials.differential(self, tokens, start)
                     or moments.moment(self, tokens, start)
                     or functions.standard(self, tokens, start)
                     or calls.named(self, tokens, start)
@@ -185,7 +186,7 @@ class Parser:
             case "∫" | "∮":
                 return integrals.integral(self, tokens, start)
             case "∇" | "∂":
-                return derivatives.differential(self, tokens, start) or derivatives.applied(
+                return differentials.differential(self, tokens, start) or derivatives.applied(
                     self, tokens, start
                 )
             case "…":

@@ -1,10 +1,10 @@
 """Small helpers that every part of the grammar shares."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
-from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, span_of, walk
+from derive.latex.tokens import TIGHT, Kind, ReadError, Token, Tokens, has_mark, span_of, walk
 from derive.model.expr import Expr, Op, Span, symbol
 from derive.model.substitution import substitute
 
@@ -122,3 +122,15 @@ def _is_in_label(letter: str, body: Expr) -> bool:
 def without_power(group: Token) -> Token:
     """So that in f(x)² the span of f(x) ends at its bracket."""
     return group._replace(end=base_span(group).end)
+
+
+def run_end(tokens: Tokens, start: int, belongs: Callable[[Token], bool]) -> int:
+    end = start + 1
+    while end < len(tokens) and tokens[end].gap == TIGHT and belongs(tokens[end]):
+        end += 1
+    return end
+
+
+def is_naming(script: Tokens) -> bool:
+    """Whether a superscript is part of a name, so that a power may follow it: x⁽ⁱ⁾ or x*."""
+    return len(script) == 1 and (script[0].is_group("()") or script[0].mark in ("*", "∗"))

@@ -16,7 +16,7 @@ def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
     page = Page()
     rows = rows_of(tokens)
     for number, (row, following) in enumerate(zip(rows, [*rows[1:], Row()], strict=True)):
-        if _is_commentary(row, following):
+        if _is_commentary(row, following, bool(page.current.signs)):
             page.comment(_source(row.items, text, start))
         else:
             page.add(row, number)
@@ -24,13 +24,15 @@ def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
     return Layout(tuple(draft.finish(text, start, macros) for draft in drafts), macros)
 
 
-def _is_commentary(row: Row, following: Row) -> bool:
-    """A row of words, perhaps with formulas quoted in it, between two lines of a chain."""
+def _is_commentary(row: Row, following: Row, is_within_chain: bool) -> bool:
+    """A row of words between two lines of a chain. A formula quoted in it is out of alignment."""
     if not row.items or row.items[0].part not in (Part.REMARK, Part.CONNECTIVE):
         return False
-    if any(item.part is Part.SIGN and item.aligned for item in row.items):
+    if not following.items or following.items[0].part is not Part.SIGN:
         return False
-    return bool(following.items) and following.items[0].part is Part.SIGN
+    signs = [item for item in row.items if item.part is Part.SIGN]
+    is_quoted = following.items[0].aligned and not any(sign.aligned for sign in signs)
+    return not signs or (is_within_chain and is_quoted)
 
 
 def _source(items: list[Item], text: str, start: int) -> str:

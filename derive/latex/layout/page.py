@@ -60,7 +60,8 @@ class Page:
         signs = [item for item in row.items if item.part is Part.SIGN]
         if first.token.mark not in v.OPERATORS:
             is_bare = all(item.part in (Part.MATHS, Part.REMARK) for item in row.items)
-            return bool(chain.signs) and is_bare and not self._is_closed
+            is_gap = all(token.mark == "…" for item in row.items for token in item.tokens)
+            return bool(chain.signs) and is_bare and not is_gap and not self._is_closed
         is_indented = first.aligned and chain.aligned and not any(sign.aligned for sign in signs)
         return first.token.mark != "-" or not signs or not chain.signs or is_indented
 
@@ -170,7 +171,7 @@ def _is_within_list(items: list[Item], index: int, draft: Draft) -> bool:
         return False
     if not draft.signs and has_mark(draft.last[-20:], v.FOREIGN_RELATIONS - {"⊥"}):
         return False
-    if not draft.signs:  # but "for all x, y, \\; f(x) = f(y)" ends its list
+    if not draft.signs:  # a space ends the list after "for all"
         return not (draft.lead and following[0].token.gap >= THIN)
     if following[0].apart or [item.part for item in following[1:]] == [Part.SIGN]:
         return False

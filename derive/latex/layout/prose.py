@@ -9,7 +9,8 @@ from derive.latex.tokens import WIDE, Kind, Token, Tokens, spelled
 LINKS = v.spellings("and and ∧ et und  or or ∨ ou oder")
 _CONNECTIVES = LINKS.keys() | v.words("""
 where with for if when whenever so then thus hence therefore since because as given subject such
-s.t. s.t i.e. let iff otherwise while but there pour avec où si donc für mit wobei falls para con
+s.t. s.t i.e. by using via from
+let iff otherwise while but there pour avec où si donc für mit wobei falls para con
 """)
 _UNIT = r"""(?:
 [kMGcmμn]?(?:m|g|s|Hz|J|W|N|Pa|V|A|L|eV|B|mol)|K|°?[CF]|ft|in|mi|lbs?|h|hr|min|sec|rad
@@ -63,7 +64,7 @@ def _is_operand(before: Token | None, token: Token, after: Token | None) -> bool
     if before is not None and before.mark not in v.INFIX:  # it follows an operand
         if token.gap == WIDE:
             return (is_applied and is_word) or (after is not None and after.mark in v.RELATIONS)
-        return is_word or (token.text[0] != " " and after is not None and after.mark in v.INFIX)
+        return is_word or (after is not None and after.mark not in (",", ";", "."))
     if after is None:
         return before is not None and before.mark not in (",", ";", ".")
     if after.mark in v.INFIX or (before is not None and before.mark in v.OPERATORS):

@@ -96,6 +96,8 @@ def _stacked(command: Token, stream: Input) -> list[Token]:
     note, base = stream.operand(), stream.operand()
     if len(base) == 1 and base[0].mark in v.INFIX:
         return [in_place(base[0]._replace(sup=note), command, stream.last)]
+    if len(base) == 1 and base[0].is_group(""):
+        base = list(base[0].inside)
     if base and (base[0].kind in (Kind.WORD, Kind.TEXT) or base[0].mark in v.BIG_OPERATORS):
         script = command._replace(kind=Kind.MARK, text="_" if "under" in command.text else "^")
         base += [script, merged(Kind.GROUP, "", command, stream.last, note)]
