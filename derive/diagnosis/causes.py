@@ -49,7 +49,7 @@ def with_cause(claim: Claim, screen: Screen, summary: str, repair: Repair | None
     if unfinished and summary != FLIPPED_SIGN and (whole := restated(claim)):
         summary += f"; the left side comes to {to_text(whole)}"
     if summary != FLIPPED_SIGN and (rule := _false_rule(left, right, agree)):
-        return f"{rule}; {summary}" if repair else rule
+        return f"{rule}; {summary}" if repair and not repair.is_far_fetched else rule
     return summary
 
 

@@ -55,6 +55,7 @@ class _Sweep:
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
+        self.echoes: set[int] = set()  # steps that are wrong only by the line they start from
         self.sound = True  # every slip so far has a safe repair
         self.start_is_blamed = False
 
@@ -63,7 +64,7 @@ class _Sweep:
             k for k, (c, r) in enumerate(self.judged) if r.verdict in _FAULTY and c.step.statement
         ]
         for k in faulty:
-            if self.results[k].inherited_from is None:
+            if k not in self.echoes:
                 self._explain(k)
         run = ending.claimed(self.judged)
         holds = corrected = None
@@ -72,7 +73,7 @@ class _Sweep:
         with self._limited(faulty[-1]):
             holds = ending.end_holds(run)
             if holds is False and len(run) > 1 and not self.start_is_blamed:
-                corrected = ending.corrected_end(run, self.mended.get(run[-1][0].step.right))
+                corrected = ending.corrected_end(run, self.mended)
         return Chain(tuple(self.results), title, holds, corrected)
 
     @contextmanager
@@ -113,6 +114,7 @@ class _Sweep:
     def _record_origin(self, k: int, origin: Origin) -> None:
         self.results[k] = replace(self.results[k], inherited_from=origin.root)
         if origin.breaks_next:
+            self.echoes.add(k + 1)
             root = origin.root or self.results[k].step.place
             self.results[k + 1] = replace(self.results[k + 1], inherited_from=root)
         if origin.cancels is not None:

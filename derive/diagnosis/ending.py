@@ -1,16 +1,17 @@
 """Whether a chain's end follows from its start, and what it should be if not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.mending import Judged, restated
 from derive.diagnosis.tree import size
 from derive.engine import decide
 from derive.model.context import Context
 from derive.model.expr import Expr
 from derive.model.outcome import Proved, Refuted, Tested
-from derive.model.step import Claim, Verdict
+from derive.model.step import Claim, Side, Verdict
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
 
@@ -67,8 +68,14 @@ def end_holds(run: Sequence[Judged]) -> bool | None:
     return isinstance(outcome, Proved | Tested) or (False if isinstance(outcome, Refuted) else None)
 
 
-def corrected_end(run: Sequence[Judged], mended: Expr | None) -> Expr | None:
-    """The author's last line, `mended`, unless the first line has a much simpler form."""
+def corrected_end(run: Sequence[Judged], mended: Mapping[Side, Expr]) -> Expr | None:
+    """The author's own last line, mended, unless the first line has a much simpler form."""
     whole = bridge([claim for claim, _ in run])
-    simple = restated(whole) if whole else None
-    return mended if mended and (not simple or size(mended) <= 1.5 * size(simple)) else simple
+    if whole is None:
+        return None
+    simple, last = restated(whole), run[-1][0].step
+    for line in filter(None, (mended.get(last.right), mended.get(last.left))):
+        is_short = simple is None or size(line) <= 1.5 * size(simple)
+        if is_short and is_confirmed(with_side(whole, whole.step.right, line)):
+            return line
+    return simple

@@ -14,13 +14,14 @@ from derive.diagnosis.slips import (
     is_index,
     is_operand,
     is_term,
+    is_value,
     is_variable,
     lost_factors,
     role,
     with_factor,
 )
 from derive.diagnosis.stock import Stock
-from derive.diagnosis.tree import Site, negated, operands, unsigned
+from derive.diagnosis.tree import Site, negated, operands, size, unsigned
 from derive.model.expr import BINDERS, ONE, TWO, Expr, Op, function, number
 
 _CONFUSED_FUNCTIONS = (
@@ -47,14 +48,14 @@ def sign(site: Site, stock: Stock) -> Iterator[Slip]:
         yield Slip(-node, 0.05 if site.path[-1] else 0.3, FLIPPED_SIGN, node)
     elif node.op is Op.ADD and not site.stands_in(Op.NEG):
         terms = [negated(term) for term in node.args]
-        reads_reversed = len(terms) == 2 and terms[0].op is Op.NEG
+        reads_reversed = [term.op is Op.NEG for term in terms] == [True, False]
         new = node.with_args(terms[::-1] if reads_reversed else terms)
         yield Slip(new, 0.28 if reads_reversed else 0.35, FLIPPED_SIGN, node)
     elif is_term(site):
         yield Slip(-node, 0.3, FLIPPED_SIGN, node)
     if site.stands_in(Op.RELATION, at=1):
         both = Expr(Op.PLUS_MINUS, (unsigned(node),))
-        yield Slip(both, 0.5, "the other sign is missing: " + SHOULD_BE, node)
+        yield Slip(both, 0.7, "the other sign is missing: " + SHOULD_BE, node)
 
 
 def other_number(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -79,9 +80,15 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
     names = list(dict.fromkeys(name for name in names if name != node))
     for new in names if is_variable(site) else stock.usable(names, site):
         alike = (new in stock.indices) == (node in stock.indices)
-        rarity = 0.85 if stock.is_array(new) != stock.is_array(node) else 0.2 if alike else 0.6
         if alike or not is_index(site):
-            yield Slip(new, rarity, role(site) + SHOULD_BE, node)
+            rarity = 0.85 if stock.is_array(new) != stock.is_array(node) else 0.2 if alike else 0.6
+            yield Slip(new, rarity + _loss(site, new, stock), role(site) + SHOULD_BE, node)
+
+
+def _loss(site: Site, new: Expr, stock: Stock) -> float:
+    """An edit is suspect if it rids the step of a letter, or a sum's term of its index."""
+    unbinds = site.node in site.bound and new not in site.bound
+    return 0.4 * (unbinds or stock.is_lone(site.node))
 
 
 def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -116,7 +123,15 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
     if node.op is Op.POW:
         base, power = node.args
         what = "inverse" if power == -ONE else "exponent {part}"
-        yield Slip(base, 0.2, f"the {what} should not be there", power)
+        tokens = size(unsigned(power))
+        yield Slip(
+            base,
+            0.2 if tokens == 1 else 0.9,
+            f"the {what} should not be there",
+            power,
+            None,
+            tokens,
+        )
     elif is_operand(site) and not site.stands_in(Op.POW, at=0):
         yield Slip(node**2, 0.45, "the exponent 2 is missing from {part}", node)
         yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
@@ -147,6 +162,16 @@ def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
         yield Slip(Expr(node.op, node.args, OTHER_STRICTNESS[node.name]), 0.1, SHOULD_BE, node)
 
 
+def other_arithmetic(site: Site, stock: Stock) -> Iterator[Slip]:
+    """A sum, product or quotient of two things in place of another."""
+    node = site.node
+    if node.op in (Op.ADD, Op.MUL, Op.DIV) and len(node.args) == 2 and is_value(site):
+        a, b = node.args
+        for new in (a + unsigned(b), a - unsigned(b), a * unsigned(b), a / unsigned(b)):
+            if new.op is not node.op and ONE not in node.args and node.rational is None:
+                yield Slip(new, 0.7, "wrong operation: " + SHOULD_BE, node)
+
+
 def extra_token(site: Site, stock: Stock) -> Iterator[Slip]:
     return (slip for slip in extras(site) if slip.tokens == 1)
 
@@ -171,6 +196,6 @@ FIRST: tuple[Rule, ...] = (
     matrix,
     other_operator,
 )
-LATER: tuple[Rule, ...] = (extra_token, other_kind_of_atom, lost_two, lost_name)
+LATER: tuple[Rule, ...] = (extra_token, other_arithmetic, other_kind_of_atom, lost_two, lost_name)
 # Pairs are many, so only these are tried two at a time.
 COMMONEST: tuple[Rule, ...] = (sign, other_number, exponent, matrix, extra_token)

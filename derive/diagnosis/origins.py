@@ -32,8 +32,8 @@ class Origins:
         self._astray: int | None = None  # the last wrong step that no other has undone
 
     def of(self, k: int) -> Origin:
-        claim = self._chain[k][0]
-        step, root = claim.step, self._faults.root_of(claim)
+        claim, result = self._chain[k]
+        step, root = claim.step, self._faults.root_of(claim) or result.inherited_from
         if self._comes_back(k, k + 1):
             return Origin(root, breaks_next=True)
         if step.sign == "=" and step.right.expr:

@@ -173,7 +173,7 @@ class Search:
             d.body for d in context.definitions if any(d.head.key in e.unknowns for e in written)
         ]
         related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
-        return Stock((*written, *related), context)
+        return Stock(written, related, context)
 
 
 def _is_trivial(side: Expr) -> bool:

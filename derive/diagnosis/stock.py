@@ -1,6 +1,7 @@
 """What an edit may draw on: the names, numbers and parts that the step itself uses."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from derive.diagnosis.tree import STATEMENTS, Site, size, unsigned
@@ -16,8 +17,9 @@ _WRAPPERS = (Op.FUNCTION, Op.ROOT, Op.TRACE, Op.DET, Op.EXPECTATION)
 
 
 class Stock:
-    def __init__(self, exprs: Iterable[Expr], context: Context) -> None:
-        exprs = tuple(exprs)
+    def __init__(self, sides: Sequence[Expr], related: Sequence[Expr], context: Context) -> None:
+        exprs = (*sides, *related)
+        self._uses = Counter(node.key for side in sides for node in side.walk())
         self.context = context
         self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
         self.nodes = list(dict.fromkeys(node for expr in exprs for node in expr.walk()))
@@ -31,6 +33,9 @@ class Stock:
             if definition.head.key in self.free and definition.body.unknowns & keys:
                 keys.add(definition.head.key)
         return keys
+
+    def is_lone(self, name: Expr) -> bool:
+        return self._uses[name.key] == 1
 
     def is_array(self, node: Expr) -> bool:
         if node.op in STATEMENTS or not node.unknowns & self._arrays:

@@ -95,3 +95,22 @@ def test_a_diagnosis_that_fails_leaves_the_verdict(page, monkeypatch, error):
     monkeypatch.setattr("derive.diagnosis.chains.account_for", fail)
     found = page(REALS + chain("(x+3)^2", "x^2 + 9"))
     assert found.mistake.counterexample and found.mistake.notes
+
+
+def test_the_corrected_end_allows_for_every_mistake(page):
+    found = page(REALS + chain("2(x+1)", "2x+1", "1+2x", "3+2x"))
+    assert len(found.report.mistakes) == 2
+    assert to_text(found.report.chains[-1].corrected_end) == "2 + 2x"
+
+
+def test_a_name_means_what_its_chain_made_of_it(page):
+    found = page(REALS + chain("f(x)", "(x+2)^2", "x^2+2x+4") + "Then" + chain("f(3)", "19"))
+    assert found.wrong[1].inherited_from == found.wrong[0].step.place
+    assert found.fixed.endswith(chain("f(3)", "25"))
+
+
+def test_a_result_for_one_term_is_inherited_under_a_sum(page):
+    term = chain(r"\frac{d}{dt} e^{-t z_i}", r"z_i e^{-t z_i}")
+    total = chain(r"\frac{d}{dt} \sum_{i=1}^n e^{-t z_i}", r"\sum_{i=1}^n z_i e^{-t z_i}")
+    found = page(r"Let $z \in \mathbb{R}^n$. Then" + term + "Then" + total)
+    assert found.wrong[1].inherited_from == found.wrong[0].step.place

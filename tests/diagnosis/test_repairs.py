@@ -30,6 +30,8 @@ SLIPS = [
         "upside down",
         r"\frac{a}{b}",
     ),
+    (POSITIVE, r"\ln \frac{a}{b}", r"\ln a / \ln b", r"\ln a / \ln b", "false", r"\ln a - \ln b"),
+    (POSITIVE, r"\int x^{-2} dx", r"x^{-1} + C", r"x^{-1}", "sign", r"-x^{-1} + C"),
     (VECTORS, r"(AB)^T x", r"B^T A x", "A", "transpose is missing", r"B^T A^T x"),
     (VECTORS, r"(AB)^T", r"A^T B^T", r"A^T B^T", "wrong order", r"B^T A^T"),
     (
@@ -134,8 +136,8 @@ def test_dividing_by_a_negative_number_turns_an_inequality_round(page):
 
 
 def test_a_part_that_was_merely_solved_for_is_not_applied(page):
-    found = page(REALS + r" $$\frac{x}{2} + \frac{x}{3} = \frac{5}{6} + x$$")
-    assert found.mistake and found.fixed == found.text
+    found = page(REALS + r" $$\frac{x}{2} + \frac{x}{3} = \frac{7}{6} + x$$")
+    assert found.mistake.diagnosis.edits and found.fixed == found.text
 
 
 def test_an_equation_is_mended_after_an_arrow(page):
