@@ -12,7 +12,7 @@ from derive.engine import calculus, logic
 from derive.engine.lowering import lower
 from derive.engine.prepare import prepare
 from derive.latex import read_formula
-from derive.model.context import Context, Declaration, Shape, Trait
+from derive.model.context import Context, Declaration, Definition, Shape, Trait
 from derive.model.expr import UNSTATED, Expr, Op, symbol
 
 TRAITS = {"int": Trait.INTEGER, "rand": Trait.RANDOM}
@@ -100,3 +100,11 @@ def test_an_unstated_condition_for_convergence_is_not_a_mistake():
     positive = Context(facts=(read_formula("r > 0"),))
     assert calculus.refute(series, positive) is None
     assert calculus.refute(series, positive.declaring({"r": Declaration()})).left == "∞"
+
+
+@pytest.mark.parametrize(("power", "holds"), [("3", True), ("2", False)])
+def test_substitution_in_an_antiderivative(power, holds):
+    defined = Context(definitions=(Definition(symbol("u"), read_formula("x^2 + 1")),))
+    step = prepare(read_formula(rf"\int 2x (x^2+1)^3 dx = \int u^{power} du"), defined)
+    assert bool(calculus.prove(step.statement, step.context, with_sympy=False)) is holds
+    assert bool(calculus.refute(step.statement, step.context)) is not holds

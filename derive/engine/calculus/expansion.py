@@ -69,7 +69,7 @@ class Expansions:
 
     def compare(self, a: Scale, b: Scale = STEADY) -> int:
         ratio = self.scale((*a, *((rate, -weight) for rate, weight in b)))
-        return self.sign(ratio[0][1]) if ratio else 0
+        return next(filter(None, (self.sign(weight) for _, weight in ratio)), 0)
 
     def collect(
         self, terms: Iterable[tuple[Scale, Expr]], errors: Iterable[Scale | None] = ()

@@ -44,7 +44,9 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
     """`setting` knows nothing of x, and `low` ≤ `high`."""
     if low in INFINITIES and high in INFINITIES:
         whole = _Range(Splitter(x, setting), high)
-        return total([_gaussian(term, whole) for term in whole.splitter.terms(body)])
+        return total([_gaussian(term, whole) for term in whole.splitter.terms(body)]) or total(
+            [integral(body, x, a, b, setting) for a, b in ((low, ZERO), (ZERO, high))]
+        )
     if low in INFINITIES:
         return integral(substitute(body, {x: -x}), x, -high, INFINITY, setting)
     if not setting.algebra.is_zero(low):
@@ -61,9 +63,9 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
         return value if runaway(body, x, ZERO, 1, setting) == 0 else None
     if (logarithm := function("log", x)) in body.walk():
         growth = function("exp", x)
-        return integral(
-            substitute(body, {logarithm: x, x: growth}) * growth, x, -high, high, setting
-        )
+        whole = _Range(Splitter(x, setting), high)
+        changed = whole.splitter.terms(substitute(body, {logarithm: x, x: growth}) * growth)
+        return total([_gaussian(term, whole) for term in changed])
     return None
 
 

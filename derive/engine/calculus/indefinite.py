@@ -10,6 +10,8 @@ from derive.model.expr import Expr, Op, relation, symbol
 
 MAX_NESTING = 3
 
+_ORIGIN = symbol("#origin")
+
 
 def differentiated(equation: Expr, setting: Setting) -> list[Expr] | None:
     """Equations without antiderivatives, one for each variable that may be meant."""
@@ -40,14 +42,26 @@ def _by(x: Expr, equation: Expr, setting: Setting, depth: int) -> Expr | None:
         return None
     if x.key in parts[0].unknowns:
         left, right = left / parts[0], right / parts[0]
-    sides = [slope(side, x, setting) for side in (left, right)]
-    if any(side.has(Op.ANTIDERIVATIVE) for side in sides):
+    sides = [slope(side.transform(_from_origin), x, setting) for side in (left, right)]
+    if any(map(_has_constant, sides)):
         sides = [setting.algebra.simplified(side) for side in sides]
     result = relation(sides[0], "=", sides[1])
-    if not result.has(Op.ANTIDERIVATIVE):
+    if not _has_constant(result):
         return result
     is_repeated = any(node.args[0].has(Op.ANTIDERIVATIVE) for node in nodes)
     return _by(x, result, setting, depth - 1) if is_repeated else None
+
+
+def _from_origin(node: Expr) -> Expr:
+    """An antiderivative taken at g(x), in a form to which the chain rule applies."""
+    match node:
+        case Expr(Op.AT, (Expr(Op.ANTIDERIVATIVE, (body, u)), variable, point)) if u == variable:
+            return Expr(Op.INTEGRAL, (body, u, Expr(Op.RANGE, (_ORIGIN, point))))
+    return node
+
+
+def _has_constant(expr: Expr) -> bool:
+    return expr.has(Op.ANTIDERIVATIVE) or _ORIGIN.key in expr.unknowns
 
 
 def particular(expr: Expr, evaluator: Evaluator) -> Expr:

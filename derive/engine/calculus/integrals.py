@@ -1,7 +1,7 @@
 """The value of a definite integral in one variable.
 
 Handles: proper and improper integrals, with corners, pieces and poles inside the range.
-Method: split at those; then match a family, or find an antiderivative that is continuous
+Method: split at those; then match a family, or use symmetry, or find an antiderivative that is continuous
 throughout and take its limits at the ends; or show by its expansion that an end runs away.
 Owes: nothing.
 Misses: a corner or a pole whose place in the range is not known.
@@ -47,6 +47,8 @@ def integral(
         return value
     if (value := _divergence(body, x, low, high, setting)) is not None:
         return value
+    if _is_odd(body, x, low, high, setting):
+        return ZERO
     found = primitive(body, x, inside)
     if found is None or not is_continuous(found, x, inside):
         return None
@@ -73,6 +75,14 @@ def _either_way(
     if found is None or not all(is_continuous(found, x, inside) for inside in ranges):
         return None
     return substitute(found, {x: b}) - substitute(found, {x: a})
+
+
+def _is_odd(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> bool:
+    """About the middle of the range, where it converges."""
+    if (low in INFINITIES) != (high in INFINITIES):
+        return False
+    mirrored = substitute(body, {x: -x if low in INFINITIES else low + high - x})
+    return setting.algebra.is_zero(body + mirrored) and runaway(body, x, low, 1, setting) == 0
 
 
 def _divergence(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Expr | None:

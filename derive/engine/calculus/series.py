@@ -75,9 +75,10 @@ def total(body: Expr, k: Expr, low: Expr, high: Expr, setting: Setting) -> Expr 
         return _matched(_BINOMIAL, body, k, low, high, inside) if is_long else None
     if not is_continuous(body, k, inside):
         return None
-    for kernel in _ENDLESS:
-        if (value := _matched(kernel, body, k, low, high, inside)) is not None:
-            return value
+    for parts in dict.fromkeys(((body,), _summands(body))):
+        values = [_tabled(part, k, low, inside) for part in parts]
+        if None not in values:
+            return add(filter(None, values))
     if sign := runaway(body, k, INFINITY, -1, setting):
         return infinity(sign)
     size = limit(multiply(map(_magnitude, written_factors(body))), k, INFINITY, (-1,), setting)
@@ -86,6 +87,20 @@ def total(body: Expr, k: Expr, low: Expr, high: Expr, setting: Setting) -> Expr 
     n, setting = setting.new_variable(k, body, low, integer=True)
     far = setting.between(n, low + MAX_SHIFT, INFINITY, closed=True)
     return limit(far.algebra.simplified(summation(body, k, low, n)), n, INFINITY, (-1,), setting)
+
+
+def _summands(body: Expr) -> tuple[Expr, ...]:
+    factors = written_factors(body)
+    for place, factor in enumerate(factors):
+        if factor.op is Op.ADD:
+            others = factors[:place] + factors[place + 1 :]
+            return tuple(multiply((term, *others)) for term in factor.args)
+    return (body,)
+
+
+def _tabled(body: Expr, k: Expr, low: Expr, inside: Setting) -> Expr | None:
+    values = (_matched(kernel, body, k, low, INFINITY, inside) for kernel in _ENDLESS)
+    return next(filter(None, values), None)
 
 
 def _magnitude(factor: Expr) -> Expr:
