@@ -18,7 +18,7 @@ from derive.review.page.chains import Mark
 from derive.review.page.cues import Stance
 from derive.review.page.definitions import definition_of, is_fresh_name, is_name, same_words
 from derive.review.page.directives import Directives, Order
-from derive.review.page.scope import Scope
+from derive.review.page.scope import Defined, Scope
 from derive.review.reading.choice import choose
 from derive.review.reading.dependence import Tangled
 from derive.review.reading.equations import Equation
@@ -142,6 +142,8 @@ class ChainReview:
             return left.failure or right.failure
         if self.around.assumed:
             return "an assumption"
+        if sign.name in "∼∈∉":
+            return "it says what kind of thing this is"
         if order is Order.CLAIM or sign.name != "=":
             return None
         if sign.defines and (is_name(left.usual) or is_name(right.usual)):
@@ -227,7 +229,7 @@ class ChainReview:
             self.around.stance,
             first,
             insisted=self.around.directives.order_for(self.marks[k]) is Order.CLAIM,
-            restates=bool(defined and defined.text and left and is_restated(left)),
+            restates=bool(defined and defined.text and left and _is_restated(left, defined)),
             opening=self.exprs[0],
             nearby=self.around.nearby,
             bases=(base,) if base else (number(2), number(10)),
@@ -264,9 +266,9 @@ class ChainReview:
         return signs <= {"=", "⇒", "⇔"} and self.around.stance is not Stance.DISOWNED
 
 
-def is_restated(left: Expr) -> bool:
+def _is_restated(left: Expr, defined: Defined) -> bool:
     """Whether a defined left side is the name itself, not a function at a particular point."""
-    return left.op is not Op.CALL or is_name(left)
+    return left.op is not Op.CALL or is_name(left) or left == defined.definition.head
 
 
 def try_statement(setting: Setting, statement: Expr) -> Trial:

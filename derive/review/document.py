@@ -152,7 +152,7 @@ class Reviewer:
                 self._chain(proviso)
             lesson = self._chain(run, learn=False)
             self.scope.leave()
-            if lesson and all(p.marks[0].sign.name == "∈" for p in restricting if p.marks):
+            if lesson and not any(proviso.restricts for proviso in restricting):
                 self._learn(run, lesson)
         if not run.maths.inline:
             self._listener.displayed()

@@ -8,7 +8,7 @@ from derive.model.step import Result, Verdict
 from derive.review.chain import FINDINGS, HOLDING, MARKED, REPEATED
 from derive.review.page.assumptions import Assumer
 from derive.review.page.chains import Run
-from derive.review.page.cues import Stance
+from derive.review.page.cues import Stance, is_illustration
 from derive.review.page.definitions import (
     LETTERS,
     QUANTITIES,
@@ -24,6 +24,7 @@ from derive.review.page.scope import Defined, Lifetime, Scope
 from derive.review.reading.dependence import letter
 from derive.review.rules.rescues import BASE_NOTE
 
+_ILLUSTRATED = 4  # sentences for which a function given "for instance" stays in view
 _PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION)
 
 
@@ -132,12 +133,17 @@ class Lesson:
             if self._run.stance is Stance.NEUTRAL:
                 return
             lifetime = replace(lifetime, until=self._scope.sentence)
+        if self._run.maths.inline and is_illustration(self._run.maths):
+            lifetime = replace(lifetime, until=self._scope.sentence + _ILLUSTRATED)
+        if body.op is Op.TUPLE:
+            forget(head, self._scope, lifetime)
+            return
         if alias := _alias(head, body):
             self._scope.aliases.add([alias.name.rstrip("^")], alias, Lifetime(carried=True))
         formula = not is_value and body.op not in LETTERS
         deliberate = not self._run.maths.inline or self._run.stance is Stance.HYPOTHESIS
         carried = formula and (deliberate or head.op is Op.CALL) and not self._run.supposed
-        defined = Defined(as_definition(head, body, self._scope), text)
+        defined = Defined(as_definition(head, body, self._scope), text, self._scope.frames[-1])
         if position is not None:
             defined = self._ending(defined, position)
         define(defined, self._scope, replace(lifetime, carried=carried))

@@ -58,9 +58,9 @@ class Listener:
         now = self._scope.sentence
         if self._case_heading and run.maths.inline:
             return Lifetime()
-        if run.stance is Stance.CONDITION:
+        if run.restricts:
             self._conditional = now
-        local = self._conditional == now or run.stance is Stance.RECALLED
+        local = self._conditional == now or run.stance in (Stance.CONDITION, Stance.RECALLED)
         return Lifetime(now if local else math.inf, concluded=run.stance not in _PREMISES)
 
     def take(self, run: Run) -> Heard:

@@ -11,12 +11,14 @@ from derive.review.chain import HOLDING, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
-from derive.review.page.definitions import is_name
+from derive.review.page.definitions import QUANTITIES, is_name, reached
+from derive.review.page.scope import Scope
 from derive.review.reading.equations import Equation
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
 
+MAX_NODES = 150
 REACH = 3  # sentences within which one equation is taken to lead to the next
 
 
@@ -88,10 +90,26 @@ def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
     premise, conclusion = old.equation.usual, line.opening.usual
     if premise is None or conclusion is None or premise == conclusion:
         return None
-    if not premise.unknowns & conclusion.unknowns:
+    if not _may_lead_to(premise, conclusion, around.scope):
         return None
     setting = Setting([premise, conclusion], around.scope, _subjects(premise, conclusion))
     return setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
+
+
+def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
+    """A cheap screen: an equation cannot imply anything about a name that it does not hold."""
+    if max(sum(1 for _ in each.walk()) for each in (premise, conclusion)) > MAX_NODES:
+        return False
+    if premise.args[0] == conclusion.args[0] and is_name(premise.args[0]):
+        return False  # it has been compared with the definition already
+    if conclusion.args[0].op in QUANTITIES and conclusion.args[0] not in premise.walk():
+        return False
+    strange = conclusion.unknowns - premise.unknowns
+    if not strange:
+        return bool(conclusion.unknowns)
+    definitions = (defined.definition for defined in reached([premise, conclusion], scope))
+    explained = {key for d in definitions for key in d.head.unknowns | d.body.unknowns}
+    return strange <= explained and strange != conclusion.unknowns
 
 
 def _subjects(*statements: Expr) -> list[Expr]:

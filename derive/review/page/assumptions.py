@@ -79,6 +79,7 @@ class Assumer:
                 self._declare(
                     thing,
                     set(description.traits),
+                    rough=description.shape,
                     square=description.square,
                     use=description.use,
                     complete=description.complete,
@@ -87,6 +88,9 @@ class Assumer:
                 self.add_fact(relation(thing, description.sign, ZERO))
 
     def add_fact(self, statement: Expr, assumed: bool = True) -> None:
+        if statement.has(Op.OPERATOR, Op.DOTS) or any(a.op is Op.TUPLE for a in statement.args):
+            self.leave_open(statement)  # as a fact, it would leave no point to evaluate at
+            return
         for index in sorted(_free_indices(statement)):
             if not self._scope.letters.latest(index):
                 statement = Expr(Op.FORALL, (statement, Expr(Op.SYMBOL, name=index), UNSTATED))
@@ -143,6 +147,7 @@ class Assumer:
         traits: set[Trait],
         shape: Shape | None = None,
         *,
+        rough: Shape | None = None,
         square: bool = False,
         use: Use | None = None,
         complete: bool = True,
@@ -156,8 +161,8 @@ class Assumer:
         letter = self._continued(subject, key, restarts=shape is not None)
         old = letter.declaration
         shape = old.shape if shape is None else shape
-        if square and shape == SCALAR:
-            shape = Shape(UNSTATED, UNSTATED)
+        if shape == SCALAR and (square or rough):
+            shape = Shape(UNSTATED, UNSTATED) if square or not rough else rough
         elif square and shape.rows != shape.columns:  # the words were about its neighbour
             traits = traits & {Trait.RANDOM}
         indices = len(subject.args) if subject.op is Op.MEMBER else old.indices

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from derive.latex import Formula, Operand, Sign
@@ -54,6 +55,13 @@ class Run:
         return bool(self.marks) and all(mark.sign.name in CONDITION_SIGNS for mark in self.marks)
 
     @property
+    def restricts(self) -> bool:
+        """A condition that singles out a case, as "for i = 1, …, n" does not."""
+        ranges = any(re.search("dots|…", term.operand.text) for term in self.terms)
+        signs = {mark.sign.name for mark in self.marks} - {"∈"}
+        return self.stance is Stance.CONDITION and bool(signs) and not ranges
+
+    @property
     def supposed(self) -> bool:
         """Assumed for the sake of argument, where "let" and "where" only name things."""
         return re.search("assum|suppos", self.maths.before.lower()) is not None
@@ -88,10 +96,12 @@ class _Joiner:
                 self._last = None
                 self._scene_changed = True
             return
-        stance = stance_of(piece)
-        for position, formula in enumerate(piece.formulas):
-            if formula.lead and stance is not Stance.DISOWNED:
+        stance = own = stance_of(piece)
+        for position, formula in enumerate(_conditions_last(piece.formulas)):
+            if formula.lead and own is not Stance.DISOWNED:
                 stance = cue_in(formula.lead)
+            elif formula.link is None:
+                stance = own
             self._place(_run(piece, formula, stance), formula, opens=position == 0)
 
     def _place(self, run: Run, formula: Formula, opens: bool) -> None:
@@ -149,6 +159,16 @@ class _Joiner:
             return False
         between = plain(maths.after.partition(f"${run.maths.passage.text.strip()[:60]}")[0])
         return _PROVISO.match(between) is not None and not _NEW_CLAUSE.search(between)
+
+
+def _conditions_last(formulas: Iterable[Formula]) -> Iterator[Formula]:
+    """A row "if i ≠ j: a = b" is taken as "a = b if i ≠ j"."""
+    for _, row in groupby(formulas, key=lambda formula: formula.row):
+        first, *rest = row
+        if rest and rest[0].signs and cue_in(first.lead) is Stance.CONDITION and not rest[0].lead:
+            yield from (replace(rest[0], link=None), first, *rest[1:])
+        else:
+            yield from (first, *rest)
 
 
 def _run(maths: Maths, formula: Formula, stance: Stance) -> Run:

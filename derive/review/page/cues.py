@@ -73,6 +73,10 @@ def carries_on(maths: Maths) -> bool:
     return _CARRIES_ON.match(plain(maths.before)) is not None
 
 
+def is_illustration(maths: Maths) -> bool:
+    return re.search(r"for (?:instance|example)|e\.g\.|such as", maths.before.lower()) is not None
+
+
 def references(words: str) -> list[str]:
     """The labels and tags that `words` may cite."""
     return _REFERENCE.findall(words)

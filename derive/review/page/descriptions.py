@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import reduce
 
-from derive.model.context import Trait
+from derive.model.context import Shape, Trait
+from derive.model.expr import ONE, UNSTATED
 from derive.review.page.scope import Use
 
 
@@ -13,6 +14,7 @@ class Description:
     traits: frozenset[Trait] = frozenset()
     sign: str = ""  # how it compares with zero
     use: Use | None = None
+    shape: Shape | None = None  # with sizes that are not stated
     square: bool = False
     independent: bool = False
     within: str = ""  # LaTeX for the set that it lies in
@@ -24,6 +26,7 @@ class Description:
             self.traits | other.traits,
             self.sign or other.sign,
             self.use or other.use,
+            self.shape or other.shape,
             self.square or other.square,
             self.independent or other.independent,
             self.within or other.within,
@@ -62,8 +65,11 @@ _WORDS = {
     r"positive|standard deviations?": _number(sign=">"),
     r"negative": _number(sign="<"),
     r"functions?": Description(use=Use.FUNCTION, known=True),
-    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?|arbitrary|vectors?"
-    r"|matri(?:x|ces)|full(?: column| row)? rank": _number(),
+    r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
+    r"vectors?": Description(shape=Shape(UNSTATED, ONE), known=True),
+    r"matri(?:x|ces)": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
+    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?|arbitrary"
+    r"|full(?: column| row)? rank": _number(),
 }
 _FILLERS = (
     r"an?|the|any|all|some|two|three|each|every|both|and|fixed|given|known|single|strictly|also"

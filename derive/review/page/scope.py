@@ -39,6 +39,7 @@ class Letter:
 class Defined:
     definition: Definition
     text: str = ""  # the body as the author wrote it
+    home: Frame | None = None  # the section that it was made in
     ending: Expr | None = None  # where its chain ended, if that was not shown to equal the body
     slip: Place | None = None  # the first wrong step on the way there
 

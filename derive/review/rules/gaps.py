@@ -29,7 +29,7 @@ def missing_fact(question: Question) -> str | None:
     """A fact that would make the step hold, in words."""
     guesses = (guess for source in _SOURCES for guess in source(question))
     for fact, statement, context, sampled in islice(guesses, MAX_GUESSES):
-        if agrees(decide(statement, context)) if sampled else holds(statement, context):
+        if (sampled or holds(statement, context)) and agrees(decide(statement, context)):
             return fact
     return None
 
@@ -53,6 +53,20 @@ def _aggregate(question: Question) -> Iterator[Guess]:
             for value in (ZERO, ONE):
                 statement = _with_part(question, position, node, value)
                 yield Guess(f"{to_text(node)} = {value.name}", statement, question.context)
+
+
+def _weights(question: Question) -> Iterator[Guess]:
+    """The same, where the sum is not written out on its own: Σ yⱼ c = c."""
+    for position, node in _vanishing(question):
+        if position == 0 and node.op is Op.SUM and node.args[0].op is Op.MUL:
+            body, index, over = node.args
+            varying = [factor for factor in body.args if index.key in factor.unknowns]
+            if len(varying) < len(body.args) and _holds_data(node):
+                total = Expr(Op.SUM, (multiply(varying), index, over))
+                rest = multiply(factor for factor in body.args if factor not in varying)
+                for name, value in (("1", rest), ("0", ZERO)):
+                    statement = _with_part(question, position, node, value)
+                    yield Guess(f"{to_text(total)} = {name}", statement, question.context)
 
 
 def _holds_data(node: Expr) -> bool:
@@ -81,7 +95,8 @@ def _binary_exponent(question: Question) -> Iterator[Guess]:
     for thing in sorted(exponents, key=repr):
         if thing.name.rstrip("^") in loose and thing.key in question.statement.unknowns:
             cases = tuple(substitute(question.statement, {thing: v}) for v in (ZERO, ONE))
-            yield Guess(f"{to_text(thing)} is 0 or 1", Expr(Op.AND, cases), question.context)
+            if all(agrees(decide(case, question.context)) for case in cases):
+                yield Guess(f"{to_text(thing)} is 0 or 1", cases[0], question.context)
 
 
 def _dropped_condition(question: Question) -> Iterator[Guess]:
@@ -119,6 +134,15 @@ def _traits(question: Question) -> Iterator[Guess]:
             yield Guess(fact, question.statement, context.declaring(new))
 
 
+def _distinct_indices(question: Question) -> Iterator[Guess]:
+    statement = question.statement
+    indices = {a for node in statement.walk() if node.op is Op.MEMBER for a in node.args}
+    free = sorted((a for a in indices if a.key in statement.unknowns), key=repr)
+    if len(free) == 2:
+        apart = relation(free[0], "≠", free[1])
+        yield Guess(to_text(apart), statement, question.context.assuming(apart))
+
+
 def _region(question: Question) -> Iterator[Guess]:
     """An inequality, a root, a limit or a series may be meant only for small or large values."""
     statement, context = question.statement, question.context
@@ -147,10 +171,12 @@ def _region(question: Question) -> Iterator[Guess]:
 
 _SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
     _dropped_condition,
+    _distinct_indices,
     _traits,
     _independence,
     _binary_exponent,
     _region,
     _aggregate,
+    _weights,
     _matrix_product,
 )

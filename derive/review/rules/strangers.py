@@ -37,9 +37,20 @@ def strangers(known: Known) -> list[Expr]:
             entry = thing.op is Op.MEMBER and letter(thing.key) in general
             if not (thing in there or thing in excused or entry or _is_declared(thing, known)):
                 found.append((thing, side))
+        found += [(slope, side) for slope in _unknown_slopes(side, other)]
     if 0 < len(found) <= 3 and all(_is_idle(thing, side, known) for thing, side in found):
         return []
     return [thing for thing, _ in found]
+
+
+def _unknown_slopes(side: Expr, other: Expr) -> Iterator[Expr]:
+    """Derivatives of functions with no formula, which the other side does not differentiate."""
+    there = (node.args[0].unknowns for node in other.walk() if node.op is Op.DERIVATIVE)
+    differentiated = frozenset[str]().union(*there)
+    for node in dict.fromkeys(side.walk()):
+        function = node.args[0] if node.op is Op.DERIVATIVE else None
+        if function and function.op is Op.CALL and function.key not in differentiated:
+            yield node
 
 
 def leaked_indices(known: Known) -> list[Expr]:

@@ -24,5 +24,9 @@ def slip_in(claim: Claim, side: Side | None = None) -> Repair | None:
     return None
 
 
+def is_near_miss(claim: Claim) -> bool:
+    return next(repairs(claim, tokens=2), None) is not None
+
+
 def suggestion(repair: Repair) -> str:
     return f"did you mean {to_text(repair.corrected)}? ({repair.summary})"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from derive.diagnosis import judge
 from derive.engine import decide
 from derive.model.context import SCALAR
+from derive.model.expr import UNSTATED
 from derive.model.outcome import Outcome, Refuted
 from derive.model.shapes import ShapeError
 from derive.model.step import Obstacle, Result, Verdict
@@ -16,9 +17,11 @@ from derive.review.rules.claims import INTRODUCED_AS, is_asserted, is_requiremen
 from derive.review.rules.gaps import missing_fact
 from derive.review.rules.question import Question, agrees
 from derive.review.rules.strangers import leaked_indices, strangers
-from derive.review.rules.typos import is_substantial, slip_in, suggestion
+from derive.review.rules.typos import is_near_miss, is_substantial, slip_in, suggestion
 
 MAX_TYPO_STRANGERS = 2  # one token can take one unknown away, and bring one in
+_TO_STATE = "state the missing fact with `derive: assume`, or add `derive: claim`"
+_TO_REDEFINE = "if the name means something else here, define it again"
 
 
 def verdict(question: Question, outcome: Outcome) -> Result:
@@ -45,10 +48,10 @@ def verdict(question: Question, outcome: Outcome) -> Result:
 
 def shape_verdict(question: Question, error: ShapeError) -> Result:
     """Shapes that clash are a finding only where the author stated them all."""
-    keys = [key for key in error.expr.unknowns if question.context.shape(key) != SCALAR]
+    shapes = [question.context.shape(key) for key in sorted(error.expr.unknowns)]
     loose = error.expr.unknowns - question.known.declared
     reason = f"the shapes do not fit: {error.message}"
-    if not keys or any(question.context.declarations[key].inferred for key in keys):
+    if sum(shape != SCALAR and UNSTATED not in shape for shape in shapes) < 2:
         return Failure(Obstacle.UNDECIDED, reason).result(question.step)
     if question.stance is Stance.DISOWNED:
         return question.given(INTRODUCED_AS[Stance.DISOWNED])
@@ -75,11 +78,25 @@ def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
         return replace(
             wrong, verdict=Verdict.DOUBTFUL, reason=f"holds only if {fact}", advice=_TO_STATE
         )
+    if (
+        not is_asserted(question)
+        and (name := _distant_name(question))
+        and not is_near_miss(question.claim)
+    ):
+        reason = f"it does not hold with {name} as an earlier section defines it"
+        return replace(wrong, verdict=Verdict.DOUBTFUL, reason=reason, advice=_TO_REDEFINE)
     leaks = (f"{index.name} is used outside its sum" for index in leaked_indices(question.known))
     return replace(wrong, notes=(*wrong.notes, *leaks))
 
 
-_TO_STATE = "state the missing fact with `derive: assume`, or add `derive: claim`"
+def _distant_name(question: Question) -> str | None:
+    """A name on one side only, defined in a section that has ended: it may mean something new."""
+    left, right = question.statement.args
+    for defined in question.known.defined:
+        head = defined.definition.head
+        if defined.home and not defined.home.open and head.key in left.unknowns ^ right.unknowns:
+            return to_text(head)
+    return None
 
 
 def _may_be_typo(question: Question) -> bool:
