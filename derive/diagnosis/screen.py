@@ -44,17 +44,26 @@ class Screen:
             new = self._evaluable(variant)
         except ShapeError:
             return False
-        if not (self.is_equality or self._sign in ARROWS):
-            left, right = (new, self._other) if self._on_left else (self._other, new)
-            truths = set(self._samples.values(relation(left, self._sign, right))) - {None}
-            return all(truths) if truths else None
-        agreed = self._samples.agree(new, self._other)
-        if agreed is None:
-            # The balls may be too wide to tell, but do not rule it out.
-            return (self._has_value(self._other) and self._has_value(new)) or None
-        if agreed and self._sign in ARROWS:
-            return self._anywhere.agree(new, self._other) is not False
-        return agreed
+        if self._sign in ARROWS:
+            agreed = self._samples.agree(new, self._other)
+            return agreed and self._anywhere.agree(new, self._other) is not False
+        if self.is_equality and self._samples.agree(new, self._other) is False:
+            return False
+        if not (self._has_value(self._other) and self._has_value(new)):
+            return None
+        if self.is_equality and all(x is not None for x in self._samples.values(new)):
+            return True
+        return self._mends(new, self._anywhere if self.is_equality else self._samples)
+
+    def _mends(self, new: Expr, samples: Samples) -> bool:
+        """To be undefined wherever the step failed is not to mend it."""
+        before, after = (samples.values(self._statement(side)) for side in (self._own, new))
+        mended = [now for was, now in zip(before, after, strict=True) if was is False]
+        return False not in after and (True in mended or not mended)
+
+    def _statement(self, side: Expr) -> Expr:
+        left, right = (side, self._other) if self._on_left else (self._other, side)
+        return relation(left, self._sign, right)
 
     def agree(self, a: Expr, b: Expr) -> bool:
         try:

@@ -14,7 +14,7 @@ from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import OPERATIONS, sites
 from derive.engine import holds
 from derive.engine.prepare import unfold
-from derive.model.budget import BudgetSpent, tick
+from derive.model.budget import BudgetSpent, seconds_left, tick, time_limit
 from derive.model.expr import Expr, Op
 from derive.model.shapes import ShapeError
 from derive.model.step import Claim, Side
@@ -151,7 +151,8 @@ class Search:
             self.copying = self.copying or repair
             return None
         self._confirmations += 1
-        return repair if is_confirmed(with_side(self.claim, side, corrected)) else None
+        with time_limit(seconds_left() / 2):  # one hard variant must not end the search
+            return repair if is_confirmed(with_side(self.claim, side, corrected)) else None
 
     def _of(self, side: Side) -> Candidates:
         if side not in self._candidates:

@@ -70,7 +70,10 @@ def is_term(site: Site) -> bool:
     """Whether a factor may be put to the node that could not as well be put further out."""
     inside_a_product = site.stands_in(Op.MUL, Op.DIV, Op.NEG, Op.TRANSPOSE)
     bare_base = site.stands_in(Op.POW, at=0) and site.node.op is not Op.MUL
-    return is_value(site) and not (inside_a_product or bare_base) and site.node != ZERO
+    is_count = site.stands_in(Op.RANGE) and bool(
+        site.above and site.above.stands_in(Op.SUM, Op.PRODUCT)
+    )
+    return is_value(site) and not (inside_a_product or bare_base or is_count) and site.node != ZERO
 
 
 def is_idle(site: Site, new: Expr) -> bool:

@@ -101,6 +101,12 @@ def test_a_repair_with_a_rival_is_offered_but_not_applied(page):
     assert "or else, on the left side, the factor c" in found.mistake.notes[-1]
 
 
+def test_a_repair_must_be_defined_where_the_step_failed(page):
+    sums = r"\sum_{i=1}^n \frac{x_i^2}{s^2} = \sum_{i=1}^n \left(\frac{x_i}{s^2}\right)^2"
+    found = page(r"Let $x \in \mathbb{R}^n$ and $s > 0$. Then $$" + sums + "$$")
+    assert found.fixed.endswith(r"\sum_{i=1}^n \left(\frac{x_i}{s}\right)^2$$")
+
+
 def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
     found = page(r"We have $$1 - \frac{1}{\pi} = 1 + \frac{1}{\pi}$$")
     assert found.mistake.reason == "the sign is flipped"
