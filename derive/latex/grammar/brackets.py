@@ -122,14 +122,14 @@ def _opens_inner(tokens: Tokens, index: int, spare: int, choices: Choices) -> bo
     return choices.either("bars", usual, "the bars are read as nested", "the bars are read in turn")
 
 
+def is_barred(tokens: Tokens) -> bool:
+    """Whether this is one |x| and no more, so that further bars make a norm of it."""
+    return len(tokens) == 1 and tokens[0].is_group("||") and not tokens[0].scripted
+
+
 def _between_bars(opener: Token, inside: Tokens, closer: Token) -> Token:
     brackets = opener.text * 2
-    if (
-        brackets == "||"
-        and len(inside) == 1
-        and inside[0].is_group("||")
-        and not inside[0].scripted
-    ):
+    if brackets == "||" and is_barred(inside):
         brackets, inside = "‖‖", inside[0].inside
     group = merged(Kind.GROUP, brackets, opener, closer, inside)
     base = closer.base and closer.base._replace(start=group.start)

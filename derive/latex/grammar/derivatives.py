@@ -10,6 +10,7 @@ from derive.latex.grammar.tree import (
     Parsed,
     at,
     is_derivative_operator,
+    is_fraction,
     is_leibniz,
     is_prefix,
     mentions,
@@ -177,5 +178,4 @@ def _reach(p: Parser, tokens: Tokens, start: int, variable: list[str]) -> int:
 
 
 def _is_derivative(p: Parser, token: Token) -> bool:
-    is_fraction = token.kind is Kind.COMMAND and token.text == "frac"
-    return is_derivative_operator(token) or (is_fraction and is_quotient(p, *token.parts))
+    return is_derivative_operator(token) or (is_fraction(token) and is_quotient(p, *token.parts))

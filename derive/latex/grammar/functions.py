@@ -12,6 +12,7 @@ from derive.latex.grammar.tree import (
     at,
     ends_term,
     is_d,
+    is_fraction,
     is_prefix,
     node,
     operator,
@@ -180,7 +181,7 @@ def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
         return True  # log p(x) q(x) goes on, and log p(x) R does not
     if token.kind in (Kind.GROUP, Kind.TABLE):
         return before.kind is not Kind.NUMBER
-    return token.text == "frac" or (token.text in ("e", "ⅇ") and bool(token.sup))
+    return is_fraction(token) or (token.text in ("e", "ⅇ") and bool(token.sup))
 
 
 def factor_end(p: Parser, tokens: Tokens, start: int) -> int:

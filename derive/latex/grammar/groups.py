@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar import derivatives, dots, sums, tables
+from derive.latex.grammar.brackets import is_barred
 from derive.latex.grammar.evaluation import evaluated
-from derive.latex.grammar.scripts import is_complex, scripted
-from derive.latex.grammar.tree import Parsed, at, base_span, node, operator, symbols_in
+from derive.latex.grammar.scripts import is_complex, raised, scripted
+from derive.latex.grammar.tree import (
+    Parsed,
+    at,
+    node,
+    operator,
+    symbols_in,
+    without_power,
+)
 from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, spelled, split_at
 from derive.model.expr import TWO, Expr, Op
 
@@ -21,37 +29,33 @@ _INTERVALS = {"[]": "[]", "[)": "[)", "(]": "(]", "][": "()", "]]": "(]", "[[": 
 
 
 def group(p: Parser, tokens: Tokens, start: int) -> Parsed:
-    token = tokens[start]
+    token, argument = tokens[start], at(tokens, start + 1)
+    value = _enclosed(p, token)
+    written = [token, argument]
+    if token.kind is Kind.COMMAND and (taken := derivatives.at_point(p, value, token, argument)):
+        return scripted(p, taken, argument, written), start + 2
+    if token.kind is Kind.GROUP and argument.is_group("()") and _is_function(p, value):
+        applied = operator("apply", (value, p.expression(argument.inside, argument)), written)
+        return scripted(p, applied, argument, written), start + 2
+    return value, start + 1
+
+
+def _enclosed(p: Parser, token: Token) -> Expr:
     if token.is_group(".|") or (token.is_group("[]", "()") and _has_bounds(token)):
         if not token.sub:
             raise ReadError("the bar has nothing to evaluate at", token.start)
-        return evaluated(p, p.expression(token.inside, token), [token]), start + 1
-    span = base_span(token)
-    bare = token._replace(start=span.start, end=span.end)
+        return evaluated(p, p.expression(token.inside, token), [token])
+    bare = without_power(token)
     if token.is_group("‖‖") or (token.is_group("||") and spelled(token.sub) in ("1", "2", "F")):
-        value, token = _norm(p, bare), token._replace(sub=())
-    elif token.kind is Kind.COMMAND:
-        value = _command(p, bare)
-    elif token.kind is Kind.TABLE:
-        value = tables.table(p, bare)
-    else:
+        return raised(p, _norm(p, bare), token.sup, [token])
+    if token.kind is Kind.GROUP:
         value = _bracketed(p, bare)
-    if value.op is Op.DERIVATIVE and token.sub and token.kind is Kind.GROUP:
-        value, token = (
-            operator("∂ at constant", (value, *symbols_in(token.sub)), [token]),
-            token._replace(sub=()),
-        )
-    value = scripted(p, value, token, [token])
-    argument = at(tokens, start + 1)
-    if token.kind is Kind.COMMAND and (taken := derivatives.at_point(p, value, token, argument)):
-        return scripted(p, taken, argument, [token, argument]), start + 2
-    if argument.is_group("()") and token.kind is Kind.GROUP and _is_function(p, value):
-        return operator(
-            "apply",
-            (value, p.expression(argument.inside, argument), *sums.script_operands(p, argument)),
-            [token, argument],
-        ), start + 2
-    return value, start + 1
+    else:
+        value = _command(p, bare) if token.kind is Kind.COMMAND else tables.table(p, bare)
+    if value.op is Op.DERIVATIVE and token.sub:
+        held = operator("∂ at constant", (value, *symbols_in(token.sub)), [bare])
+        return raised(p, held, token.sup, [token])
+    return scripted(p, value, token, [token])
 
 
 def _has_bounds(token: Token) -> bool:
@@ -66,47 +70,35 @@ def _has_bounds(token: Token) -> bool:
 
 def _is_function(p: Parser, value: Expr) -> bool:
     """As f + g is in (f + g)(x)."""
-    if value.op is Op.SYMBOL:
-        return (
-            value.name.rstrip("'") in p.names.functions | {"f", "g"}
-            and value.name not in p.names.values
-        )
-    if value.op is Op.OPERATOR and value.name in ("∘", "∗"):
-        return True
-    is_built = value.op in (Op.ADD, Op.MUL, Op.DIV, Op.NEG) or (
-        value.op is Op.OPERATOR and value.name == "'"
-    )
-    return (
-        is_built
-        and all(_is_function(p, arg) or arg.op is Op.NUMBER for arg in value.args)
-        and bool(value.unknowns)
-    )
+    match value.op:
+        case Op.SYMBOL:
+            name = value.name.rstrip("'")
+            return name in p.names.functions | {"f", "g"} and name not in p.names.values
+        case Op.OPERATOR:
+            return value.name in ("∘", "∗")
+        case Op.ADD | Op.MUL | Op.DIV | Op.NEG | Op.DERIVATIVE:
+            parts = [arg for arg in value.args if arg.unknowns]
+            return bool(parts) and all(_is_function(p, part) for part in parts)
+    return False
 
 
 def _command(p: Parser, token: Token) -> Expr:
-    if not token.parts:  # a unit
-        return operator(token.text, (), [token])
     if token.text == "frac" and derivatives.is_quotient(p, *token.parts):
         return derivatives.quotient(p, token.parts[0], token.parts[1], [token])
-    first = p.expression(token.inside, token)
+    parts = token.parts[:1] if token.text == "sqrt" and not token.parts[1] else token.parts
+    args = [p.expression(part, token) for part in parts]
     match token.text:
         case "frac":
-            return node(Op.DIV, (first, p.expression(token.parts[1], token)), [token])
+            return node(Op.DIV, args, [token])
         case "binom":
-            return node(
-                Op.FUNCTION, (first, p.expression(token.parts[1], token)), [token], "binomial"
-            )
+            return node(Op.FUNCTION, args, [token], "binomial")
         case "sqrt":
-            return node(
-                Op.ROOT,
-                (first, p.expression(token.parts[1], token) if token.parts[1] else TWO),
-                [token],
-            )
+            return node(Op.ROOT, [*args, TWO][:2], [token])
         case "product":
-            return first
-        case v.BAR if is_complex(p, first):
-            return node(Op.FUNCTION, [first], [token], "conjugate")
-    return operator("◌" + token.text, [first], [token])
+            return args[0]
+        case v.BAR if is_complex(p, args[0]):
+            return node(Op.FUNCTION, args, [token], "conjugate")
+    return operator("◌" + token.text if args else token.text, args, [token])  # an accent, or a unit
 
 
 def _norm(p: Parser, token: Token) -> Expr:
@@ -125,12 +117,7 @@ def _bracketed(p: Parser, token: Token) -> Expr:
         is_inner = len(items) == 2 and not has_mark(inside, "|") and not token.sub
         return node(Op.INNER, items, [token]) if is_inner else operator("⟨⟩", items, [token])
     value = p.expression(inside, token)
-    if (
-        brackets == "||"
-        and len(inside) == 1
-        and inside[0].is_group("||")
-        and not inside[0].scripted
-    ):
+    if brackets == "||" and is_barred(inside):
         return node(Op.NORM, value.args, [token])
     if brackets in _ENCLOSED:
         return node(Op.FUNCTION, [value], [token], _ENCLOSED[brackets])

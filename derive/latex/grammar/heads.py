@@ -157,7 +157,8 @@ def _is_upper_index(p: Parser, token: Token) -> bool:
     letter = power[0].text
     if not (len(power) == 1 or _is_shifted(power)) or power[0].scripted or letter not in _COUNTERS:
         return False
-    if name + "^_" in p.names.values or (vectors.is_vector_name(p, name) and not token.sub):
+    is_family = name + "^_" in p.names.values and name not in p.names.values
+    if not token.sub and (is_family or vectors.is_vector_name(p, name)):
         return _ask_upper(p, usual=True)
     is_possible = bool(token.sub) or (letter in "ijlμν" and name not in p.names.values)
     return is_possible and _ask_upper(p, usual=False)

@@ -14,6 +14,7 @@ from derive.latex.grammar.tree import (
     binder,
     ends_term,
     is_d,
+    is_fraction,
     mentions,
     node,
     operator,
@@ -29,31 +30,21 @@ if TYPE_CHECKING:
 
 def _is_differential(tokens: Tokens, index: int) -> bool:
     token, following = tokens[index], at(tokens, index + 1)
-    if (
-        not is_d(token)
-        or is_d(following)
-        or (at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3)))
-    ):
+    is_quotient = at(tokens, index + 2).mark == "/" and is_d(at(tokens, index + 3))
+    if not is_d(token) or is_d(following) or is_quotient:
         return False
-    return following.kind is Kind.LETTER or (
-        following.kind is Kind.GROUP and token.kind is Kind.WORD
-    )
+    is_upright = token.kind is Kind.WORD
+    return following.kind is Kind.LETTER or (is_upright and following.kind is Kind.GROUP)
 
 
 def _in_numerator(p: Parser, token: Token) -> int | None:
     """Where the differential stands in the likes of x dx / (1 + x)."""
-    if (
-        token.kind is not Kind.COMMAND
-        or token.text != "frac"
-        or derivatives.is_quotient(p, *token.parts)
-    ):
+    if not is_fraction(token) or derivatives.is_quotient(p, *token.parts):
         return None
     top = token.inside
     if has_mark(top, "∫") or has_mark(top[1:], v.SIGNS):
         return None
-    return next(
-        (index for index in reversed(range(len(top))) if _is_differential(top, index)), None
-    )
+    return max((place for place in range(len(top)) if _is_differential(top, place)), default=None)
 
 
 def _own_differential(p: Parser, tokens: Tokens, start: int) -> int | None:
@@ -145,7 +136,7 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
             over = Expr(Op.RANGE, over.args, span=over.span)
         elif over.op not in (Op.SYMBOL, Op.CONSTANT, Op.POW, Op.UNSTATED):
             return operator("∫", (body, variable, over), written)
-    elif _is_over_everything(p, body, variable):
+    elif _is_over_everything(p, body):
         over = UNSTATED
     elif variable.op is Op.SYMBOL:
         return node(Op.ANTIDERIVATIVE, (body, variable), written)
@@ -154,14 +145,10 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
     return binder(Op.INTEGRAL, body, variable, over, written)
 
 
-def _is_over_everything(p: Parser, body: Expr, variable: Expr) -> bool:
-    """With no bounds, the integral of a density is over all its values."""
-    densities = [each for each in body.walk() if each.op is Op.PROBABILITY]
-    if not densities:
+def _is_over_everything(p: Parser, body: Expr) -> bool:
+    """With no bounds, the integral of a density is over all values."""
+    if not body.has(Op.PROBABILITY):
         return False
-    usual = (
-        any(len(each.args[0].args) > 1 or each.args[1].args for each in densities)
-        or body.op is not Op.PROBABILITY
-    )
+    is_plain = body.op is Op.PROBABILITY and len(body.args[0].args) == 1 and not body.args[1].args
     notes = "the integral is read as over all values", "the integral is read as an antiderivative"
-    return p.choices.either("integral of a density", usual, *notes, about="all")
+    return p.choices.either("integral of a density", not is_plain, *notes, about="all")

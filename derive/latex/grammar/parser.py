@@ -100,13 +100,13 @@ class Parser:
                 right, end = self._divisor(tokens, index + 1, factors[-1])
             else:
                 right, end = self._signed(tokens, index + 1, whole=False)
+            if vectors.takes_product(self, factors[-1], sign, right):
+                right, end = self._juxtaposed(right, tokens, index + 1, end)
             if sign.mark in _PLAIN_TIMES and not vectors.are_paired(self, factors, right, sign):
                 factors.append(right)
                 style = _PLAIN_TIMES[sign.mark]
             else:
                 left = self._multiplied(factors, tokens[start:index], style)
-                if sign.mark in ("⊙", "∘", "⊗"):
-                    right, end = self._juxtaposed(right, tokens, index + 1, end)
                 factors = [vectors.combined(self, left, sign, right, tokens[start:end])]
             index = end
         return self._multiplied(factors, tokens[start:index], style), index

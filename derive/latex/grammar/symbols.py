@@ -65,7 +65,7 @@ def _unit(p: Parser, token: Token, span: Span) -> Expr | None:
     size = split_at(sub, "×")[0]
     if not sub:
         return None if token.text == "I" else Expr(op, (UNSTATED,), span=span)
-    if f"{token.text}_{spelled(sub)}" in p.names.whole or size[0].kind is Kind.WORD:
+    if f"{token.text}_{spelled(sub)}" in p.names.whole or not size or size[0].kind is Kind.WORD:
         return None
     if token.text == "I":
         usual = size[0].text in "nmpdkqvNMPDK"
@@ -77,24 +77,17 @@ def _unit(p: Parser, token: Token, span: Span) -> Expr | None:
 
 def _subset(p: Parser, token: Token) -> Expr | None:
     """ℝ₊, ℕ₀ and the like, perhaps to a power."""
-    marks = spelled(token.sub) or spelled(token.sup)
-    is_strict = marks in (">0", "++", "*", "∗") or (
-        marks == "+" and (not token.sub or token.text != "ℝ")
-    )
-    if not is_strict and marks not in ("+", "≥0", "0"):
+    marks, power = (spelled(token.sub), token.sup) if token.sub else (spelled(token.sup), ())
+    if marks not in ("+", "++", ">0", "≥0", "0", *STARS):
         return None
-    if token.text in ("ℕ", "ℤ") and marks + token.text not in ("*ℤ", "∗ℤ"):
-        subset = node(Op.RANGE, (ONE if is_strict else ZERO, INFINITY), [token])
+    has_zero = marks in ("≥0", "0") or (marks == "+" and token.text == "ℝ" and bool(token.sub))
+    if token.text == "ℕ" or (token.text == "ℤ" and marks not in STARS):
+        subset = node(Op.RANGE, (ZERO if has_zero else ONE, INFINITY), [token])
     elif token.text == "ℝ" and marks not in STARS:
-        subset = node(Op.INTERVAL, (ZERO, INFINITY), [token], "()" if is_strict else "[)")
+        subset = node(Op.INTERVAL, (ZERO, INFINITY), [token], "[)" if has_zero else "()")
     else:
         return operator(spelled([token]), (), [token])
-    return raised(
-        p,
-        subset,
-        token.sup if token.sub and token.sup[:1] and not token.sup[0].mark else (),
-        [token],
-    )
+    return raised(p, subset, power, [token])
 
 
 def _is_transposing(p: Parser, base: Expr, before_factor: bool) -> bool:

@@ -40,6 +40,10 @@ def is_d(token: Token) -> bool:
     return token.text == "d" and token.kind in (Kind.LETTER, Kind.WORD) and not token.sub
 
 
+def is_fraction(token: Token) -> bool:
+    return token.kind is Kind.COMMAND and token.text == "frac"
+
+
 def is_marker(token: Token) -> bool:
     return token.text in ("d", "∂", "δ", "D") and not token.sub and not token.primes
 
@@ -54,7 +58,7 @@ def is_leibniz(top: Tokens, bottom: Tokens) -> bool:
 
 def is_derivative_operator(token: Token) -> bool:
     """Whether this is d/dx or ∇, and waits for what it acts on."""
-    if token.kind is Kind.COMMAND and token.text == "frac":
+    if is_fraction(token):
         return len(token.inside) == 1 and is_leibniz(*token.parts)
     return token.mark == "∇" or (token.mark == "∂" and bool(token.sub))
 

@@ -42,6 +42,13 @@ def is_vector(p: Parser, value: Expr) -> bool:
     return value.op in (Op.ADD, Op.NEG, Op.DIV) and is_vector(p, value.args[0])
 
 
+def takes_product(p: Parser, left: Expr, sign: Token, right: Expr) -> bool:
+    """Whether the sign binds more loosely than juxtaposition, as in a ⊙ Wb and w · Ax."""
+    if sign.text in ("·", "×"):
+        return is_vector(p, left) and not is_vector(p, right)
+    return sign.text in ("⊙", "∘", "⊗")
+
+
 def are_paired(p: Parser, factors: list[Expr], right: Expr, sign: Token) -> bool:
     """Whether a dot, cross or star is an inner product, a cross product or a convolution."""
     left = factors[-1]

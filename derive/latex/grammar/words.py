@@ -85,7 +85,7 @@ def _is_word(text: str, is_called: bool, scope: Scope) -> bool:
     are_neighbours = ord(max(text)) - ord(min(text)) <= len(text)
     if not _WORD.fullmatch(text) or are_neighbours or scope.names.values.issuperset(text):
         return False
-    if len(text) >= _SURELY_WORD or (len(text) == 3 and not is_called):
+    if len(text) >= _SURELY_WORD or len(text) < (3 if is_called else 4):
         return len(text) > 3
     is_spoken = (len(text) > 3 or text[0].isupper()) and not _UNSPEAKABLE.search(text.lower())
     usual = is_spoken and not scope.lone_letters.issuperset(text)
