@@ -7,7 +7,7 @@ Owes: nothing; a sign or a size that is not known ends the attempt.
 Misses: iterated exponentials and logarithms.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import TypeVar
 
@@ -132,17 +132,13 @@ class _Expander(Expansions):
             raise Unknown
         u, setting = self.setting.new_variable(self._t, node)
         there = setting.assuming(relation(u, "=", centre))
-
-        def coefficients() -> Iterator[Expr]:
-            f = node.with_args(u if arg == moving[0] else arg for arg in node.args)
-            for k in range(1, self.length + 1):
-                yield substitute(f, {u: centre})
-                f = slope(f, u, setting) / k
-
         f = node.with_args(u if arg == moving[0] else arg for arg in node.args)
         if not all(is_continuous(g, u, there) for g in (f, slope(f, u, setting))):
             raise Unknown
-        return self.taylor(coefficients(), small)
+        scaled = [f]  # the k-th derivative over k!
+        for k in range(1, self.length):
+            scaled.append(slope(scaled[-1], u, setting) / k)
+        return self.taylor([substitute(g, {u: centre}) for g in scaled], small)
 
     def _wave(self, name: str, u: Expr) -> Expansion:
         return _BOUNDED if self._is_large(u) else self._smooth(_f(name, u), [u])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import floor, pi
 
-from derive.engine.calculus.terms import Splitter
+from derive.engine.calculus.terms import TermSplitter
 from derive.engine.logic.literals import SIGNS, literal
 from derive.engine.logic.polynomials import atoms, whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
@@ -19,7 +19,7 @@ def breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
     for expr in dict.fromkeys(_critical(body)):
         if x.key not in expr.unknowns or 0 not in inside.algebra.signs(expr):
             continue
-        if (line := Splitter(x, inside).line(expr)) and inside.holds(line[0], "≠"):
+        if (line := TermSplitter(x, inside).line(expr)) and inside.holds(line[0], "≠"):
             yield inside.algebra.simplified(-line[1] / line[0])
         else:
             roots = inside.points([literal(expr, "=")]) or ()
@@ -30,7 +30,7 @@ def breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
 def _quarter_turns(expr: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
     """The zeros of `expr` at which one of its angles is a multiple of π/2."""
     for wave in _waves(expr):
-        if (line := Splitter(x, inside).line(wave.args[0])) and line[0].rational:
+        if (line := TermSplitter(x, inside).line(wave.args[0])) and line[0].rational:
             for k in range(-MAX_QUARTERS, MAX_QUARTERS + 1):
                 point = inside.algebra.simplified((PI * k / 2 - line[1]) / line[0])
                 if inside.algebra.is_zero(substitute(expr, {x: point})):
@@ -63,7 +63,7 @@ def wave_signs(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> 
     if low in INFINITIES or high in INFINITIES:
         return
     for wave in dict.fromkeys(wave for expr in _critical(body) for wave in _waves(expr)):
-        line = Splitter(x, setting).line(wave.args[0])
+        line = TermSplitter(x, setting).line(wave.args[0])
         if line is None or not line[0].rational:
             continue
         phase = line[1] + (PI / 2 if wave.name == "cos" else ZERO)

@@ -12,7 +12,7 @@ from itertools import permutations
 
 from derive.engine.calculus.evaluation import Evaluator
 from derive.engine.calculus.limits import limit
-from derive.engine.calculus.terms import Splitter
+from derive.engine.calculus.terms import TermSplitter
 from derive.engine.calculus.values import are_equal, slope
 from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.polynomials import atoms, linear, pointwise, replace_value
@@ -127,11 +127,11 @@ def _maps(body: Expr, x: Expr, kept: Expr, changed: Expr, setting: Setting) -> I
         yield from (c + (x - a) * stretch, d - (x - a) * stretch)
     parts = [n for n in dict.fromkeys(pointwise(body)) if x.key in n.unknowns]
     yield from parts[1:]
-    other = Splitter(changed.args[1], setting)
+    other = TermSplitter(changed.args[1], setting)
     for node in pointwise(changed.args[0]):
         if other.x.key in node.unknowns and (line := other.line(node)) and node != other.x:
             yield from (
-                (part - line[1]) / line[0] for part in parts if Splitter(x, setting).line(part)
+                (part - line[1]) / line[0] for part in parts if TermSplitter(x, setting).line(part)
             )
     yield from (x, -x, ONE / x, x**2, *(function(name, x) for name in _CLASSIC))
     if not {a, c} & set(INFINITIES):

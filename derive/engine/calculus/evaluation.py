@@ -114,7 +114,9 @@ class Evaluator(NamedTuple):
         low, high = (self.within(end) for end in node.args[2].args)
         if is_open(body):
             return None
-        return integrals.integral(body, x, low, high, self.setting, self.primitive)
+        # SymPy is asked once: for the value if that can be trusted, else for an antiderivative.
+        find = primitive if self.with_sympy and self._is_uniform(node) else self.primitive
+        return integrals.integral(body, x, low, high, self.setting, find)
 
     def primitive(self, body: Expr, x: Expr, setting: Setting) -> Expr | None:
         found = primitive(body, x, setting)

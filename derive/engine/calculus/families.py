@@ -12,7 +12,7 @@ from math import factorial
 from typing import NamedTuple
 
 from derive.engine.calculus.limits import runaway
-from derive.engine.calculus.terms import Splitter, Term, count
+from derive.engine.calculus.terms import Term, TermSplitter, count
 from derive.engine.calculus.values import slope, total
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.model.expr import INFINITY, ONE, PI, TWO, ZERO, Expr, Op, function
@@ -20,7 +20,7 @@ from derive.model.substitution import substitute
 
 
 class _Range(NamedTuple):
-    splitter: Splitter
+    splitter: TermSplitter
     high: Expr  # it starts at 0, unless it is the whole line
 
     def is_positive(self, *exprs: Expr) -> bool:
@@ -43,7 +43,7 @@ class _Range(NamedTuple):
 def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Expr | None:
     """`setting` knows nothing of x, and `low` ≤ `high`."""
     if low in INFINITIES and high in INFINITIES:
-        whole = _Range(Splitter(x, setting), high)
+        whole = _Range(TermSplitter(x, setting), high)
         return total([_gaussian(term, whole) for term in whole.splitter.terms(body)]) or total(
             [integral(body, x, a, b, setting) for a, b in ((low, ZERO), (ZERO, high))]
         )
@@ -52,7 +52,7 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
     if not setting.algebra.is_zero(low):
         body = substitute(body, {x: x + low}).transform(lambda n: _recentred(n, x, setting))
         high = high if high == INFINITY else high - low
-    span = _Range(Splitter(x, setting.between(x, ZERO, high, closed=False)), high)
+    span = _Range(TermSplitter(x, setting.between(x, ZERO, high, closed=False)), high)
     terms = span.splitter.terms(body)
     for family in (_gamma, _beta_prime) if high == INFINITY else (_beta,):
         if (value := total([family(term, span) for term in terms])) is not None:
@@ -63,7 +63,7 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
         return value if runaway(body, x, ZERO, 1, setting) == 0 else None
     if (logarithm := function("log", x)) in body.walk():
         growth = function("exp", x)
-        whole = _Range(Splitter(x, setting), high)
+        whole = _Range(TermSplitter(x, setting), high)
         changed = whole.splitter.terms(substitute(body, {logarithm: x, x: growth}) * growth)
         return total([_gaussian(term, whole) for term in changed])
     return None
@@ -71,7 +71,7 @@ def integral(body: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Ex
 
 def _recentred(node: Expr, x: Expr, setting: Setting) -> Expr:
     """(x + a) − a as x."""
-    line = Splitter(x, setting).line(node) if node.op is Op.ADD else None
+    line = TermSplitter(x, setting).line(node) if node.op is Op.ADD else None
     return line[0] * x if line and line[1] == ZERO else node
 
 

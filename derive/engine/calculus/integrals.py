@@ -1,8 +1,8 @@
 """The value of a definite integral in one variable.
 
 Handles: proper and improper integrals, with corners, pieces and poles inside the range.
-Method: split at those; then match a family, or use symmetry, or find an antiderivative that is continuous
-throughout and take its limits at the ends; or show by its expansion that an end runs away.
+Method: split at those; then match a family, show by its expansion that an end runs away, use
+symmetry, or find an antiderivative that is continuous throughout and take its limits at the ends.
 Owes: nothing.
 Misses: a corner or a pole whose place in the range is not known.
 """

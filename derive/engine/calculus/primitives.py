@@ -9,7 +9,7 @@ Misses: partial fractions and trigonometric substitutions.
 
 from collections.abc import Callable, Iterator, Mapping
 
-from derive.engine.calculus.terms import Splitter, Term, count
+from derive.engine.calculus.terms import Term, TermSplitter, count
 from derive.engine.calculus.values import slope
 from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
@@ -37,7 +37,7 @@ def primitive(body: Expr, x: Expr, setting: Setting) -> Expr | None:
 def _rationalised(body: Expr, x: Expr, setting: Setting) -> Expr | None:
     """Substitute for the square root of a linear expression."""
     for root in (node for node in pointwise(body) if node.op is Op.ROOT and node.args[1] == TWO):
-        line = Splitter(x, setting).line(root.args[0])
+        line = TermSplitter(x, setting).line(root.args[0])
         if line and setting.holds(line[0], "≠"):
             t, positive = setting.new_variable(x, body)
             positive = positive.between(t, ZERO, INFINITY, closed=False)
@@ -48,7 +48,7 @@ def _rationalised(body: Expr, x: Expr, setting: Setting) -> Expr | None:
 
 
 def _guessed(body: Expr, x: Expr, setting: Setting) -> Expr | None:
-    splitter, found, rest = Splitter(x, setting), [], body
+    splitter, found, rest = TermSplitter(x, setting), [], body
     for _ in range(MAX_ROUNDS):
         terms = splitter.terms(rest)
         direct = [_direct(term, splitter) for term in terms]
@@ -66,7 +66,7 @@ def _guessed(body: Expr, x: Expr, setting: Setting) -> Expr | None:
     return None
 
 
-def _direct(term: Term, splitter: Splitter) -> Expr | None:
+def _direct(term: Term, splitter: TermSplitter) -> Expr | None:
     x, setting = splitter
     if x.key not in (expr := term.expr).unknowns:
         return expr * x
@@ -77,7 +77,7 @@ def _direct(term: Term, splitter: Splitter) -> Expr | None:
     return None
 
 
-def _shapes(term: Term, splitter: Splitter) -> Iterator[Expr]:
+def _shapes(term: Term, splitter: TermSplitter) -> Iterator[Expr]:
     """Expressions of which the term's antiderivative may be a multiple."""
     x, setting = splitter
     growth, wave = _f("exp", term.exponent), splitter.wave(term)
@@ -112,7 +112,7 @@ def _root(expr: Expr) -> Expr:
     return Expr(Op.ROOT, (expr, TWO))
 
 
-def _by_parts(term: Term, splitter: Splitter) -> Expr | None:
+def _by_parts(term: Term, splitter: TermSplitter) -> Expr | None:
     """u·v for a term u·v′, where u is a logarithm, a power of x, or all but a derivative."""
     x = splitter.x
     for base, p in term.powers:

@@ -38,7 +38,7 @@ def count(expr: Expr) -> int | None:
     return int(n) if n is not None and n.denominator == 1 and 0 <= n <= MAX_EXPANDED else None
 
 
-class Splitter(NamedTuple):
+class TermSplitter(NamedTuple):
     x: Expr
     setting: Setting
 

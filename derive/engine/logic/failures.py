@@ -36,9 +36,12 @@ def directions(statement: Expr) -> list[tuple[Expr, bool]]:
 
 
 def failures(statement: Expr, setting: Setting) -> list[Failure]:
-    found = [(c, holds) for way, holds in directions(statement) for c in cases(way, truth=False)]
-    parts = dict.fromkeys(goal.expr for case, _ in found for goal in case)
-    domain = certain(fact for part in parts for fact in requirements(part))
+    found = [
+        Failure(Case(tuple(goals)), left_holds)
+        for way, left_holds in directions(statement)
+        for goals in cases(way, truth=False)
+    ]
+    domain = certain(fact for part in compared(found) for fact in requirements(part))
     if not setting.is_real(statement):
         domain = [condition for condition in domain if not condition.is_inequality]
     facts = (
@@ -46,8 +49,8 @@ def failures(statement: Expr, setting: Setting) -> list[Failure]:
         for fact in setting.known
         if not fact.is_equation and fact.expr.unknowns & statement.unknowns
     )
-    known = tuple(dict.fromkeys((*domain, *facts)))
-    return [Failure(Case(tuple(case), known), holds) for case, holds in found]
+    known = dict.fromkeys((*domain, *facts))
+    return [Failure(case.knowing(*known), left_holds) for case, left_holds in found]
 
 
 def compared(found: list[Failure]) -> list[Expr]:
