@@ -51,6 +51,7 @@ class Evaluator(Frame):
     def __init__(self, space: Space, plan: Plan, meter: Meter, estimating: bool = False) -> None:
         super().__init__(space, plan, meter, estimating)
         self.chance = chance.Chance(self) if space.ops & CHANCE else None
+        self._deriving: set[str] = set()
         self.known: dict[Expr, Value] = {}  # of what has no bound variable in it
 
     def value(self, node: Expr, env: Env) -> Value:
@@ -71,12 +72,20 @@ class Evaluator(Frame):
 
     def unknown(self, key: str, indices: Indices, env: Env) -> Value:
         if key in self.space.derived:
-            value = scalar(self.value(self.space.derived[key], chance.outcome_only(env)))
-            whole = self.space.context.has_trait(key, Trait.INTEGER)
-            return fmpq(integer(value)) if whole else value
+            return self._derived(key, env)
         if self.chance and self.chance.governs(key):
             return self.chance.current(key, indices, env)
         return self.point.unknown(key, indices)
+
+    def _derived(self, key: str, env: Env) -> Scalar:
+        if key in self._deriving:
+            raise Unsupported(f"{key} depends on itself")
+        self._deriving.add(key)
+        try:
+            value = scalar(self.value(self.space.derived[key], chance.outcome_only(env)))
+        finally:
+            self._deriving.remove(key)
+        return fmpq(integer(value)) if self.space.context.has_trait(key, Trait.INTEGER) else value
 
 
 def _unsupported(at: Evaluator, node: Expr, env: Env) -> Value:

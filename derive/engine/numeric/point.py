@@ -98,7 +98,8 @@ class Point:
         value = self.cells.get(cell)
         if value is None:
             value = self.plan.pins.get(cell)
-            value = self.cells[cell] = self._draw(cell) if value is None else value
+            # Drawing may come back round to this cell, whose value must then stand.
+            value = self.cells.setdefault(cell, self._draw(cell) if value is None else value)
         return value
 
     def positive(self, cell: Cell) -> Scalar:
@@ -211,7 +212,7 @@ def _orthogonal(size: int, traits: frozenset[Trait], free: Callable[[int, int], 
     result = matrices.identity(size)
     if traits & (_DEFINITE | {Trait.DIAGONAL, Trait.INTEGER}):
         return result
-    for j in range(1 if Trait.SYMMETRIC in traits else size + (free(0, size) > 0)):
+    for j in range(1 if Trait.SYMMETRIC in traits else size + (plain(free(0, size)) > 0)):
         normal = matrices.matrix([[free(i, j)] for i in range(size)])
         if (length := matrices.times(matrices.transpose(normal), normal)) != 0:
             change = (-2 * reciprocal(length), result, normal, matrices.transpose(normal))

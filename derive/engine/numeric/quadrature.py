@@ -26,6 +26,7 @@ from derive.engine.numeric.tails import MIN_START, Horizon, Tail, as_tail
 
 _STARTS = (MIN_START, 64, 512, 2**20, 2**64)
 _MAX_EVALUATIONS = 4000
+_TAIL_COST = 100  # of a step on tails, in steps on numbers
 _FAR_ENOUGH = 512  # from here on a looser bound will do, as the way there may oscillate
 _LOOSE = fmpq(1, 2**36)
 
@@ -47,11 +48,13 @@ def best(at: Frame, certified: Callable[[], Scalar], estimated: Callable[[], Sca
 def tail_of(at: Frame, f: Function, horizon: Horizon) -> Tail:
     if at.field is not Field.REAL:
         raise Imprecise("a complex function is not bounded near a limit")
-    at.meter.steps += 200
+    before = at.meter.steps
     try:
         return as_tail(f(horizon.variable), horizon)
     except NoValue as failure:
         raise Imprecise(str(failure)) from failure
+    finally:
+        at.meter.steps += (at.meter.steps - before) * _TAIL_COST
 
 
 def remainder(starts: tuple[int, ...], beyond: Callable[[int], Scalar]) -> tuple[int, Scalar]:

@@ -232,6 +232,7 @@ class Space:
                 and not self._depends(body, head.name)
                 and not body.has(Op.PLUS_MINUS, Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
                 and not self.choices(head.name)
+                and not (head.name in self.roles and any(map(self.is_shaped, body.unknowns)))
             ):
                 self.derived[head.name] = body
                 self.giving.add(equation)

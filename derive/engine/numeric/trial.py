@@ -11,6 +11,7 @@ from flint import fmpq
 from derive.engine.numeric import binders, solver
 from derive.engine.numeric.evaluator import Evaluator
 from derive.engine.numeric.frame import Meter, Truth
+from derive.engine.numeric.matrices import scalar
 from derive.engine.numeric.plans import Attempt
 from derive.engine.numeric.point import Env
 from derive.engine.numeric.scalars import (
@@ -180,7 +181,7 @@ def _insides(at: Evaluator, binder: Expr, env: Env) -> Iterator[Env]:
         elif binder.op is Op.AT:
             found = [at.value(over, env)]
         elif over.op is Op.RANGE:
-            low, high = (at.value(end, env) for end in over.args)
+            low, high = (scalar(at.value(end, env)) for end in over.args)
             if binder.op in (Op.SUM, Op.PRODUCT, Op.FORALL):
                 found = [low if is_finite(low) else high if is_finite(high) else fmpq(1)]
             elif is_finite(low) or is_finite(high):
