@@ -47,7 +47,7 @@ def review_document(document: Document, settings: Settings) -> tuple[Report, ...
             reviewer.notices.append(Notice(place, f"the standing assumption `{text}` was not read"))
     for part in group_arguments(items):
         reviewer.take(part)
-    chains = reviewer.finish()
+    chains = reviewer.finish(settings.fixing)
     by_path: dict[str, list[Chain]] = {path: [] for path in document.paths}
     for chain in chains:
         by_path[chain.steps[0].step.place.path].append(chain)
@@ -103,7 +103,7 @@ class Reviewer:
             for run in runs:
                 self._give_up(run, failure)
 
-    def finish(self) -> list[Chain]:
+    def finish(self, fixing: bool) -> list[Chain]:
         for directive in self._unused:
             message = "`derive: assume` has no effect: no later step speaks of it"
             self.notices.append(Notice(directive.place, message))
@@ -114,7 +114,7 @@ class Reviewer:
             (title, kept) for run, title, all_ in self._chains if (kept := self._shown(run, all_))
         ]
         chains, titles = [kept for _, kept in shown], [title for title, _ in shown]
-        return explain(chains, titles, self._around.seconds)
+        return explain(chains, titles, self._around.seconds, fixing)
 
     def assume(self, text: str) -> frozenset[str]:
         """Lay down an assumption from outside the page; gives the names that it speaks of."""

@@ -60,10 +60,11 @@ class Lesson:
             if note.startswith(BASE_NOTE):
                 self._scope.bases.add(["log"], number(int(note.removeprefix(BASE_NOTE))))
         for node in (node for expr in self._exprs if expr for node in expr.walk()):
-            if node.op is Op.SYMBOL and node.name.endswith("'"):
-                self._scope.varying.add([node.name.rstrip("'")], True, Lifetime(carried=True))
-            elif node.op is Op.DERIVATIVE and node.args[0].op is Op.SYMBOL:
-                self._scope.varying.add([node.args[0].name], True, Lifetime(carried=True))
+            thing = node.args[0] if node.op is Op.DERIVATIVE else node
+            if thing.op is Op.SYMBOL and (thing is not node or thing.name.endswith("'")):
+                name = thing.name.rstrip("'")
+                if not any(map(self._scope.definitions.latest, (name, f"{name}()"))):
+                    self._scope.varying.add([name], True, Lifetime(carried=True))
 
     def _names(self, k: int) -> bool:
         """Whether sign k gives a value to the name on its left."""

@@ -80,6 +80,10 @@ def _is_evaluation(question: Question) -> bool:
         return written[0].op is not Op.NUMBER or not right.unknowns
     if written[0].op is Op.CALL and written[0] != left:  # a defined function, at a point
         return written[1].op is not Op.NUMBER
+    sloped = {n.args[0].key for n in written[0].walk() if n.op is Op.DERIVATIVE} - {""}
+    letters = {key for key in sloped if not key.endswith("()")}
+    if letters & (written[1].unknowns | question.varying):
+        return False  # a differential equation
     if question.known.supposed & {letter(key) for key in left.unknowns - right.unknowns}:
         return False
     if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):

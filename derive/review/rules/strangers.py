@@ -23,7 +23,11 @@ def undeclared(known: Known) -> list[Expr]:
 def strangers(known: Known) -> list[Expr]:
     """What one side has and the other lacks, unless it is declared or makes no difference."""
     left, right = known.unfolded
-    excused = {*leaked_indices(known), *_variables(left), *_variables(right)}
+    leaked = leaked_indices(known)
+    excused = {*_variables(left), *_variables(right)}
+    excused |= {
+        n for side in (left, right) for n in side.walk() if any(i in n.walk() for i in leaked)
+    }
     if left.has(Op.ANTIDERIVATIVE) or right.has(Op.ANTIDERIVATIVE):
         sums = (side for side in (left, right) if side.op is Op.ADD)
         excused |= {

@@ -1,10 +1,13 @@
 """A mismatch that is no claim, or brings in a stranger, may still be a slip of the pen."""
 
+from itertools import islice
+
 from derive.diagnosis import Repair, repairs
 from derive.model.expr import Expr
-from derive.model.step import Claim, Side
+from derive.model.step import ARROWS, Claim, Side
 from derive.notation import to_text
 
+MAX_REPAIRS = 3
 MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything
 
 
@@ -15,13 +18,14 @@ def is_substantial(expr: Expr) -> bool:
 def slip_in(claim: Claim, side: Side | None = None) -> Repair | None:
     """A change of one token that makes the step hold, and say something."""
     step = claim.step
-    for repair in repairs(claim, tokens=1):
-        other = step.right if repair.side is step.left else step.left
-        if side is None:
-            return None if repair.corrected == other.expr else repair
-        if repair.side is side:
-            return repair
-    return None
+    copies = {step.left.expr, step.right.expr, *(d.body for d in claim.context.definitions)}
+    found = list(islice(repairs(claim, tokens=1), MAX_REPAIRS))
+    if side is not None:
+        return next((repair for repair in found if repair.side is side), None)
+    # Where one token makes a line a copy of the other, the author has substituted something.
+    copied = any(repair.corrected in copies for repair in found[:1])
+    fresh = (repair for repair in found if repair.corrected not in copies)
+    return None if copied and step.sign not in ARROWS else next(fresh, None)
 
 
 def is_near_miss(claim: Claim) -> bool:

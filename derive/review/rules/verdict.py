@@ -102,11 +102,10 @@ def _distant_name(question: Question) -> str | None:
 def _may_be_typo(question: Question) -> bool:
     if question.stance is Stance.DISOWNED or is_requirement(question):
         return False
-    if question.first and (question.stance in INTRODUCED_AS or question.restates):
+    if question.first and question.stance in INTRODUCED_AS:
         return False
-    return question.step.sign in ("=", "⇒", "⇔") and all(
-        map(is_substantial, question.statement.args)
-    )
+    sides = question.known.unfolded if question.restates else question.statement.args
+    return question.step.sign in ("=", "⇒", "⇔") and all(map(is_substantial, sides))
 
 
 def _first(rules: tuple[rescues.Rescue, ...], question: Question) -> Result | None:
