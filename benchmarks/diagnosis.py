@@ -25,6 +25,7 @@ from derive.review import review_document
 CASES = Path(__file__).parent.parent / "tests" / "cases"
 TOKEN = re.compile(r"\\(?:text|mathrm|mathbb|operatorname|begin|end)\{[^}]*\}|\\[a-zA-Z]+|\d+|\S")
 LETTER = re.compile(r"[a-cf-zA-Z]|\\(alpha|beta|gamma|theta|lambda|mu|sigma|eta)")
+OPENS = re.compile(r"(?:[({\[=<>]|\\cdot)\s*$")  # a minus after this is lost, not flipped
 OPPOSITES = {"+": "-", "-": "+", r"\sin": r"\cos", r"\cos": r"\sin", r"\sum": r"\prod"}
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
 
@@ -67,6 +68,8 @@ def mutations(side: Side, rng: random.Random) -> Iterator[tuple[int, int, str]]:
             options = [old[:-1] + digit for digit in "123456789" if digit != old[-1]]
         elif old in letters:
             options = [letter + " " * (len(letter) > 1) for letter in letters if letter != old]
+        elif old == "-" and OPENS.search(side.source.text, 0, token.start()):
+            options = [""]
         else:
             options = [OPPOSITES[old]] if old in OPPOSITES else []
         if options:
@@ -103,7 +106,7 @@ def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
                     continue
                 diagnosis = wrong[0].diagnosis
                 low, high = diagnosis.span if diagnosis and diagnosis.span else (0, 0)
-                found = low < start + len(new) and start < high
+                found = low < start + max(len(new), 1) and start < high
                 width = (high - low) / len(diagnosis.side.text) if found else 1
                 if listing and not found:
                     print(f"{case['id']}: {text[side.span.start : start]}«{new}»", end="")

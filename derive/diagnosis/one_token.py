@@ -88,17 +88,21 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
 def _loss(site: Site, new: Expr, stock: Stock) -> float:
     """An edit is suspect if it rids the step of a letter, or a sum's term of its index."""
     unbinds = site.node in site.bound and new not in site.bound
-    return 0.4 * (unbinds or stock.is_lone(site.node))
+    # Where either a of aa could be the b, letters are more often in the order ab.
+    after = site.parent.args[site.path[-1] + 1 :] if site.parent else ()
+    unordered = site.node in after[:1] and new.name > site.node.name
+    return 0.4 * (unbinds or stock.is_lone(site.node)) + 0.01 * unordered
 
 
 def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
     """A sum or an integral over the wrong one of its body's unknowns."""
     if site.parent and site.stands_in(*BINDERS, at=1):
         used = site.parent.args[0].unknowns
-        rarity = 0.2 if site.node.key in used else 0.01
         for new in stock.names:
             if new.key in used and new != site.node:
-                yield Slip(new, rarity, role(site) + SHOULD_BE, site.node)
+                # An index that has slipped out of its sum is free on this side alone.
+                stray = site.node.key not in used and new.key not in stock.common
+                yield Slip(new, 0.01 if stray else 0.7, role(site) + SHOULD_BE, site.node)
 
 
 def other_kind_of_atom(site: Site, stock: Stock) -> Iterator[Slip]:

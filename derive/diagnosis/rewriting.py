@@ -12,6 +12,7 @@ from derive.model.step import Side, Step
 
 Patch = tuple[Span, str]
 
+_LOOK_BACK = 40  # characters: enough for any bracket or command
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
 _SIZE = r"(?:\\(?:left|right|[bB]igg?[lr]?)\s*)?"
 _OPENING = re.compile(_SIZE + r"(?:[(\[]|\\?\{)\s*$")
@@ -111,8 +112,10 @@ class _Rewriter:
                 return [flip, *self.patches(_child(site, 0), new)]
         if new.op is Op.NEG and old.op is not Op.NEG and new.args[0].op is not Op.ADD:
             start = self._extent(site).start if later_term else self._span(site).start
-            plus = _PLUS.search(self.text, max(0, start - 40), start)
-            if plus and (later_term or not site.stands_in(Op.MUL, Op.POW)):
+            plus = _PLUS.search(self.text, max(0, start - _LOOK_BACK), start)
+            if plus and (
+                later_term or not (site.stands_in(Op.MUL) or site.stands_in(Op.POW, at=0))
+            ):
                 return [
                     (Span(plus.start(), plus.start() + 1), "-"),
                     *self.patches(site, new.args[0]),
@@ -173,7 +176,7 @@ class _Rewriter:
         """An operand's span with its own brackets."""
         (start, end), whole = self._span(site), site.parent and site.parent.span
         while whole and (
-            (opening := _OPENING.search(self.text, max(whole.start, start - 16), start))
+            (opening := _OPENING.search(self.text, max(whole.start, start - _LOOK_BACK), start))
             and (closing := _CLOSING.match(self.text, end, whole.end))
         ):
             start, end = opening.start(), closing.end()
@@ -182,20 +185,26 @@ class _Rewriter:
     def _fitted(self, site: Site, new: Expr, text: str) -> str:
         """With the brackets or braces that its place calls for."""
         span, parent = self._span(site), site.parent
-        before = self.text[max(0, span.start - 24) : span.start].rstrip()
-        if parent and self._extent(site) == span:
-            bare_argument = parent.op is Op.FUNCTION and new.op in (Op.ADD, Op.NEG)
-            slashed = (
-                parent.op is Op.DIV and new.args and "/" in self.text[slice(*parent.span or span)]
-            )
-            if bare_argument or slashed or needs_brackets(parent, site.path[-1], new):
-                return f"({text})"
-            in_command = parent.op in (Op.DIV, Op.ROOT) and "/" not in before[-1:]
-            if len(text) > 1 and (
-                before.endswith(("^", "_")) or (in_command and span.end == span.start + 1)
-            ):
-                return f"{{{text}}}"
-        return f"{{{text}}}" if len(text) > 1 and before.endswith(("^", "_")) else text
+        before = self.text[max(0, span.start - _LOOK_BACK) : span.start].rstrip()
+        if len(text) > 1 and before.endswith(("^", "_")):
+            return f"{{{text}}}"
+        if parent is None or parent.span is None or self._extent(site) != span:
+            return text
+        if (
+            parent.op in (Op.DIV, Op.ROOT)
+            and self.text.startswith("\\", parent.span.start)
+            and not self._is_slashed(parent)
+        ):
+            return f"{{{text}}}" if len(text) > 1 else text  # as in \frac12
+        bare_argument = parent.op is Op.FUNCTION and new.op in (Op.ADD, Op.NEG)
+        by_a_slash = parent.op is Op.DIV and new.args
+        if bare_argument or by_a_slash or needs_brackets(parent, site.path[-1], new):
+            return f"({text})"
+        return text
+
+    def _is_slashed(self, node: Expr) -> bool:
+        first, second = (arg.span for arg in node.args)
+        return bool(first and second and "/" in self.text[first.end : second.start])
 
     def trimmed(self, patch: Patch) -> Patch:
         """Without the tokens that stay as they are, and apart from its neighbours."""
@@ -206,7 +215,9 @@ class _Rewriter:
         start += sum(map(len, old[:front]))
         end -= sum(map(len, old[len(old) - back :]))
         text = "".join(new[front : len(new) - back])
-        if run_together(self.text[max(0, start - 24) : start], text or self.text[end : end + 1]):
+        if run_together(
+            self.text[max(0, start - _LOOK_BACK) : start], text or self.text[end : end + 1]
+        ):
             text = " " + text
         return Span(start, end), text + " " * run_together(text, self.text[end : end + 1])
 

@@ -114,7 +114,10 @@ class Search:
         sides = {s: h for s, h in handicaps.items() if s is not repair.side or not same_meaning}
         # To change what was to be evaluated is a last resort.
         margin = math.inf if handicaps[repair.side] >= TASK else MARGIN
-        return next(self.repairs(sides, below=repair.score + margin), None)
+        rivals = self.repairs(sides, below=repair.score + margin)
+        return next(
+            (r for r in rivals if (r.side, r.summary) != (repair.side, repair.summary)), None
+        )
 
     def screen(self, side: Side) -> Screen:
         return self._of(side).screen

@@ -21,6 +21,7 @@ class Stock:
         exprs = (*sides, *related)
         self._uses = Counter(node.key for side in sides for node in side.walk())
         self.context = context
+        self.common = frozenset.intersection(*(side.unknowns for side in sides))
         self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
         self.nodes = list(dict.fromkeys(node for expr in exprs for node in expr.walk()))
         self._shaped: dict[Expr, bool] = {}
