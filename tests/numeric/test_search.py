@@ -104,6 +104,8 @@ def evidence(row, effort=Effort.SEARCH):
     limit((1+x/n)**n, n, oo) == exp(x)
     limit((sin(x+h) - sin(x))/h, h, 0) == cos(x)
     limit(Sum(1/(n+k), k, 1, n), n, oo) == log(2)
+    limit(exp(x)*(exp(1/x - exp(-x)) - exp(1/x)), x, oo) == -1
+    Integral(exp(-(x/s)**2 + I*0)/s, x, 0, oo) == sqrt(pi)/2 | s in {1, 1/10**50}
     below(2**(1/x), x, 0) == 0
     Between(x*log(x) - x, x, 0, 1) == -1
     # Arrows
@@ -126,6 +128,7 @@ def test_agrees(row):
     sin(x)**2 + cos(x)**2 + exp(-1000*(x-57)**2) == 1
     exp(x/10**6) <= x**2 | x > 2
     (x - 3.7)**2 + (y + 1.3)**2 > 0.001
+    x**(1/50) <= log(x) | x > 10**6
     n**2 <= 2**n | n in Nats
     y**3 + y == 2*y | y in {-1, 0, 1, 2}
     mod(floor(n/64), 4) == mod(floor(n/64), 4)**2 | n: integer

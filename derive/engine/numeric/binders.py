@@ -1,17 +1,20 @@
 """Substitution, finite ranges, and derivatives by automatic differentiation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from flint import fmpq
 
 from derive.engine.numeric import matrices
 from derive.engine.numeric.frame import Frame
 from derive.engine.numeric.functions import power
-from derive.engine.numeric.matrices import Value, elementwise, scalar
+from derive.engine.numeric.matrices import Value, elementwise, plus, scalar, times
 from derive.engine.numeric.point import Env
 from derive.engine.numeric.scalars import (
+    NOUGHT,
+    UNIT,
     OutOfReach,
     Unsupported,
+    bounded,
     integer,
     nudged,
     reciprocal,
@@ -22,6 +25,18 @@ from derive.model.expr import Expr, Op
 
 MAX_TERMS = 20_000
 MAX_ORDER = 8
+
+
+def as_function(at: Frame, node: Expr, env: Env) -> Callable[[Value], Value]:
+    body, variable, _ = node.args
+    return lambda x: at.value(body, at.binding(env, variable, x))
+
+
+def combined(op: Op, values: Iterator[Value]) -> Value:
+    total, combine = (NOUGHT, plus) if op is Op.SUM else (UNIT, times)
+    for value in values:
+        total = bounded(combine(total, value))
+    return total
 
 
 def substituted(at: Frame, node: Expr, env: Env) -> Value:

@@ -7,10 +7,20 @@ from typing import TypeVar
 
 from flint import acb, arb, fmpq
 
-from derive.engine.numeric import analysis, binders, chance, matrices, templates, truth
+from derive.engine.numeric import (
+    binders,
+    chance,
+    integrals,
+    limits,
+    matrices,
+    series,
+    templates,
+    truth,
+)
 from derive.engine.numeric.frame import Frame, Meter, Truth
-from derive.engine.numeric.functions import Field, apply, power, root
+from derive.engine.numeric.functions import Field, power, root
 from derive.engine.numeric.matrices import Matrix, Value, elementwise, scalar
+from derive.engine.numeric.named import apply
 from derive.engine.numeric.point import Cell, Env, Indices, Plan
 from derive.engine.numeric.scalars import (
     HALF,
@@ -270,11 +280,11 @@ _RULES: dict[Op, Rule] = {
     Op.ROOT: _root,
     Op.CASES: _cases,
     Op.INDICATOR: _indicator,
-    Op.SUM: _once(analysis.accumulate),
-    Op.PRODUCT: _once(analysis.accumulate),
-    Op.INTEGRAL: _once(analysis.integral),
-    Op.LIMIT: _once(analysis.limit),
-    Op.BETWEEN: analysis.between,
+    Op.SUM: _once(series.accumulate),
+    Op.PRODUCT: _once(series.accumulate),
+    Op.INTEGRAL: _once(integrals.integral),
+    Op.LIMIT: _once(limits.limit),
+    Op.BETWEEN: limits.between,
     Op.AT: binders.substituted,
     Op.DERIVATIVE: binders.derivative,
     Op.ENTRY: _entry,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from derive.engine.numeric.functions import Field, absolute, apply, conjugate, power
+from derive.engine.numeric.functions import Field, power
+from derive.engine.numeric.named import absolute, apply, conjugate
 from derive.engine.numeric.scalars import (
     HALF,
     NOUGHT,

@@ -35,6 +35,8 @@ _SPECIAL_POOLS = (
     _signed(_pool(range(101, 1000, 37))),
     _signed(_pool((1, 3, 7), 10**6)),
     _pool((10**4, 10**6, 10**9, 10**12)),
+    _pool((10**40, 10**400)),
+    (fmpq(1, 10**40), fmpq(1, 10**400)),
     _pool((-(10**4), -(10**6), -(10**9))),
 )
 _SIZES = ((2,), (3, 2), (1,), (2, 3, 4), (3,), (4, 1, 2), (2, 3), (5,), (3, 5, 2), (6, 4))
@@ -73,7 +75,7 @@ def attempts(space: Space, simple_first: bool) -> Iterator[Attempt]:
 
 
 def _unusual() -> Iterator[Attempt]:
-    for seed, (_, pool) in enumerate(product(range(4), _SPECIAL_POOLS), 200):
+    for seed, (_, pool) in enumerate(product(range(3), _SPECIAL_POOLS), 200):
         yield Attempt(Plan(seed, pool, _SIZES[seed % 7]))
 
 
@@ -137,7 +139,9 @@ def _at_seams(space: Space) -> Iterator[Attempt]:
         if seam.unknowns and seam.unknowns <= free and not seam.has(*_COSTLY)
     ]
     levels = (ZERO, ONE / 64, -ONE / 64, ZERO, ONE, -ONE)
-    aims = [(relation(seam, "=", level),) for level in levels for seam in seams[:_MAX_SEAMS]]
+    aims: list[tuple[Expr, ...]] = [
+        (relation(seam, "=", level),) for level in levels for seam in seams[:_MAX_SEAMS]
+    ]
     if len(seams) > 1:
         aims.insert(1, tuple(relation(seam, "=", ONE) for seam in seams[:_MAX_SEAMS]))
     for seed, aim in enumerate((*_extremes(space), *aims), 400):

@@ -26,11 +26,11 @@ from derive.model.outcome import Counterexample
 
 SEARCH_STEPS = 80_000  # nodes evaluated; a search goes on past this only for its first few points
 _MIN_POINTS = 4
-_MAX_STEPS = 500_000
+_MAX_STEPS = 300_000
+_CHEAP_STEPS = 8_000
 _MAX_OPAQUE = 8
 _MAX_SHARPENED = 6
 _SHARPER = (Accuracy(512), Accuracy(4096))
-_ANALYTIC = frozenset((Op.INTEGRAL, Op.LIMIT))
 _NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
 
@@ -138,7 +138,7 @@ class _Search:
         if not self._wants_sharpening(finding):
             return finding, accuracy
         self.sharpened += 1
-        costly = self.space.ops & _ANALYTIC or self.meter.steps - before > SEARCH_STEPS // 20
+        costly = Op.INTEGRAL in self.space.ops or self.meter.steps - before > _CHEAP_STEPS
         for sharper in (USUAL._replace(estimating=True),) if costly else _SHARPER:
             if costly and finding.kind is not Kind.UNDECIDED:
                 break

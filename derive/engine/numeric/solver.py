@@ -107,7 +107,7 @@ class _System:
 
     def residuals(self, pins: Pins) -> list[Scalar]:
         at = self.moved(pins)
-        self.start.meter.steps += 10
+        self.start.meter.spend(10 + 2 * len(self.here))
         found = [gap for equation in self.equations for gap in self._of(at, equation)]
         if len(found) != len(self.gaps):
             raise Imprecise("the number of equations changed")

@@ -16,7 +16,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from derive.engine.numeric.functions import absolute, call, derivatives, power
+from derive.engine.numeric.functions import call, derivatives, power
+from derive.engine.numeric.named import absolute
 from derive.engine.numeric.scalars import (
     HALF,
     NOUGHT,
