@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.engine.logic.line import Solution
 from derive.engine.logic.literals import Literal
+from derive.engine.logic.polynomials import replace_value
 from derive.model.expr import Expr
 from derive.model.substitution import substitute
 
@@ -28,6 +29,9 @@ class Case:
         goals = tuple(Literal(rewrite(expr), signs) for expr, signs in self.goals)
         known = tuple(Literal(rewrite(expr), signs) for expr, signs in self.known)
         return replace(self, goals=goals, known=known)
+
+    def replacing(self, part: Expr, value: Expr) -> Case:
+        return self.rewritten(lambda expr: replace_value(expr, part, value))
 
     def at(self, point: Solution) -> Case:
         """The case at a point that meets its goals. A sample must not close its whole gap."""

@@ -143,12 +143,9 @@ class Splitter:
             return None
         atom, inner = bars[-1], bars[-1].args[0]
 
-        def opened(value: Expr) -> Case:
-            return case.rewritten(lambda expr: replace_value(expr, atom, value))
-
         return [
-            opened(inner).knowing(literal(inner, "≥")),
-            opened(-inner).knowing(literal(inner, "<")),
+            case.replacing(atom, inner).knowing(literal(inner, "≥")),
+            case.replacing(atom, -inner).knowing(literal(inner, "<")),
         ]
 
 

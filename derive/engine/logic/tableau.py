@@ -17,12 +17,12 @@ from math import prod
 
 from derive.engine.logic.case import Case
 from derive.engine.logic.inequalities import show
-from derive.engine.logic.literals import SIGNS, Literal
-from derive.engine.logic.polynomials import atoms, linear
+from derive.engine.logic.literals import SIGNS, Literal, literal
+from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.splitting import Splitter
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import Expr, Op
+from derive.model.expr import ZERO, Expr, Op
 
 MAX_DEPTH = 8
 MAX_CASES = 200
@@ -41,7 +41,21 @@ class Tableau:
         self._visited = 0
 
     def closes(self, case: Case) -> bool:
-        return not self._is_unrelated(case) and next(self.open_cases(case), None) is None
+        if self._is_unrelated(case):
+            return False
+        parts = (case, *self._at_zero_bases(case))
+        return all(next(self.open_cases(part), None) is None for part in parts)
+
+    def _at_zero_bases(self, case: Case) -> Iterator[Case]:
+        """The normal form reads x⁻ᵃ as 1/xᵃ, which leaves out x = 0 where −a is positive."""
+        nodes = (node for goal in case.goals for node in pointwise(goal.expr) if node.op is Op.POW)
+        powers = [node for node in dict.fromkeys(nodes) if node.args[1].rational is None]
+        for base in dict.fromkeys(node.args[0] for node in powers):
+            if 0 in self._algebra.signs(base):
+                part = case
+                for node in (node for node in powers if node.args[0] == base):
+                    part = part.replacing(node, ZERO).knowing(literal(node.args[1], ">"))
+                yield replace(part, goals=(literal(base, "="), *part.goals))
 
     def _is_unrelated(self, case: Case) -> bool:
         """A quick way to give up: most pairs of equations have an unknown that ties to nothing."""
