@@ -53,10 +53,10 @@ def prepare(statement: Expr, context: Context) -> Problem:
 
 
 def _still_binds(definition: Definition, unfolded: list[Expr]) -> bool:
-    """A definition of x₀ alone still constrains a sum over every xᵢ, and one of E[X] Var(2X)."""
+    """A recurrence, or a value for x₀, constrains the xᵢ that are left; so E[X] does Var(2X)."""
     head = definition.head
     if head.key:
-        return definition.parameters != head.args and any(head.key in e.unknowns for e in unfolded)
+        return bool(head.args) and any(head.key in e.unknowns for e in unfolded)
     kin = _MOMENTS if head.op in _MOMENTS else (head.op,)
     own = head.unknowns.difference(*(parameter.unknowns for parameter in definition.parameters))
     return any(n.op in kin and n.unknowns & own for expr in unfolded for n in expr.walk())
