@@ -150,6 +150,7 @@ def test_agrees(row):
     D(log(det(X)), X) == X**-1 | X: n n; det(X) > 0
     Var(X + Y) == Var(X) + Var(Y) | X Y: random
     E(X*Z) == E(X)*E(Z) | X Y Z: random; independent(X, Y)
+    E(X + 2) == E(X) + E(3) | X: random
     E(X**2) == m**2 | X: random; E(X) == m
     P(a, given=b) == P(b, given=a)
     P(x, y) == P(x)*P(y)

@@ -141,7 +141,7 @@ class Chance:
         if node.op is Op.PROBABILITY:
             event = self._event(node.args[0].args, env)
             return self._mean(node, node.args[1].args, env, lambda e: UNIT * int(event(e)))
-        if not node.unknowns & at.space.random:
+        if node.unknowns and not node.unknowns & at.space.random:
             at.doubt = "nothing under an expectation is declared random"
         count = 2 if node.op is Op.COVARIANCE else 1
         x, y, given = node.args[0], node.args[count - 1], node.args[count:]
