@@ -228,6 +228,7 @@ class ChainReview:
             known,
             self.around.stance,
             first,
+            last=k == len(self.marks) - 1,
             insisted=self.around.directives.order_for(self.marks[k]) is Order.CLAIM,
             restates=bool(defined and defined.text and left and _is_restated(left, defined)),
             opening=self.exprs[0],

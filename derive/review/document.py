@@ -1,22 +1,19 @@
 """Review a document from top to bottom, keeping track of what its page has said."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 
-from derive.diagnosis import explain
-from derive.model.context import Context
-from derive.model.expr import Expr, relation
+from derive.model.expr import Op
 from derive.model.passage import Document, Passage
-from derive.model.report import Chain, Notice, Report
+from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import Claim, Obstacle, Side, Step, Verdict
-from derive.review.chain import FINDINGS, ChainReview, Judged, Surroundings
+from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.guard import Failure, contained, guarded
 from derive.review.learning import Lesson
-from derive.review.listening import Listener, assumption_runs
-from derive.review.page.arguments import Argument, Part, group_arguments, is_alternative
+from derive.review.listening import Listener, Neighbours, assumption_runs
+from derive.review.page.arguments import Argument, Part, group_arguments
 from derive.review.page.chains import Run, join_chains
 from derive.review.page.conventions import conventions_in
 from derive.review.page.cues import Stance
@@ -25,55 +22,38 @@ from derive.review.page.directives import Directive, Directives, Order, read_dir
 from derive.review.page.outline import Closing, Opening, Role
 from derive.review.page.prose import read_pieces
 from derive.review.page.scope import Defined, Scope
-from derive.review.reading.equations import Equation, Relation
-from derive.review.reading.operands import Candidates, read_terms
-from derive.review.succession import Line, Succession
+from derive.review.reading.equations import equation_of, past_names
+from derive.review.reading.operands import read_terms
+from derive.review.succession import Line, Succession, line_of, solved_for
 from derive.review.theorems import Theorems
+from derive.review.transcript import Transcript
 
 
 def review_document(document: Document, settings: Settings) -> tuple[Report, ...]:
     """One report for each of the document's files."""
     items = join_chains(read_pieces(document.passages))
-    scope = Scope()
+    runs = (run for item in items if isinstance(item, Run) for run in (item, *item.provisos))
+    reviewer = Reviewer(read_directives(items), settings.timeout, runs)
     for definition in conventions_in("".join(passage.text for passage in document.passages)):
-        scope.definitions.add([filed_under(definition.head)], Defined(definition))
-    reviewer = Reviewer(scope, read_directives(items), settings.timeout)
-    reviewer.hear(
-        [run for item in items if isinstance(item, Run) for run in (item, *item.provisos)]
-    )
+        reviewer.scope.definitions.add([filed_under(definition.head)], Defined(definition))
     for text in settings.assume:
         if not reviewer.assume(text):
-            place = Place(document.paths[0], 1, 1)
-            reviewer.notices.append(Notice(place, f"the standing assumption `{text}` was not read"))
+            message = f"the standing assumption `{text}` was not understood"
+            reviewer.transcript.notices.append(Notice(Place(document.paths[0], 1, 1), message))
     for part in group_arguments(items):
         reviewer.take(part)
-    chains = reviewer.finish(settings.fixing)
-    by_path: dict[str, list[Chain]] = {path: [] for path in document.paths}
-    for chain in chains:
-        by_path[chain.steps[0].step.place.path].append(chain)
-    notices = (*document.notices, *reviewer.notices)
-    return tuple(
-        Report(path, tuple(own), tuple(notice for notice in notices if notice.place.path == path))
-        for path, own in by_path.items()
-    )
+    return reviewer.transcript.reports(document, settings)
 
 
 class Reviewer:
-    def __init__(self, scope: Scope, directives: Directives, seconds: float) -> None:
-        self.scope = scope
-        self.notices = list(directives.notices)
-        self._around = Surroundings(scope, directives, seconds)
-        self._listener = Listener(scope)
+    def __init__(self, directives: Directives, seconds: float, runs: Iterable[Run] = ()) -> None:
+        self.scope = Scope()
+        self.transcript = Transcript(directives)
+        self._around = Surroundings(self.scope, directives, seconds)
+        self._listener = Listener(self.scope)
+        self._neighbours = Neighbours(runs, self.scope)
         self._succession = Succession()
         self._theorems = Theorems()
-        self._chains: list[tuple[Run, str, list[Judged]]] = []
-        self._sentences: dict[int, list[Run]] = {}
-        self._unused: dict[Directive, frozenset[str]] = {}  # assumptions, with what they speak of
-
-    def hear(self, runs: Sequence[Run]) -> None:
-        for run in runs:
-            if run.maths.inline and run.marks and run.stance is not Stance.GOAL:
-                self._sentences.setdefault(run.maths.sentence, []).append(run)
 
     def take(self, part: Part) -> None:
         match part:
@@ -84,87 +64,72 @@ class Reviewer:
                 self._theorems.close(self._around)
                 self.scope.leave()
                 self._succession.interrupt()
-            case Passage():
-                self._obey(self._around.directives.at(part))
+            case Passage() if directive := self._around.directives.at(part):
+                self._obey(directive)
             case Run():
                 self._contain([part], partial(self._run, part))
             case Argument(lines):
-                self._contain(
-                    [run for line in lines for run in line], partial(self._argument, part)
-                )
+                runs = [run for line in lines for run in line]
+                self._contain(runs, partial(self._argument, lines))
+
+    def assume(self, text: str) -> set[str]:
+        """Lay down an assumption; gives the names that it speaks of, or none if it was not read."""
+        entries, recorded = self.scope.entries, len(self.transcript.records)
+        names: set[str] = set()
+        for run in assumption_runs(text, self.scope.sentence):
+            exprs = [operand.usual for operand in read_terms(run.terms, self.scope)]
+            if None in exprs:
+                return set()
+            names.update(*(expr.unknowns or [expr.name] for expr in exprs[:2] if expr))
+            self._run(run)
+        del self.transcript.records[recorded:]
+        return names - {""} if self.scope.entries > entries else set()
+
+    def _obey(self, directive: Directive) -> None:
+        if names := self.assume(directive.argument):
+            self.transcript.expect_use(directive, names)
+        else:
+            message = f"`derive: assume` has no effect: `{directive.argument}` was not understood"
+            self.transcript.notices.append(Notice(directive.place, message))
 
     def _contain(self, runs: list[Run], work: Callable[[], None]) -> None:
         """A fault that no step's own guard caught costs these runs, and no others."""
-        recorded, depth = len(self._chains), len(self.scope.frames)
+        recorded, depth = len(self.transcript.records), len(self.scope.frames)
         if isinstance(failure := contained(work), Failure):
-            del self._chains[recorded:]
+            del self.transcript.records[recorded:]
             while len(self.scope.frames) > depth:
                 self.scope.leave()
             for run in runs:
-                self._give_up(run, failure)
-
-    def finish(self, fixing: bool) -> list[Chain]:
-        for directive in self._unused:
-            message = "`derive: assume` has no effect: no later step speaks of it"
-            self.notices.append(Notice(directive.place, message))
-        self._chains.sort(
-            key=lambda found: (found[0].maths.sentence, found[0].marks[0].sign.offset)
-        )
-        shown = [
-            (title, kept) for run, title, all_ in self._chains if (kept := self._shown(run, all_))
-        ]
-        chains, titles = [kept for _, kept in shown], [title for title, _ in shown]
-        return explain(chains, titles, self._around.seconds, fixing)
-
-    def assume(self, text: str) -> frozenset[str]:
-        """Lay down an assumption from outside the page; gives the names that it speaks of."""
-        before, count = self.scope.entries, len(self._chains)
-        names: set[str] = set()
-        for run in assumption_runs(text, self.scope.sentence):
-            operands = read_terms(run.terms, self.scope)
-            if any(operand.failure for operand in operands):
-                return frozenset()
-            names.update(*(operand.usual.unknowns for operand in operands if operand.usual))
-            self._run(run)
-        del self._chains[count:]
-        return frozenset(names or {""} if self.scope.entries > before else ())
-
-    def _obey(self, directive: Directive | None) -> None:
-        if directive is None:
-            return
-        if names := self.assume(directive.argument):
-            self._unused[directive] = frozenset(name[:1] for name in names)
-        else:
-            message = f"`derive: assume` has no effect: `{directive.argument}` was not understood"
-            self.notices.append(Notice(directive.place, message))
-
-    def _run(self, run: Run) -> None:
-        self._listener.reach(run.maths)
-        restricting = [p for p in run.provisos if p.stance is not Stance.HYPOTHESIS]
-        for proviso in run.provisos:
-            if proviso not in restricting:
-                self._chain(proviso)
-        if not restricting:
-            self._chain(run)
-        else:
-            self.scope.enter(Opening(Role.CASE))
-            for proviso in restricting:
-                self._chain(proviso)
-            lesson = self._chain(run, learn=False)
-            self.scope.leave()
-            if lesson and not any(proviso.restricts for proviso in restricting):
-                self._learn(run, lesson)
-        if not run.maths.inline:
+                self.transcript.give_up(run, self.scope.title, failure)
+        if not runs[-1].maths.inline:
             self._listener.displayed()
 
-    def _chain(self, run: Run, learn: bool = True) -> Lesson | None:
+    def _run(self, run: Run) -> None:
+        """A "where" clause holds from here on, and any other proviso for this run alone."""
+        self._listener.reach(run.maths)
+        own = [proviso for proviso in run.provisos if proviso.stance is not Stance.HYPOTHESIS]
+        for proviso in run.provisos:
+            if proviso not in own:
+                self._learn(proviso, self._chain(proviso))
+        if not own:
+            self._learn(run, self._chain(run))
+            return
+        self.scope.enter(Opening(Role.CASE))
+        for proviso in own:
+            self._learn(proviso, self._chain(proviso))
+        lesson = self._chain(run)
+        self.scope.leave()
+        if not any(proviso.restricts for proviso in own):
+            self._learn(run, lesson)
+
+    def _chain(self, run: Run) -> Lesson | None:
         directives = self._around.directives
         if run.marks and all(directives.order_for(mark) is Order.IGNORE for mark in run.marks):
             return None
         place = run.maths.passage.source.place(run.maths.passage.start)
         heard = guarded(place, self._around.seconds, partial(self._listener.take, run))
         if isinstance(heard, Failure):
-            self._give_up(run, heard)
+            self.transcript.give_up(run, self.scope.title, heard)
         if isinstance(heard, Failure) or not heard.operands:
             return None
         around = replace(self._surroundings(run), assumed=heard.assumed)
@@ -173,122 +138,59 @@ class Reviewer:
         if heard.assumed:
             return None
         self._theorems.note(review, judged)
-        line = _line(run, heard.operands, judged)
-        if not run.continued:
-            self._succession.follow(line, around)
-        if line.derived or any(
-            result.verdict in (Verdict.GIVEN, *FINDINGS) for _, result in judged
-        ):
-            self._succession.remember(line)
+        line = line_of(run, heard.operands, judged)
+        self._succession.follow(line, around)
+        self._succession.remember(line)
+        return self._lesson(run, review, judged)
+
+    def _lesson(self, run: Run, review: ChainReview, judged: list[Judged]) -> Lesson:
         results = [result for _, result in judged]
-        lesson = Lesson(run, review.exprs, results, self.scope, self._listener.lifetime(run))
-        if learn:
-            self._learn(run, lesson)
-        return lesson
+        return Lesson(run, review.exprs, results, self.scope, self._listener.lifetime(run))
 
-    def _give_up(self, run: Run, failure: Failure) -> None:
-        sides = [Side(None, operand.text, source, operand.span) for operand, source in run.terms]
-        links = zip(run.marks, sides, sides[1:], strict=False)
-        steps = (Step(mark.place, left, mark.sign.name, right) for mark, left, right in links)
-        judged = [Judged(Claim(step, Context()), failure.result(step)) for step in steps]
-        if judged:
-            self._chains.append((run, self.scope.title, judged))
-
-    def _learn(self, run: Run, lesson: Lesson) -> None:
+    def _learn(self, run: Run, lesson: Lesson | None) -> None:
+        if lesson is None:
+            return
         place = run.marks[0].place
         if isinstance(failure := guarded(place, self._around.seconds, lesson.learn), Failure):
-            self.notices.append(Notice(place, f"later steps cannot use this: {failure.cause}"))
+            message = f"later steps cannot use this: {failure.cause}"
+            self.transcript.notices.append(Notice(place, message))
 
-    def _argument(self, argument: Argument) -> None:
-        first, last = argument.lines[0][0], argument.lines[-1][-1]
-        self._listener.reach(last.maths)
-        read = {run: read_terms(run.terms, self.scope) for line in argument.lines for run in line}
-        equations = [_equation(line, read) for line in argument.lines]
-        subjects = [r.left.usual for e in equations for r in e.relations if r.left.usual]
-        around = replace(self._surroundings(first), without=subjects)
-        posed = replace(around, stance=Stance.PROBLEM, without=())
-        for run in argument.lines[0]:
-            judged = self._record(run, ChainReview(read[run], run.marks, posed))
+    def _argument(self, lines: list[list[Run]]) -> None:
+        """The first line poses an equation, and each arrow is a step."""
+        first, later = lines[0][0], [run for line in lines[1:] for run in line]
+        self._listener.reach(lines[-1][-1].maths)
+        read = {run: read_terms(run.terms, self.scope) for line in lines for run in line}
+        equations = [equation_of(line, read) for line in lines]
+        posed = replace(self._surroundings(first), stance=Stance.PROBLEM)
+        for run in lines[0]:
+            review = ChainReview(read[run], run.marks, posed)
+            judged = self._record(run, review)
             if run is first:
-                self._succession.follow(Line(run, equations[0], judged, equations[0]), around)
-        later = [run for line in argument.lines[1:] for run in line]
-        arrows = [run.link for run in later if run.link and run.after_arrow]
-        if arrows:
+                self._succession.follow(Line(run, equations[0], judged, equations[0]), posed)
+            if later and later[0].link and later[0].link.sign.name == "⇒" and _is_function(review):
+                self._learn(run, self._lesson(run, review, judged))
+        if arrows := [run.link for run in later if run.link and run.after_arrow]:
+            unknowns = [name for name in solved_for(*equations) if name.op is not Op.CALL]
+            around = replace(posed, stance=first.stance, without=unknowns)
             judged = self._record(later[0], ChainReview(equations, arrows, around))
-            self._succession.remember(Line(last, equations[-1], judged, equations[-1], True))
+            self._succession.remember(Line(later[-1], equations[-1], judged, equations[-1], True))
         for run in later:
-            skip = _operand_after_names(read[run])
+            skip = past_names(read[run])
             if not run.is_condition and len(run.marks) > skip:
                 rest = replace(posed, continued=True)
                 self._record(run, ChainReview(read[run][skip:], run.marks[skip:], rest))
-        if not last.maths.inline:
-            self._listener.displayed()
 
     def _surroundings(self, run: Run) -> Surroundings:
-        nearby = cache(partial(self._nearby, run))
+        nearby = cache(partial(self._neighbours.of, run))
         return replace(self._around, stance=run.stance, continued=run.continued, nearby=nearby)
-
-    def _nearby(self, run: Run) -> list[Expr]:
-        start, end = run.maths.sentence, run.marks[-1].maths.sentence
-        others = [r for s in range(start - 1, end + 2) for r in self._sentences.get(s, ())]
-        apart = (r for r in others[:8] if r is not run)
-        meant = (
-            r for r in apart if r.stance is not Stance.CONDITION or start <= r.maths.sentence <= end
-        )
-        return [fact for other in meant for fact in _statements(other, self.scope)]
 
     def _record(self, run: Run, review: ChainReview) -> list[Judged]:
         judged = review.judged()
-        self._chains.append((run, self.scope.title, judged))
-        if self._unused:
-            contexts = (claim.context for claim, _ in judged)
-            used = {key[:1] for expr in review.exprs if expr for key in expr.unknowns} | {""}
-            used |= {key[:1] for c in contexts for d in c.definitions for key in d.body.unknowns}
-            self._unused = {d: names for d, names in self._unused.items() if not names & used}
+        self.transcript.add(run, self.scope.title, judged)
         return judged
 
-    def _shown(self, run: Run, judged: list[Judged]) -> list[Judged]:
-        """Inline, a lone condition or value is context rather than a step."""
-        if run.maths.inline and len(judged) == 1:
-            step, result = judged[0].claim.step, judged[0].result
-            quiet = result.verdict is Verdict.GIVEN or result.obstacle is Obstacle.UNFINISHED
-            right = step.right.expr
-            if quiet and (step.sign != "=" or right is None or right.rational is not None):
-                return []
-        ignored = self._around.directives.ignored
-        return [each for each in judged if each.claim.step.place not in ignored]
 
-
-def _statements(run: Run, scope: Scope) -> Iterator[Expr]:
-    exprs = [operand.usual for operand in read_terms(run.terms, scope)]
-    for left, mark, right in zip(exprs, run.marks, exprs[1:], strict=False):
-        if left and right and mark.sign.name in "=<≤>≥":
-            yield relation(left, mark.sign.name, right)
-
-
-def _line(run: Run, operands: list[Candidates], judged: list[Judged]) -> Line:
-    """What a chain leaves for the next equation: its last given step, or else its two ends."""
-    signs = [mark.sign.name for mark in run.marks]
-    links = [Relation(*link) for link in zip(operands, signs, operands[1:], strict=False)]
-    given = [k for k, (_, result) in enumerate(judged) if k and result.verdict is Verdict.GIVEN]
-    ends = Relation(operands[0], signs[0], operands[-1]) if set(signs[1:]) <= {"="} else links[0]
-    return Line(run, Equation([links[given[-1]] if given else ends]), judged, Equation(links[:1]))
-
-
-def _operand_after_names(operands: list[Candidates]) -> int:
-    """In X = g(Y) = Y − c, the equation is X = Y − c."""
-    names = [k for k in range(1, len(operands) - 1) if (e := operands[k].usual) and is_name(e)]
-    return next(k for k in range(1, len(operands)) if k not in names)
-
-
-def _equation(line: list[Run], read: dict[Run, list[Candidates]]) -> Equation:
-    relations: list[Relation] = []
-    for run in line:
-        operands, signs = read[run], [mark.sign.name for mark in run.marks]
-        if run.is_condition:
-            relations += (Relation(*r) for r in zip(operands, signs, operands[1:], strict=False))
-        else:
-            relations.append(
-                Relation(operands[0], signs[0], operands[_operand_after_names(operands)])
-            )
-    return Equation(relations, any(map(is_alternative, line)))
+def _is_function(review: ChainReview) -> bool:
+    """f(x) = x² ⇒ f′(x) = 2x opens with a definition, not with an equation in x."""
+    head, body = review.exprs[:2]
+    return bool(head and body and head.op is Op.CALL and is_name(head) and body.unknowns)

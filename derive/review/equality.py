@@ -31,7 +31,7 @@ def review_equality(left: str, right: str, assume: Sequence[str], settings: Sett
         Side(None, right, source, Span(len(left) + 3, len(source.text))),
     )
     step = Step(source.place(len(left) + 1), sides[0], "=", sides[1])
-    reviewer = Reviewer(Scope(), Directives(), settings.timeout)
+    reviewer = Reviewer(Directives(), settings.timeout)
     for text in (*settings.assume, *assume):
         if not reviewer.assume(text):
             return _unread(step, f"the assumption `{text}` was not understood")

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from derive.model.expr import Expr, Op, relation
@@ -18,11 +18,13 @@ from derive.review.page.descriptions import Description, describe
 from derive.review.page.outline import Opening, Role
 from derive.review.page.prose import Maths, read_pieces
 from derive.review.page.scope import Lifetime, Scope
+from derive.review.reading.equations import relations_of
 from derive.review.reading.operands import Candidates, read_terms
 
 _PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
 _NO_STEP = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
+_MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
 
 
@@ -138,6 +140,29 @@ class Listener:
             assumer.describe(subjects(subject), words)
             if words.independent or "iid" in run.marks[0].sign.remark.replace(".", ""):
                 assumer.assume(Expr(Op.INDEPENDENT, tuple(subjects(subject))))
+
+
+class Neighbours:
+    """The inline equalities and inequalities in the sentences round a chain."""
+
+    def __init__(self, runs: Iterable[Run], scope: Scope) -> None:
+        self._scope = scope
+        self._by_sentence: dict[int, list[Run]] = {}
+        for run in runs:
+            if run.maths.inline and run.marks and run.stance is not Stance.GOAL:
+                self._by_sentence.setdefault(run.maths.sentence, []).append(run)
+
+    def of(self, run: Run) -> list[Expr]:
+        own = range(run.maths.sentence, run.marks[-1].maths.sentence + 1)
+        sentences = range(own.start - 1, own.stop + 1)
+        others = (r for s in sentences for r in self._by_sentence.get(s, ()) if r is not run)
+        meant = (r for r in others if r.stance is not Stance.CONDITION or r.maths.sentence in own)
+        return [
+            relation(left.usual, sign, right.usual)
+            for other in islice(meant, _MAX_NEIGHBOURS)
+            for left, sign, right in relations_of(other, read_terms(other.terms, self._scope))
+            if left.usual and right.usual and sign in "=<≤>≥"
+        ]
 
 
 def _is_bound(left: Expr | None, right: Expr | None) -> bool:

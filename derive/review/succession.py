@@ -1,5 +1,6 @@
 """Equations that follow one another with no arrow between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
@@ -7,19 +8,22 @@ from derive.engine import holds
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Proved
 from derive.model.step import Verdict
-from derive.review.chain import HOLDING, ChainReview, Judged, Surroundings
+from derive.review.chain import FINDINGS, HOLDING, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
 from derive.review.page.definitions import QUANTITIES, is_name, reached
 from derive.review.page.scope import Scope
-from derive.review.reading.equations import Equation
+from derive.review.reading.equations import Equation, relations_of
+from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
 
 MAX_NODES = 150
 REACH = 3  # sentences within which one equation is taken to lead to the next
+_FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
+_IF_NEW = "if this is a new equation, mark it with `derive: given`"
 
 
 @dataclass(eq=False)
@@ -30,6 +34,15 @@ class Line:
     opening: Equation  # the relation at its first sign
     derived: bool = False  # it follows from an earlier line
     broken_from: "Line | None" = None  # the line before, with the same unknowns, which it belies
+
+
+def line_of(run: Run, operands: Sequence[Candidates], judged: list[Judged]) -> Line:
+    """What a chain leaves for the next equation: its last given step, or else its two ends."""
+    links = relations_of(run, operands)
+    given = [k for k, (_, result) in enumerate(judged) if k and result.verdict is Verdict.GIVEN]
+    equalities = all(link.sign == "=" for link in links[1:])
+    ends = links[0]._replace(right=operands[-1]) if equalities else links[0]
+    return Line(run, Equation([links[given[-1]] if given else ends]), judged, Equation(links[:1]))
 
 
 class Succession:
@@ -44,11 +57,13 @@ class Succession:
         """Prove a line's first step from an earlier line, or doubt it for belying that one."""
         first = line.judged[0].result
         line.derived = first.verdict in HOLDING and any(fact.name == "=" for fact in first.using)
-        if first.verdict not in HOLDING and around.stance not in _FRESH:
+        if first.verdict not in HOLDING and around.stance not in _FRESH and not around.continued:
             guarded(line.run.marks[0].place, around.seconds, lambda: self._relate(line, around))
 
     def remember(self, line: Line) -> None:
         verdicts = [judged.result.verdict for judged in line.judged]
+        if not line.derived and not {Verdict.GIVEN, *FINDINGS} & set(verdicts):
+            return  # an identity adds nothing, and a step that was not checked is no premise
         sides = line.equation.usual.args if line.equation.usual else ()
         posed = any(is_name(side) or not side.unknowns for side in sides)
         let_off = not posed and any(v in (Verdict.GIVEN, Verdict.DOUBTFUL) for v in verdicts[1:])
@@ -83,16 +98,13 @@ class Succession:
             _suspect(earlier[0], line, around)
 
 
-_FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
-
-
 def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
     premise, conclusion = old.equation.usual, line.opening.usual
     if premise is None or conclusion is None or premise == conclusion:
         return None
     if not _may_lead_to(premise, conclusion, around.scope):
         return None
-    setting = Setting([premise, conclusion], around.scope, _subjects(premise, conclusion))
+    setting = Setting([premise, conclusion], around.scope, solved_for(old.equation, line.opening))
     return setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
 
 
@@ -112,10 +124,10 @@ def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
     return strange <= explained and strange != conclusion.unknowns
 
 
-def _subjects(*statements: Expr) -> list[Expr]:
+def solved_for(*equations: Equation) -> list[Expr]:
     """The names that equations solve for; their definitions would make a comparison empty."""
-    relations = (n for statement in statements for n in statement.walk() if n.op is Op.RELATION)
-    return [node.args[0] for node in relations if node.name == "="]
+    lefts = (r.left.usual for equation in equations for r in equation.relations if r.sign == "=")
+    return [left for left in lefts if left]
 
 
 def _prove(old: Line, line: Line, around: Surroundings) -> bool:
@@ -153,14 +165,10 @@ def _accuse(old: Line, line: Line, around: Surroundings, certain: bool) -> None:
     """In a run of rearrangements, each line is meant to follow: judge it as after an arrow."""
     mark = line.run.marks[0]
     arrow = Mark(replace(mark.sign, name="⇒"), mark.maths)
-    both = [side.usual for side in (old.equation, line.opening) if side.usual]
-    apart = replace(around, stance=Stance.NEUTRAL, without=_subjects(*both))
+    apart = replace(around, stance=Stance.NEUTRAL, without=solved_for(old.equation, line.opening))
     [(claim, result)] = ChainReview([old.equation, line.opening], [arrow], apart).judged()
     if result.verdict is not Verdict.WRONG:
         return
     if not certain and not slip_in(claim):
         result = replace(result, verdict=Verdict.DOUBTFUL, advice=_IF_NEW)
     line.judged[0] = Judged(claim, result)
-
-
-_IF_NEW = "if this is a new equation, mark it with `derive: given`"

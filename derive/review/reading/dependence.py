@@ -19,15 +19,18 @@ def letter(key: str) -> str:
 
 
 def name_variable(node: Expr) -> Expr:
-    """A prime on a bracket differentiates by its only unknown, or else by x or t."""
-    if node.op is not Op.DERIVATIVE or node.args[1] != UNSTATED:
+    """A prime on a bracket, or an integral with no dx, is by its only unknown, or by x or t."""
+    primed = node.op is Op.DERIVATIVE and node.args[1] == UNSTATED
+    loose = node.op is Op.OPERATOR and node.name == "∫" and len(node.args) == 1
+    if not (primed or (loose and not node.has(Op.CALL, Op.PROBABILITY))):
         return node
     body = node.args[0]
     free = sorted(key for key in body.unknowns if key.isalpha())
     usual = [key for key in _USUAL_VARIABLES if key in free]
     if len(free) != 1 and len(usual) != 1:
         return node
-    return node.with_args((body, symbol((usual or free)[0])))
+    op = Op.DERIVATIVE if primed else Op.ANTIDERIVATIVE
+    return Expr(op, (body, symbol((usual or free)[0])), span=node.span)
 
 
 def derivative_by(body: Expr, variable: Expr, order: int) -> Expr:

@@ -1,6 +1,6 @@
 """A whole equation, or several joined by "and" or "or", as one side of an arrow."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from derive.model.expr import Expr, Op, Span, relation
 from derive.model.source import Edit
 from derive.model.step import Side
 from derive.review.guard import Failure
+from derive.review.page.arguments import is_alternative
+from derive.review.page.chains import Run
+from derive.review.page.definitions import is_name
 from derive.review.reading.operands import MAX_READINGS, Candidates
 
 
@@ -85,3 +88,23 @@ def _statement(left: Expr, sign: str, right: Expr) -> Expr:
     if sign == "=" and left.op is Op.SYMBOL and right.op is Op.TUPLE and right.style != "()":
         return Expr(Op.OR, tuple(relation(left, sign, value) for value in right.args))
     return relation(left, sign, right)
+
+
+def past_names(operands: Sequence[Candidates]) -> int:
+    """Which operand the first is equated with: in X = g(Y) = Y − c, the last."""
+    names = [k for k in range(1, len(operands) - 1) if (e := operands[k].usual) and is_name(e)]
+    return next(k for k in range(1, len(operands)) if k not in names)
+
+
+def relations_of(run: Run, operands: Sequence[Candidates]) -> list[Relation]:
+    signs = (mark.sign.name for mark in run.marks)
+    return [Relation(*link) for link in zip(operands, signs, operands[1:], strict=False)]
+
+
+def equation_of(line: list[Run], read: Mapping[Run, Sequence[Candidates]]) -> Equation:
+    relations: list[Relation] = []
+    for run in line:
+        links = relations_of(run, read[run])
+        equated = links[0]._replace(right=read[run][past_names(read[run])])
+        relations += links if run.is_condition else [equated]
+    return Equation(relations, any(map(is_alternative, line)))

@@ -63,7 +63,7 @@ class Setting:
             expr = substitute(expr, self._aliases)
         if self._blocks:
             expr = expr.transform(self._block)
-        if expr.has(Op.UNSTATED):
+        if expr.has(Op.UNSTATED, Op.OPERATOR):
             expr = self._ranges.fill(expr.transform(dependence.name_variable))
         return expr
 

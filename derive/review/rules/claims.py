@@ -64,7 +64,7 @@ def why_no_claim(question: Question) -> str | None:
     if question.restates:
         rewritten = question.stance is Stance.REWRITTEN or leaked_indices(question.known)
         return None if rewritten else "a new definition, which replaces the earlier one"
-    return None if _is_evaluation(question) else "an equation that is stated, not derived"
+    return None if is_evaluation(question) else "an equation that is stated, not derived"
 
 
 def _is_bare(expr: Expr) -> bool:
@@ -74,7 +74,8 @@ def _is_bare(expr: Expr) -> bool:
     return expr.op in _NAMES and expr.op is not Op.PROBABILITY
 
 
-def _is_evaluation(question: Question) -> bool:
+def is_evaluation(question: Question) -> bool:
+    """Whether the left side is arithmetic, or holds something explicit to work out."""
     written, (left, right) = question.statement.args, question.known.unfolded
     if not written[0].unknowns and not written[0].has(Op.MATRIX, *QUANTITIES):
         return written[0].op is not Op.NUMBER or not right.unknowns

@@ -25,6 +25,7 @@ Rescue = Callable[[Question], Result | None]
 _CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
 _DIFFERENTIAL = re.compile(r"[dδΔ]\w\W*")
 _CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM)
+_STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 BASE_NOTE = "log is read in base "
 
 
@@ -202,6 +203,16 @@ def varying_letter(question: Question) -> Result | None:
     return None
 
 
+def convolution(question: Question) -> Result | None:
+    for side in (question.step.left, question.step.right):
+        products = (node for node in (side.expr.walk() if side.expr else ()) if node.op is Op.MUL)
+        if _STAR.search(side.text) and any(
+            sum("t" in factor.unknowns for factor in product.args) > 1 for product in products
+        ):
+            return question.given("the star between two functions of t may be a convolution")
+    return None
+
+
 def both_sides_transformed(question: Question) -> Result | None:
     """An arrow that differentiates, integrates or sums both sides is not about one point."""
     if not question.is_arrow:
@@ -220,6 +231,7 @@ EXCUSES: tuple[Rescue, ...] = (
     changed_constant,
     both_sides_transformed,
     varying_letter,
+    convolution,
     dropped_terms,
     first_order,
     later_form,

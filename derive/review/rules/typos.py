@@ -3,7 +3,7 @@
 from itertools import islice
 
 from derive.diagnosis import Repair, repairs
-from derive.model.expr import Expr
+from derive.model.expr import Expr, Op
 from derive.model.step import ARROWS, Claim, Side
 from derive.notation import to_text
 
@@ -24,8 +24,15 @@ def slip_in(claim: Claim, side: Side | None = None) -> Repair | None:
         return next((repair for repair in found if repair.side is side), None)
     # Where one token makes a line a copy of the other, the author has substituted something.
     copied = any(repair.corrected in copies for repair in found[:1])
-    fresh = (repair for repair in found if repair.corrected not in copies)
+    fresh = (r for r in found if r.corrected not in copies and not _puts_in_a_value(r))
     return None if copied and step.sign not in ARROWS else next(fresh, None)
+
+
+def _puts_in_a_value(repair: Repair) -> bool:
+    """A number in the place of a letter is a substitution, not a slip."""
+    written = repair.side.expr or repair.corrected
+    before, after = ([n.op for n in each.walk()] for each in (written, repair.corrected))
+    return len(before) == len(after) and before.count(Op.NUMBER) != after.count(Op.NUMBER)
 
 
 def is_near_miss(claim: Claim) -> bool:

@@ -13,7 +13,13 @@ from derive.notation import to_text
 from derive.review.guard import Failure
 from derive.review.page.cues import Stance
 from derive.review.rules import rescues
-from derive.review.rules.claims import INTRODUCED_AS, is_asserted, is_requirement, why_no_claim
+from derive.review.rules.claims import (
+    INTRODUCED_AS,
+    is_asserted,
+    is_evaluation,
+    is_requirement,
+    why_no_claim,
+)
 from derive.review.rules.gaps import missing_fact
 from derive.review.rules.question import Question, agrees
 from derive.review.rules.strangers import leaked_indices, strangers
@@ -102,9 +108,13 @@ def _distant_name(question: Question) -> str | None:
 def _may_be_typo(question: Question) -> bool:
     if question.stance is Stance.DISOWNED or is_requirement(question):
         return False
-    if question.first and question.stance in INTRODUCED_AS:
+    if question.first and question.stance in INTRODUCED_AS and not is_evaluation(question):
         return False
-    sides = question.known.unfolded if question.restates else question.statement.args
+    if question.restates and question.last:
+        return False  # a new definition is often one token from the old
+    sides = question.statement.args
+    if bool(sides[0].unknowns) != bool(sides[1].unknowns):
+        return False
     return question.step.sign in ("=", "⇒", "⇔") and all(map(is_substantial, sides))
 
 
