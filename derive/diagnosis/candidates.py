@@ -12,6 +12,7 @@ from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import LOST_TERM, Rule, Slip
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Path, Site, operands, replaced, sites, size, unsigned
+from derive.engine.prepare import unfold
 from derive.model.expr import Expr, Op
 
 MAX_SITES = 160
@@ -43,7 +44,8 @@ class Candidates:
         self.other = other
         self.stock = stock
         self.screen = screen
-        surplus = Counter(side.walk()) - Counter(other.walk())
+        elsewhere = Counter(other.walk()) | Counter(unfold(other, stock.context).walk())
+        surplus = Counter(side.walk()) - elsewhere
         self._copied = {node for node in side.walk() if unsigned(node).args and node not in surplus}
         self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
 

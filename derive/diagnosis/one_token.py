@@ -88,10 +88,10 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
 def _loss(site: Site, new: Expr, stock: Stock) -> float:
     """An edit is suspect if it rids the step of a letter, or a sum's term of its index."""
     unbinds = site.node in site.bound and new not in site.bound
-    # Where either a of aa could be the b, letters are more often in the order ab.
-    after = site.parent.args[site.path[-1] + 1 :] if site.parent else ()
-    unordered = site.node in after[:1] and new.name > site.node.name
-    return 0.4 * (unbinds or stock.is_lone(site.node)) + 0.01 * unordered
+    # Where either a of aa could be the b, keep to the order in which the step first names them.
+    position = sum(min(k, 9) / 10 ** (depth + 1) for depth, k in enumerate(site.path))
+    out_of_order = 1 - position if stock.is_named_before(site.node, new) else position
+    return 0.4 * (unbinds or stock.is_lone(site.node)) + 0.01 * out_of_order
 
 
 def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import zip_longest
-from math import isfinite
+from math import gcd, isfinite
 
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import (
@@ -50,9 +50,16 @@ def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
     if new and new != node and not is_idle(site, new):
         rewritten = sum(a != b for a, b in zip_longest(node.name, repr(new)))
         is_result = site.above is None or site.stands_in(Op.RELATION)
-        yield Slip(
-            new, 0.1 * (0.9 if is_result else min(rewritten, 9)), role(site) + SHOULD_BE, node
-        )
+        rarity = 0.09 if is_result else 0.1 * min(rewritten + 3 * _is_unreduced(site, new), 9)
+        yield Slip(new, rarity, role(site) + SHOULD_BE, node)
+
+
+def _is_unreduced(site: Site, new: Expr) -> bool:
+    """Nobody means to write 12/8."""
+    if not (site.parent and site.stands_in(Op.DIV)):
+        return False
+    names = (site.parent.args[1 - site.path[-1]].name, new.name)
+    return all(name.isdigit() for name in names) and gcd(*map(int, names)) > 1
 
 
 def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:

@@ -17,9 +17,13 @@ _WRAPPERS = (Op.FUNCTION, Op.ROOT, Op.TRACE, Op.DET, Op.EXPECTATION)
 
 
 class Stock:
+    """`sides` has the later line first, since that is where most edits are made."""
+
     def __init__(self, sides: Sequence[Expr], related: Sequence[Expr], context: Context) -> None:
         exprs = (*sides, *related)
         self._uses = Counter(node.key for side in sides for node in side.walk())
+        keys = dict.fromkeys(node.key for side in reversed(sides) for node in side.walk())
+        self._order = {key: k for k, key in enumerate(keys)}
         self.context = context
         self.common = frozenset.intersection(*(side.unknowns for side in sides))
         self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
@@ -34,6 +38,9 @@ class Stock:
             if definition.head.key in self.free and definition.body.unknowns & keys:
                 keys.add(definition.head.key)
         return keys
+
+    def is_named_before(self, a: Expr, b: Expr) -> bool:
+        return self._order.get(a.key, -1) < self._order.get(b.key, -1)
 
     def is_lone(self, name: Expr) -> bool:
         return self._uses[name.key] == 1
