@@ -22,7 +22,7 @@ page = Derivation("The logistic gradient in matrix form")
 page.define(sigma(z), 1 / (1 + exp(-z)), "the sigmoid, taken entry by entry")
 page.define(
     J(theta),
-    -(1 / m) * (y.T * log(sigma(scores)) + (1 - y).T * log(1 - sigma(scores))),
+    -(1 / m) * (y.T * log(sigma(scores)) + (ones(m) - y).T * log(1 - sigma(scores))),
     "the cost, with one example in each row of X",
 )
 

@@ -45,7 +45,7 @@ def differentiate(expr: Expr, context: Context) -> Expr:
 
 def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     """Scalar statements, cheapest first; to prove any one of them is to prove `statement`."""
-    ops = {node.op for expr in (statement, *context.facts) for node in expr.walk()}
+    ops = statement.ops.union(*(fact.ops for fact in context.facts))
     has_matrices = bool(ops & _OF_MATRICES) or any(
         declared.shape != SCALAR for declared in context.declarations.values()
     )

@@ -50,13 +50,13 @@ def entry_cuts(shape: Shape) -> Cuts | None:
 
 class Blocks:
     def __init__(self, shapes: Shapes, invertible: Collection[Expr], by_entries: bool) -> None:
-        """With `by_entries`, a small determinant or inverse is worked out although not written so."""
+        """With `by_entries`, any small determinant or inverse is worked out entry by entry."""
         self.shapes = shapes
         self.invertible = invertible
         self.by_entries = by_entries
 
     def spread(self, expr: Expr) -> Expr:
-        return expr.transform(self._step)
+        return expr.transform(self._step) if self.by_entries or expr.has(Op.MATRIX) else expr
 
     def _step(self, expr: Expr) -> Expr:
         if expr.op is Op.MATRIX and len(expr.args) == 1 == len(expr.args[0].args):

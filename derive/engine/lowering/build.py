@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from derive.model.context import SCALAR, Shape
-from derive.model.expr import ONE, ZERO, Expr, Op, add, multiply, relation, summation
+from derive.model.expr import ONE, ZERO, Expr, Op, add, function, multiply, relation, summation
 from derive.model.substitution import fresh, substitute
 
 
@@ -71,6 +71,14 @@ def unit_index(expr: Expr) -> Expr | None:
     row = expr.args[0] if expr.op is Op.TRANSPOSE else expr
     is_unit = row.op is Op.ENTRY and len(row.args) == 2 and row.args[0].op is Op.IDENTITY
     return row.args[1] if is_unit else None
+
+
+def delta(first: Expr, second: Expr) -> Expr:
+    if first == second:
+        return ONE
+    if first.rational is not None and second.rational is not None:
+        return ONE if first.rational == second.rational else ZERO
+    return function("kronecker", first, second)
 
 
 def entry_indices(shape: Shape, row: Expr, column: Expr) -> tuple[Expr, ...]:

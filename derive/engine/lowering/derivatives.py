@@ -28,7 +28,7 @@ _VARIABLES = (Op.SYMBOL, Op.MEMBER, Op.ENTRY)
 
 
 def carried_out(expr: Expr, shapes: Shapes) -> Expr:
-    if not expr.args:
+    if not expr.has(Op.DERIVATIVE, Op.AT):
         return expr
     if expr.op is Op.AT and (partial := as_partial(expr)):
         return partial._replace(call=carried_out(partial.call, shapes)).expr
@@ -36,7 +36,7 @@ def carried_out(expr: Expr, shapes: Shapes) -> Expr:
     if expr.op is Op.AT:
         body, variable, value = expr.args
         return substitute(body, {variable: value})
-    if expr.op is Op.DERIVATIVE and (result := _derivative(*expr.args, shapes)) is not None:
+    if expr.op is Op.DERIVATIVE and (result := _derivative(expr.args[0], expr.args[1], shapes)):
         if expr.name == "transposed" and not shapes.is_scalar(expr.args[1]):
             result = transposed(result)
         return shaped(result, shapes.of(expr))

@@ -10,12 +10,12 @@ Misses: three or more members of an independent family in one product; measures 
 from dataclasses import replace
 
 from derive.engine.algebra import Algebra
-from derive.engine.lowering.build import times
+from derive.engine.lowering.build import delta, times
 from derive.engine.lowering.independence import Independence, family_of
 from derive.engine.lowering.monomials import monomials
 from derive.engine.lowering.polynomial import spelling
 from derive.model.context import Context
-from derive.model.expr import ONE, Expr, Op, add, function, multiply, number
+from derive.model.expr import ONE, Expr, Op, add, multiply, number
 from derive.model.shapes import Shapes
 from derive.model.substitution import substitute
 
@@ -106,7 +106,7 @@ class Expectations:
         ):
             return Expr(Op.EXPECTATION, (body,))
         first, second = members
-        same = function("kronecker", first.args[-1], second.args[-1])
+        same = delta(first.args[-1], second.args[-1])
         together = Expr(Op.EXPECTATION, (substitute(body, {second: first}),))
         apart = multiply(Expr(Op.EXPECTATION, (side,)) for side in sides)
         return same * together + (ONE - same) * apart

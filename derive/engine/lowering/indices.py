@@ -15,6 +15,7 @@ from collections.abc import Callable, Sequence
 from derive.engine.lowering.build import (
     Unsupported,
     apart,
+    delta,
     entry_indices,
     new_index,
     position,
@@ -27,7 +28,7 @@ from derive.engine.lowering.partials import as_partial
 from derive.engine.lowering.traits import is_diagonal, is_symmetric
 from derive.model.budget import tick
 from derive.model.context import SCALAR
-from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, function, symbol
+from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, symbol
 from derive.model.shapes import Shapes, is_vector
 
 _LONGEST_POWER = 8  # written out as a product
@@ -87,7 +88,7 @@ class Indices:
         if self.shapes.is_scalar(expr):
             return whole
         if is_diagonal(expr, self.shapes):
-            return _delta(row, column) * Expr(Op.ENTRY, (whole, row, row))
+            return delta(row, column) * Expr(Op.ENTRY, (whole, row, row))
         if is_symmetric(expr, self.shapes):
             return Expr(Op.OPERATOR, (whole, *self._indices(expr, row, column)), "symmetric")
         return Expr(Op.ENTRY, (whole, *self._indices(expr, row, column)))
@@ -131,11 +132,11 @@ class Indices:
         if self.shapes.is_scalar(base):
             return self._entrywise(expr, row, column)
         if is_diagonal(base, self.shapes):
-            return _delta(row, column) * self.entry(base, row, row) ** self.scalar(exponent)
+            return delta(row, column) * self.entry(base, row, row) ** self.scalar(exponent)
         count = exponent.rational
         if count is None or count.denominator != 1 or not 0 <= count <= _LONGEST_POWER:
             return self._opaque(expr, row, column)
-        return self._chain([base] * int(count), row, column) if count else _delta(row, column)
+        return self._chain([base] * int(count), row, column) if count else delta(row, column)
 
     def _entry(self, expr: Expr, _: Expr, column: Expr) -> Expr:
         whole, *indices = expr.args
@@ -167,7 +168,7 @@ class Indices:
     def _diag(self, expr: Expr, row: Expr, column: Expr) -> Expr:
         diagonal = self.entry(expr.args[0], row, row)
         return (
-            _delta(row, column) * diagonal if is_vector(self.shapes.of(expr.args[0])) else diagonal
+            delta(row, column) * diagonal if is_vector(self.shapes.of(expr.args[0])) else diagonal
         )
 
     def _at(self, expr: Expr, row: Expr, column: Expr) -> Expr:
@@ -204,10 +205,6 @@ class Indices:
         return statement
 
 
-def _delta(row: Expr, column: Expr) -> Expr:
-    return ONE if row == column else function("kronecker", row, column)
-
-
 _RULES: dict[Op, Callable[[Indices, Expr, Expr, Expr], Expr]] = {
     **dict.fromkeys((Op.SYMBOL, Op.MEMBER, Op.CALL), Indices._unknown),
     **dict.fromkeys((Op.ADD, Op.NEG, Op.PLUS_MINUS, Op.DIV), Indices._entrywise),
@@ -217,7 +214,7 @@ _RULES: dict[Op, Callable[[Indices, Expr, Expr, Expr], Expr]] = {
     Op.MUL: Indices._product,
     Op.POW: Indices._power,
     Op.ENTRY: Indices._entry,
-    Op.IDENTITY: lambda _, __, row, column: _delta(row, column),
+    Op.IDENTITY: lambda _, __, row, column: delta(row, column),
     Op.ONES: lambda *_: ONE,
     Op.TRANSPOSE: lambda indices, expr, row, column: indices.entry(expr.args[0], column, row),
     Op.TRACE: Indices._trace,

@@ -14,6 +14,7 @@ from collections.abc import Callable
 
 from derive.engine.lowering.build import (
     apart,
+    delta,
     inverse,
     minus,
     negated,
@@ -27,13 +28,13 @@ from derive.engine.lowering.build import (
     unit,
     with_body,
 )
+from derive.engine.lowering.dependence import Dependence
 from derive.engine.lowering.explicit import elementwise, on_numbers
 from derive.engine.lowering.partials import Partial, as_partial
-from derive.engine.lowering.slope_table import EQUIVALENTS, JUMPING, REAL_LINEAR, SLOPES
+from derive.engine.lowering.slope_table import EQUIVALENTS, REAL_LINEAR, SLOPES
 from derive.model.budget import tick
 from derive.model.context import Trait
 from derive.model.expr import (
-    IMAGINARY,
     INFINITY,
     ONE,
     TRUE,
@@ -54,13 +55,12 @@ _LONGEST_POWER = 8  # of a matrix, written out as a product
 _CLOSED_ABOVE = {"≥": True, "<": True, "≤": False, ">": False}  # where left = right belongs
 
 
-class Slope:
+class Slope(Dependence):
     def __init__(self, variable: Expr, shapes: Shapes) -> None:
+        super().__init__(variable.args[0] if variable.op is Op.ENTRY else variable, shapes.context)
         self.variable = variable
-        self.head = variable.args[0] if variable.op is Op.ENTRY else variable
         self.shapes = shapes
         self._known: dict[Expr, Expr] = {}
-        self._measured: dict[Expr, bool] = {}
 
     def of(self, expr: Expr) -> Expr:
         """A bare 0 if `expr` is constant, whatever its shape."""
@@ -71,27 +71,8 @@ class Slope:
             slope = self._known[expr] = _RULES.get(expr.op, Slope.stuck)(self, expr)
         return slope
 
-    def moves(self, expr: Expr) -> bool:
-        return self.head.key in expr.unknowns or self._moves_a_measure(expr)
-
     def stuck(self, expr: Expr) -> Expr:
         return Expr(Op.DERIVATIVE, (expr, self.variable))
-
-    def _moves_a_measure(self, expr: Expr) -> bool:
-        """A measure's parameters are in its name, as in p_θ, or in a fact such as X ∼ N(θ, 1)."""
-        if (moves := self._measured.get(expr)) is None:
-            facts = self.shapes.context.facts
-            moves = self._measured[expr] = any(map(self._moves_a_measure, expr.args)) or (
-                expr.op in (Op.EXPECTATION, Op.PROBABILITY)
-                and (self.head.name in expr.name or any(map(self._is_law, facts)))
-            )
-        return moves
-
-    def _is_law(self, fact: Expr) -> bool:
-        is_about_chance = fact.has(Op.EXPECTATION, Op.VARIANCE, Op.PROBABILITY) or any(
-            node.op is Op.RELATION and node.name == "∼" for node in fact.walk()
-        )
-        return is_about_chance and self.head.key in fact.unknowns
 
     def _unknown(self, expr: Expr) -> Expr:
         if expr.key != self.head.key or len(expr.args) != len(self.head.args):
@@ -162,7 +143,7 @@ class Slope:
         if (name, len(args)) in EQUIVALENTS:
             return self.of(EQUIVALENTS[name, len(args)](*args))
         if name in REAL_LINEAR or name in ("abs", "sign"):
-            if self._is_complex(self.head) or (name not in REAL_LINEAR and self._is_complex(expr)):
+            if self.is_complex(self.head) or (name not in REAL_LINEAR and self.is_complex(expr)):
                 return self.stuck(expr)
             if name in REAL_LINEAR:
                 return self._linear(expr)
@@ -173,10 +154,6 @@ class Slope:
         if name in SLOPES and len(args) == 1:
             return times(SLOPES[name](args[0]), self.of(args[0]))
         return self.stuck(expr)
-
-    def _is_complex(self, expr: Expr) -> bool:
-        declared = (self.shapes.context.has_trait(key, Trait.COMPLEX) for key in expr.unknowns)
-        return any(declared) or IMAGINARY in expr.walk()
 
     def _extreme(self, expr: Expr) -> Expr:
         """Where the two are equal there is a kink, unless their slopes are equal too."""
@@ -198,7 +175,7 @@ class Slope:
             if (inner := self.of(arg)) == ZERO:
                 continue
             outer = Slope(entry, self.shapes).of(formula)
-            if outer.has(Op.DERIVATIVE, Op.CASES) or self._is_complex(expr):
+            if outer.has(Op.DERIVATIVE, Op.CASES) or self.is_complex(expr):
                 return self.stuck(expr)
             outer = substitute(outer, dict(zip(entries, expr.args, strict=True)))
             terms.append(function(Op.MUL.value, self._lifted(outer, expr.args), inner, everywhere))
@@ -261,7 +238,7 @@ class Slope:
         body, index, domain = expr.args
         if self.moves(domain):
             return self.stuck(expr)
-        if INFINITY in domain.walk() and not self._is_power_series(body, index):
+        if INFINITY in domain.walk() and not self.is_power_series(body, index):
             return self.stuck(expr)
         if expr.op is Op.SUM:
             return self._linear(expr)
@@ -269,36 +246,10 @@ class Slope:
             return self.stuck(expr)
         return times(expr, Expr(Op.SUM, (over(self.of(body), body), index, domain)))
 
-    def _is_power_series(self, term: Expr, index: Expr) -> bool:
-        """Whether the variable meets the index only as u(x)^f(k), or exp(u(x) f(k))."""
-        mixed = [arg for arg in term.args if self.moves(arg) and index.key in arg.unknowns]
-        if term.op in (Op.MUL, Op.DIV, Op.NEG):
-            return all(self._is_power_series(arg, index) for arg in mixed)
-        if term.op is Op.POW or (term.op is Op.FUNCTION and term.name == "exp"):
-            return all(
-                arg.op in (Op.MUL, Op.DIV, Op.NEG) and self._separates(arg, index) for arg in mixed
-            )
-        return not (self.moves(term) and index.key in term.unknowns)
-
-    def _separates(self, term: Expr, index: Expr) -> bool:
-        if term.op in (Op.MUL, Op.DIV, Op.NEG):
-            return all(self._separates(arg, index) for arg in term.args)
-        return not (self.moves(term) and index.key in term.unknowns)
-
-    def _jumps(self, body: Expr) -> bool:
-        return any(
-            (
-                node.op in (Op.CASES, Op.INDICATOR)
-                or (node.op is Op.FUNCTION and node.name in JUMPING)
-            )
-            and any(map(self.moves, node.args[1::2] if node.op is Op.CASES else node.args))
-            for node in body.walk()
-        )
-
     def _integral(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, variable, domain = expr.args
-        if self._jumps(body) or (self.moves(domain) and domain.op is not Op.RANGE):
+        if self.jumps(body) or (self.moves(domain) and domain.op is not Op.RANGE):
             return self.stuck(expr)
         if not self.moves(domain):
             return self._linear(expr)
@@ -307,8 +258,8 @@ class Slope:
 
     def _expectation(self, expr: Expr) -> Expr:
         body, *conditions = expr.args
-        is_random = self.shapes.context.has_trait(self.head.key, Trait.RANDOM)
-        if is_random or self._moves_a_measure(expr) or self._jumps(body):
+        is_random = self.context.has_trait(self.head.key, Trait.RANDOM)
+        if is_random or self.moves_a_measure(expr) or self.jumps(body):
             return self.stuck(expr)
         return self.stuck(expr) if any(map(self.moves, conditions)) else self._linear(expr)
 
@@ -327,15 +278,7 @@ class Slope:
 
 
 def _deltas(first: tuple[Expr, ...], second: tuple[Expr, ...]) -> Expr:
-    return times(*(_delta(a, b) for a, b in zip(first, second, strict=True)))
-
-
-def _delta(first: Expr, second: Expr) -> Expr:
-    if first == second:
-        return ONE
-    if first.rational is not None and second.rational is not None:
-        return ONE if first.rational == second.rational else ZERO
-    return function("kronecker", first, second)
+    return times(*(delta(a, b) for a, b in zip(first, second, strict=True)))
 
 
 _RULES: dict[Op, Callable[[Slope, Expr], Expr]] = {

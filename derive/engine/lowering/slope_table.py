@@ -61,6 +61,4 @@ EQUIVALENTS: dict[tuple[str, int], Callable[..., Expr]] = {
     ("arg", 1): lambda z: function("im", function("log", z)),
 }
 
-# Those with jumps: the derivative of their integral is not the integral of their derivative.
-JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
 REAL_LINEAR = frozenset(("re", "im", "conjugate"))

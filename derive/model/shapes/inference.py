@@ -80,12 +80,14 @@ class _Inference:
 
     def _lines(self) -> list[Expr]:
         """The statements with calls unfolded, and the definitions of their symbols as equations."""
-        by_name = {each.head.key: each for each in self.context.definitions if each.head.key}
+        by_name: dict[str, list[Definition]] = {}
+        for each in reversed(self.context.definitions):
+            by_name.setdefault(each.head.key or each.head.op, []).append(each)
         lines, pending, seen = [], list(self.statements), set()
 
         def unfolded(node: Expr) -> Expr:
-            definition = by_name.get(node.key)
-            values = definition.match(node) if definition else None
+            matches = ((each, each.match(node)) for each in by_name.get(node.key or node.op, ()))
+            definition, values = next((m for m in matches if m[1] is not None), (None, None))
             if definition is None or values is None or len(self.calls) > _MAX_UNFOLDINGS:
                 return node
             if not values or node.op is Op.MEMBER:
@@ -99,7 +101,7 @@ class _Inference:
 
         while pending:
             line = pending.pop(0)
-            lines.append(line.transform(unfolded) if line.unknowns & by_name.keys() else line)
+            lines.append(line.transform(unfolded) if by_name else line)
         return lines
 
     def _declared(self, lines: list[Expr]) -> Context:
@@ -107,7 +109,7 @@ class _Inference:
         for key, letter in self.letters.arrays.items():
             known = self.context.declarations.get(key, Declaration())
             shape = Shape(UNSTATED, UNSTATED if is_capital(letter) else ONE)
-            declarations[key] = Declaration(shape, known.traits, len(letter.args) or 1, True)
+            declarations[key] = Declaration(shape, known.traits, self.letters.indices(key), True)
         for key in sorted({key for line in lines for key in line.unknowns}):
             for name in (key, key.removesuffix("_")):
                 known = declarations.get(name) or self.context.declarations.get(name, Declaration())

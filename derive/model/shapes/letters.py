@@ -49,7 +49,8 @@ def _used_as_numbers(node: Expr) -> Iterator[Expr]:
 class Letters:
     def __init__(self, statements: Sequence[Expr], context: Context) -> None:
         self.context = context
-        self.nodes = list(dict.fromkeys(node for each in statements for node in each.walk()))
+        inside_out = (node for each in statements for node in reversed(list(each.walk())))
+        self.nodes = list(dict.fromkeys(inside_out))
         self.arrays: dict[str, Expr] = {}  # by key, each with a place where it is written
         sizes = [size for d in context.declarations.values() for size in d.shape]
         used = (part for node in (*self.nodes, *context.facts) for part in _used_as_numbers(node))
@@ -60,15 +61,19 @@ class Letters:
                 self._mark(operand, surely=node.op in _OF_ARRAYS)
 
     def spread(self, shapes: Shapes) -> bool:
-        """Follow the likely signs one step, products first, and say whether any led anywhere."""
+        """Follow the first likely sign, innermost products first, and say whether there was one."""
         before = len(self.arrays)
         for rule in (self._within_product, self._across_sum):
             for node in self.nodes:
                 with suppress(ShapeError):
                     rule(node, shapes)
-            if len(self.arrays) > before:
-                return True
+                if len(self.arrays) > before:
+                    return True
         return False
+
+    def indices(self, key: str) -> int:
+        """How many pick a member of this family: the fewest that it is written with."""
+        return min(len(node.args) for node in self.nodes if node.key == key) or 1
 
     def _operands(self, node: Expr) -> Sequence[Expr]:
         """The operands of `node` that its form shows to be arrays."""
@@ -150,6 +155,8 @@ class Letters:
         if letter.op is Op.MEMBER:
             rank = sum(size != ONE for size in self.context.shape(letter.name))
             if rank == len(letter.args):
+                return False
+            if len(letter.args) > self.indices(letter.key):
                 return False
         declared = self.context.declarations.get(letter.key)
         return declared is None or (

@@ -43,6 +43,8 @@ class Sizes(Shapes):
         if (meaning := self.bars(expr)) is not expr:
             return self.of(meaning)
         rows, columns = super().of(expr)
+        if expr.op is Op.NORM and expr.name != "F":
+            self.fit(self.of(expr.args[0]).columns, ONE)  # of a vector, if that is still open
         return Shape(self.value(rows), self.value(columns))
 
     def fit(self, first: Expr, second: Expr) -> bool:
