@@ -1,0 +1,136 @@
+"""Write out definitions, primes, and subscripts that are entries."""
+
+from collections.abc import Mapping
+
+from derive.model.budget import BudgetSpent
+from derive.model.context import SCALAR, Context, Definition
+from derive.model.expr import BINDERS, ONE, Expr, Op, symbol
+from derive.model.substitution import fresh, substitute
+
+MAX_UNFOLDINGS = 400
+MAX_NODES = 20_000
+
+
+def unfold(expr: Expr, context: Context) -> Expr:
+    return Unfolder(context).whole(expr)
+
+
+class Unfolder:
+    """A definition's own free names mean what they do where it is used: u = x² holds under ∫dx."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.definitions: dict[str, list[Definition]] = {}
+        for definition in reversed(context.definitions):
+            self.definitions.setdefault(_label(definition.head), []).append(definition)
+        # What can change: a defined name, a member that is an entry, a call with primes.
+        shaped = [key for key, known in context.declarations.items() if known.shape != SCALAR]
+        self.keys = {*self.definitions, *shaped, *(f"{key}_" for key in shaped)}
+        self.heads = {Op.CALL, *(d.head.op for d in context.definitions if not d.head.key)}
+        self.used: list[Definition] = []
+        self.count = 0
+        self.memo: dict[tuple[Expr, frozenset[str]], Expr] = {}
+
+    def whole(self, expr: Expr) -> Expr:
+        self.count = 0
+        found = self.unfold(expr, frozenset())
+        if self.count and _size(found, {}) > MAX_NODES:
+            raise BudgetSpent(f"definitions unfold to more than {MAX_NODES:,} nodes")
+        return found
+
+    def unfold(self, expr: Expr, held: frozenset[str]) -> Expr:
+        """`held` names what stays as it is: bound variables, and definitions being unfolded."""
+        if expr.ops.isdisjoint(self.heads) and expr.unknowns.isdisjoint(self.keys):
+            return expr
+        if (expr, held) not in self.memo:
+            self.memo[expr, held] = self._node(expr, held)
+        return self.memo[expr, held]
+
+    def _node(self, expr: Expr, held: frozenset[str]) -> Expr:
+        for definition in self.definitions.get(_label(expr), ()):
+            available = expr.key not in held and repr(definition.head) not in held
+            if available and (values := definition.match(expr)) is not None:
+                return self._instance(definition, values, held)
+        if expr.op in BINDERS:
+            body, variable, over = expr.args
+            inner = held | {variable.key} if variable.key in self.definitions else held
+            return expr.with_args((self.unfold(body, inner), variable, self.unfold(over, held)))
+        if expr.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
+            return self._derivative(expr, held)
+        if expr.op is Op.CALL and expr.name.endswith("'") and len(expr.args) == 1:
+            return self.unfold(_primed(expr, self.context), held)
+        node = expr.with_args([self.unfold(part, held) for part in expr.args])
+        return self._entry(node, held) if expr.op is Op.MEMBER else node
+
+    def _instance(
+        self, definition: Definition, values: Mapping[Expr, Expr], held: frozenset[str]
+    ) -> Expr:
+        self.count += 1
+        if self.count > MAX_UNFOLDINGS:
+            raise BudgetSpent(f"definitions unfold more than {MAX_UNFOLDINGS} times")
+        if definition not in self.used:
+            self.used.append(definition)
+        body = definition.body
+        for parameter in values:
+            if parameter.op is Op.SYMBOL and parameter.key not in body.unknowns:
+                body = _as_entries(body, parameter)
+        own = {p.key for p in values if p.key in self.definitions} | {repr(definition.head)}
+        arguments = {old: self.unfold(new, held) for old, new in values.items()}
+        changed = {old: new for old, new in arguments.items() if old != new}
+        return substitute(self.unfold(body, held | own), changed)
+
+    def _derivative(self, expr: Expr, held: frozenset[str]) -> Expr:
+        """A defined variable is held while differentiating, and given its value afterwards."""
+        body, variable = expr.args
+        base = variable.args[0] if variable.op in (Op.POW, Op.ENTRY) else variable
+        names = {base.key, base.name} & self.definitions.keys() - held
+        inner = held | names
+        found = expr.with_args((self.unfold(body, inner), self.unfold(variable, inner)))
+        if not names or (value := self.unfold(base, held)) == self.unfold(base, inner):
+            return found
+        if base.op is Op.SYMBOL:
+            return Expr(Op.AT, (found, base, value))
+        stand_in = fresh(base.name, found.unknowns | value.unknowns)
+        return Expr(Op.AT, (substitute(found, {base: stand_in}), stand_in, value))
+
+    def _entry(self, member: Expr, held: frozenset[str]) -> Expr:
+        family = self.context.declarations.get(member.key)
+        if family and family.shape != SCALAR:
+            if len(member.args) <= family.indices:
+                return member
+            whole = self.unfold(member.with_args(member.args[: family.indices]), held)
+            return Expr(Op.ENTRY, (whole, *member.args[family.indices :]))
+        rank = sum(size != ONE for size in self.context.shape(member.name))
+        if rank and rank == len(member.args):
+            return Expr(Op.ENTRY, (self.unfold(symbol(member.name), held), *member.args))
+        return member
+
+
+def _label(expr: Expr) -> str:
+    return expr.key or f"<{expr.op}>"
+
+
+def _as_entries(body: Expr, vector: Expr) -> Expr:
+    """In f(x) = Σxᵢ², the xᵢ are the entries of whatever is passed."""
+
+    def entry(node: Expr) -> Expr:
+        named = node.op is Op.MEMBER and node.name == vector.name
+        return Expr(Op.ENTRY, (vector, *node.args)) if named else node
+
+    return body.transform(entry)
+
+
+def _primed(call: Expr, context: Context) -> Expr:
+    argument = call.args[0]
+    taken = argument.unknowns.union(*(d.body.unknowns for d in context.definitions))
+    variable = fresh("t′", taken)
+    found = Expr(Op.CALL, (variable,), call.name.rstrip("'"))
+    for _ in range(len(call.name) - len(found.name)):
+        found = Expr(Op.DERIVATIVE, (found, variable))
+    return Expr(Op.AT, (found, variable, argument))
+
+
+def _size(expr: Expr, sizes: dict[int, int]) -> int:
+    if id(expr) not in sizes:
+        sizes[id(expr)] = 1 + sum(_size(part, sizes) for part in expr.args)
+    return sizes[id(expr)]

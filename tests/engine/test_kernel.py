@@ -1,0 +1,104 @@
+"""What the kernel promises, whichever prover is behind it."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import derive
+from derive.engine import decide, kernel
+from derive.latex import Names, read_formula
+from derive.model import outcome
+from derive.model.context import Context, Definition
+from derive.model.expr import symbol
+from derive.notation import to_text
+
+NAMES = Names(functions=frozenset("fg"))
+
+
+def read(text):
+    return read_formula(text, NAMES)
+
+
+def decided(statement, *facts, define=(), lenient=False):
+    equations = map(read, define)
+    definitions = tuple(
+        Definition(head, body, tuple(arg for arg in head.args if arg.unknowns))
+        for head, body in (equation.args for equation in equations)
+    )
+    return decide(read(statement), Context({}, definitions, tuple(map(read, facts)), lenient))
+
+
+def test_only_the_kernel_proves_or_refutes():
+    package = Path(derive.__file__).parent
+    builders = {
+        path.relative_to(package).as_posix()
+        for path in package.rglob("*.py")
+        if "Proved" in (text := path.read_text("utf-8")) or "Refuted" in text
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("Proved", "Refuted")
+    }
+    assert builders == {"engine/kernel.py"}
+
+
+def test_evaluation_overrules_a_faulty_prover(monkeypatch):
+    stages = [(effort, (lambda *_: "faulty",)) for effort, _ in kernel._STAGES]
+    monkeypatch.setattr(kernel, "_STAGES", stages)
+    assert decided("x = x").method == "faulty"
+    assert isinstance(decided("(x+1)^2 = x^2 + 1"), outcome.Refuted)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        (r"\log(-x^2) = 7",),
+        (r"\log(-x^2) = \log(-x^2)",),
+        (r"\sqrt{x-2} \sqrt{1-x} = \sqrt{1-x} \sqrt{x-2}",),
+        ("x = x", "y = 0", "y = 1"),
+        ("x = x + 1", "x > 1", "x < 0"),
+    ],
+)
+def test_nothing_is_proved_vacuously(problem):
+    assert isinstance(decided(*problem), outcome.Undecided)
+
+
+def test_a_document_grants_only_the_signs_that_a_proof_needs():
+    step = r"y \sqrt{s^2} = s y"
+    assert isinstance(decided(step), outcome.Refuted)
+    assert list(map(to_text, decided(step, lenient=True).conditions)) == ["s > 0"]
+    assert isinstance(decided(step, r"s \in \mathbb{R}", lenient=True), outcome.Refuted)
+
+
+def test_a_narrowed_domain_is_reported():
+    assert list(map(to_text, decided(r"\log(x^2) = 2 \log x").narrowed)) == ["x > 0"]
+    assert decided(r"2 \log x = \log(x^2)").narrowed == ()
+
+
+def test_a_proof_names_only_the_facts_that_bear_on_it():
+    proof = decided("|u| = u", "x > 0", "z > 0", define=["u = 2x"])
+    assert list(map(to_text, proof.using)) == ["u = 2x", "x > 0"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "true", "false"),
+    [
+        (r"f(t) = \int_0^1 x t \, dx", "2 f(x) = x", "3 f(x) = 1"),
+        (r"f(t) = \frac{d}{dx} (t x^2)", "f(x) = 2 x^2", "f(x) = 3 x^2"),
+        (r"f(x) = \frac{d}{dx} x^3", "f(2) = 12", "f(2) = 0"),
+        ("f(t) = x t", "f'(x) = x", "f'(x) = 2x"),
+        ("u = x^2", r"\frac{d}{dx} u = 2x", r"\frac{d}{dx} u = 0"),
+        ("u = x^2", r"\frac{d}{du} u^2 = 2 x^2", r"\frac{d}{du} u^2 = 4 x^3"),
+        ("x = 3", r"\sum_{x=1}^2 x = x", r"\sum_{x=1}^2 x = 6"),
+        ("a_1 = 5", r"\sum_{i=1}^2 a_i = a_2 + 5", r"\sum_{i=1}^2 a_i = 10"),
+    ],
+)
+def test_definitions_unfold_without_capture(definition, true, false):
+    assert isinstance(decided(true, define=[definition]), outcome.Proved)
+    assert isinstance(decided(false, define=[definition]), outcome.Refuted)
+
+
+def test_definitions_that_double_at_each_level_are_refused():
+    names = [symbol(f"v{k}") for k in range(60)]
+    definitions = tuple(Definition(a, b * b + b) for a, b in zip(names, names[1:], strict=False))
+    statement = read("x = 1").with_args((names[0], names[1]))
+    assert decide(statement, Context(definitions=definitions)).spent
