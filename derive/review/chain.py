@@ -234,7 +234,7 @@ class ChainReview:
             opening=self.exprs[0],
             nearby=self.around.nearby,
             bases=(base,) if base else (number(2), number(10)),
-            varying=frozenset(key for key in known.statement.unknowns if scope.varying.latest(key)),
+            varying=_varying(known.statement, scope),
         )
 
     def _check_detour(self, found: list[Judged], k: int) -> None:
@@ -265,6 +265,12 @@ class ChainReview:
     def _is_plain(self, k: int) -> bool:
         signs = {mark.sign.name for mark in self.marks[k - 1 : k + 1]}
         return signs <= {"=", "⇒", "⇔"} and self.around.stance is not Stance.DISOWNED
+
+
+def _varying(statement: Expr, scope: Scope) -> frozenset[str]:
+    """The letters that the page has differentiated by one of this statement's unknowns."""
+    variables = {"", *(key.rstrip("_") for key in statement.unknowns)}
+    return frozenset(key for key in statement.unknowns if variables & set(scope.varying.about(key)))
 
 
 def _is_restated(left: Expr, defined: Defined) -> bool:

@@ -63,8 +63,9 @@ class Lesson:
             thing = node.args[0] if node.op is Op.DERIVATIVE else node
             if thing.op is Op.SYMBOL and (thing is not node or thing.name.endswith("'")):
                 name = thing.name.rstrip("'")
-                if not any(map(self._scope.definitions.latest, (name, f"{name}()"))):
-                    self._scope.varying.add([name], True, Lifetime(carried=True))
+                by = node.args[1].name if thing is not node else ""
+                if by != name and not any(map(self._scope.definitions.latest, (name, f"{name}()"))):
+                    self._scope.varying.add([name], by, Lifetime(carried=True))
 
     def _names(self, k: int) -> bool:
         """Whether sign k gives a value to the name on its left."""

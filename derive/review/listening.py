@@ -156,13 +156,18 @@ class Neighbours:
         own = range(run.maths.sentence, run.marks[-1].maths.sentence + 1)
         sentences = range(own.start - 1, own.stop + 1)
         others = (r for s in sentences for r in self._by_sentence.get(s, ()) if r is not run)
-        meant = (r for r in others if r.stance is not Stance.CONDITION or r.maths.sentence in own)
+        meant = (r for r in others if r.maths.sentence in own or not _is_special_case(r))
         return [
             relation(left.usual, sign, right.usual)
             for other in islice(meant, _MAX_NEIGHBOURS)
             for left, sign, right in relations_of(other, read_terms(other.terms, self._scope))
             if left.usual and right.usual and sign in "=<≤>≥"
         ]
+
+
+def _is_special_case(run: Run) -> bool:
+    """A condition such as "if x = 0" speaks for its own sentence only."""
+    return run.stance is Stance.CONDITION and len(run.terms[0].operand.tokens) == 1
 
 
 def _is_bound(left: Expr | None, right: Expr | None) -> bool:

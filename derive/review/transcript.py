@@ -75,7 +75,7 @@ def _initials(keys: Iterable[str]) -> set[str]:
 
 
 def _position(record: Record) -> tuple[int, int]:
-    return record.run.maths.sentence, record.run.marks[0].sign.offset
+    return record.run.maths.sentence, record.run.terms[0].operand.span.start
 
 
 def _is_context(judged: Judged) -> bool:

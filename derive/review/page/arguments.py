@@ -28,7 +28,7 @@ def group_arguments(items: Iterable[Item]) -> list[Part]:
             continue
         inline = item.maths.inline
         current = last.get(inline)
-        if current is None or not item.marks or not _carries_on(item, current):
+        if current is None or not _is_statement(item) or not _carries_on(item, current):
             parts[id(item)] = item
             last.pop(inline, None)
             if item.marks:
@@ -44,6 +44,11 @@ def group_arguments(items: Iterable[Item]) -> list[Part]:
             parts.pop(id(old), None)
         parts[id(current)] = current
     return list(parts.values())
+
+
+def _is_statement(run: Run) -> bool:
+    """Its signs may all be in brackets: ⇔ (x = 1 and y = 2) or (x = 2 and y = 1)."""
+    return bool(run.marks) or (run.link is not None and "=" in run.terms[0].operand.text)
 
 
 def is_alternative(run: Run) -> bool:

@@ -18,6 +18,7 @@ from derive.review.page.prose import Maths, Piece
 ARROW_SIGNS = ("⇒", "⇔", "⇐")
 CONDITION_SIGNS = frozenset("<≤>≥≠∈∉∼")
 _SETS_THE_SCENE = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
+_WORD = re.compile(r"\w")
 _PROVISO = re.compile(r"\W*(?:where|with|for|if|when|whenever|provided|since|because|as long as)\b")
 _NEW_CLAUSE = re.compile(r"\b(?:then|we|so|thus|hence|(?:and|but|while) (?:for|if|when))\b")
 
@@ -98,7 +99,7 @@ class _Joiner:
             return
         stance = own = stance_of(piece)
         for position, formula in enumerate(_conditions_last(piece.formulas)):
-            if formula.lead and own is not Stance.DISOWNED:
+            if _WORD.search(formula.lead) and own is not Stance.DISOWNED:
                 stance = cue_in(formula.lead)
             elif formula.link is None:
                 stance = own
@@ -165,8 +166,13 @@ def _conditions_last(formulas: Iterable[Formula]) -> Iterator[Formula]:
     """A row "if i ≠ j: a = b" is taken as "a = b if i ≠ j"."""
     for _, row in groupby(formulas, key=lambda formula: formula.row):
         first, *rest = row
-        if rest and rest[0].signs and cue_in(first.lead) is Stance.CONDITION and not rest[0].lead:
-            yield from (replace(rest[0], link=None), first, *rest[1:])
+        if (
+            rest
+            and rest[0].signs
+            and cue_in(first.lead) is Stance.CONDITION
+            and not _WORD.search(rest[0].lead)
+        ):
+            yield from (replace(rest[0], link=None, lead=""), first, *rest[1:])
         else:
             yield from (first, *rest)
 

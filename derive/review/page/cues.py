@@ -24,7 +24,7 @@ _CUES = {
     Stance.HYPOTHESIS: r"let(?!'s| us)|assum\w+|suppos\w+|defin(?:e|es|ed|ing)|denot\w+|put"
     rf"|satisf\w+|obeys?|such that|subject to|s\.t|fix|(?:where|with|given|here|take){_NEXT}"
     r"|where(?= §)",
-    Stance.CONDITION: rf"if|whenever|provided|case|(?:for|at|when|on|unless|as long as){_NEXT}"
+    Stance.CONDITION: rf"if|whenever|provided|case|(?:for|at|when|unless|as long as){_NEXT}"
     r"|when(?= §)",
     Stance.RECALLED: rf"(?:since|because|using|substitut\w+|plug\w*(?: in)?)(?: that)?{_NEXT}",
     Stance.PROBLEM: r"solv(?:e|es)|set|setting|equat(?:e|ing)|look(?:ing)? for|find(?! that)|seek"
@@ -63,7 +63,10 @@ def stance_of(maths: Maths) -> Stance:
     if _DISOWNING.search(plain(f"{maths.before or maths.prior} {maths.after}")):
         return Stance.DISOWNED
     if maths.before:
-        return cue_in(maths.before)
+        stance = cue_in(maths.before)
+        # In "if $x > 0$:" the cue is spent on the inline maths, and the display is what follows.
+        spent = not maths.inline and stance in (Stance.CONDITION, Stance.RECALLED)
+        return Stance.NEUTRAL if spent and maths.before.rstrip(" ,:").endswith("$") else stance
     earlier = cue_in(maths.prior)
     return earlier if earlier is Stance.GOAL else Stance.NEUTRAL
 

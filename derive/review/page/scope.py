@@ -122,7 +122,7 @@ class Scope:
         self.facts = Ledger[Fact](self)
         self.indices = Ledger[bool](self)
         self.aliases = Ledger[Expr](self)  # x, for x⁽ⁱ⁾
-        self.varying = Ledger[bool](self)  # letters that the page has differentiated
+        self.varying = Ledger[str](self)  # letters that were differentiated, and by what, if said
         self.bases = Ledger[Expr](self)  # of a bare log
         self._hidden: dict[object, Entry[None]] = {}
 

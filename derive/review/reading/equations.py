@@ -17,7 +17,7 @@ from derive.review.reading.operands import MAX_READINGS, Candidates
 
 class Relation(NamedTuple):
     left: Candidates
-    sign: str
+    sign: str  # empty where one operand is a whole statement
     right: Candidates
 
 
@@ -85,6 +85,8 @@ class Equation:
 
 
 def _statement(left: Expr, sign: str, right: Expr) -> Expr:
+    if not sign:
+        return left
     if sign == "=" and left.op is Op.SYMBOL and right.op is Op.TUPLE and right.style != "()":
         return Expr(Op.OR, tuple(relation(left, sign, value) for value in right.args))
     return relation(left, sign, right)
@@ -93,7 +95,7 @@ def _statement(left: Expr, sign: str, right: Expr) -> Expr:
 def past_names(operands: Sequence[Candidates]) -> int:
     """Which operand the first is equated with: in X = g(Y) = Y − c, the last."""
     names = [k for k in range(1, len(operands) - 1) if (e := operands[k].usual) and is_name(e)]
-    return next(k for k in range(1, len(operands)) if k not in names)
+    return next((k for k in range(1, len(operands)) if k not in names), 1)
 
 
 def relations_of(run: Run, operands: Sequence[Candidates]) -> list[Relation]:
@@ -105,6 +107,9 @@ def equation_of(line: list[Run], read: Mapping[Run, Sequence[Candidates]]) -> Eq
     relations: list[Relation] = []
     for run in line:
         links = relations_of(run, read[run])
+        if not links:
+            relations.append(Relation(read[run][0], "", read[run][0]))
+            continue
         equated = links[0]._replace(right=read[run][past_names(read[run])])
         relations += links if run.is_condition else [equated]
     return Equation(relations, any(map(is_alternative, line)))

@@ -30,7 +30,7 @@ def names_for(terms: Iterable[Term], scope: Scope) -> Names:
         for key, entry in letters.items()
         if entry.value.use is Use.VALUE
         and entry.sentence > called.get(key, -1)
-        and not (scope.varying.latest(key) and entry.value.declaration.shape == SCALAR)
+        and not (scope.varying.latest(key) is not None and entry.value.declaration.shape == SCALAR)
     }
     units = (key for key, entry in letters.items() if entry.value.use is Use.IMAGINARY)
     return Names(

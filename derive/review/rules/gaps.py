@@ -10,6 +10,7 @@ from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.model.substitution import substitute
 from derive.notation import to_text
+from derive.review.reading.randomness import MOMENTS
 from derive.review.rules.question import Question, agrees
 from derive.review.rules.strangers import undeclared
 
@@ -90,7 +91,8 @@ def _matrix_product(question: Question) -> Iterator[Guess]:
 
 def _binary_exponent(question: Question) -> Iterator[Guess]:
     powers = (node for node in question.statement.walk() if node.op is Op.POW)
-    exponents = {part for power in powers for part in power.args[1].walk() if part.key}
+    simple = (p.args[1] for p in powers if p.args[0].unknowns and not p.args[1].has(Op.DIV))
+    exponents = {part for exponent in simple for part in exponent.walk() if part.key}
     loose = {thing.name for thing in undeclared(question.known)}
     for thing in sorted(exponents, key=repr):
         if thing.name.rstrip("^") in loose and thing.key in question.statement.unknowns:
@@ -116,6 +118,10 @@ def _independence(question: Question) -> Iterator[Guess]:
     context = question.context
     nodes = dict.fromkeys(node for side in question.known.unfolded for node in side.walk())
     random = tuple(node for node in nodes if context.has_trait(node.key, Trait.RANDOM))
+    left, right = question.known.unfolded
+    joint = (n for n in right.walk() if n.op in MOMENTS and n not in left.walk())
+    if any(len(node.unknowns & {each.key for each in random}) > 1 for node in joint):
+        return  # the author is keeping track of how they vary together
     if len(random) > 1 or any(node.op is Op.MEMBER for node in random):
         fact = f"the {', '.join(map(to_text, random))} are independent"
         yield Guess(fact, question.statement, context.assuming(Expr(Op.INDEPENDENT, random)))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from derive.engine import decide, holds
 from derive.engine.prepare import prepare
 from derive.model.context import Context
-from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
+from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
 from derive.model.outcome import Refuted
 from derive.model.source import Place
 from derive.model.step import Result
@@ -119,6 +119,20 @@ def changed_constant(question: Question) -> Result | None:
         if not any(f"{variable.name}_" in families for variable in chain_variables(question)):
             return None  # the variables are known, and `up_to_a_constant` has failed
     return question.given("it holds up to a constant, and the page does not say in what", "")
+
+
+def absorbed_constant(question: Question) -> Result | None:
+    """An arbitrary constant keeps its name through a change: e^(kt + C) = C e^(kt)."""
+    left, right = question.statement.args
+    shared = sorted(left.unknowns & right.unknowns - question.known.declared)
+    for old in (symbol(key) for key in shared if _CONSTANT.fullmatch(key)):
+        scales = [n for n in dict.fromkeys(left.walk()) if not n.args and n not in (old, ZERO)][:4]
+        changes = [function("exp", old), function("log", old), -old]
+        for new in (*changes, *(old * s for s in scales), *(old / s for s in scales)):
+            changed = question.statement.with_args((left, substitute(right, {old: new})))
+            if holds(changed, question.context):
+                return question.given(f"{old.name} now stands for {to_text(new)}", "")
+    return None
 
 
 def dropped_terms(question: Question) -> Result | None:
@@ -229,6 +243,7 @@ def both_sides_transformed(question: Question) -> Result | None:
 READINGS: tuple[Rescue, ...] = (rounded, up_to_a_constant, log_base)
 EXCUSES: tuple[Rescue, ...] = (
     changed_constant,
+    absorbed_constant,
     both_sides_transformed,
     varying_letter,
     convolution,

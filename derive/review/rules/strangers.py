@@ -37,6 +37,8 @@ def strangers(known: Known) -> list[Expr]:
     for side, other in ((left, right), (right, left)):
         there = set(_things(other, sizes=True))
         general = {letter(thing.key) for thing in there if thing.op is Op.SYMBOL}
+        if not other.has(*_SUMS):
+            general &= other.unknowns
         for thing in dict.fromkeys(_things(side, sizes=False)):
             entry = thing.op is Op.MEMBER and letter(thing.key) in general
             if not (thing in there or thing in excused or entry or _is_declared(thing, known)):
@@ -92,7 +94,8 @@ def _things(expr: Expr, sizes: bool, bound: frozenset[str] = frozenset()) -> Ite
     if expr.op is Op.SYMBOL and expr.key not in bound:
         yield expr
     elif expr.op is Op.MEMBER:
-        general = any(index.unknowns for index in expr.args)
+        # x₁ and xₜ₊₁ are particular members, which a recurrence may tie to others.
+        general = any(i.op is Op.SYMBOL or i.unknowns & bound for i in expr.args)
         yield symbol(letter(expr.key)) if general else expr
     elif expr.op in (Op.CALL, Op.PROBABILITY):
         yield substitute(expr, dict.fromkeys(map(symbol, bound), _BOUND))
