@@ -1,0 +1,55 @@
+from fractions import Fraction
+
+import pytest
+
+from derive.engine.lowering.slope_table import SLOPES
+from derive.engine.numeric import approximate
+from derive.model.expr import ONE, function, number
+
+TRUE = [
+    r"\frac{d}{dx} x^x = x^x(1 + \log x)",
+    r"\frac{d}{dx} \sqrt[3]{x} = \frac{\sqrt[3]{x}}{3x}",
+    r"\frac{d}{dx} \log_2 x = \frac{1}{x\log 2}",
+    r"\frac{d}{dx} \int_0^{x^2} f(t) dt = 2x f(x^2)",
+    r"\frac{d}{dx} \int_0^1 \sin(xt) dt = \int_0^1 t\cos(xt) dt",
+    r"\frac{d}{dx} f(g(x)) = f'(g(x)) g'(x)",
+    r"\frac{d}{dx} \sum_{k=0}^\infty a_k x^k = \sum_{k=0}^\infty k a_k x^{k-1}",
+    r"\frac{d}{dx} (x|x|) = 2|x|",
+    r"\frac{d}{dx} \prod_{k=1}^n (x + a_k)"
+    r" = \left(\prod_{k=1}^n (x + a_k)\right)\sum_{k=1}^n \frac{1}{x + a_k}",
+    r"\frac{\partial^2}{\partial x \partial y} f(x,y)"
+    r" = \frac{\partial^2}{\partial y \partial x} f(x,y)",
+    r"\frac{\partial}{\partial \sigma^2} \log\sigma = \frac{1}{2\sigma^2}",
+    r"1 \le i ;; i \le n ;; \frac{\partial}{\partial x_i} \sum_{i=1}^n x_i^2 = 2x_i",
+    r"x > 0 ;; \frac{d}{dx}\max(x, 0) = 1",
+]
+
+# Each is false, most of them only because a rule's side condition fails.
+FALSE = [
+    r"\frac{\partial}{\partial x_j} \sum_{i=1}^n x_i = 1",
+    r"\frac{\partial}{\partial x} f(x,y) = \frac{\partial}{\partial x} f(y,x)",
+    r"\frac{d}{dx} \int_0^1 \lfloor x + t \rfloor dt = 0",
+    r"\frac{d}{dx} \sum_{k=1}^\infty \frac{\sin(kx)}{k} = \sum_{k=1}^\infty \cos(kx)",
+    r"\frac{d}{dn} \sum_{k=1}^n k = 0",
+    r"\frac{d}{dt} x_t = 0",
+    r"x = 2 ;; \frac{d}{dx} x^2 = 0",
+    r"x = 0 ;; \frac{d}{dx}\begin{cases} x & x \ne 0 \\ 0 & \text{otherwise}\end{cases} = 0",
+    r"\frac{d}{dx} f(2x) = f'(2x)",
+]
+
+
+@pytest.mark.parametrize("text", TRUE)
+def test_proves(proves, text):
+    assert proves(text, "numbers")
+
+
+@pytest.mark.parametrize("text", FALSE)
+def test_does_not_prove(proves, text):
+    assert not proves(text, "numbers")
+
+
+@pytest.mark.parametrize("name", sorted(SLOPES.keys() - {"sign", "floor", "ceil"}))
+def test_slope_matches_a_difference_quotient(name):
+    point, step = number(Fraction(3, 2) if name == "acosh" else Fraction(2, 5)), 10**6
+    rise = function(name, point + ONE / step) - function(name, point - ONE / step)
+    assert approximate(SLOPES[name](point)) == pytest.approx(approximate(rise * step / 2))

@@ -1,0 +1,67 @@
+import pytest
+
+from derive.latex import read_formula
+from derive.model.context import Context, Declaration, Shape
+from derive.model.expr import ONE, Op, symbol
+from derive.model.shapes import ShapeError, infer_shapes, shape_of
+
+n, p = symbol("n"), symbol("p")
+STATED = Context(
+    {
+        "A": Declaration(Shape(n, n)),
+        "X": Declaration(Shape(n, p)),
+        "w": Declaration(Shape(p, ONE)),
+        "y": Declaration(Shape(n, ONE)),
+    }
+)
+
+
+def inferred(text, context=Context()):  # noqa: B008
+    (statement,), context = infer_shapes([read_formula(text)], context)
+    return statement, context
+
+
+@pytest.mark.parametrize(
+    ("text", "vectors", "matrices"),
+    [
+        (r"\theta^T x + b", "x θ", ""),
+        (r"(X^T X + \lambda I) w = X^T y", "w y", "X"),
+        (r"\|Y - X\Theta\|^2", "Y Θ", "X"),
+        (r"(AB)^{-1} = B^{-1} A^{-1}", "", "A B"),
+        (r"A + u v^T = A^T", "u v", "A"),
+        (r"\frac{1}{N} \sum_{i=1}^N x_i x_i^T", "x_", ""),
+        (r"e^{-\theta^T x^{(i)}} (-x_j^{(i)})", "x^_ θ", ""),
+        (r"a^T (X - \mu) = (X - \mu)^T a", "X a μ", ""),
+        (r"k T^{-1} + P V", "", ""),
+    ],
+)
+def test_use_shows_what_a_letter_is(text, vectors, matrices):
+    shapes = {key: d.shape for key, d in sorted(inferred(text)[1].declarations.items())}
+    assert [k for k, s in shapes.items() if s.rows != ONE == s.columns] == vectors.split()
+    assert [k for k, s in shapes.items() if ONE not in s] == matrices.split()
+
+
+def test_a_sum_of_entries_gives_the_length():
+    _, context = inferred(r"\theta^T x = \sum_{j=1}^n \theta_j x_j")
+    assert context.shape("x") == (n, ONE)
+
+
+def test_bars_are_a_determinant_and_a_bare_i_is_the_identity():
+    statement, _ = inferred(r"|A + I|", STATED)
+    assert statement.op is Op.DET
+    assert statement.args[0].args[1].args == (n,)
+
+
+def test_a_product_from_row_to_column_is_a_number():
+    assert shape_of(inferred(r"X y^T y w", STATED)[0], STATED) == (n, ONE)
+
+
+@pytest.mark.parametrize("text", ["X y", "w + y", r"\operatorname{tr}(X)", "X^{-1}", "X w = w"])
+def test_stated_shapes_that_clash_are_reported(text):
+    with pytest.raises(ShapeError):
+        inferred(text, STATED)
+
+
+def test_a_guess_that_fails_is_no_finding_and_no_proof(proves):
+    assert not proves("x^T A = A x")
+    assert not proves(r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}")
