@@ -28,6 +28,9 @@ def prepare(statement: Expr, context: Context) -> Problem:
     # In a document, an unrelated fact may belong to another problem. Otherwise it needs a witness.
     kept = tuple(facts[written] for written in (related if context.lenient else facts))
     names = unfolded.unknowns.union(*(fact.unknowns for fact in kept))
+    if shaped := {key for key, known in context.declarations.items() if known.shape != SCALAR}:
+        nodes = (node for expr in (unfolded, *kept) for node in expr.walk())
+        names |= shaped & {node.args[1].key for node in nodes if node.op in BINDERS}
     keys = sorted((names | _dimensions(names, context)) & context.declarations.keys())
     plain = Context({key: context.declarations[key] for key in keys}, (), kept)
     definitions = (relation(d.head, "=", d.body) for d in unfolder.used)

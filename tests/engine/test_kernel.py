@@ -7,10 +7,11 @@ import pytest
 
 import derive
 from derive.engine import decide, kernel
+from derive.engine.prepare import prepare
 from derive.latex import Names, read_formula
 from derive.model import outcome
-from derive.model.context import Context, Definition
-from derive.model.expr import symbol
+from derive.model.context import Context, Declaration, Definition, Shape
+from derive.model.expr import ONE, TWO, symbol
 from derive.notation import to_text
 
 NAMES = Names(functions=frozenset("fg"))
@@ -102,3 +103,10 @@ def test_definitions_that_double_at_each_level_are_refused():
     definitions = tuple(Definition(a, b * b + b) for a, b in zip(names, names[1:], strict=False))
     statement = read("x = 1").with_args((names[0], names[1]))
     assert decide(statement, Context(definitions=definitions)).spent
+
+
+def test_a_bound_vector_keeps_its_shape():
+    context = Context({"x": Declaration(Shape(TWO, ONE))})
+    over = r"\int_{\mathbb{R}^2} e^{-x^T x} %s \, dx"
+    statement = read(over % r"x^T x x^T x" + " = " + over % r"\operatorname{tr}(x x^T)^2")
+    assert "x" in prepare(statement, context).context.declarations

@@ -94,7 +94,7 @@ class Algebra:
                 return [[]]
             if goal.is_case:
                 signs.read_pending(field)
-            return list(filter(None, zero.plans(field, goal.expr, rest))) if depth else []
+            return list(filter(None, zero.plans(field, goal, rest))) if depth else []
 
         try:
             options = self._run(plans)

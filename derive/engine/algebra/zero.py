@@ -21,6 +21,7 @@ from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, multiply, relation, 
 from derive.model.substitution import fresh, substitute
 
 MAX_LOG_WEIGHT = 12
+MAX_TERMS = 120
 
 _SIGN_NAMES = {1: ">", -1: "<", 0: "="}
 _INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
@@ -33,6 +34,7 @@ class Goal:
     expr: Expr
     context: Context
     is_case: bool = False
+    in_induction: bool = False  # a second induction would multiply the terms of the first
 
 
 def readable(expr: Expr) -> Expr:
@@ -108,17 +110,21 @@ def _without_zero_constants(field: Field, rest: Form) -> Form:
     return rest
 
 
-def _by_domain(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+def _by_domain(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
     """Signs that the expression needs in order to be defined."""
     if not any(
         atom.kind in (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.PRODUCT) for atom in rest.nested_atoms()
     ):
         return None
-    new = [fact for fact in requirements(expr) if fact not in field.given.facts]
-    return [Goal(expr, field.given.assuming(*new))] if new and not field.plan.complex else None
+    new = [fact for fact in requirements(goal.expr) if fact not in field.given.facts]
+    return (
+        [replace(goal, context=field.given.assuming(*new))]
+        if new and not field.plan.complex
+        else None
+    )
 
 
-def _by_cases(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
+def _by_cases(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
     for atom in rest.nested_atoms():
         if not atom.free or any(name in field.dummies or name == "±" for name in atom.free):
             continue
@@ -134,12 +140,14 @@ def _by_cases(field: Field, expr: Expr, rest: Form) -> list[Goal] | None:
         else:
             continue
         if len(cases) > 1 and not any(case in field.given.facts for case in cases):
-            return [Goal(expr, field.given.assuming(case), is_case=True) for case in cases]
+            return [
+                replace(goal, context=field.given.assuming(case), is_case=True) for case in cases
+            ]
     for fact in field.given.facts:
         if fact.op is Op.OR and fact.args:
             others = tuple(other for other in field.given.facts if other is not fact)
             contexts = (replace(field.given, facts=(*others, case)) for case in fact.args)
-            return [Goal(expr, context, is_case=True) for context in contexts]
+            return [replace(goal, context=context, is_case=True) for context in contexts]
     return None
 
 
@@ -199,7 +207,7 @@ def _starts(field: Field, counter: Atom) -> Iterator[Form]:
 
 def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
     for atom in rest.atoms:
-        if atom.kind is not Kind.SUM or rest.degree(atom) != 1:
+        if atom.kind is not Kind.SUM or rest.degree(atom) != 1 or len(atom.bound) > 2:
             continue
         high = field.dummies[atom.bound[0]].domain.high
         counter = high.atom if high is not None else None
@@ -218,17 +226,18 @@ def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
         claim = readable(field.expression(rest / divisor))
         pole = Expr(Op.INDICATOR, (relation(readable(field.expression(divisor)), "=", ZERO),))
         return [
-            Goal(substitute(claim, {n: n + ONE}) - claim, later),
-            Goal(substitute(claim, {n: start}), context),
+            Goal(substitute(claim, {n: n + ONE}) - claim, later, in_induction=True),
+            Goal(substitute(claim, {n: start}), context, in_induction=True),
             Goal(pole, later),
         ]
     return None
 
 
-def plans(field: Field, expr: Expr, rest: Form) -> Iterator[list[Goal] | None]:
-    """Lists of goals; to reach all of any one list is to show that `expr` is 0."""
-    yield from (strategy(field, expr, rest) for strategy in (_by_domain, _by_cases))
+def plans(field: Field, goal: Goal, rest: Form) -> Iterator[list[Goal] | None]:
+    """Lists of further goals; to reach all of any one list is to reach `goal`."""
+    yield from (strategy(field, goal, rest) for strategy in (_by_domain, _by_cases))
     jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
-    if not (jumps and field.removable):
-        strategies = (_by_exponentiating, _by_squaring, _by_terms, _by_induction)
-        yield from (strategy(field, rest) for strategy in strategies)
+    if not (jumps and field.removable) and len(rest.top) <= MAX_TERMS:
+        yield from (way(field, rest) for way in (_by_exponentiating, _by_squaring, _by_terms))
+        if not goal.in_induction:
+            yield _by_induction(field, rest)
