@@ -48,7 +48,7 @@ def check(text: str) -> Checked:
         checked.results = [result for chain in explained for result in chain.steps]
         return explained
 
-    with patch("derive.review.document.explain", timed):
+    with patch("derive.review.transcript.explain", timed):
         review_document(read_text(text), Settings())
     return checked
 

@@ -29,10 +29,15 @@ class Account(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[Side]) -> Account:
+def account_for(
+    claim: Claim,
+    handicaps: Mapping[Side, float],
+    nearby: Sequence[Side],
+    blame_sign: bool = True,
+) -> Account:
     """Only the sides in `handicaps` may be blamed."""
     step = claim.step
-    if other_sign := _other_sign(claim):
+    if blame_sign and (other_sign := _other_sign(claim)):
         return Account(other_sign)
     search = Search(claim, nearby)
     repair = next(search.repairs(handicaps), None)
@@ -62,7 +67,8 @@ def account_for(claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[
 def _is_modest(repair: Repair, step: Step) -> bool:
     """The line that a step starts from is changed unasked only by the least of edits."""
     if repair.side is step.left:
-        return repair.tokens == 1 and step.sign not in ARROWS
+        is_sum_to_do = not repair.corrected.unknowns
+        return repair.tokens == 1 and step.sign not in ARROWS and not is_sum_to_do
     return not repair.is_far_fetched
 
 

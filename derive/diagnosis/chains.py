@@ -143,7 +143,7 @@ class _Sweep:
             r.step.right is step.left and r.verdict in (*ending.HOLDING, *_FAULTY) for r in before
         )
         handicaps = later_line if origin.breaks_next or vouched_for else usual_handicaps(claim)
-        written = account_for(claim, handicaps, nearby)
+        written = account_for(claim, handicaps, nearby, blame_sign=not origin.breaks_next)
         if step.left not in self.mended:
             return written
         # The line before is to change, so only a repair that fits its new form can be applied.

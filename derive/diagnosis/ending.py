@@ -74,7 +74,7 @@ def corrected_end(run: Sequence[Judged], mended: Mapping[Side, Expr]) -> Expr | 
     if whole is None:
         return None
     simple, last = restated(whole), run[-1][0].step
-    for line in filter(None, (mended.get(last.right), mended.get(last.left))):
+    for line in filter(None, (mended.get(last.right), None if simple else mended.get(last.left))):
         is_short = simple is None or size(line) <= 1.5 * size(simple)
         if is_short and is_confirmed(with_side(whole, whole.step.right, line)):
             return line

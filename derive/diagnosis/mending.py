@@ -90,7 +90,10 @@ def carry(corrected: Expr, later: Sequence[Judged]) -> Carried:
         # A line that the correction leaves with nothing to do may simply repeat the one before.
         search = Search(changed, (step.left,), may_copy=True)
         repair = next(search.repairs({step.right: 0}), None)
-        new = repair.corrected if repair else restated(changed) if claim is later[-1][0] else None
+        new = repair.corrected if repair else None
+        # A final result is better restated than patched at length.
+        if claim is later[-1][0] and (repair is None or repair.tokens > 2):
+            new = min(filter(None, (restated(changed), new)), key=size, default=None)
         if new is None:
             return Carried(lines, complete=False)
         lines[step.right] = mend(changed, step.right, new, (step.left,))

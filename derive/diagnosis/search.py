@@ -149,6 +149,8 @@ class Search:
             passes = statement is not None and holds(statement, self.claim.context)
         if not passes or _is_trivial(corrected):
             return None
+        if any(slip.item and _holds_whole(slip.item, candidates.other) for _, slip in change.edits):
+            return None
         repair = Repair(side, corrected, change, score)
         if corrected == candidates.other and not self.may_copy:
             self.copying = self.copying or repair
@@ -178,6 +180,11 @@ class Search:
         ]
         related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
         return Stock(written, related, context)
+
+
+def _holds_whole(added: Expr, other: Expr) -> bool:
+    """To put in the whole of the other side is to copy it."""
+    return bool(other.args) and other in added.walk()
 
 
 def _is_trivial(side: Expr) -> bool:

@@ -164,3 +164,10 @@ def test_a_mistake_has_a_plot_of_both_sides(page):
     plot = page(REALS + " $$(x+3)^2 = x^2 + 9$$").mistake.diagnosis.plot
     assert plot.variable == "x"
     assert all(left - right == pytest.approx(6 * x) for x, left, right in plot.points)
+
+
+@pytest.mark.parametrize("step", [r"\cos(60) = 0.5", r"\frac{1000}{3} = 333"])
+def test_neither_copying_a_side_nor_changing_the_sum_is_applied(page, step):
+    found = page(f"We have $${step}$$")
+    assert found.mistake and "factor" not in found.mistake.reason
+    assert step.partition(" = ")[0] + " = " in found.fixed and found.fixed.count("60") <= 1
