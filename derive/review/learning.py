@@ -136,15 +136,18 @@ class Lesson:
                 return
             lifetime = replace(lifetime, until=self._scope.sentence)
         if self._run.maths.inline and is_illustration(self._run.maths):
-            lifetime = replace(lifetime, until=self._scope.sentence + _ILLUSTRATED)
+            lifetime = replace(lifetime, until=self._scope.sentence + _ILLUSTRATED * (not is_value))
         if body.op is Op.TUPLE:
             forget(head, self._scope, lifetime)
             return
         if alias := _alias(head, body):
             self._scope.aliases.add([alias.name.rstrip("^")], alias, Lifetime(carried=True))
+        for index in head.args if head.op is Op.MEMBER else ():
+            if index.op is Op.SYMBOL:  # so that later lines read the name as this one did
+                self._scope.indices.add([index.name], True, replace(lifetime, carried=True))
         formula = not is_value and body.op not in LETTERS
         deliberate = not self._run.maths.inline or self._run.stance is Stance.HYPOTHESIS
-        carried = formula and (deliberate or head.op is Op.CALL) and not self._run.supposed
+        carried = formula and deliberate and not self._run.supposed
         defined = Defined(as_definition(head, body, self._scope), text, self._scope.frames[-1])
         if position is not None:
             defined = self._ending(defined, position)
@@ -162,7 +165,10 @@ class Lesson:
         if marked or self._run.stance in _PREMISES:
             self._assumer.add_fact(statement)
             return
-        if left.unknowns != right.unknowns and self._scope.frames[-1].role is not Role.THEOREM:
+        # An equation in one number pins it down, and would make unrelated mistakes vanish.
+        pins = len(statement.unknowns) == 1 and not statement.has(Op.MEMBER, Op.CALL)
+        concluded = self._scope.frames[-1].role is Role.THEOREM
+        if left.unknowns != right.unknowns and not (pins or concluded):
             self._assumer.add_fact(statement, assumed=False)
         self._assumer.leave_open(statement)
 

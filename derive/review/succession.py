@@ -5,23 +5,25 @@ from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
 from derive.engine import holds
-from derive.model.expr import Expr, Op
+from derive.model.expr import BINDERS, Expr, Op
 from derive.model.outcome import Proved
 from derive.model.step import Verdict
 from derive.review.chain import FINDINGS, HOLDING, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
-from derive.review.page.definitions import QUANTITIES, is_name, reached
+from derive.review.page.definitions import LETTERS, QUANTITIES, definition_of, is_name, reached
 from derive.review.page.scope import Scope
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
+from derive.review.reading.randomness import MOMENTS
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
 
 MAX_NODES = 150
 REACH = 3  # sentences within which one equation is taken to lead to the next
+_OVER_ALL_VALUES = frozenset((*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE, *MOMENTS))
 _FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
 _IF_NEW = "if this is a new equation, mark it with `derive: given`"
 
@@ -57,7 +59,12 @@ class Succession:
         """Prove a line's first step from an earlier line, or doubt it for belying that one."""
         first = line.judged[0].result
         line.derived = first.verdict in HOLDING and any(fact.name == "=" for fact in first.using)
-        if first.verdict not in HOLDING and around.stance not in _FRESH and not around.continued:
+        carried = line.derived and any(old.broken_from for old in self._recent)
+        if (
+            (carried or first.verdict not in HOLDING)
+            and around.stance not in _FRESH
+            and not around.continued
+        ):
             guarded(line.run.marks[0].place, around.seconds, lambda: self._relate(line, around))
 
     def remember(self, line: Line) -> None:
@@ -114,8 +121,12 @@ def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
         return False
     if premise.args[0] == conclusion.args[0] and is_name(premise.args[0]):
         return False  # it has been compared with the definition already
-    if conclusion.args[0].op in QUANTITIES and conclusion.args[0] not in premise.walk():
-        return False
+    operations = conclusion.ops & _OVER_ALL_VALUES
+    if operations - premise.ops or (operations and definition_of(premise.args[0], scope)):
+        return False  # the premise is about one point, and these are about functions
+    subject = conclusion.args[0]
+    if subject.op in (*LETTERS, *QUANTITIES) and subject not in premise.walk():
+        return definition_of(subject, scope) is not None
     strange = conclusion.unknowns - premise.unknowns
     if not strange:
         return bool(conclusion.unknowns)
@@ -151,9 +162,13 @@ def _adjoins(old: Line, line: Line) -> bool:
     return not maths.inline and (maths is old.run.maths or not (maths.before or maths.prior))
 
 
+def _letters(equation: Expr) -> set[Expr]:
+    return {node for node in equation.walk() if node.op in LETTERS}
+
+
 def _suspect(old: Line, line: Line, around: Surroundings) -> None:
     premise, conclusion = old.equation.usual, line.opening.usual
-    if premise is None or conclusion is None or premise.unknowns != conclusion.unknowns:
+    if premise is None or conclusion is None or _letters(premise) != _letters(conclusion):
         return
     if _adjoins(old, line) and premise.name == conclusion.name and premise != conclusion:
         line.broken_from = old

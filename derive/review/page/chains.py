@@ -158,8 +158,8 @@ class _Joiner:
             return beside and (bool(main.provisos) or (run.is_condition and not main.is_condition))
         if not run.maths.inline or run.maths.sentence != maths.sentence:
             return False
-        between = plain(maths.after.partition(f"${run.maths.passage.text.strip()[:60]}")[0])
-        return _PROVISO.match(between) is not None and not _NEW_CLAUSE.search(between)
+        between = maths.after.partition(f"${run.maths.passage.text.strip()[:60]}")[0]
+        return _PROVISO.match(between) is not None and not _NEW_CLAUSE.search(plain(between))
 
 
 def _conditions_last(formulas: Iterable[Formula]) -> Iterator[Formula]:

@@ -12,7 +12,7 @@ class Stance(Enum):
     CONDITION = auto()  # holds for its own sentence
     RECALLED = auto()  # a reason for what follows
     PROBLEM = auto()  # an equation to solve
-    GOAL = auto()  # yet to be shown, so never a premise
+    GOAL = auto()  # yet to be shown, or not asserted at all: never a premise
     ASSERTED = auto()
     REWRITTEN = auto()  # said to equal what its name stood for
     DISOWNED = auto()  # shown as an example of a mistake
@@ -24,7 +24,7 @@ _CUES = {
     Stance.HYPOTHESIS: r"let(?!'s| us)|assum\w+|suppos\w+|defin(?:e|es|ed|ing)|denot\w+|put"
     rf"|satisf\w+|obeys?|such that|subject to|s\.t|fix|(?:where|with|given|here|take){_NEXT}"
     r"|where(?= §)",
-    Stance.CONDITION: rf"if|whenever|provided|case|(?:for|at|when|unless|as long as){_NEXT}"
+    Stance.CONDITION: rf"if|whenever|provided|case|(?:for|at|when|as long as){_NEXT}"
     r"|when(?= §)",
     Stance.RECALLED: rf"(?:since|because|using|substitut\w+|plug\w*(?: in)?)(?: that)?{_NEXT}",
     Stance.PROBLEM: r"solv(?:e|es)|set|setting|equat(?:e|ing)|look(?:ing)? for|find(?! that)|seek"
@@ -42,6 +42,12 @@ _DISOWNING = re.compile(
     r"|(?:is|are|be) (?:\w+ly )?(?:false|wrong|incorrect|not (?:true|correct|valid))"
     r"|(?:does|do) not hold|incorrectly|wrongly|mistakenly|fallacy|absurd)\b"
 )
+_HEDGE_BEFORE = re.compile(
+    r"(?:\b(?:not|n't|never|without) (?:\w+ ){0,2}(?:assum|requir|suppos|need)\w*(?: that)?"
+    r"|\bcontradiction,? that|\bunless|§,? or)$"
+)
+_HEDGE_AFTER = re.compile(r",? ?(?:or §|for (?:some|at least one) §)")
+_BRIEF = 24  # characters; longer inline maths is a statement of its own, not one of a list
 _CARRIES_ON = re.compile(r"\W*(?:$|then\b|we have\b|in th(?:is|at) case\b)")
 _REFERENCE = re.compile(r"(?:ref\s*\{|:(?:eq|eqref):`|@(?=eq-)|\()([\w:.+-]+)")
 
@@ -62,13 +68,23 @@ def cue_in(words: str) -> Stance:
 def stance_of(maths: Maths) -> Stance:
     if _DISOWNING.search(plain(f"{maths.before or maths.prior} {maths.after}")):
         return Stance.DISOWNED
+    if maths.inline and _is_hedged(plain(maths.before), plain(maths.after)):
+        return Stance.GOAL
     if maths.before:
         stance = cue_in(maths.before)
         # In "if $x > 0$:" the cue is spent on the inline maths, and the display is what follows.
-        spent = not maths.inline and stance in (Stance.CONDITION, Stance.RECALLED)
+        spent = (not maths.inline or len(maths.passage.text) > _BRIEF) and stance in (
+            Stance.CONDITION,
+            Stance.RECALLED,
+        )
         return Stance.NEUTRAL if spent and maths.before.rstrip(" ,:").endswith("$") else stance
     earlier = cue_in(maths.prior)
     return earlier if earlier is Stance.GOAL else Stance.NEUTRAL
+
+
+def _is_hedged(before: str, after: str) -> bool:
+    """Denied, one of two alternatives, true only of some, or supposed so as to be refuted."""
+    return bool(_HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after))
 
 
 def carries_on(maths: Maths) -> bool:

@@ -1,6 +1,7 @@
 """Which equations define a name, and which definitions bear on an expression."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from derive.model.context import Definition
@@ -142,6 +143,12 @@ def define(defined: Defined, scope: Scope, lifetime: Lifetime) -> None:
         own = any(new.head == parameter for parameter in older.definition.parameters)
         if not own and mentions(older.definition.body, new):
             forget(older.definition.head, scope, lifetime)
+    if new.head.op is Op.CALL:
+        # Its arguments are variables again, and R̂(θ) takes over from an earlier section's R(θ).
+        plain = re.sub("[\u0302\u0303]", "", unicodedata.normalize("NFD", new.head.name))
+        for key in (f"{plain}()", *(parameter.key for parameter in new.parameters)):
+            if key != new.head.key:
+                scope.definitions.retract(key, lambda entry: entry.value.is_distant, lifetime)
     scope.definitions.add([filed_under(new.head)], defined, lifetime)
 
 

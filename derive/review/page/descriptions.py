@@ -48,11 +48,11 @@ _WORDS = {
     r"positive[- ]definite": _matrix(Trait.POSITIVE_DEFINITE, Trait.SYMMETRIC),
     r"covariance matri(?:x|ces)": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
     r"symmetric": _matrix(Trait.SYMMETRIC),
-    r"(?:orthogonal|orthonormal)(?! to| vectors| basis| columns)": _matrix(Trait.ORTHOGONAL),
+    r"(?:orthogonal|orthonormal)(?! to| vectors| basis| columns| proj)": _matrix(Trait.ORTHOGONAL),
     r"diagonal": _matrix(Trait.DIAGONAL),
     r"invertible|non-?singular": _matrix(Trait.INVERTIBLE),
     r"square(?= matri|$| and)": _matrix(),
-    r"(?:mutually )?independent(?! of| variable)|i\.?i\.?d\.?": Description(
+    r"(?:mutually )?independent(?! of| variable| given)|i\.?i\.?d\.?": Description(
         frozenset({Trait.RANDOM}), independent=True, known=True
     ),
     r"random(?: variables?)?": _number(Trait.RANDOM),
@@ -60,6 +60,8 @@ _WORDS = {
     r"natural(?: numbers?)?": _number(Trait.INTEGER, sign=">"),
     r"integers?|whole numbers?": _number(Trait.INTEGER),
     r"complex(?:-valued)?": _number(Trait.COMPLEX),
+    r"positive or negative": _number(),
+    r"non-?positive": _number(sign="≤"),
     r"non-?negative": _number(sign="≥"),
     r"non-?zero": _number(sign="≠"),
     r"positive|standard deviations?": _number(sign=">"),
@@ -67,7 +69,7 @@ _WORDS = {
     r"functions?": Description(use=Use.FUNCTION, known=True),
     r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
     r"vectors?": Description(shape=Shape(UNSTATED, ONE), known=True),
-    r"matri(?:x|ces)": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
+    r"matri(?:x|ces)|operators": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
     r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?|arbitrary"
     r"|full(?: column| row)? rank": _number(),
 }
@@ -88,8 +90,11 @@ _PREDICATE = re.compile(
     r"(?P<verb>(?:to )?be|is|are|being|ha(?:s|ve)|denotes?|as)?\b(?P<rest>.*)"
 )
 _CLAUSE_END = re.compile(rf"\s*(?:$|[.;:,(]|(?:and|then|let|so|we|where)\b|{_MATHS})", re.I)
+_NOUN = re.compile(r"\s*(?!of |in |to )[\w-]+ (matri(?:x|ces)|vectors?)\b")
 _LINK_TARGET = re.compile(r"\]\([^()]*\)|[\[\]]")
-_DENIAL = re.compile(r"\b(?:not|non|no longer|never|neither)\b(?:\W+\w+){0,2}\W*$", re.I)
+_DENIAL = re.compile(
+    r"\b(?:not|non|no longer|never|neither|conditionally|pairwise)\b(?:\W+\w+){0,2}\W*$", re.I
+)
 
 
 def describe(before: str, after: str) -> Description:
@@ -105,6 +110,8 @@ def _predicate(after: str) -> Description:
     if not (found.known or match["verb"]):
         return Description()
     unread = match["rest"][end:]
+    if noun := _NOUN.match(unread):  # "weight matrices": only the noun is understood
+        return found | _scan(noun[1])[0] | Description(complete=False)
     ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|, an?|, the|\band)$", match["rest"][:end])
     return found | Description(complete=bool(ended) and (found.known or bool(found.within)))
 

@@ -12,6 +12,7 @@ from derive.review.page.outline import Boundary, Outline
 _REACH = 400  # characters of prose that are kept on each side of a formula
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bi\.i\.d)(?<!\bw\.r\.t)(?<!\b[Ee]q)(?<!\bcf)[.?!。](?:\s+|$)"
+    r"|(?=\b(?:[Ee]lse|[Oo]therwise)\b)"
     r"|(?<=\S)[ \t\r]*\n[ \t\r]*\n(?=\s*[^\sa-z])"
 )
 _FULL_STOP = re.compile(r"(?<!right)\.(?:\s|\\\\|\\[,;]|\\(?:end|label|tag)\{[^{}]*\})*$")

@@ -43,6 +43,10 @@ class Defined:
     ending: Expr | None = None  # where its chain ended, if that was not shown to equal the body
     slip: Place | None = None  # the first wrong step on the way there
 
+    @property
+    def is_distant(self) -> bool:
+        return self.home is not None and not self.home.open
+
 
 @dataclass(frozen=True)
 class Fact:

@@ -6,6 +6,7 @@ from derive.engine.prepare import unfold
 from derive.model.context import Context, Definition
 from derive.model.expr import UNSTATED, Expr, Op, symbol
 
+_FUNCTIONS = frozenset("uvfg")  # letters that are seldom constants
 _USUAL_VARIABLES = ("x", "t")
 
 
@@ -53,7 +54,9 @@ def dependents(exprs: list[Expr], context: Context, constants: Collection[str]) 
     alone = {node.args[0] for node in derivatives}
     for body, variable in dict.fromkeys(node.args for node in derivatives):
         hidden = list(_hidden(unfold_around(body, variable, context), _base(variable), constants))
-        for thing in [thing for thing in hidden if thing in alone] or hidden:
+        for thing in [
+            thing for thing in hidden if thing in alone or thing.name in _FUNCTIONS
+        ] or hidden:
             variables.setdefault(thing, {})[_base(variable)] = None
     found = []
     bases = list(dict.fromkeys(_base(node.args[1]) for node in derivatives))

@@ -6,7 +6,8 @@ from itertools import islice
 
 from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
 from derive.model.context import SCALAR, Trait
-from derive.model.expr import Expr, Op
+from derive.model.expr import Expr, Op, symbol
+from derive.model.shapes import is_vector
 from derive.model.source import Edit
 from derive.model.step import Obstacle, Side
 from derive.review.guard import Failure
@@ -37,6 +38,8 @@ def names_for(terms: Iterable[Term], scope: Scope) -> Names:
         functions=frozenset(called.keys() - values.keys()),
         values=frozenset(values.keys() | (named.keys() & _RESERVED)),
         indices=indices_of(t.operand for t in terms) | {key for key, _ in scope.indices.recent()},
+        whole=frozenset(key for key in named if "_" in key[:-1] and not key.endswith(")")),
+        vectors=frozenset(key for key, value in values.items() if is_vector(value.shape)),
         matrices=frozenset(key for key, value in values.items() if value.shape != SCALAR),
         complex=frozenset(key for key, value in values.items() if Trait.COMPLEX in value.traits),
         imaginary=next(units, ""),
@@ -98,10 +101,12 @@ def read_terms(terms: list[Term], scope: Scope) -> list[Candidates]:
 
 
 def _looks_complex(operands: list[Candidates]) -> bool:
-    """An i that stands in the exponent of e, and that nothing binds or is indexed by."""
+    """An i as in e^(it) or a + ib, which nothing binds or is indexed by."""
     exprs = [operand.usual for operand in operands if operand.usual]
     nodes = [node for expr in exprs if "i" in expr.unknowns for node in expr.walk()]
     if any(node.op is Op.MEMBER and "i" in node.unknowns for node in nodes):
         return False
     powers = (n for n in nodes if n.name == "exp" or (n.op is Op.POW and n.args[0].name == "e"))
-    return any("i" in power.unknowns for power in powers)
+    terms = (term for node in nodes if node.op is Op.ADD for term in node.args[1:])
+    parts = (term for term in terms if term.op is Op.MUL and len(term.args) == 2)
+    return any("i" in p.unknowns for p in powers) or any(symbol("i") in p.args for p in parts)

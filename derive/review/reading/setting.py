@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from derive.engine.prepare import unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
@@ -34,7 +35,7 @@ class Known:
     supposed: frozenset[str] = frozenset()  # letters read as functions, with no formula
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def unfolded(self) -> tuple[Expr, ...]:
         return tuple(unfold(side, self.context) for side in self.statement.args)
 
@@ -167,15 +168,20 @@ def without_definitions(known: Known) -> Context | None:
 
 def _keys(exprs: Iterable[Expr]) -> list[str]:
     """Every name that a declaration or a fact about `exprs` may be filed under."""
-    found: dict[str, None] = {}
-    for node in (node for expr in exprs for node in expr.walk()):
-        if node.op is Op.MEMBER:
-            found |= dict.fromkeys((node.key, node.name, singled_out(node)))
-        elif node.op is Op.PROBABILITY:
-            found[repr(node)] = None
+    return list(dict.fromkeys(key for expr in exprs for key in _keys_in(expr)))
+
+
+@lru_cache(maxsize=512)
+def _keys_in(expr: Expr) -> tuple[str, ...]:
+    found: list[str] = []
+    for node in dict.fromkeys(expr.walk()):
+        if node.op is Op.PROBABILITY:
+            found.append(repr(node))
         elif node.key:
-            found |= dict.fromkeys((node.key, node.name))
-    return list(found)
+            found += (node.key, node.name)
+        if node.op is Op.MEMBER:
+            found.append(singled_out(node))
+    return tuple(dict.fromkeys(found))
 
 
 def _facts(keys: list[str], scope: Scope) -> list[Fact]:

@@ -80,7 +80,7 @@ def is_evaluation(question: Question) -> bool:
     if not written[0].unknowns and not written[0].has(Op.MATRIX, *QUANTITIES):
         return written[0].op is not Op.NUMBER or not right.unknowns
     if written[0].op is Op.CALL and written[0] != left:  # a defined function, at a point
-        return written[1].op is not Op.NUMBER
+        return written[1].op is not Op.NUMBER and written[0].key not in written[1].unknowns
     sloped = {n.args[0].key for n in written[0].walk() if n.op is Op.DERIVATIVE} - {""}
     letters = {key for key in sloped if not key.endswith("()")}
     if letters & (written[1].unknowns | question.varying):

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from derive.engine import decide, holds
+from derive.engine import decide
 from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.model.substitution import substitute
 from derive.notation import to_text
 from derive.review.reading.randomness import MOMENTS
-from derive.review.rules.question import Question, agrees
+from derive.review.rules.question import Question, agrees, is_impossible
 from derive.review.rules.strangers import undeclared
 
 MAX_GUESSES = 24
@@ -23,14 +23,13 @@ class Guess(NamedTuple):
     fact: str
     statement: Expr
     context: Context
-    sampled: bool = False  # algebra alone is unlikely to settle it
 
 
 def missing_fact(question: Question) -> str | None:
     """A fact that would make the step hold, in words."""
     guesses = (guess for source in _SOURCES for guess in source(question))
-    for fact, statement, context, sampled in islice(guesses, MAX_GUESSES):
-        if (sampled or holds(statement, context)) and agrees(decide(statement, context)):
+    for fact, statement, context in islice(guesses, MAX_GUESSES):
+        if agrees(decide(statement, context)):
             return fact
     return None
 
@@ -51,23 +50,24 @@ def _aggregate(question: Question) -> Iterator[Guess]:
     """A sum or a moment of something unknown vanishes: weights sum to 1, residuals to 0."""
     for position, node in _vanishing(question):
         if position == 0 and node.op in _AGGREGATES and _holds_data(node):
-            for value in (ZERO, ONE):
+            means = _means(question.statement) if node.op is Op.EXPECTATION else []
+            for value in (ZERO, ONE, *means):
                 statement = _with_part(question, position, node, value)
                 yield Guess(f"{to_text(node)} = {value.name}", statement, question.context)
 
 
 def _weights(question: Question) -> Iterator[Guess]:
-    """The same, where the sum is not written out on its own: Σ yⱼ c = c."""
+    """The same, where the weights' sum is not written out: Σ pᵢ(xᵢ − c) = Σ pᵢxᵢ − c."""
     for position, node in _vanishing(question):
         if position == 0 and node.op is Op.SUM and node.args[0].op is Op.MUL:
             body, index, over = node.args
-            varying = [factor for factor in body.args if index.key in factor.unknowns]
-            if len(varying) < len(body.args) and _holds_data(node):
-                total = Expr(Op.SUM, (multiply(varying), index, over))
-                rest = multiply(factor for factor in body.args if factor not in varying)
-                for name, value in (("1", rest), ("0", ZERO)):
-                    statement = _with_part(question, position, node, value)
-                    yield Guess(f"{to_text(total)} = {name}", statement, question.context)
+            for weight in (factor for factor in body.args if factor.args == (index,)):
+                fact = relation(Expr(Op.SUM, (weight, index, over)), "=", ONE)
+                yield Guess(to_text(fact), question.statement, question.context.assuming(fact))
+
+
+def _means(statement: Expr) -> list[Expr]:
+    return [symbol(key) for key in sorted(statement.unknowns) if key.startswith("μ")]
 
 
 def _holds_data(node: Expr) -> bool:
@@ -149,6 +149,16 @@ def _distinct_indices(question: Question) -> Iterator[Guess]:
         yield Guess(to_text(apart), statement, question.context.assuming(apart))
 
 
+def _positive_root(question: Question) -> Iterator[Guess]:
+    """r² = 4 ⇒ r = 2 is right if r is a length."""
+    statement = question.statement
+    if statement.op is Op.IMPLIES and len(statement.unknowns) == 1:
+        for thing in undeclared(question.known):
+            fact = relation(thing, ">", ZERO)
+            if not is_impossible(statement.args[0], question.context.assuming(fact)):
+                yield Guess(to_text(fact), statement, question.context.assuming(fact))
+
+
 def _region(question: Question) -> Iterator[Guess]:
     """An inequality, a root, a limit or a series may be meant only for small or large values."""
     statement, context = question.statement, question.context
@@ -169,10 +179,10 @@ def _region(question: Question) -> Iterator[Guess]:
     large = [relation(symbol(name), ">", number(10)) for name in names]
     for size, facts in (("small", small), ("large", large)):
         fact = f"{', '.join(names)} is {size} enough"
-        yield Guess(fact, statement, context.assuming(*facts), sampled=True)
+        yield Guess(fact, statement, context.assuming(*facts))
     for low, high in islice(permutations(names, 2), 6):
         order = relation(symbol(low), "<", symbol(high))
-        yield Guess(to_text(order), statement, context.assuming(order), sampled=True)
+        yield Guess(to_text(order), statement, context.assuming(order))
 
 
 _SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
@@ -181,6 +191,7 @@ _SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
     _traits,
     _independence,
     _binary_exponent,
+    _positive_root,
     _region,
     _aggregate,
     _weights,

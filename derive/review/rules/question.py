@@ -63,9 +63,10 @@ def agrees(outcome: object) -> bool:
 
 
 def attempt_arrow(statement: Expr, context: Context) -> Outcome:
-    """Unknowns may be taken as positive, but not so that the premise has no solution left."""
+    """Unknowns may be taken as positive, but not where that would hide a lost solution: in an
+    equation in one unknown, or where the premise then has no solution left."""
     strict = decide(statement, replace(context, lenient=False))
-    if agrees(strict) or not context.lenient:
+    if agrees(strict) or not context.lenient or len(statement.unknowns) == 1:
         return strict
     lenient = decide(statement, context)
     if not isinstance(lenient, Proved | Tested):

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from derive.engine import decide, holds
+from derive.engine.numeric import approximate
 from derive.engine.prepare import prepare
 from derive.model.context import Context
-from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
+from derive.model.expr import IMAGINARY, PI, ZERO, Expr, Op, add, function, relation, symbol
 from derive.model.outcome import Refuted
 from derive.model.source import Place
 from derive.model.step import Result
@@ -26,6 +27,7 @@ _CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
 _DIFFERENTIAL = re.compile(r"[dδΔ]\w\W*")
 _CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM)
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
+_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 BASE_NOTE = "log is read in base "
 
 
@@ -35,6 +37,44 @@ def rounded(question: Question) -> Result | None:
     if question.step.sign == "=" and any(s.op is Op.NUMBER and "." in s.name for s in unsigned):
         return question.agreed(relation(sides[0], "≈", sides[1]), "to the digits shown")
     return None
+
+
+def rounded_parts(question: Question) -> Result | None:
+    """π · 25 = 3.14 · 25: a decimal that is new on the right may be a rounded value."""
+    left, right = question.statement.args
+    new = [n for n in right.walk() if n.op is Op.NUMBER and "." in n.name and n not in left.walk()]
+    if not new or right in new or question.statement.unknowns or question.step.sign not in "=≈":
+        return None
+    target, value = approximate(left), approximate(right)
+    if target is None or value is None:
+        return None
+    slack = 0.0
+    for decimal in new:
+        nudged = Expr(Op.NUMBER, name=decimal.name + "5")
+        slack += abs((approximate(substitute(right, {decimal: nudged})) or value) - value)
+    if abs(target - value) <= slack and slack:
+        return question.given("it holds to within the rounding of its decimals", "")
+    return None
+
+
+def imaginary_unit(question: Question) -> Result | None:
+    members = [node for node in question.statement.walk() if node.op is Op.MEMBER]
+    for name in sorted(question.statement.unknowns & {"i", "j"} - question.known.declared):
+        if not any(name in member.unknowns for member in members):
+            statement = substitute(question.statement, {symbol(name): IMAGINARY})
+            return question.agreed(statement, f"{name} is read as the imaginary unit")
+    return None
+
+
+def degrees(question: Question) -> Result | None:
+    def in_radians(node: Expr) -> Expr:
+        angle = node.args[0].rational if node.name in _CIRCULAR and node.args else None
+        return node.with_args([node.args[0] * PI / 180]) if angle and abs(angle) >= 10 else node
+
+    statement = question.statement.transform(in_radians)
+    if statement == question.statement:
+        return None
+    return question.agreed(statement, "angles are read in degrees")
 
 
 def log_base(question: Question) -> Result | None:
@@ -86,6 +126,8 @@ def without_constants(question: Question) -> tuple[Expr, Context] | None:
 def has_free_constant(question: Question) -> bool:
     if question.step.sign == "∝":
         return True
+    if question.opening and question.opening.op is Op.ANTIDERIVATIVE:
+        return question.step.sign == "=" and not question.statement.has(Op.ANTIDERIVATIVE)
     terms = (t for side in question.statement.args if side.op is Op.ADD for t in side.args)
     names = [t.name for t in terms if t.op in (Op.SYMBOL, Op.MEMBER)]
     loose = (name for name in names if name not in question.known.declared)
@@ -93,8 +135,10 @@ def has_free_constant(question: Question) -> bool:
 
 
 def chain_variables(question: Question) -> list[Expr]:
-    """The w of a chain that opens with f(w), log q(w) or p(w | x)."""
+    """The w of a chain that opens with f(w), log q(w), p(w | x) or ∫ … dw."""
     opening = question.opening
+    if opening is not None and opening.op is Op.ANTIDERIVATIVE:
+        return [opening.args[1]]
     while opening is not None and (opening.op is Op.NEG or opening.name == "log"):
         opening = opening.args[0]
     if opening is None or opening.op not in (Op.CALL, Op.PROBABILITY):
@@ -217,6 +261,23 @@ def varying_letter(question: Question) -> Result | None:
     return None
 
 
+def held_constant(question: Question) -> Result | None:
+    """A partial derivative may hold fixed a letter that the page has given a formula."""
+    left, right = question.statement.args
+    if not re.search(r"\\partial|∂", question.step.left.text + question.step.right.text):
+        return None
+    definitions = question.context.definitions
+    held = [
+        d
+        for d in definitions
+        if d.head.op is Op.SYMBOL and d.head.key in left.unknowns & right.unknowns
+    ]
+    rest = replace(question.context, definitions=tuple(d for d in definitions if d not in held))
+    if held and agrees(decide(question.statement, rest)):
+        return question.given(f"it holds with {', '.join(d.head.name for d in held)} held constant")
+    return None
+
+
 def convolution(question: Question) -> Result | None:
     for side in (question.step.left, question.step.right):
         products = (node for node in (side.expr.walk() if side.expr else ()) if node.op is Op.MUL)
@@ -240,12 +301,14 @@ def both_sides_transformed(question: Question) -> Result | None:
     return None
 
 
-READINGS: tuple[Rescue, ...] = (rounded, up_to_a_constant, log_base)
+READINGS: tuple[Rescue, ...] = (rounded, up_to_a_constant, imaginary_unit, degrees, log_base)
 EXCUSES: tuple[Rescue, ...] = (
+    rounded_parts,
     changed_constant,
     absorbed_constant,
     both_sides_transformed,
     varying_letter,
+    held_constant,
     convolution,
     dropped_terms,
     first_order,

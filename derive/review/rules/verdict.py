@@ -100,7 +100,7 @@ def _distant_name(question: Question) -> str | None:
     left, right = question.statement.args
     for defined in question.known.defined:
         head = defined.definition.head
-        if defined.home and not defined.home.open and head.key in left.unknowns ^ right.unknowns:
+        if defined.is_distant and head.key in left.unknowns ^ right.unknowns:
             return to_text(head)
     return None
 
