@@ -22,7 +22,7 @@ from derive.review.page.definitions import (
 from derive.review.page.outline import Role
 from derive.review.page.scope import Defined, Lifetime, Scope
 from derive.review.reading.dependence import letter
-from derive.review.rules.rescues import BASE_NOTE
+from derive.review.rules.readings import BASE_NOTE
 
 _ILLUSTRATED = 4  # sentences for which a function given "for instance" stays in view
 _PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION)

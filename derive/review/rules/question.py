@@ -58,6 +58,9 @@ class Question:
         return replace(result, notes=(*result.notes, note))
 
 
+Rescue = Callable[[Question], Result | None]
+
+
 def agrees(outcome: object) -> bool:
     return isinstance(outcome, Proved | Tested)
 

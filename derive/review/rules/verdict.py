@@ -12,7 +12,6 @@ from derive.model.step import Obstacle, Result, Verdict
 from derive.notation import to_text
 from derive.review.guard import Failure
 from derive.review.page.cues import Stance
-from derive.review.rules import rescues
 from derive.review.rules.claims import (
     INTRODUCED_AS,
     is_asserted,
@@ -20,8 +19,10 @@ from derive.review.rules.claims import (
     is_requirement,
     why_no_claim,
 )
+from derive.review.rules.excuses import EXCUSES, carried_slip
 from derive.review.rules.gaps import missing_fact
-from derive.review.rules.question import Question, agrees
+from derive.review.rules.question import Question, Rescue, agrees
+from derive.review.rules.readings import READINGS, without_constants
 from derive.review.rules.strangers import leaked_indices, strangers
 from derive.review.rules.typos import is_near_miss, is_substantial, slip_in, suggestion
 
@@ -34,11 +35,11 @@ def verdict(question: Question, outcome: Outcome) -> Result:
     plain = judge(question.claim, outcome)
     if agrees(outcome):
         return plain
-    if result := _first(rescues.READINGS, question):
+    if result := _first(READINGS, question):
         return result
     excuse = why_no_claim(question)
     if question.step.sign == "∝":
-        if (problem := rescues.without_constants(question)) is None:
+        if (problem := without_constants(question)) is None:
             return question.given("the page does not say what may vary", "")
         outcome = decide(*problem)
         plain = judge(question.claim, outcome)
@@ -65,7 +66,7 @@ def shape_verdict(question: Question, error: ShapeError) -> Result:
 
 
 def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
-    if not excuse and (root := rescues.carried_slip(question)):
+    if not excuse and (root := carried_slip(question)):
         return replace(wrong, inherited_from=root)
     unexplained = [] if question.insisted else strangers(question.known)
     if excuse or unexplained:
@@ -77,8 +78,8 @@ def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
         if not (repair := slip_in(question.claim)):
             return given
         doubted = replace(wrong, verdict=Verdict.DOUBTFUL, reason=suggestion(repair))
-        return _first(rescues.EXCUSES, question) or doubted
-    if not question.insisted and (result := _first(rescues.EXCUSES, question)):
+        return _first(EXCUSES, question) or doubted
+    if not question.insisted and (result := _first(EXCUSES, question)):
         return result
     if not is_asserted(question) and (fact := missing_fact(question)):
         return replace(
@@ -118,5 +119,5 @@ def _may_be_typo(question: Question) -> bool:
     return question.step.sign in ("=", "⇒", "⇔") and all(map(is_substantial, sides))
 
 
-def _first(rules: tuple[rescues.Rescue, ...], question: Question) -> Result | None:
+def _first(rules: tuple[Rescue, ...], question: Question) -> Result | None:
     return next(filter(None, (rule(question) for rule in rules)), None)
