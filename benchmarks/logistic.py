@@ -1,19 +1,13 @@
-"""Time the 50 steps of the logistic-regression notes through `compare` and SymPy's `simplify`.
+"""The 50 steps of the logistic-regression notes, as ordinary SymPy expressions.
 
-Both get the same ordinary SymPy expressions, with definitions written out and θᵀx as a `Sum`.
-Each step is seen once, with SymPy's cache emptied before either run.
+Definitions are written out and θᵀx is a `Sum`, so that `simplify` can take them too.
 """
 
-import time
-from collections import Counter
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import sympy
-from sympy.core.cache import clear_cache
 
-from derive import compare
 from derive.engine.prepare import unfold
 from derive.model.context import Context, Declaration, Trait
 from derive.model.expr import ONE, Expr, Op, summation, symbol
@@ -62,31 +56,3 @@ def _in_components(node: Expr) -> Expr:
             a, b = (_in_components(Expr(Op.ENTRY, (v, k))) for v in (row.args[0], column))
             return summation(a * b, k, ONE, symbol("n"))
     return node
-
-
-def timed(judge: Callable[[Pair], str], steps: list[Pair]) -> tuple[float, Counter[str]]:
-    clear_cache()
-    start = time.perf_counter()
-    verdicts = Counter(map(judge, steps))
-    return time.perf_counter() - start, verdicts
-
-
-def by_compare(pair: Pair) -> str:
-    return str(compare(pair.left, pair.right, assume=pair.assume).verdict)
-
-
-def by_simplify(pair: Pair) -> str:
-    return "zero" if sympy.simplify(pair.left - pair.right) == 0 else "not zero"
-
-
-def main() -> None:
-    steps = pairs()
-    runs = {"compare": timed(by_compare, steps), "simplify": timed(by_simplify, steps)}
-    for name, (seconds, verdicts) in runs.items():
-        counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
-        print(f"{name:9}{seconds * 1000:8.0f} ms for {len(steps)} steps: {counts}")
-    print(f"compare is {runs['simplify'][0] / runs['compare'][0]:.0f}× as fast")
-
-
-if __name__ == "__main__":
-    main()
