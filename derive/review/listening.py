@@ -24,6 +24,7 @@ from derive.review.reading.operands import Candidates, read_terms
 _PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
 _NO_STEP = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
+_IN_A_LIST = re.compile(r"\$\s*(?:,|and|, and)$")
 _MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
 
@@ -109,7 +110,7 @@ class Listener:
         assumer, things = self._assumer(run), subjects(expr)
         assumer.assume(expr)
         assumer.describe(things, words)
-        same = self._listed_in is run.maths or (words.independent and run.maths.before.count("$"))
+        same = self._listed_in is run.maths or _IN_A_LIST.search(run.maths.before)
         self._listed = [*(self._listed if same else []), *things][-12:]
         self._listed_in = run.maths
         if words.independent and (len(self._listed) > 1 or things[0].op is Op.MEMBER):

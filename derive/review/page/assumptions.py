@@ -1,5 +1,6 @@
 """Turn conditions and descriptions into declarations and facts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -73,6 +74,8 @@ class Assumer:
 
     def describe(self, things: Sequence[Expr], description: Description) -> None:
         for thing in things:
+            if description.free:
+                forget(thing, self._scope, replace(self._lifetime, until=math.inf))
             if description.within and (domain := _domain(description.within)):
                 self._member(thing, domain)
             if description.known or self._scope.letters.latest(letter_key(thing)):
@@ -222,7 +225,8 @@ def _contradicts(statement: Expr, fact: Fact) -> bool:
         return old == statement
     if old.args[0] == statement.args[0] and old.name == statement.name and old.name in "=∈":
         return True
-    if old.name not in _OPPOSITE or "=" in (old.name, statement.name):
+    compared = any(side.unknowns and side in old.args for side in statement.args)
+    if not compared or old.name not in _OPPOSITE or "=" in (old.name, statement.name):
         return False
     denial = relation(old.args[0], _OPPOSITE[old.name], old.args[1])
     return holds(denial, Context(facts=(statement,)))

@@ -17,6 +17,7 @@ class Description:
     shape: Shape | None = None  # with sizes that are not stated
     square: bool = False
     independent: bool = False
+    free: bool = False  # whatever value it had, it has no longer
     within: str = ""  # LaTeX for the set that it lies in
     known: bool = False  # some word was understood
     complete: bool = True  # and no other says anything
@@ -29,6 +30,7 @@ class Description:
             self.shape or other.shape,
             self.square or other.square,
             self.independent or other.independent,
+            self.free or other.free,
             self.within or other.within,
             self.known or other.known,
             self.complete and other.complete,
@@ -67,10 +69,11 @@ _WORDS = {
     r"positive|standard deviations?": _number(sign=">"),
     r"negative": _number(sign="<"),
     r"functions?": Description(use=Use.FUNCTION, known=True),
+    r"arbitrary|general": Description(free=True, known=True),
     r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
     r"vectors?": Description(shape=Shape(UNSTATED, ONE), known=True),
     r"matri(?:x|ces)|operators": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
-    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?|arbitrary"
+    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?"
     r"|full(?: column| row)? rank": _number(),
 }
 _FILLERS = (
