@@ -25,7 +25,7 @@ from derive.review.reading.equations import Equation
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import TO_CLAIM, Question, agrees, attempt
-from derive.review.rules.typos import slip_in, suggestion
+from derive.review.rules.typos import slip_in
 from derive.review.rules.verdict import shape_verdict, verdict
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
@@ -123,6 +123,9 @@ class ChainReview:
             )
         return self._trials[k, a, b]
 
+    def _tried(self, k: int) -> Trial | Failure | None:
+        return self._trials.get((k, self.choices[k], self.choices[k + 1]))
+
     def _fails(self, k: int, a: int, b: int) -> bool:
         if self._needs_no_trial(k):
             return False
@@ -165,7 +168,7 @@ class ChainReview:
         """The sides as the engine saw them; a step shares each with its neighbour."""
         exprs = list(self.exprs)
         for k in reversed(range(len(self.marks))):
-            trial = self._trials.get((k, *self.choices[k : k + 2]))  # type: ignore[arg-type]
+            trial = self._tried(k)
             if isinstance(trial, Trial):
                 pair = trial.known.statement.args
                 exprs[k : k + 2] = pair[::-1] if self.marks[k].sign.name == "⇐" else pair
@@ -241,25 +244,24 @@ class ChainReview:
         """Where the lines on either side of one agree, a slip in that one is certain."""
         around = found[k - 1 : k + 1]
         before, after = self.exprs[k - 1], self.exprs[k + 1]
-        tried = [self._trials.get((j, self.choices[j], self.choices[j + 1])) for j in (k - 1, k)]
-        trials = [t for t in tried if isinstance(t, Trial) and isinstance(t.outcome, Refuted)]
+        tried = [self._tried(k - 1), self._tried(k)]
+        outcomes = (trial.outcome for trial in tried if isinstance(trial, Trial))
+        refutations = [outcome for outcome in outcomes if isinstance(outcome, Refuted)]
         setting = self._setting(k)
-        if len(trials) < 2 or not before or not after or isinstance(setting, Failure):
+        if len(refutations) < 2 or not before or not after or isinstance(setting, Failure):
             return
         if all(j.result.verdict is Verdict.WRONG for j in around) or not self._is_plain(k):
             return
 
-        def slip() -> str | None:
+        def slip() -> bool:
             skipping = setting.known(self._statement(k, before, after))
             if before == after or not holds(skipping.statement, skipping.context):
-                return None
-            repair = slip_in(around[1].claim, side=self._shown[k])
-            return suggestion(repair) if repair else None
+                return False
+            return slip_in(around[1].claim, side=self._shown[k]) is not None
 
-        reason = guarded(self.marks[k].place, self.around.seconds, slip)
-        if isinstance(reason, str):
-            for j, (claim, result), trial in zip((k - 1, k), around, trials, strict=True):
-                wrong = judge(claim, trial.outcome)  # type: ignore[arg-type]
+        if guarded(self.marks[k].place, self.around.seconds, slip) is True:
+            for j, (claim, result), refuted in zip((k - 1, k), around, refutations, strict=True):
+                wrong = judge(claim, refuted)
                 found[j] = Judged(claim, replace(wrong, notes=result.notes))
 
     def _is_plain(self, k: int) -> bool:

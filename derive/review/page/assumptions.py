@@ -184,8 +184,6 @@ class Assumer:
             self._scope.definitions.retract(key, self._is_old, self._lifetime)
             self._scope.facts.retract(key, self._is_old, self._lifetime)
         if entry is None or (restarts and self._afresh and self._is_old(entry)):
-            if restarts and subject.op is Op.SYMBOL:
-                forget(Expr(Op.CALL, (subject,), subject.name), self._scope, self._lifetime)
             return Letter()
         return entry.value
 

@@ -74,6 +74,14 @@ def _is_bare(expr: Expr) -> bool:
     return expr.op in _NAMES and expr.op is not Op.PROBABILITY
 
 
+def is_differential_equation(question: Question) -> bool:
+    """dy/dx = −ky poses a problem, whatever formula y had before."""
+    left, right = question.statement.args
+    bodies = (node.args[0] for node in left.walk() if node.op is Op.DERIVATIVE)
+    letters = {body.key for body in bodies if body.op in LETTERS}
+    return bool(letters & (right.unknowns | question.varying))
+
+
 def is_evaluation(question: Question) -> bool:
     """Whether the left side is arithmetic, or holds something explicit to work out."""
     written, (left, right) = question.statement.args, question.known.unfolded
@@ -81,10 +89,8 @@ def is_evaluation(question: Question) -> bool:
         return written[0].op is not Op.NUMBER or not right.unknowns
     if written[0].op is Op.CALL and written[0] != left:  # a defined function, at a point
         return written[1].op is not Op.NUMBER and written[0].key not in written[1].unknowns
-    sloped = {n.args[0].key for n in written[0].walk() if n.op is Op.DERIVATIVE} - {""}
-    letters = {key for key in sloped if not key.endswith("()")}
-    if letters & (written[1].unknowns | question.varying):
-        return False  # a differential equation
+    if is_differential_equation(question):
+        return False
     if question.known.supposed & {letter(key) for key in left.unknowns - right.unknowns}:
         return False
     if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from derive.engine.prepare import prepare
 from derive.model.context import Context
@@ -45,22 +46,20 @@ def degrees(question: Question) -> Result | None:
 
 
 def log_base(question: Question) -> Result | None:
-    if not any(map(is_bare_log, question.statement.walk())):
+    if not any(map(_is_bare_log, question.statement.walk())):
         return None
     for base in question.bases:
-        statement = question.statement.transform(
-            lambda node, base=base: (
-                node.with_args((*node.args, base))  # type: ignore[misc]
-                if is_bare_log(node)
-                else node
-            )
-        )
+        statement = question.statement.transform(partial(_in_base, base))
         if result := question.agreed(statement, BASE_NOTE + base.name):
             return result
     return None
 
 
-def is_bare_log(node: Expr) -> bool:
+def _in_base(base: Expr, node: Expr) -> Expr:
+    return node.with_args((*node.args, base)) if _is_bare_log(node) else node
+
+
+def _is_bare_log(node: Expr) -> bool:
     return node.name == "log" and len(node.args) == 1 and node.style != "ln"
 
 

@@ -15,6 +15,7 @@ from derive.review.page.cues import Stance
 from derive.review.rules.claims import (
     INTRODUCED_AS,
     is_asserted,
+    is_differential_equation,
     is_evaluation,
     is_requirement,
     why_no_claim,
@@ -110,6 +111,8 @@ def _may_be_typo(question: Question) -> bool:
     if question.stance is Stance.DISOWNED or is_requirement(question):
         return False
     if question.first and question.stance in INTRODUCED_AS and not is_evaluation(question):
+        return False
+    if question.first and is_differential_equation(question):
         return False
     if question.restates and question.last:
         return False  # a new definition is often one token from the old
