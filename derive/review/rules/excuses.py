@@ -159,7 +159,8 @@ def held_constant(question: Question) -> Result | None:
     held = [
         d
         for d in definitions
-        if d.head.op is Op.SYMBOL and d.head.key in left.unknowns & right.unknowns
+        if d.head.op is Op.SYMBOL
+        and d.head.key in (left.unknowns & right.unknowns) - question.known.supposed
     ]
     rest = replace(question.context, definitions=tuple(d for d in definitions if d not in held))
     if held and agrees(decide(question.statement, rest)):
