@@ -1,7 +1,7 @@
 """Each line of statements/*.txt, given to the provers alone, with no sampling to back them up.
 
 A line is `facts :: statement`, under a heading that says what must become of it. Besides formulas,
-a fact may be `int n`, `rand X`, `mat A rows columns traits`, or `all …` for every index i.
+a fact may be `int n`, `rand X`, `complex z`, `mat A rows columns traits`, or `all …` for every i.
 """
 
 from pathlib import Path
@@ -15,7 +15,7 @@ from derive.latex import read_formula
 from derive.model.context import Context, Declaration, Definition, Shape, Trait
 from derive.model.expr import UNSTATED, Expr, Op, symbol
 
-TRAITS = {"int": Trait.INTEGER, "rand": Trait.RANDOM}
+TRAITS = {"int": Trait.INTEGER, "rand": Trait.RANDOM, "complex": Trait.COMPLEX}
 
 
 def problem(line):
@@ -24,7 +24,7 @@ def problem(line):
     declared = dict.fromkeys(sorted(statement.unknowns), Declaration())
     for fact in filter(None, given.split(";")):
         match fact.split():
-            case ["int" | "rand" as kind, *names]:
+            case [kind, *names] if kind in TRAITS:
                 declared |= dict.fromkeys(names, Declaration(traits=frozenset({TRAITS[kind]})))
             case ["mat", name, rows, columns, *traits]:
                 shape = Shape(read_formula(rows), read_formula(columns))

@@ -26,6 +26,7 @@ TRUE = [
 
 # Each is false, most of them only because a rule's side condition fails.
 FALSE = [
+    r"\frac{d}{da} \int_0^\infty \frac{\sin(ax)}{x} dx = \int_0^\infty \cos(ax) dx",
     r"\frac{\partial}{\partial x_j} \sum_{i=1}^n x_i = 1",
     r"\frac{\partial}{\partial x} f(x,y) = \frac{\partial}{\partial x} f(y,x)",
     r"\frac{d}{dx} \int_0^1 \lfloor x + t \rfloor dt = 0",

@@ -40,6 +40,8 @@ TRUE = [
 
 # Each is false, most of them only because a rule's side condition fails.
 FALSE = [
+    r"\mathbb{E}[Y\mathbb{E}[X] | X = a] = a\mathbb{E}[Y | X = a]",
+    r"X \sim f(a) ;; \frac{d}{da}\mathbb{E}[X] = 0",
     r"\mathbb{E}[\mathbb{E}[X|Y]|Z] = \mathbb{E}[X|Z]",
     r"\mathbb{E}[XY] = \mathbb{E}[X]\mathbb{E}[Y]",
     r"\mathbb{E}[X\mathbb{E}[X|Y]] = \mathbb{E}[X^2]",

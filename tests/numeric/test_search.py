@@ -38,6 +38,8 @@ def evidence(row, effort=Effort.SEARCH):
     2/3 is 0.666
     -exp(10) is -2.20*10**4
     # Sums and derivatives
+    Sum((-1)**k*(1/k + 2**-k), k, 1, oo) == -log(2) - 1/3
+    Product(k - 1, k, 1, oo) == 0
     Sum(k, k, 1, n) == n*(n+1)/2
     Sum(a[k], k, 1, n) == a[1] + Sum(a[k], k, 2, n)
     Sum(1, k, m, n) == n - m + 1
@@ -229,6 +231,7 @@ def test_finds_no_witness(row):
     Sum(x**k/factorial(k), k) == exp(x)
     P(X > a) == 1 - P(X < a) | X: random
     x == 1 | argmin(x) == 1
+    det(exp(A)) == exp(trace(A)) | A: n n
     f(x) == f(-x) | ForAll(f(t) == f(-t), t)
     Sum(P(a, given=b[i])*P(b[i]), i, 1, n) == P(a)
     implies(D(y(x), x) == y(x), D(D(y(x), x), x) == y(x))

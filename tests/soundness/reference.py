@@ -7,16 +7,16 @@ from functools import reduce
 import mpmath
 
 from derive.model.context import SCALAR, Trait
-from derive.model.expr import Op
+from derive.model.expr import IMAGINARY, Op
 
 mp = mpmath.MPContext()
 
 ORDERS = {"=": (0,), "≠": (-1, 1), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
-FUNCTIONS = {"abs": abs, "ceil": mp.ceil, "max": max, "min": min}
+FUNCTIONS = {"abs": abs, "conjugate": mp.conj, "ceil": mp.ceil, "max": max, "min": min}
 FUNCTIONS |= {"kronecker": lambda i, j: mp.mpf(i == j), "mod": lambda x, m: x - m * mp.floor(x / m)}
-CONSTANTS = {"π": mp.pi, "e": mp.e, "∞": mp.inf}
+CONSTANTS = {"π": mp.pi, "e": mp.e, "∞": mp.inf, "i": mp.j}
 HUGE = 10**100
-OUTCOMES = 4
+OUTCOMES = [{"X": i, "Y": j} for i in range(3) for j in range(2)]  # which value each takes
 
 
 class NoValue(Exception):
@@ -54,6 +54,10 @@ class Point:
         """True, False, or None where it has no value."""
         with mp.workdps(self.digits):
             self.tolerance = mp.mpf(10) ** (-self.digits // (3 * slack))
+            self.is_complex = any(
+                node == IMAGINARY or self.context.has_trait(node.key, Trait.COMPLEX)
+                for node in statement.walk()
+            )
             try:
                 return self.truth(statement, {})
             except (NoValue, ArithmeticError, ValueError, mp.NoConvergence):
@@ -62,7 +66,7 @@ class Point:
     def sign(self, a, b):
         if abs(a - b) <= self.tolerance * max(abs(a), abs(b), 1) and mp.isfinite(a - b):
             return 0
-        return 1 if a > b else -1
+        return 1 if self.is_complex or a > b else -1
 
     def truth(self, node, env):
         if node.op is Op.FORALL:
@@ -91,7 +95,11 @@ class Point:
             found = rule(node, env)
         if is_matrix(found) and found.rows == found.cols == 1:
             found = found[0, 0]
-        improper = any(isinstance(x, mp.mpc) or not abs(x) < HUGE for x in entries(found))
+        if self.is_complex and isinstance(found, mp.mpc):
+            # Rounding must not carry a number across a branch cut.
+            found = mp.chop(found, mp.eps * 10**6)
+        unreal = not self.is_complex and any(isinstance(x, mp.mpc) for x in entries(found))
+        improper = unreal or not all(abs(x) < HUGE for x in entries(found))
         if improper and node.op not in (Op.CONSTANT, Op.NEG):
             raise NoValue
         return found
@@ -115,6 +123,8 @@ class Point:
                 return self.value(self.rng.choice(fact.args[1].args), {})
         if key in ("m", "n", "j"):
             return mp.mpf(self.rng.randint(1, int(self.unknown("n")) if key == "j" else 4))
+        if self.context.has_trait(key, Trait.COMPLEX):
+            return self.draw(key) + mp.j * self.draw(key)
         if self.context.shape(key) == SCALAR:
             positive = any(
                 fact.name == ">" and fact.args[0].key == key for fact in self.context.facts
@@ -131,10 +141,10 @@ class Point:
                 names = [name.key for name in head.args[0].args]
                 found = [[self.value(item, {}) for item in row.args] for row in rows.args]
                 return [(row[-1], dict(zip(names, row, strict=False))) for row in found]
-        weights = [1 + abs(self.unknown("weight", (k,))) for k in range(OUTCOMES)]
+        weights = [1 + abs(self.unknown("weight", (k,))) for k in range(len(OUTCOMES))]
         return [
-            (weight / sum(weights), {name: self.unknown(name, (k,)) for name in "XY"})
-            for k, weight in enumerate(weights)
+            (weight / sum(weights), {name: self.unknown(name, (k,)) for name, k in outcome.items()})
+            for outcome, weight in zip(OUTCOMES, weights, strict=True)
         ]
 
     def body(self, node, env):
@@ -179,7 +189,7 @@ class Point:
 
     def _function(self, node, env):
         values = [self.value(arg, env) for arg in node.args]
-        if node.name == "exp" and values[0] < -(10**6):
+        if node.name == "exp" and mp.re(values[0]) < -(10**6):
             return mp.mpf(0)
         if abs(values[0]) > 10**6 and node.name not in ("log", "abs", "sign", "atan"):
             raise NoValue
@@ -257,16 +267,30 @@ class Point:
         size = here.rows, here.cols
         return tabulate(*size, lambda i, j: slope(tabulate(*size, lambda r, c: (r, c) == (i, j))))
 
-    def mean(self, f, env):
-        return mp.fsum(mass * f({**env, **values}) for mass, values in self.table())
+    def occurs(self, event, env, outcome):
+        """A bare variable is the event that it has the value that it has now."""
+        if event.op is Op.SYMBOL:
+            return self.value(event, env) == self.value(event, {**env, **outcome})
+        return self.truth(event, {**env, **outcome})
+
+    def mean(self, f, given, env):
+        rows = [row for row in self.table() if all(self.occurs(e, env, row[1]) for e in given)]
+        total = mp.fsum(mass for mass, _ in rows)
+        return mp.fsum(mass * f({**env, **values}) for mass, values in rows) / total
+
+    def _probability(self, node, env):
+        events, given = (side.args for side in node.args)
+        return self.mean(lambda inner: all(self.truth(e, inner) for e in events), given, env)
 
     def _expectation(self, node, env):
-        return self.mean(lambda inner: self.value(node.args[0], inner), env)
+        return self.mean(lambda inner: self.value(node.args[0], inner), node.args[1:], env)
 
     def _covariance(self, node, env):
-        x, y = (lambda inner, part=node.args[k]: self.value(part, inner) for k in (0, -1))
-        centre = self.mean(x, env)
-        return mp.chop(self.mean(lambda e: (x(e) - centre) * y(e), env), mp.eps * 10**20)
+        count = 2 if node.op is Op.COVARIANCE else 1
+        parts, given = node.args[:count], node.args[count:]
+        x, y = (lambda inner, part=parts[k]: self.value(part, inner) for k in (0, -1))
+        centre = self.mean(x, given, env)
+        return mp.chop(self.mean(lambda e: (x(e) - centre) * y(e), given, env), mp.eps * 10**20)
 
     _variance = _covariance
 
@@ -293,7 +317,9 @@ def power(base, exponent):
 
 
 def root(x, degree):
-    return -mp.root(-x, int(degree)) if x < 0 and degree % 2 == 1 else mp.root(x, int(degree))
+    return (
+        -mp.root(-x, int(degree)) if degree % 2 == 1 and x == -abs(x) else mp.root(x, int(degree))
+    )
 
 
 def entry(x, i, j=1):

@@ -13,11 +13,12 @@ from tests.numeric.terse import context, read
 
 CONTEXT = context(
     "n m j N: integer; n >= 1; m >= 1; j >= 1; j <= n; a > 0; b in {0, 1};"
-    "A B: n n; S: n n symmetric; C: m n; c d: n; X Y: random"
+    "A B: n n; S: n n symmetric; C: m n; c d: n; X Y: random; s1 s2: complex"
 )
 HOLES = {"u": "scalar", "v": "scalar", "w": "scalar", "p": "term", "q": "term", "g": "smooth"}
 HOLES |= {"h": "smooth", "M": "matrix", "L": "matrix", "r": "vector", "s": "vector"}
-HOLES |= {"U": "random", "V": "random", "K": "count"}
+HOLES |= {"U": "random", "V": "random", "K": "count", "Z": "complex", "W": "complex"}
+HOLES |= {"F": "event", "G": "event", "H": "event"}
 
 LEAVES = {
     "scalar": "x; y; x; y; z; a; b; N; 1; 2; 3; 1/2; -1; pi",
@@ -26,6 +27,8 @@ LEAVES = {
     "matrix": "A; B; S; identity(n); T(C)*C",
     "vector": "c; d",
     "random": "X; Y; x; 2",
+    "complex": "s1; s2; s1; I; x + I*y; x*I; 2*I - 1",
+    "event": "X > x; Y <= y; X < 1; X <= 1; X >= Y; X + Y > 0; Y > 2; X*Y < x; x < X",
     "count": "n; m; n + 1; n - 1; N; 3",
 }
 FORMS = {
@@ -43,6 +46,8 @@ FORMS = {
     """,
     "vector": "r + s; M*r; x*r; M*(r + s) -> M*r + M*s; (r*T(s))*c -> r*(T(s)*c)",
     "random": "U + V; U*V; U - V; U**2; exp(U); E(U); (U + V)**2 -> U**2 + 2*U*V + V**2",
+    "complex": "Z + W; Z*W; Z/W; -Z; Z**2; conjugate(Z); exp(Z); Z*(W + I) -> Z*W + I*Z",
+    "event": "F and G; F or G; not F; not (F and G) -> (not F) or (not G); F and G ~> F",
     "count": "K",
 }
 AREAS = {
@@ -128,6 +133,28 @@ AREAS = {
         E(U*V) ~> E(U)*E(V); Var(U + V) ~> Var(U) + Var(V); E(exp(U)) ~> exp(E(U))
         Var(x*U) ~> x*Var(U)
     """,
+    "conditional": """
+        P(F, given=G) -> P(F, G)/P(G); P(F, given=G) -> P(G, given=F)*P(F)/P(G)
+        P(not F, given=G) -> 1 - P(F, given=G); P(F or G) -> P(F) + P(G) - P(F, G)
+        P(F) -> P(F, given=G)*P(G) + P(F, given=not G)*P(not G); E(E(U, Y)) -> E(U)
+        P(F, G, given=H) -> P(F, given=(G, H))*P(G, given=H); E(Y*E(U, Y)) -> E(Y*U)
+        Var(U) -> E(Var(U, Y)) + Var(E(U, Y)); E(U + V, F) -> E(U, F) + E(V, F)
+        E(E(E(U, X, Y), Y)**2) -> E(E(U, Y)**2); P(F, given=G) ~> P(G, given=F)
+        P(F, G) ~> P(F)*P(G); P(F, given=not G) ~> 1 - P(F, given=G); P(F or G) ~> P(F) + P(G)
+        E(U*E(V, Y)) ~> E(U*V); Var(U) ~> E(Var(U, Y)); E(U, F) ~> E(U); E(E(U, Y), F) ~> E(U, F)
+        E(E(E(U, X), Y)**2) ~> E(E(U, Y)**2)
+    """,
+    "complex": """
+        Z*conjugate(Z) -> abs(Z)**2; conjugate(Z*W) -> conjugate(Z)*conjugate(W)
+        re(Z) -> (Z + conjugate(Z))/2; im(Z*W) -> re(Z)*im(W) + im(Z)*re(W); exp(log(Z)) -> Z
+        abs(Z*W) -> abs(Z)*abs(W); exp(I*Z) -> cos(Z) + I*sin(Z); abs(exp(Z)) -> exp(re(Z))
+        1/Z -> conjugate(Z)/abs(Z)**2; sqrt(Z)**2 -> Z; exp(Z + 2*pi*I*N) -> exp(Z)
+        cos(I*Z) -> cosh(Z); abs(Z**2) -> abs(Z)**2; Z -> abs(Z)*exp(I*arg(Z)); log(exp(Z)) ~> Z
+        log(Z*W) ~> log(Z) + log(W); sqrt(Z*W) ~> sqrt(Z)*sqrt(W); sqrt(Z**2) ~> Z
+        sqrt(Z**2) ~> abs(Z); abs(Z)**2 ~> Z**2; exp(Z)**W ~> exp(Z*W); abs(exp(I*Z)) ~> 1
+        arg(Z*W) ~> arg(Z) + arg(W); log(1/Z) ~> -log(Z); sqrt(1/Z) ~> 1/sqrt(Z)
+        conjugate(sqrt(Z)) ~> sqrt(conjugate(Z)); log(Z**2) ~> 2*log(Z); re(Z*W) ~> re(Z)*re(W)
+    """,
     "calculus": """
         Integral(g + h, t, 0, 1) -> Integral(g, t, 0, 1) + Integral(h, t, 0, 1)
         Integral(g, t, 0, y) -> -Integral(g, t, y, 0); Integral(t**n, t, 0, x) -> x**(n + 1)/(n + 1)
@@ -156,8 +183,10 @@ CLAIMS = {
         implies(u <= v, u < v)
     """,
 }
+UNNESTED = ("calculus", "complex")  # too slow to nest, or not real
 SIBLINGS = {"sin": "cos", "cos": "sin", "exp": "sinh", "max": "min", "abs": "sign", "log": "atan"}
 SIBLINGS |= {"x": "y", "y": "x", "A": "B", "B": "A", "c": "d", "X": "Y", "a": "z"}
+SIBLINGS |= {"s1": "s2", "s2": "s1", "re": "im", "im": "re"}
 
 
 class Step(NamedTuple):
@@ -195,7 +224,7 @@ def instance(rng, area, line, depth):
 def pair(rng, area, sort, depth):
     if depth <= 0 or rng.random() < 0.3:
         return rng.choice(lines(LEAVES[sort]))
-    own = sort == "scalar" and area != "calculus" and rng.random() < 0.5
+    own = sort == "scalar" and area not in UNNESTED and rng.random() < 0.5
     return instance(rng, area, rng.choice(lines(AREAS[area] if own else FORMS[sort])), depth - 1)
 
 

@@ -55,6 +55,12 @@ def ask(question: Callable[[Expansions, Expansion], T], expr: Expr, t: Expr, set
     raise Unknown
 
 
+def _needs_reals(expr: Expr) -> bool:
+    if expr.op is Op.POW:
+        return expr.args[0] != E and whole_exponent(expr) is None
+    return expr.op is Op.ROOT or (expr.op is Op.FUNCTION and expr.name != "exp")
+
+
 class _Expander(Expansions):
     def __init__(self, setting: Setting, length: int, t: Expr) -> None:
         super().__init__(setting, length)
@@ -63,6 +69,8 @@ class _Expander(Expansions):
     def expand(self, expr: Expr) -> Expansion:
         if self._t.key not in expr.unknowns:
             return self.constant(expr)
+        if _needs_reals(expr) and not self.setting.is_real(expr):
+            return self._off_the_line(expr)
         match expr:
             case Expr(Op.SYMBOL):
                 return Expansion(((((LOG, ONE),), ONE),))
@@ -95,6 +103,12 @@ class _Expander(Expansions):
             case Expr(Op.FUNCTION | Op.CALL | Op.AT, args):
                 return self._smooth(expr, [a for a in args if self._t.key in a.unknowns])
         raise Unknown
+
+    def _off_the_line(self, expr: Expr) -> Expansion:
+        """A complex argument has no sign, and leaves no wave bounded."""
+        if expr.name not in ("sin", "cos"):
+            raise Unknown
+        return self._smooth(expr, list(expr.args))
 
     def _eventual_sign(self, expr: Expr) -> int:
         f = self.expand(expr)

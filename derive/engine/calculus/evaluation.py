@@ -15,7 +15,7 @@ from derive.engine.logic.literals import NotComparison, cases
 from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.engine.numeric import estimate_agrees
-from derive.model.context import Context
+from derive.model.context import Context, Trait
 from derive.model.expr import BINDERS, INFINITY, ONE, REALS, ZERO, Expr, Op, add, multiply, relation
 from derive.model.substitution import substitute
 
@@ -148,7 +148,7 @@ class Evaluator(NamedTuple):
             return add(parts) if node.op is Op.SUM else multiply(parts)
         body, k, inside = self.setting.inside(node)
         closed = self._inside(inside).within(body) if is_open(body) else body
-        setting = self.setting.new_variable(node.args[1], node, integer=True)[1]
+        setting = self.setting.new_variable(node.args[1], node, trait=Trait.INTEGER)[1]
         if low in INFINITIES or is_open(closed):
             return None
         if node.op is Op.PRODUCT:
@@ -161,6 +161,8 @@ class Evaluator(NamedTuple):
 
     def _limit(self, node: Expr) -> Expr | None:
         body, x, point = node.args
+        if not self.setting.is_real(x):
+            return _in_the_plane(node, self.setting)
         t, setting = self.setting.new_variable(x, node)
         body, sides = substitute(body, {x: t}), _SIDES[node.name]
         if (riemann := _riemann_integral(body, t, point, setting)) is not None:
@@ -194,6 +196,16 @@ class Evaluator(NamedTuple):
             return None
         is_sound = found.unknowns <= node.unknowns and is_defined(found, self.setting)
         return found if is_sound and estimate_agrees(node, found, self.setting.context) else None
+
+
+def _in_the_plane(node: Expr, setting: Setting) -> Expr | None:
+    """A complex variable comes from every direction, so only cancelling will do."""
+    body, x, point = node.args
+    t, setting = setting.new_variable(x, node, trait=Trait.COMPLEX)
+    body = setting.algebra.simplified(substitute(body, {x: t}))
+    there = setting.assuming(relation(t, "=", point))
+    is_plain = point not in INFINITIES and is_continuous(body, t, there)
+    return substitute(body, {t: point}) if is_plain else None
 
 
 def _piece(expr: Expr, setting: Setting) -> Expr | None:

@@ -126,7 +126,10 @@ class Expansions:
     def power(self, f: Expansion, exponent: Expr) -> Expansion:
         scale, coefficient, small = self.leading(f)
         if not self.setting.is_integer(exponent) and self.sign(coefficient) < 0:
-            raise OutsideDomain
+            if exponent.rational is not None:
+                raise OutsideDomain
+            # The exponent may be whole, or an odd root's, so only the size is known.
+            return Expansion((), self.scale((r, _product(w, exponent)) for r, w in scale))
         binomials = [ONE]
         for k in range(1, self.length):
             binomials.append(self.tidy(binomials[-1] * (exponent - (k - 1)) / k))

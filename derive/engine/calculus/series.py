@@ -15,6 +15,7 @@ from derive.engine.calculus.values import NO_VALUE, infinity, slope
 from derive.engine.logic.continuity import is_continuous, is_defined
 from derive.engine.logic.polynomials import coefficients, written_factors
 from derive.engine.logic.setting import Setting
+from derive.model.context import Trait
 from derive.model.expr import (
     INFINITY,
     ONE,
@@ -84,7 +85,7 @@ def total(body: Expr, k: Expr, low: Expr, high: Expr, setting: Setting) -> Expr 
     size = limit(multiply(map(_magnitude, written_factors(body))), k, INFINITY, (-1,), setting)
     if size is not None and (size == INFINITY or setting.holds(size, ">")):
         return NO_VALUE
-    n, setting = setting.new_variable(k, body, low, integer=True)
+    n, setting = setting.new_variable(k, body, low, trait=Trait.INTEGER)
     far = setting.between(n, low + MAX_SHIFT, INFINITY, closed=True)
     return limit(far.algebra.simplified(summation(body, k, low, n)), n, INFINITY, (-1,), setting)
 

@@ -24,6 +24,7 @@ _SAFE: Mapping[str, Callable[[Expr], list[Literal]]] = {
     "zeta": lambda u: [literal(u - 1, ">")],
     "factorial": lambda u: [literal(u + 1, ">")],
 }
+_WITH_COMPLEX_POLES = ("atan", "acot", "asinh", "tanh", "coth", "sech", "csch")
 _ALWAYS = frozenset(
     (Op.ADD, Op.NEG, Op.MUL, Op.SYMBOL, Op.NUMBER, Op.CONSTANT, Op.CALL, Op.DERIVATIVE)
 )
@@ -64,6 +65,10 @@ def _safeguards(node: Expr, x: Expr, setting: Setting) -> list[list[Literal]]:
             return [[literal(degree, ">"), *([] if is_odd else [literal(inner, "≥")])]]
         case Expr(Op.FUNCTION, (inner, base), "log"):
             return [[literal(inner, ">"), literal(base, ">"), literal(base - 1, "≠")]]
+        case Expr(Op.FUNCTION, _, name) if name in _WITH_COMPLEX_POLES and not setting.is_real(
+            node
+        ):
+            return []
         case Expr(Op.FUNCTION, args, name) if name in _SAFE:
             return [[condition for arg in args for condition in _SAFE[name](arg)]]
         case Expr(Op.FUNCTION) if x.key in node.unknowns:

@@ -52,7 +52,7 @@ def by_induction(goal: Goal) -> Plans:
         if not _counts(n, goal):
             continue
         for first in _first_values(n, goal.setting):
-            m, setting = goal.setting.new_variable(n, goal.expr, integer=True)
+            m, setting = goal.setting.new_variable(n, goal.expr, trait=Trait.INTEGER)
             setting = setting.between(m, first, INFINITY, closed=True)
             f = substitute(goal.expr, {n: m})
             if not is_continuous(f, m, setting):

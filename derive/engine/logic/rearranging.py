@@ -70,10 +70,14 @@ def _is_call(node: Expr, *names: str) -> bool:
     return node.op is Op.FUNCTION and node.name in names
 
 
+def _is_corner(node: Expr) -> bool:
+    return _is_call(node, "abs") or (_is_call(node, "min", "max") and len(node.args) == 2)
+
+
 def by_cases(goal: Goal) -> Plans:
-    corners = [node for node in pointwise(goal.expr) if _is_call(node, "abs", "min", "max")]
+    corners = [node for node in pointwise(goal.expr) if _is_corner(node)]
     # A case holds at one outcome, so it must not be taken to hold under an expectation.
-    if not corners or len(corners[-1].args) > 2 or goal.expr.has(Op.EXPECTATION):
+    if not corners or goal.expr.has(Op.EXPECTATION):
         return
     corner = corners[-1]
     a, b = corner.args if len(corner.args) == 2 else (corner.args[0], -corner.args[0])

@@ -80,11 +80,13 @@ class Setting:
                     sign = ("≥≤" if 0 in signs else "><")[direction < 0]
                     yield sign, self.algebra.simplified(-rest / slope)
 
-    def new_variable(self, stem: Expr, *near: Expr, integer: bool = False) -> tuple[Expr, Setting]:
+    def new_variable(
+        self, stem: Expr, *near: Expr, trait: Trait | None = None
+    ) -> tuple[Expr, Setting]:
         """A symbol of which nothing is known yet, and which is not in the expressions `near`."""
         used = (expr.unknowns for expr in (stem, *near, *self.context.facts))
         variable = fresh(stem.name, frozenset(self.context.declarations).union(*used))
-        declaration = Declaration(traits=frozenset((Trait.INTEGER,) if integer else ()))
+        declaration = Declaration(traits=frozenset((trait,) if trait else ()))
         return variable, Setting(self.context.declaring({variable.key: declaration}))
 
     def between(self, t: Expr, low: Expr, high: Expr, closed: bool) -> Setting:
@@ -111,7 +113,8 @@ class Setting:
         """A sum's or integral's body and variable, renamed, with what holds for each term."""
         body, old, over = binder.args
         discrete = binder.op in (Op.SUM, Op.PRODUCT)
-        new, inner = self.new_variable(old, binder, integer=discrete and over.op is Op.RANGE)
+        trait = Trait.INTEGER if discrete and over.op is Op.RANGE else None
+        new, inner = self.new_variable(old, binder, trait=trait)
         if over.op is Op.RANGE and (discrete or self.is_ordered(*over.args)):
             inner = inner.between(new, over.args[0], over.args[1], closed=discrete)
         universals = (fact for fact in self.context.facts if fact.op is Op.FORALL)

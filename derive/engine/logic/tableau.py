@@ -120,6 +120,8 @@ class Tableau:
 
     def _signs_fit(self, case: Case) -> bool:
         """Whether the factors can be given signs that meet all the conditions at once."""
+        if not self._real and any(one.is_inequality for one in (*case.goals, *case.known)):
+            return True
         goals = [(self._algebra.factors(goal.expr), goal.signs) for goal in case.goals]
         known = [(self._algebra.factors(fact.expr), fact.signs) for fact in case.known]
         for _ in range(2):  # facts about the goals' factors, then facts about theirs

@@ -40,20 +40,27 @@ _INDEX = Declaration(traits=frozenset({Trait.INTEGER}))
 def differentiate(expr: Expr, context: Context) -> Expr:
     """Carry out every DERIVATIVE that has a rule; raises ShapeError where shapes do not fit."""
     shapes = Shapes(context)
-    return carried_out(explicit(expr, shapes), shapes)
+    if _has_matrices(expr.ops, context) or expr.ops & _OF_CHANCE:
+        expr = explicit(expr, shapes)
+    return carried_out(expr, shapes)
+
+
+def _has_matrices(ops: frozenset[Op], context: Context) -> bool:
+    declared = context.declarations.values()
+    return bool(ops & _OF_MATRICES) or any(known.shape != SCALAR for known in declared)
 
 
 def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     """Scalar statements, cheapest first; to prove any one of them is to prove `statement`."""
     ops = statement.ops.union(*(fact.ops for fact in context.facts))
-    has_matrices = bool(ops & _OF_MATRICES) or any(
-        declared.shape != SCALAR for declared in context.declarations.values()
-    )
+    has_matrices = _has_matrices(ops, context)
     if not has_matrices and not ops & _LOWERED:
         yield statement, context
         return
     shapes = Shapes(context)
-    passes: list[Callable[[Expr], Expr]] = [partial(_checked, shapes=shapes)]
+    passes: list[Callable[[Expr], Expr]] = []
+    if has_matrices or ops & _OF_CHANCE:
+        passes.append(partial(_checked, shapes=shapes))
     if Op.PROBABILITY in ops:
         parts = (statement, *context.facts)
         passes += [Events(parts, context).rewrite, Marginals(parts, shapes).rewrite]

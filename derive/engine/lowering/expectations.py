@@ -50,6 +50,8 @@ class Expectations:
 
     def _of(self, body: Expr, given: tuple[Expr, ...]) -> Expr:
         values = {c.args[0]: c.args[1] for c in given if c.name == "=" and c.args[0].key}
+        if body.has(Op.EXPECTATION, Op.PROBABILITY):  # the conditions do not reach inside those
+            values = {}
         return add(
             times(
                 number(weight),

@@ -16,6 +16,8 @@ ARITHMETIC = {op.value: op for op in (Op.ADD, Op.MUL, Op.DIV, Op.POW, Op.ROOT)}
 
 
 def explicit(expr: Expr, shapes: Shapes) -> Expr:
+    if not expr.args:
+        return expr
     if expr.op is Op.POW and expr.args[0].op is Op.NORM and expr.args[1] == TWO:
         # The square of a root would have no derivative at zero.
         norm = explicit(expr.args[0], shapes)

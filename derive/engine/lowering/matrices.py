@@ -7,7 +7,7 @@ from functools import cache
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.blocks import Blocks, entry_cuts
-from derive.engine.lowering.build import Unsupported
+from derive.engine.lowering.build import Unsupported, unit_index
 from derive.engine.lowering.indices import Indices
 from derive.engine.lowering.rewriting import Rewriter
 from derive.engine.lowering.traits import is_declared, sign_facts
@@ -29,20 +29,43 @@ def each(lowering: Callable[[Expr], Expr], facts: Sequence[Expr]) -> list[Expr]:
 
 
 def without_matrices(statement: Expr, facts: list[Expr], shapes: Shapes) -> Iterator[Problem]:
-    parts = [part for expr in (statement, *facts) for part in unconditional(expr)]
+    indices = Indices(shapes)
+    if _has_vectors_only(statement, facts, shapes):
+        yield _by_indices(statement, facts, indices)
+        return
+    parts = unconditional(statement, *facts)
     squares = [part for part in parts if is_square(shapes.of(part))]
     invertible = {part.args[0] for part in squares if _is_inverse(part)}
     invertible |= {
         p for p in squares if is_declared(p, shapes, Trait.INVERTIBLE, Trait.POSITIVE_DEFINITE)
     }
     has_small = any(entry_cuts(shapes.of(part)) for part in squares)
-    indices = Indices(shapes)
     for by_entries in (False, True) if has_small else (False,):
         blocks = Blocks(shapes, invertible, by_entries)
         goal, known = blocks.spread(statement), each(blocks.spread, facts)
         for form, premises in _forms(goal, known, indices):
-            signs = dict.fromkeys(fact for e in (form, *premises) for fact in sign_facts(e, shapes))
-            yield indices.scalar(form), each(indices.scalar, [*premises, *signs])
+            yield _by_indices(form, premises, indices)
+
+
+def _has_vectors_only(statement: Expr, facts: list[Expr], shapes: Shapes) -> bool:
+    """With no product of matrices to put in order, and no equation to rewrite by, skip `Words`."""
+    equations = (node for fact in facts for node in fact.walk() if node.name == "=")
+    if not all(shapes.is_scalar(node) for equation in equations for node in equation.walk()):
+        return False
+    pending, seen = [statement], {statement}
+    while pending:
+        node = pending.pop()
+        if node.op is Op.MATRIX or ONE not in shapes.of(node):
+            return False
+        if unit_index(node) is None:
+            pending += (new := set(node.args) - seen)
+            seen |= new
+    return True
+
+
+def _by_indices(statement: Expr, facts: list[Expr], indices: Indices) -> Problem:
+    signs = (fact for expr in (statement, *facts) for fact in sign_facts(expr, indices.shapes))
+    return indices.scalar(statement), each(indices.scalar, [*facts, *dict.fromkeys(signs)])
 
 
 def _is_inverse(expr: Expr) -> bool:
@@ -84,7 +107,7 @@ def _sign_test(
 
     @cache
     def algebra() -> Algebra:
-        parts = [part for expr in (statement, *facts) for part in unconditional(expr)]
+        parts = unconditional(statement, *facts)
         bottoms = [part.args[1] for part in parts if part.op is Op.DIV]
         bottoms += [part.args[0] for part in parts if _is_inverse(part) and shapes.is_scalar(part)]
         known = [*facts, *(relation(bottom, "≠", ZERO) for bottom in bottoms)]

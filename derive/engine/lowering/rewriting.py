@@ -81,6 +81,8 @@ class Rewriter:
         return Polynomial((Term(self.flip(t.word), t.scalars), weight) for t, weight in polynomial)
 
     def reduce(self, polynomial: Polynomial) -> Polynomial:
+        if not any(term.word for term in polynomial.terms):
+            return polynomial
         return Polynomial(
             (part, weight * share)
             for term, weight in polynomial

@@ -249,10 +249,12 @@ class Slope(Dependence):
     def _integral(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, variable, domain = expr.args
-        if self.jumps(body) or (self.moves(domain) and domain.op is not Op.RANGE):
+        if self.jumps(body) or self.may_stop_converging(expr):
             return self.stuck(expr)
         if not self.moves(domain):
             return self._linear(expr)
+        if domain.op is not Op.RANGE:
+            return self.stuck(expr)
         low, high = (times(substitute(body, {variable: end}), self.of(end)) for end in domain.args)
         return add((high, negated(low), self._linear(expr)))
 

@@ -83,6 +83,8 @@ def _factors(expr: Expr) -> list[Expr]:
 
 def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
     """What the traits say of the numbers in `expr`, and of their signs."""
+    if not expr.has(Op.DET, Op.TRACE, Op.NORM, Op.TRANSPOSE):
+        return
     if expr.op in BINDERS:
         for fact in sign_facts(expr.args[0], shapes):
             is_bound = expr.args[1].key in fact.unknowns

@@ -11,7 +11,7 @@ Misses: elementwise functions, which are letters of their own, and sums of power
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import reduce
 
@@ -36,14 +36,21 @@ _LONGEST_POWER = 12  # that is multiplied out
 _KEPT = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)  # what holds at a point says nothing of these
 
 
-def unconditional(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
-    """The parts that must be defined if the whole is, children first."""
-    if expr.op not in (Op.CASES, *_KEPT):
-        inner = bound | {expr.args[1].key} if expr.op in BINDERS else bound
-        for arg in expr.args:
-            yield from unconditional(arg, inner)
-    if not expr.unknowns & bound:
-        yield expr
+def unconditional(*exprs: Expr) -> list[Expr]:
+    """The parts that must be defined if the wholes are, children first, and each once."""
+    visited: dict[tuple[Expr, frozenset[str]], None] = {}
+
+    def visit(expr: Expr, bound: frozenset[str]) -> None:
+        if expr.op not in (Op.CASES, *_KEPT):
+            inner = bound | {expr.args[1].key} if expr.op in BINDERS else bound
+            for arg in expr.args:
+                if (arg, inner) not in visited:
+                    visit(arg, inner)
+        visited[expr, bound] = None
+
+    for expr in exprs:
+        visit(expr, frozenset())
+    return list(dict.fromkeys(part for part, bound in visited if not part.unknowns & bound))
 
 
 class Words:
@@ -68,7 +75,7 @@ class Words:
 
     def learn(self, expr: Expr) -> None:
         """Take in the relations that the parts of `expr` bring with them."""
-        for part in dict.fromkeys(unconditional(expr)):
+        for part in unconditional(expr):
             if is_declared(part, self.shapes, Trait.ORTHOGONAL):
                 matrix = Polynomial.of((part,))
                 self.inverses.pair(matrix, self.rewriter.transpose(matrix))
@@ -130,13 +137,14 @@ class Words:
         return inner
 
     def _product(self, factors: Iterable[Polynomial]) -> Polynomial:
-        return reduce(lambda left, right: self.rewriter.reduce(left * right), factors, UNIT)
+        first, *rest = [*factors] or [UNIT]
+        return reduce(lambda left, right: self.rewriter.reduce(left * right), rest, first)
 
     def _multiply(self, expr: Expr) -> Polynomial:
         numbers = [factor for factor in expr.args if self.shapes.is_scalar(factor)]
         runs, chain = self.shapes.split([f for f in expr.args if not self.shapes.is_scalar(f)])
         groups = [numbers, *(run.args for run in runs), chain]
-        return self._product(self._product(map(self.expand, group)) for group in groups)
+        return self._product(self._product(map(self.expand, group)) for group in groups if group)
 
     def _power(self, expr: Expr) -> Polynomial:
         base, exponent = expr.args

@@ -62,7 +62,7 @@ class Evaluator(Frame):
         super().__init__(space, plan, meter, estimating)
         self.chance = chance.Chance(self) if space.ops & CHANCE else None
         self._deriving: set[str] = set()
-        self.known: dict[Expr, Value] = {}  # of what has no bound variable in it
+        self.latest: dict[Expr, tuple[Env, Value]] = {}
 
     def value(self, node: Expr, env: Env) -> Value:
         meter = self.meter
@@ -143,7 +143,9 @@ def _function(at: Evaluator, node: Expr, env: Env) -> Value:
     arguments = [at.value(arg, env) for arg in node.args]
     if Matrix not in map(type, arguments):
         return apply(node.name, arguments, at.field)
-    if len(arguments) == 1 and node.name in ("abs", "min", "max"):
+    height, width = matrices.shape(arguments[0])
+    is_series = height == width and node.name in ("exp", "log", "sin", "cos")
+    if len(arguments) == 1 and (is_series or node.name in ("abs", "min", "max")):
         at.doubt = f"{node.name} of a vector or matrix has several meanings"
     return elementwise(lambda *xs: apply(node.name, list(xs), at.field), *arguments)
 
@@ -245,14 +247,13 @@ def _of_values(f: Callable[..., Value]) -> Rule:
 
 
 def _once(rule: Rule) -> Rule:
-    """For what is costly, and may stand on both sides."""
+    """For what is costly, and is often written several times within one binder, or outside all."""
 
     def remembering(at: Evaluator, node: Expr, env: Env) -> Value:
-        if env:
-            return rule(at, node, env)
-        if node not in at.known:
-            at.known[node] = rule(at, node, env)
-        return at.known[node]
+        last = at.latest.get(node)
+        if last is None or not (last[0] is env or not (env or last[0])):
+            last = at.latest[node] = env, rule(at, node, env)
+        return last[1]
 
     return remembering
 

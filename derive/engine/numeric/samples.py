@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from math import isfinite
 from typing import Any
@@ -33,6 +34,10 @@ _PLOT_STEPS = 30_000
 
 class _Remembering(Evaluator):
     """Variants of an expression share most of their subtrees."""
+
+    @cached_property
+    def known(self) -> dict[Expr, Value]:
+        return {}
 
     def value(self, node: Expr, env: Env) -> Value:
         if env or not node.args:

@@ -21,6 +21,7 @@ from derive.engine.numeric.scalars import (
     ball,
     integer,
     is_finite,
+    is_zero,
     plain,
     sign,
 )
@@ -58,6 +59,8 @@ def _infinite(at: Frame, op: Op, f: Function) -> Value:
         sample = combined(op, map(f, binders.whole_numbers(0, 3)))
         return through_a_limit(at, lambda term: _series(at, term), f, sample)
     head = combined(op, map(f, binders.whole_numbers(0, MIN_START - 1)))
+    if is_zero(head):
+        return head
     logarithm = _infinite(at, Op.SUM, lambda k: call("log", scalar(f(k + MIN_START)), at.field))
     if not is_finite(logarithm):
         return head * plain(logarithm).exp()
@@ -75,7 +78,10 @@ def _series(at: Frame, f: Function) -> Scalar:
         odd = tail_of(at, lambda x: f(2 * x + 1), horizon)
         if not sign(even.limit()) and not sign(odd.limit()):
             parts = (even + odd,) if even.is_algebraic else (even, odd)
-            return sum(part.total(lambda s: arb(s).zeta(start)) for part in parts)
+            rest = sum(part.total(lambda s: arb(s).zeta(start)) for part in parts)
+            if ball(rest).is_nan():
+                raise Imprecise("the terms of a series may cancel")
+            return rest
         return arb.pos_inf() * even.sign() if even.sign() == odd.sign() else arb.nan()
 
     def certified() -> Scalar:

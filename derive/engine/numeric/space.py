@@ -84,8 +84,9 @@ class Space:
         self.derived: dict[str, Expr] = {}  # a symbol that an equation among the facts gives
         self.giving: set[Expr] = set()  # those equations
         # What authors take for granted, such as Σ running forwards. A counterexample keeps to it.
-        self.courtesies: list[Expr] = []
+        self.courtesies: dict[Expr, None] = {}
         self._filled: list[Expr] = []
+        self._surveyed: set[tuple[Expr, frozenset[str]]] = set()
         for expr in self.exprs:
             self._survey(expr, frozenset())
         self.unknowns = sorted(frozenset().union(*[expr.unknowns for expr in self.exprs]))
@@ -125,9 +126,11 @@ class Space:
         return [node for expr in self.exprs for node in expr.walk() if node.op in ops]
 
     def _survey(self, node: Expr, bound: frozenset[str]) -> None:
-        op = node.op
-        args = node.args
+        op, args = node.op, node.args
         if op in BINDERS:
+            if (node, bound) in self._surveyed:
+                return
+            self._surveyed.add((node, bound))
             self._survey_range(node, bound)
             self._survey(args[0], bound | {args[1].key})
             args = args[2:]
@@ -161,7 +164,7 @@ class Space:
                 self._cast(high, Role.COUNT, bound)
                 free = filled.unknowns
                 if free and not free & bound and not all(map(self.is_stated_integer, free)):
-                    self.courtesies.append(relation(low, "≤", high + 1))
+                    self.courtesies[relation(low, "≤", high + 1)] = None
         elif node.op is Op.INTEGRAL and over.op is Op.SYMBOL:
             self._cast(over, Role.COUNT, bound)
 
@@ -250,7 +253,7 @@ class Space:
             for over in self._filled if role is Role.INDEX and not key.endswith("_") else ():
                 if over.op is Op.RANGE and key not in over.unknowns:
                     index = Expr(Op.SYMBOL, name=key)
-                    self.courtesies.append(relation(index, "∈", over))
+                    self.courtesies[relation(index, "∈", over)] = None
                     self._hint(index, "≤", over.args[1], frozenset())
 
 
