@@ -91,8 +91,9 @@ def is_evaluation(question: Question) -> bool:
         return written[1].op is not Op.NUMBER and written[0].key not in written[1].unknowns
     if is_differential_equation(question):
         return False
-    if question.known.supposed & {letter(key) for key in left.unknowns - right.unknowns}:
-        return False
+    shown = {letter(n.args[0].key) for n in written[1].walk() if n.op is Op.DERIVATIVE}
+    if question.known.supposed & set(map(letter, left.unknowns)) - shown:
+        return False  # it differentiates a letter that has no formula, and does not say so
     if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):
         return False  # an equation for an unknown function
     nodes = [node for node in left.walk() if node.op in _EVALUATED]

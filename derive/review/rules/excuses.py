@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.engine import decide, holds
 from derive.engine.numeric import approximate
-from derive.model.context import Context
+from derive.model.context import SCALAR, Context
 from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
 from derive.model.outcome import Refuted
 from derive.model.source import Place
@@ -168,6 +168,18 @@ def held_constant(question: Question) -> Result | None:
     return None
 
 
+def unstated_size(question: Question) -> Result | None:
+    """tr(A⁻¹A) = tr(Iₙ) needs A to be n × n, which only its author may know."""
+    arrays = [d for d in question.context.declarations.values() if d.shape != SCALAR]
+    sizes = {size for declaration in arrays for size in declaration.shape}
+    named = (n.args[0] for n in question.statement.walk() if n.op in (Op.IDENTITY, Op.ONES))
+    loose = [size for size in named if size.unknowns and size not in sizes]
+    if loose and any(declaration.inferred for declaration in arrays):
+        advice = "state the shapes with `derive: assume`"
+        return question.given(f"the page does not say what has size {to_text(loose[0])}", advice)
+    return None
+
+
 def convolution(question: Question) -> Result | None:
     for side in (question.step.left, question.step.right):
         products = (node for node in (side.expr.walk() if side.expr else ()) if node.op is Op.MUL)
@@ -198,6 +210,7 @@ EXCUSES: tuple[Rescue, ...] = (
     both_sides_transformed,
     varying_letter,
     held_constant,
+    unstated_size,
     convolution,
     dropped_terms,
     first_order,
