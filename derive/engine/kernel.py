@@ -34,8 +34,13 @@ def holds(statement: Expr, context: Context) -> bool:
     """Whether algebra alone shows it, perhaps vacuously: a screen for searches, not a verdict."""
     try:
         problem = prepare(statement, context)
+        statement = problem.statement
         natural = problem.context.assuming(*_granted(problem, context))
-        return by_algebra(problem.statement, natural) is not None
+        # Most of what a search proposes is false, which one point shows faster than algebra can.
+        quick = statement.op is Op.RELATION and not statement.has(Op.INTEGRAL, Op.LIMIT)
+        if quick and examine(statement, natural, Effort.GLANCE).counterexample:
+            return False
+        return by_algebra(statement, natural) is not None
     except OutOfTime:
         raise
     except BudgetSpent:
@@ -56,17 +61,14 @@ def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
             return Refuted(evidence.counterexample)
         if granted and not evidence.witnessed:
             return _decide(problem, [])
+        if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
+            return Refuted(counterexample)
         for prover in provers if evidence.witnessed and not evidence.suspect else ():
             try:
                 if proof := _proof(prover, problem, granted):
                     return proof
             except BudgetSpent as error:
                 spent = error
-    try:
-        if counterexample := _refutation(statement, natural):
-            return Refuted(counterexample)
-    except BudgetSpent as error:
-        spent = error
     if evidence.agreed:
         return Tested(evidence.agreed, tuple(granted))
     if spent:
@@ -95,9 +97,15 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr]) -> Proved | No
 
 
 def _refutation(statement: Expr, context: Context) -> Counterexample | None:
-    if statement.op is not Op.RELATION or statement.name != "=":
-        return logic.refute(statement, context)
-    return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
+    """A search that time cuts short must not end as `tested`, so only a limit of size is let by."""
+    try:
+        if statement.op is not Op.RELATION or statement.name != "=":
+            return logic.refute(statement, context)
+        return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
+    except OutOfTime:
+        raise
+    except BudgetSpent:
+        return None
 
 
 def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:

@@ -7,6 +7,7 @@ from derive.engine.unfolding import Unfolder, unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, relation
 
+_REAL = Declaration()
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
@@ -28,13 +29,24 @@ def prepare(statement: Expr, context: Context) -> Problem:
     # In a document, an unrelated fact may belong to another problem. Otherwise it needs a witness.
     kept = tuple(facts[written] for written in (related if context.lenient else facts))
     names = unfolded.unknowns.union(*(fact.unknowns for fact in kept))
-    if shaped := {key for key, known in context.declarations.items() if known.shape != SCALAR}:
+    if unusual := {key for key, known in context.declarations.items() if _is_unusual(known)}:
         nodes = (node for expr in (unfolded, *kept) for node in expr.walk())
-        names |= shaped & {node.args[1].key for node in nodes if node.op in BINDERS}
+        names |= unusual & {node.args[1].key for node in nodes if node.op in BINDERS}
     keys = sorted((names | _dimensions(names, context)) & context.declarations.keys())
-    plain = Context({key: context.declarations[key] for key in keys}, (), kept)
+    # Outside a document, silence about a symbol means that it takes every real value.
+    real = {} if context.lenient else dict.fromkeys(sorted(filter(_is_symbol, names)), _REAL)
+    plain = Context(real | {key: context.declarations[key] for key in keys}, (), kept)
     definitions = (relation(d.head, "=", d.body) for d in unfolder.used)
     return Problem(unfolded, _with_integers(unfolded, plain), (*definitions, *related))
+
+
+def _is_symbol(key: str) -> bool:
+    return not key.endswith(("_", "()"))
+
+
+def _is_unusual(declared: Declaration) -> bool:
+    """A variable keeps this much of its declaration where it is bound."""
+    return declared.shape != SCALAR or Trait.COMPLEX in declared.traits
 
 
 def _facts(statement: Expr, context: Context) -> dict[Expr, Expr]:

@@ -6,7 +6,8 @@ A line is `statement`, or `statement ; fact ; fact`. Each rule stands beside the
 # ruff: noqa: E501
 import pytest
 
-from derive.engine import holds
+from derive.engine.prepare import prepare
+from derive.engine.prove import by_algebra
 from derive.latex import Names, read_formula
 from derive.model.context import Context
 
@@ -164,7 +165,8 @@ xy > 0 ; x + y > 0
 
 def shown(line):
     statement, *facts = (read_formula(part, NAMES) for part in line.split(" ; "))
-    return holds(statement, Context(facts=tuple(facts)))
+    problem = prepare(statement, Context(facts=tuple(facts)))
+    return by_algebra(problem.statement, problem.context)
 
 
 @pytest.mark.parametrize("line", TRUE.strip().splitlines())

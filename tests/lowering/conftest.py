@@ -2,7 +2,8 @@
 
 import pytest
 
-from derive.engine import holds
+from derive.engine.prepare import prepare
+from derive.engine.prove import by_algebra
 from derive.latex import Names, read_formula
 from derive.model.budget import time_limit
 from derive.model.context import Context, Declaration, Shape, Trait
@@ -45,6 +46,7 @@ def proves():
         parts = [read_formula(part, names) for part in text.split(";;")]
         (*facts, statement), context = infer_shapes(parts, Context(declarations))
         with time_limit(60):
-            return holds(statement, context.assuming(*facts))
+            problem = prepare(statement, context.assuming(*facts))
+            return by_algebra(problem.statement, problem.context) is not None
 
     return attempt
