@@ -7,7 +7,7 @@ Owes: both sides are defined. Unknown functions are smooth.
 Misses: integrals over regions and vectors; exchanging limits, sums and integrals.
 """
 
-from derive.engine.calculus.proving import prove
+from derive.engine.calculus.proving import concerns, prove
 from derive.engine.calculus.refuting import refute
 
-__all__ = ["prove", "refute"]
+__all__ = ["concerns", "prove", "refute"]

@@ -31,15 +31,18 @@ def relate(gap: Expr, evaluator: Evaluator) -> str | None:
     setting, found = evaluator.setting, _integrals(gap)
     if not 0 < len(found) <= MAX_INTEGRALS:
         return None
-    if _cancels(gap, setting):
+    if _splits(gap, setting):
         return "splitting the range"
     if (joined := _joined(gap, setting)) and any(
         setting.algebra.is_zero(form) for form in (joined, evaluator.within(joined))
     ):
         return "integration by parts"
     for kept, changed in permutations(found, 2):
+        if _functions(changed) - _functions(kept):
+            continue
         for other in _changes(changed, kept, setting):
-            if _cancels(replace_value(gap, changed, other), setting):
+            rest = replace_value(gap, changed, other)
+            if setting.algebra.is_zero(rest) or _splits(rest, setting):
                 return "a change of variable"
     return None
 
@@ -53,9 +56,14 @@ def _over(node: Expr, low: Expr, high: Expr) -> Expr:
     return node.with_args((*node.args[:2], Expr(Op.RANGE, (low, high))))
 
 
-def _cancels(gap: Expr, setting: Setting) -> bool:
-    if setting.algebra.is_zero(gap):
-        return True
+def _functions(integral: Expr) -> set[str]:
+    """The unknown ones, which a change of variable may bring in but never removes."""
+    body, x, _ = integral.args
+    return {node.key for node in body.walk() if node.op is Op.CALL and x.key in node.unknowns}
+
+
+def _splits(gap: Expr, setting: Setting) -> bool:
+    """Whether it vanishes once every range is measured from one origin."""
     found = _integrals(gap)
     if len({node.args[2] for node in found}) < 2:
         return False

@@ -23,12 +23,15 @@ MAX_WRITTEN_OUT = 12
 
 _SIDES = {"+": (1,), "-": (-1,), "": BOTH}
 _NEAR = 1000  # a limit's variable may be taken to be this large, or this many times nearer than 1
+_PROBLEMS = (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE)
 _ARITHMETIC = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION))
 
 
 def is_open(expr: Expr) -> bool:
     """Whether something in it is still to be evaluated."""
-    return any(map(_is_problem, expr.walk()))
+    return expr.has(*_PROBLEMS) or (
+        expr.has(Op.SUM, Op.PRODUCT) and any(map(_is_endless, expr.walk()))
+    )
 
 
 def suits_sympy(expr: Expr) -> bool:
@@ -36,7 +39,7 @@ def suits_sympy(expr: Expr) -> bool:
 
 
 def _is_problem(node: Expr) -> bool:
-    return node.op in (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE) or _is_endless(node)
+    return node.op in _PROBLEMS or _is_endless(node)
 
 
 def _is_endless(node: Expr) -> bool:

@@ -1,7 +1,7 @@
 """Try the methods of proof, cheapest first."""
 
 from derive.engine import logic
-from derive.engine.calculus import indefinite
+from derive.engine.calculus import indefinite, series
 from derive.engine.calculus.comparing import relate
 from derive.engine.calculus.evaluation import (
     Evaluator,
@@ -24,9 +24,17 @@ _SUBJECTS = (
 )
 
 
+def concerns(statement: Expr) -> bool:
+    """Whether there is anything in it for calculus, once algebra has failed."""
+    if statement.op is not Op.RELATION or statement.name not in SIGNS:
+        return False
+    is_binomial = statement.has(Op.SUM) and any(map(series.is_binomial, statement.walk()))
+    return is_binomial or is_open(statement)
+
+
 def prove(statement: Expr, context: Context, with_sympy: bool) -> str | None:
     """With SymPy it is slow, and meant for what has failed without."""
-    if statement.op is not Op.RELATION or statement.name not in SIGNS:
+    if not concerns(statement):
         return None
     statement = with_ranges(statement)
     if with_sympy and not suits_sympy(statement):
@@ -54,7 +62,7 @@ def _definite(statement: Expr, evaluator: Evaluator) -> str | None:
     a, b = evaluator.side(left), evaluator.side(right)
     subject = next((name for op, name in _SUBJECTS if statement.has(op)), None)
     if statement.name == "=":
-        if are_equal(a, b, setting):
+        if (a, b) != (left, right) and are_equal(a, b, setting):
             return subject
         if not (is_open(a) or is_open(b)) or evaluator.with_sympy:
             return None

@@ -67,12 +67,15 @@ def _is_small(r: Expr, setting: Setting, above_minus_one: str) -> bool:
     return setting.holds(ONE - r, ">") and setting.holds(r + 1, above_minus_one)
 
 
+def is_binomial(node: Expr) -> bool:
+    return node.op is Op.FUNCTION and node.name in ("binomial", "factorial")
+
+
 def total(body: Expr, k: Expr, low: Expr, high: Expr, setting: Setting) -> Expr | None:
     """`setting` knows nothing of k but that it is an integer."""
     inside = setting.between(k, low, high, closed=True)
     if high != INFINITY:
-        has_binomial = any(node.name in ("binomial", "factorial") for node in body.walk())
-        is_long = has_binomial and setting.is_ordered(low, high)
+        is_long = any(map(is_binomial, body.walk())) and setting.is_ordered(low, high)
         return _matched(_BINOMIAL, body, k, low, high, inside) if is_long else None
     if not is_continuous(body, k, inside):
         return None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.engine.lowering import differentiate
 from derive.model.expr import INFINITY, Expr, Op, add
+from derive.model.shapes import ShapeError
 
 NO_VALUE = Expr(Op.CONSTANT, name="no value")
 
@@ -39,7 +40,11 @@ def are_equal(a: Expr, b: Expr, setting: Setting) -> bool:
 
 
 def slope(expr: Expr, x: Expr, setting: Setting) -> Expr:
-    return differentiate(Expr(Op.DERIVATIVE, (expr.transform(_unbarred), x)), setting.context)
+    wanted = Expr(Op.DERIVATIVE, (expr.transform(_unbarred), x))
+    try:
+        return differentiate(wanted, setting.context)
+    except ShapeError:
+        return wanted
 
 
 def _unbarred(node: Expr) -> Expr:

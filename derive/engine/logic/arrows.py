@@ -13,11 +13,12 @@ from derive.engine.logic.failures import (
     values,
 )
 from derive.engine.logic.inequalities import show
-from derive.engine.logic.literals import NotComparison, comparison
+from derive.engine.logic.literals import Literal, NotComparison, comparison
 from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.tableau import Tableau
 from derive.engine.lowering import follows, lower
+from derive.engine.numeric.readings import signed
 from derive.model.context import SCALAR, Context, Trait
 from derive.model.expr import Expr, Op, relation
 from derive.model.outcome import Counterexample
@@ -30,8 +31,8 @@ _PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc"))
 
 def prove(statement: Expr, context: Context) -> str | None:
     """A lone comparison must be lowered already."""
-    if (claim := comparison(statement)) and not statement.has(Op.PLUS_MINUS):
-        return show(claim, Setting(context))
+    if claim := comparison(statement):
+        return _with_either_sign(claim, Setting(context))
     if _follows_for_matrices(statement, context) or _never_fails(statement, context):
         return "the same solutions" if statement.op is Op.IFF else "every solution carries over"
     return None
@@ -59,6 +60,14 @@ def compare_solutions(
             solution = parts[0] if len(parts) == 1 else Expr(Op.AND, tuple(parts))
             found[failure.left_holds][solution] = None
     return tuple(found[True]), tuple(found[False])
+
+
+def _with_either_sign(claim: Literal, setting: Setting) -> str | None:
+    method = None
+    for expr in dict.fromkeys(signed(claim.expr, plus) for plus in "±∓"):
+        if not (method := show(Literal(expr, claim.signs), setting)):
+            return None
+    return method
 
 
 def _never_fails(statement: Expr, context: Context) -> bool:

@@ -22,7 +22,10 @@ from derive.model.expr import Expr
 MAX_DEPTH = 4
 MAX_GOALS = 80
 MAX_GROWTH = 80  # nodes, beyond twice the size of the claim
+MAX_NODES = 3000  # of all the goals together
 SAMPLES = 6
+FIRST_SAMPLES = 32  # for the claim itself: enough to reach the far ones
+SAMPLING_STEPS = 2000
 
 EXACT = "exact signs"
 METHODS: tuple[tuple[str, Callable[[Goal], Plans]], ...] = (
@@ -56,7 +59,7 @@ def show(claim: Literal, setting: Setting) -> str | None:
     expr, signs = claim.upright()
     goal = Goal(expr, 0 not in signs, setting.where_defined(expr))
     search = _Search(goal)
-    if search.fails_somewhere(goal):
+    if search.fails_somewhere(goal, FIRST_SAMPLES):
         return None
     return next(
         filter(None, (search.prove(goal, depth) for depth in range(1, MAX_DEPTH + 1))), None
@@ -68,6 +71,7 @@ class _Search:
         self._settled: dict[Goal, bool | None] = {root: None}
         self._plans: dict[tuple[Goal, str], list[list[Goal]]] = {}
         self._samples: dict[tuple[Setting, frozenset[str]], Samples] = {}
+        self._nodes = 0
         self._largest = _size(root.expr) * 2 + MAX_GROWTH
 
     def prove(self, goal: Goal, depth: int, above: tuple[Expr, ...] = ()) -> str | None:
@@ -78,7 +82,7 @@ class _Search:
             return None
         for name, method in METHODS:
             if (goal, name) not in self._plans:
-                if len(self._settled) >= MAX_GOALS:
+                if len(self._settled) >= MAX_GOALS or self._nodes >= MAX_NODES:
                     return None
                 self._plans[goal, name] = list(method(goal))
             left = depth if method in _FREE else depth - 1
@@ -93,16 +97,17 @@ class _Search:
     def _settle(self, goal: Goal) -> bool | None:
         """What cheap means say. A goal that is swollen, or false somewhere, is not pursued."""
         if goal not in self._settled:
-            if _size(goal.normal) > self._largest or self.fails_somewhere(goal):
+            self._nodes += _size(goal.expr)
+            if self.fails_somewhere(goal) or _size(goal.normal) > self._largest:
                 self._settled[goal] = False
             else:
                 self._settled[goal] = goal.setting.shows(goal.claim) or None
         return self._settled[goal]
 
-    def fails_somewhere(self, goal: Goal) -> bool:
+    def fails_somewhere(self, goal: Goal, count: int = SAMPLES) -> bool:
         key = goal.setting, goal.expr.unknowns
         if key not in self._samples:
-            self._samples[key] = Samples([goal.expr], goal.setting.context, SAMPLES)
+            self._samples[key] = Samples([goal.expr], goal.setting.context, count, SAMPLING_STEPS)
         return False in self._samples[key].values(goal.claim.statement)
 
 

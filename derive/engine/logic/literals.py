@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from derive.engine.algebra.conditions import membership
+from derive.engine.algebra.signs import ANY, OF_RELATION
+from derive.engine.numeric.readings import signed
 from derive.model.budget import BudgetSpent
 from derive.model.expr import INFINITY, ZERO, Expr, Op, relation
 
 MAX_CASES = 64
 
-SIGNS: Mapping[str, frozenset[int]] = {
-    "=": frozenset((0,)),
-    "≠": frozenset((-1, 1)),
-    "<": frozenset((-1,)),
-    "≤": frozenset((-1, 0)),
-    ">": frozenset((1,)),
-    "≥": frozenset((0, 1)),
-}
-ANY_SIGN = frozenset((-1, 0, 1))
+SIGNS = OF_RELATION
 _NAMES = {signs: name for name, signs in SIGNS.items()}
 
 
@@ -48,7 +42,7 @@ class Literal(NamedTuple):
         return relation(self.expr, _NAMES[self.signs], ZERO)
 
     def negated(self) -> Literal:
-        return Literal(self.expr, ANY_SIGN - self.signs)
+        return Literal(self.expr, ANY - self.signs)
 
     def halves(self) -> tuple[Literal, ...]:
         """An equation as ≤ and ≥; anything else as it is."""
@@ -105,7 +99,7 @@ def spelt_out(statement: Expr) -> Expr:
         return statement
     left, right = statement.args
     if statement.has(Op.PLUS_MINUS):
-        either = tuple(_choosing(statement, upper) for upper in ("±", "∓"))
+        either = tuple(signed(statement, plus) for plus in ("±", "∓"))
         return Expr(Op.AND if statement.name == "≠" else Op.OR, either)
     match statement.name, right:
         case "∉", _:
@@ -122,15 +116,6 @@ def spelt_out(statement: Expr) -> Expr:
 def _is_unbounded(low: Expr, high: Expr) -> bool:
     """Whether low < high only says that a symbol is finite."""
     return (low == -INFINITY and high.op is Op.SYMBOL) or (high == INFINITY and low.op is Op.SYMBOL)
-
-
-def _choosing(statement: Expr, positive: str) -> Expr:
-    def choose(node: Expr) -> Expr:
-        if node.op is not Op.PLUS_MINUS:
-            return node
-        return node.args[0] if (node.name or "±") == positive else -node.args[0]
-
-    return statement.transform(choose)
 
 
 def certain(facts: Iterable[Expr]) -> list[Literal]:

@@ -88,7 +88,7 @@ class Tableau:
             points = self._on_line(case)
         if points is None:
             points = [case]
-        if points and not self._is_contradictory(case):
+        if points and (self._splitter.guessing or not self._is_contradictory(case)):
             yield from (point for point in points if self._reduced(point) is not None)
 
     def _on_line(self, case: Case) -> list[Case] | None:

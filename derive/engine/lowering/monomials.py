@@ -4,8 +4,8 @@ from functools import reduce
 from operator import mul
 
 from derive.engine.lowering.events import as_joint
-from derive.engine.lowering.polynomial import UNIT, Polynomial, Scalars
-from derive.model.expr import E, Expr, Op, function
+from derive.engine.lowering.polynomial import UNIT, Polynomial, Scalars, scaled
+from derive.model.expr import ONE, E, Expr, Op, function
 from derive.model.shapes import Shapes
 
 
@@ -39,9 +39,11 @@ def monomials(expr: Expr, shapes: Shapes) -> Polynomial:
             len(found := monomials(operand, shapes)) == 1
         ):
             ((term, weight),) = found
-            if weight == 1 and all(as_joint(factor) for factor, _ in term.scalars):
+            if joints := tuple(power for power in term.scalars if as_joint(power[0])):
+                rest = Polynomial.of((), scaled(term.scalars, joints, -1), weight).tree()
                 return Polynomial.sum(
                     Polynomial.of((), ((function("log", factor, *base), 1),), power)
-                    for factor, power in term.scalars
+                    for factor, power in (*joints, (rest, 1))
+                    if factor != ONE
                 )
     return Polynomial.scalar(expr)

@@ -44,14 +44,16 @@ class Truth(IntEnum):
 class Meter:
     """Counts the nodes evaluated, so that a search ends at the same place on any machine."""
 
-    __slots__ = ("_limit", "checkpoint", "steps")
+    __slots__ = ("_allowance", "_limit", "checkpoint", "steps")
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: int = MAX_STEPS_AT_A_POINT) -> None:
         self.steps = 0
+        self._allowance = allowance
         self.allow()
 
-    def allow(self, steps: int = MAX_STEPS_AT_A_POINT) -> None:
-        self._limit = self.steps + steps
+    def allow(self) -> None:
+        """Start on another point."""
+        self._limit = self.steps + self._allowance
         self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS
 
     def spend(self, steps: int) -> None:

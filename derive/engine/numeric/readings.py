@@ -13,7 +13,7 @@ def both_signs(statement: Expr) -> Expr:
     def expand(node: Expr) -> Expr:
         if node.op is not Op.RELATION or not node.has(Op.PLUS_MINUS):
             return node
-        (a, b), (c, d) = ([_signed(side, sign) for sign in "±∓"] for side in node.args)
+        (a, b), (c, d) = ([signed(side, sign) for sign in "±∓"] for side in node.args)
         together = (node.with_args((a, c)), node.with_args((b, d)))
         if a == b or c == d:
             return Expr(Op.AND if node.name == "≠" else Op.OR, together)
@@ -26,13 +26,15 @@ def both_signs(statement: Expr) -> Expr:
     return statement.transform(expand)
 
 
-def _signed(expr: Expr, plus: str) -> Expr:
+def signed(expr: Expr, plus: str) -> Expr:
+    """With whichever of ± and ∓ is `plus` as +, and the other as −."""
+
     def choose(node: Expr) -> Expr:
         if node.op is not Op.PLUS_MINUS:
             return node
         return node.args[0] if (node.name or "±") == plus else -node.args[0]
 
-    return expr.transform(choose)
+    return expr.transform(choose) if expr.has(Op.PLUS_MINUS) else expr
 
 
 def _is_buried(expr: Expr) -> bool:

@@ -28,6 +28,7 @@ from derive.notation import to_text
 
 _BITS = trial.USUAL.bits
 _MAX_ATTEMPTS = 60
+_USUAL_STEPS = 50_000
 _PLOT_POINTS = 41
 _PLOT_STEPS = 30_000
 
@@ -51,12 +52,16 @@ class _Remembering(Evaluator):
 class Samples:
     """Up to `count` generic points that satisfy the facts, where possible with `exprs` defined."""
 
-    def __init__(self, exprs: Sequence[Expr], context: Context, count: int) -> None:
-        space, meter = Space(exprs, context), Meter()
+    def __init__(
+        self, exprs: Sequence[Expr], context: Context, count: int, steps: int = _USUAL_STEPS
+    ) -> None:
+        """The search for them ends after `steps` nodes have been evaluated."""
+        space, meter = Space(exprs, context), Meter(steps)
         self._points: list[_Remembering] = []
         spare: list[_Remembering] = []
         for attempt in islice(plans.attempts(space, simple_first=False), _MAX_ATTEMPTS):
             budget.tick()
+            meter.allow()
             if attempt.plan.pool in (plans.SMALL, plans.SIGNED) or attempt.plan.sizes == (1,):
                 continue
             with precision(_BITS), suppress(NoValue):
@@ -64,7 +69,7 @@ class Samples:
                 at = _Remembering(space, settled.point.plan, meter)
                 defined = all(_value(at, expr) is not None for expr in exprs)
                 (self._points if defined else spare).append(at)
-            if len(self._points) == count or meter.steps > _PLOT_STEPS * count:
+            if len(self._points) == count or meter.steps > steps:
                 break
         self._points = self._points or spare[:count]
 

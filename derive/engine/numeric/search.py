@@ -24,9 +24,10 @@ from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample
 
-SEARCH_STEPS = 80_000  # nodes evaluated; a search goes on past this only for its first few points
+SEARCH_STEPS = 40_000  # nodes evaluated; a search goes on past this only for its first few points
 _MIN_POINTS = 4
-_MAX_STEPS = 300_000
+_MAX_STEPS = 150_000
+_FRUITLESS_STEPS = 15_000  # if no point has given both sides a value
 _CHEAP_STEPS = 8_000
 _MAX_OPAQUE = 8
 _MAX_SHARPENED = 6
@@ -56,7 +57,7 @@ def examine(statement: Expr, context: Context, effort: Effort) -> Evidence:
 def estimate_agrees(left: Expr, right: Expr, context: Context) -> bool | None:
     """Whether enclosures, or else sharp guesses, agree at a few points; None if there are none."""
     search = _Search(Expr(Op.RELATION, (left, right), "="), context, Effort.SEARCH)
-    found = search.evidence(steps=SEARCH_STEPS // 8, shrink=False)
+    found = search.evidence(steps=SEARCH_STEPS // 4, shrink=False)
     return False if found.counterexample or found.suspect else True if found.agreed else None
 
 
@@ -106,6 +107,8 @@ class _Search:
             > self._patience(counts)
         ):
             return True
+        if counts.keys() <= {Kind.OUTSIDE, Kind.OPAQUE} and sum(counts.values()) > 2:
+            return self.meter.steps > _FRUITLESS_STEPS
         enough = counts.get(Kind.AGREED, 0) + counts.get(Kind.SUSPECT, 0) >= _MIN_POINTS
         return self.meter.steps > (steps if enough else _MAX_STEPS)
 

@@ -39,6 +39,12 @@ _LINEAR_TRIES = 4
 _HALVINGS = 6
 _MAX_DENOMINATOR = 1000
 _RUNAWAY = 10**15
+_MAX_STEPS = 6_000  # nodes evaluated, beyond this many passes over the equations:
+_PASSES = 12
+
+
+class Unsolved(Exception):
+    """No solution was reached from this point. It is no `NoValue`, so no step carries on."""
 
 
 def equations_in(statement: Expr, dice: int) -> Iterator[Expr]:
@@ -88,6 +94,7 @@ class _System:
         self.equations: list[Expr] = []
         self.owners: list[Expr] = []  # the equation of each residual
         self.gaps: list[Scalar] = []
+        before = start.meter.steps
         for equation in equations:
             with suppress(Unsupported):
                 found = self._of(start, equation)
@@ -95,6 +102,8 @@ class _System:
                 self.owners += [equation] * len(found)
                 self.gaps += found
         self.here = dict(start.point.cells)
+        self._limit = before + _MAX_STEPS + (start.meter.steps - before) * _PASSES
+        self._columns: dict[Cell, list[Scalar]] = {}  # at the start
 
     @staticmethod
     def _of(at: Evaluator, equation: Expr) -> list[Scalar]:
@@ -106,6 +115,8 @@ class _System:
         return Evaluator(self.start.space, plan, self.start.meter, self.start.estimating)
 
     def residuals(self, pins: Pins) -> list[Scalar]:
+        if self.start.meter.steps > self._limit:
+            raise Unsolved
         at = self.moved(pins)
         self.start.meter.spend(10 + 2 * len(self.here))
         found = [gap for equation in self.equations for gap in self._of(at, equation)]
@@ -115,8 +126,11 @@ class _System:
         return found
 
     def column(self, cell: Cell, pins: Pins) -> list[Scalar]:
+        if not pins and cell in self._columns:
+            return self._columns[cell]
         moved = nudged(pins.get(cell, self.here[cell]))
-        return [split(gap, moved.tag)[1] for gap in self.residuals({**pins, cell: moved})]
+        found = [split(gap, moved.tag)[1] for gap in self.residuals({**pins, cell: moved})]
+        return found if pins else self._columns.setdefault(cell, found)
 
     def orders(self) -> Iterator[list[Cell]]:
         """The cells that may move, with each unknown first in turn, and probabilities last."""
@@ -187,7 +201,7 @@ def solve(start: Evaluator, equations: Sequence[Expr]) -> Evaluator:
     for square in squares[:2]:
         with suppress(NoValue):
             return _refined(system, square, _newton(system, square))
-    raise Imprecise("an equation could not be solved")
+    raise Unsolved
 
 
 def _newton(system: _System, square: _Square) -> Pins:

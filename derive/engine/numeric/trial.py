@@ -66,10 +66,13 @@ def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = 
         if equation not in space.giving
     ]
     if attempt.aim:
-        with suppress(NoValue):
+        with suppress(NoValue, solver.Unsolved):
             at, equations = solver.solve(at, [*equations, *attempt.aim]), []
     if equations:
-        at = solver.solve(Evaluator(space, plan, meter, estimating), equations)
+        try:
+            at = solver.solve(Evaluator(space, plan, meter, estimating), equations)
+        except solver.Unsolved:
+            raise Undefined("the equations among the assumptions were not solved") from None
     _check_facts(at)
     return at
 

@@ -126,8 +126,8 @@ def _compare_scalars(a: Scalar, relation: str, b: Scalar, field: Field) -> Truth
     try:
         return Truth.of(sign(gap) in allowed)
     except Imprecise:
-        if type(gap) is arb and gap.is_nan() and a == b:
-            return Truth.of(0 in allowed)
+        if type(gap) is arb and gap.is_nan():
+            return Truth.of(0 in allowed) if a == b else Truth.UNKNOWN
         if isinstance(gap, Jet | Germ) or not is_tight(gap, a, b):
             return Truth.UNKNOWN
         return Truth.of(0 in allowed).weakened
