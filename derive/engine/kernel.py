@@ -13,7 +13,7 @@ from derive.engine.leniency import natural_conditions
 from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus, by_sympy
-from derive.model.budget import BudgetSpent, OutOfTime
+from derive.model.budget import BudgetSpent, OutOfTime, tick
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
@@ -23,9 +23,20 @@ _STAGES = ((Effort.GLANCE, (by_algebra, by_calculus)), (Effort.SEARCH, (by_sympy
 
 
 def decide(statement: Expr, context: Context) -> Outcome:
+    return _attempt(statement, context, persistent=True)
+
+
+def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
+    """As `decide`, for a guess that is only of use if it is right: it is given up early."""
+    outcome = _attempt(statement, context, persistent=False)
+    tick()
+    return outcome if isinstance(outcome, Proved | Tested) else None
+
+
+def _attempt(statement: Expr, context: Context, persistent: bool) -> Outcome:
     try:
         problem = prepare(statement, context)
-        return _decide(problem, _granted(problem, context))
+        return _decide(problem, _granted(problem, context), persistent)
     except BudgetSpent as error:
         return Undecided(str(error), spent=True)
 
@@ -51,7 +62,7 @@ def _granted(problem: Problem, context: Context) -> list[Expr]:
     return natural_conditions(problem.statement, problem.context) if context.lenient else []
 
 
-def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
+def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
     """A glance and the quick provers; then a search for a counterexample; and only then SymPy."""
     statement, natural = problem.statement, problem.context.assuming(*granted)
     spent = None
@@ -60,7 +71,7 @@ def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
         if evidence.counterexample and not logic.is_general_solution(statement):
             return Refuted(evidence.counterexample)
         if granted and not evidence.witnessed:
-            return _decide(problem, [])
+            return _decide(problem, [], persistent)
         if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
             return Refuted(counterexample)
         for prover in provers if evidence.witnessed and not evidence.suspect else ():
@@ -69,6 +80,8 @@ def _decide(problem: Problem, granted: list[Expr]) -> Outcome:
                     return proof
             except BudgetSpent as error:
                 spent = error
+        if not (persistent or evidence.agreed):
+            break
     if evidence.agreed:
         return Tested(evidence.agreed, tuple(granted))
     if spent:

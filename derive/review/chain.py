@@ -1,6 +1,8 @@
 """Judge the steps of one chain, whose sides are expressions or whole equations."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -24,9 +26,11 @@ from derive.review.reading.dependence import Tangled
 from derive.review.reading.equations import Equation
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
-from derive.review.rules.question import TO_CLAIM, Question, agrees, attempt
+from derive.review.rules.question import TO_CLAIM, Question, agrees, attempt, is_promising
 from derive.review.rules.typos import slip_in
 from derive.review.rules.verdict import shape_verdict, verdict
+
+MAX_READINGS_TRIED = 64  # for one step, the most usual first
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
 FINDINGS = (Verdict.WRONG, Verdict.DOUBTFUL)
@@ -62,6 +66,7 @@ class ChainReview:
     marks: Sequence[Mark]
     around: Surroundings
     _trials: dict[tuple[int, int, int], Trial | Failure] = field(default_factory=dict)
+    _guesses: Counter[int] = field(default_factory=Counter)
 
     @cached_property
     def choices(self) -> list[int]:
@@ -132,8 +137,24 @@ class ChainReview:
         usual = self._trial(k, 0, 0)
         if isinstance(usual, Failure) or getattr(usual.outcome, "spent", False):
             return False  # other readings would only run out of time again
+        if (a or b) and not self._is_promising(k, a, b):
+            return True
         trial = self._trial(k, a, b)
         return isinstance(trial, Failure) or not agrees(trial.outcome)
+
+    def _is_promising(self, k: int, a: int, b: int) -> bool:
+        left, right = self.sides[k].reading(a).expr, self.sides[k + 1].reading(b).expr
+        statement, setting = self._statement(k, left, right), self._setting(k)
+        self._guesses[k] += 1
+        if isinstance(setting, Failure) or self._guesses[k] > MAX_READINGS_TRIED:
+            return False
+
+        def work() -> bool:
+            with suppress(ShapeError):
+                return is_promising(setting.known(statement))
+            return False
+
+        return guarded(self.marks[k].place, self.around.seconds, work) is True
 
     def _needs_no_trial(self, k: int) -> Failure | str | None:
         """What stops a step from being tried, or why it is plainly given."""

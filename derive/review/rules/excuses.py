@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from derive.engine import decide, holds
+from derive.engine import confirm, decide, holds
 from derive.engine.numeric import approximate
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
@@ -13,7 +13,7 @@ from derive.model.step import Result
 from derive.model.substitution import fresh, substitute
 from derive.notation import to_text
 from derive.review.reading.dependence import letter
-from derive.review.rules.question import Question, Rescue, agrees
+from derive.review.rules.question import Question, Rescue
 from derive.review.rules.readings import (
     CONSTANT,
     chain_variables,
@@ -112,7 +112,7 @@ def nearby_equality(question: Question) -> Result | None:
         and not any(d.head == fact.args[0] for d in question.context.definitions)
     ]
     for group in [[fact] for fact in facts] + ([facts] if len(facts) > 1 else []):
-        if agrees(decide(question.statement, question.context.assuming(*group))):
+        if confirm(question.statement, question.context.assuming(*group)):
             said = " and ".join(map(to_text, group))
             advice = "state it with `derive: assume` to have the step proved"
             return question.given(f"it rests on {said}, which is said nearby", advice)
@@ -163,7 +163,7 @@ def held_constant(question: Question) -> Result | None:
         and d.head.key in (left.unknowns & right.unknowns) - question.known.supposed
     ]
     rest = replace(question.context, definitions=tuple(d for d in definitions if d not in held))
-    if held and agrees(decide(question.statement, rest)):
+    if held and confirm(question.statement, rest):
         return question.given(f"it holds with {', '.join(d.head.name for d in held)} held constant")
     return None
 

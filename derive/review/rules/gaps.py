@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from derive.engine import decide
+from derive.engine import confirm
 from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.model.substitution import substitute
 from derive.notation import to_text
 from derive.review.reading.randomness import MOMENTS
-from derive.review.rules.question import Question, agrees, is_impossible
+from derive.review.rules.question import Question, is_impossible
 from derive.review.rules.strangers import undeclared
 
 MAX_GUESSES = 24
@@ -29,7 +29,7 @@ def missing_fact(question: Question) -> str | None:
     """A fact that would make the step hold, in words."""
     guesses = (guess for source in _SOURCES for guess in source(question))
     for fact, statement, context in islice(guesses, MAX_GUESSES):
-        if agrees(decide(statement, context)):
+        if confirm(statement, context):
             return fact
     return None
 
@@ -102,7 +102,7 @@ def _binary_exponent(question: Question) -> Iterator[Guess]:
     for thing in sorted(exponents, key=repr):
         if thing.name.rstrip("^") in loose and thing.key in question.statement.unknowns:
             cases = tuple(substitute(question.statement, {thing: v}) for v in (ZERO, ONE))
-            if all(agrees(decide(case, question.context)) for case in cases):
+            if all(confirm(case, question.context) for case in cases):
                 yield Guess(f"{to_text(thing)} is 0 or 1", cases[0], question.context)
 
 

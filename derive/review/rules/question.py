@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
-from derive.engine import decide, holds
+from derive.engine import confirm, decide, holds
 from derive.model.context import Context
 from derive.model.expr import ONE, ZERO, Expr, Op, relation
-from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
+from derive.model.outcome import Outcome, Proved, Refuted, Tested
 from derive.model.step import ARROWS, Claim, Result, Step, Verdict
 from derive.review.page.cues import Stance
 from derive.review.reading.setting import Known, without_definitions
@@ -51,8 +51,7 @@ class Question:
 
     def agreed(self, statement: Expr, note: str, context: Context | None = None) -> Result | None:
         """The verdict on another reading of the step, if that one holds."""
-        outcome = decide(statement, context or self.context)
-        if not agrees(outcome):
+        if (outcome := confirm(statement, context or self.context)) is None:
             return None
         result = judge(self.claim, outcome)
         return replace(result, notes=(*result.notes, note))
@@ -82,7 +81,7 @@ def attempt_arrow(statement: Expr, context: Context) -> Outcome:
 
 
 def is_impossible(statement: Expr, context: Context) -> bool:
-    return agrees(decide(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context))
+    return holds(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context)
 
 
 def attempt(known: Known) -> Outcome:
@@ -91,13 +90,20 @@ def attempt(known: Known) -> Outcome:
     if statement.op in ARROWS.values():
         return attempt_arrow(statement, context)
     bare = without_definitions(known)
-    if bare and holds(statement, bare) and agrees(outcome := decide(statement, bare)):
-        return outcome
+    if bare and (opaque := confirm(statement, bare)) and isinstance(opaque, Proved):
+        return opaque
     outcome = decide(statement, context)
     if agrees(outcome):
         return outcome
-    others = [context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement]
-    others = [other for other in others if holds(statement, other)]
-    if bare and isinstance(outcome, Undecided) and not outcome.spent:
-        others.append(bare)
-    return next(filter(agrees, (decide(statement, other) for other in others)), outcome)
+    others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
+    found = (confirm(statement, other) for other in others if holds(statement, other))
+    return next(filter(None, found), outcome)
+
+
+def is_promising(known: Known) -> bool:
+    """Whether an unusual reading is worth a full attempt."""
+    bare = without_definitions(known)
+    stated = (known.context.assuming(fact) for fact in known.stated[:MAX_STATED])
+    return bool(confirm(known.statement, known.context)) or any(
+        holds(known.statement, context) for context in (*filter(None, [bare]), *stated)
+    )
