@@ -1,11 +1,12 @@
 """Read an operand in each sensible way."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.latex.grammar.atoms import arrange
 from derive.latex.grammar.choices import Answers, Choices
+from derive.latex.grammar.lexicon import ORDERS
 from derive.latex.grammar.parser import Parser
 from derive.latex.grammar.scope import Scope, index_letters
 from derive.latex.layout import lay_out
@@ -14,7 +15,7 @@ from derive.latex.names import Names
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import MAX_NESTING, MAX_TOKENS, TOO_DEEP, ReadError, Tokens, walk
-from derive.model.expr import Expr, Span
+from derive.model.expr import Expr, Op, Span
 
 MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
@@ -84,7 +85,20 @@ def _read(tokens: Tokens, offset: int, names: Names, choices: Choices) -> Expr:
     expr = Parser(scope).expression(atoms, atoms[0])
     if scope.size > _MAX_DEPTH and _is_too_deep(expr):
         raise ReadError(TOO_DEEP, offset)
-    return expr
+    return _with_orders_apart(expr) if expr.has(Op.OPERATOR) else expr
+
+
+def _with_orders_apart(expr: Expr) -> Expr:
+    """Each O(n) stands for a function of its own, so O(n) − O(n) must not cancel."""
+    seen = Counter[Expr]()
+
+    def numbered(node: Expr) -> Expr:
+        if node.op is not Op.OPERATOR or node.name.partition("_")[0] not in ORDERS:
+            return node
+        seen[node] += 1
+        return Expr(node.op, node.args, node.name + "′" * (seen[node] - 1), node.span)
+
+    return expr.transform(numbered)
 
 
 def _is_too_deep(expr: Expr) -> bool:

@@ -122,3 +122,8 @@ def test_an_edited_operand_keeps_its_reading(show):
     assert show(reread(side, edits, Names(), as_call.choices)) == "(a((b-c))+20)"
     with pytest.raises(ReadError, match="not one operand"):
         reread(side, [(Span(23, 24), "1 =")])
+
+
+def test_the_name_of_an_environment_is_no_relation():
+    with pytest.raises(ReadError, match="the environment < is not read"):
+        read_formula(r"a; \begin{<} b \end{<}")

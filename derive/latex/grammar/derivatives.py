@@ -64,10 +64,12 @@ def _differentiated(p: Parser, body: Expr, marker: Token, bottom: Tokens, writte
     for piece in pieces:
         variable = p.expression(piece, marker)
         if variable.op is Op.POW and not is_single and variable.args[1].name.isdigit():
-            variables += [variable.args[0]] * min(int(variable.args[1].name), MAX_ORDER + 1)
+            if int(variable.args[1].name) > MAX_ORDER:
+                raise ReadError(f"a derivative of an order over {MAX_ORDER}", marker.start)
+            variables += [variable.args[0]] * int(variable.args[1].name)
         else:
             variables.append(variable)
-    if order != str(len(variables)) or len(variables) > MAX_ORDER or marker.text == "D":
+    if order != str(len(variables)) or marker.text == "D":
         return operator(f"{marker.text}^{order}", (body, *variables), written)
     if len(variables) == 2 and variables[1] == Expr(Op.TRANSPOSE, (variables[0],)):  # a Hessian
         variables[1] = variables[0]

@@ -8,7 +8,7 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import calls, functions, lexicon, symbols
 from derive.latex.grammar.derivatives import applied, quotient
 from derive.latex.grammar.tree import Parsed, at, ends_term, is_marker, operator
-from derive.latex.tokens import THIN, TIGHT, Kind, Token, Tokens, merged, spelled
+from derive.latex.tokens import THIN, TIGHT, Kind, Token, Tokens, has_mark, merged, spelled
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
@@ -30,7 +30,11 @@ def differential(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     if ends_term(tokens, start + 1) or following.mark in v.INFIX:
         return None
     is_name = following.kind is Kind.LETTER and following.text not in ("e", "π") and not token.sup
-    if not is_certain and not (is_name and _is_increment(p, token, following)):
+    if not (
+        is_certain
+        or (is_name and _is_increment(p, token, following))
+        or _acts_on_bracket(p, token, following)
+    ):
         return None
     if not is_name or token.text == "∂" or calls.is_call(p, tokens, start + 1):
         end = functions.factor_end(p, tokens, start + 1)
@@ -56,6 +60,19 @@ def _is_increment(p: Parser, marker: Token, letter: Token) -> bool:
     return (is_touching or is_variable) and p.choices.either(
         "differential", usual, *notes, about=name
     )
+
+
+def _acts_on_bracket(p: Parser, marker: Token, group: Token) -> bool:
+    """As in d(uv) and Δ(f + g), though not d(x, y), d(t), or c(a + b) + d(a + b)."""
+    is_known = any(
+        marker.text in names for names in (p.names.values, p.names.functions, p.scope.lone_letters)
+    )
+    if is_known or marker.text == "δ" or marker.sup or not group.is_group("()", "[]"):
+        return False
+    inside = group.inside
+    is_name = len(inside) == 1 and not inside[0].sup and not inside[0].parts
+    is_distributed = marker.text == "d" and has_mark(inside, v.SIGNS)
+    return not (is_name or is_distributed or has_mark(inside, ","))
 
 
 def _slashed(p: Parser, tokens: Tokens, start: int) -> Parsed | None:

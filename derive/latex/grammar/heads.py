@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 STARS = ("*", "∗", "**")
 _TWO_DIGITS = re.compile("[1-4][1-4]|0[0-4]")
-
-
 _COUNTERS = lexicon.INDEX_LETTERS | v.words("τ μ ν")
 
 
@@ -73,12 +71,13 @@ def subscript(p: Parser, piece: Tokens, owner: Token) -> list[Expr] | None:
         return [p.sum(piece)] if _is_arithmetic(p, piece) else None
     if not _are_indices(p, [token.text for token in piece if token.kind is Kind.LETTER]):
         return None
-    if len(piece) == 1 and _TWO_DIGITS.fullmatch(piece[0].text):
+    # An author who parts indices with commas means one index by 12, as in x_{1,12}.
+    if len(owner.sub) == 1 and _TWO_DIGITS.fullmatch(piece[0].text):
         is_one = p.choices.pick("indices", "two digits are read as one index", about="digits")
         return [p.sum(piece)] if is_one else _digits(piece[0])
     if len(piece) == 2 and piece[0].kind is Kind.NUMBER and piece[0].text not in ("0", "1"):
         text = spelled(piece)
-        usual = piece[1].text in ("n", "k") and owner.text.islower()
+        usual = (piece[1].text in ("n", "k") and owner.text.islower()) or len(owner.sub) > 2
         notes = f"{text} is read as one index", f"{text} is read as two indices"
         if p.choices.either("indices", usual, *notes, about=text):
             return [p.sum(piece)]

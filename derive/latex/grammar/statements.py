@@ -36,8 +36,13 @@ _LEVELS = (
 _LOOSE = frozenset().union(*_LEVELS, {"¬"})
 
 
+def _joint(token: Token) -> str:
+    """A mark or a word; the name of an environment may spell a mark, and is none."""
+    return token.text if token.text.isalpha() else token.mark
+
+
 def statement(p: Parser, tokens: Tokens) -> Expr:
-    present = _LOOSE.intersection(token.text for token in tokens)
+    present = _LOOSE.intersection(map(_joint, tokens))
     if not present:
         return _conditional(p, tokens) if has_mark(tokens, "|") else p.sum(tokens)
     level = next((level for level in _LEVELS if not present.isdisjoint(level)), set())
@@ -47,7 +52,7 @@ def statement(p: Parser, tokens: Tokens) -> Expr:
         return node(Op.NOT, [p.expression(tokens[1:], tokens[0])], tokens)
     if not level:
         return p.sum(tokens)
-    pieces, signs = split(tokens, lambda token: token.text in level)
+    pieces, signs = split(tokens, lambda token: _joint(token) in level)
     if "," in level and not present.isdisjoint(_COMPARISONS):
         return _conjunction(p, pieces, signs, tokens)
     if level is _COMPARISONS:

@@ -11,7 +11,16 @@ MAX_LENGTH = 500_000  # characters in one display
 
 def tokenize(text: str, start: int, macros: Macros) -> tuple[list[Token], Macros]:
     if len(text) > MAX_LENGTH:
-        cause = f"longer than {MAX_LENGTH} characters"
-        return [Token(Kind.ERROR, cause, start, start + len(text))], macros
+        return _refused(start, start + max(text.find("="), 0), start + len(text)), macros
     expanded, macros = macros.expand(scan(text, start))
     return typeset(nest(expanded)), macros
+
+
+def _refused(start: int, sign: int, end: int) -> list[Token]:
+    """As one step, since what has no sign would go unreported."""
+    cause = f"longer than {MAX_LENGTH} characters"
+    return [
+        Token(Kind.ERROR, cause, start, sign),
+        Token(Kind.MARK, "=", sign, sign + 1),
+        Token(Kind.ERROR, cause, sign + 1, end),
+    ]
