@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 
 Piece = tuple[str, str]  # text, and the name of its style
 Line = list[Piece]
-Cost = Callable[[str, str], int]  # of a break at a space, given the characters on either side
+Cost = Callable[[str, str], int]  # of a break at a space, given the words on either side
 
 # Controls, and the marks that reorder text. Each gives way to one character, so columns hold.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
 _SIGNS = {"+": 0, "−": 0, "-": 0, "·": 2, "=": 6}
+_WORD = re.compile(r"\(?[A-Za-z]{2,}[,;:)]?")
 _BRACKET_COST = 4
 _EMPTY_LINE_COST = 12
 _MIN_WIDTH = 20
@@ -21,12 +22,16 @@ def harmless(text: str) -> str:
 
 def in_maths(before: str, after: str) -> int:
     """Best before a plus or minus, and worst after a sign."""
-    return 10 if before in _SIGNS else 2 if before in ",;" else _SIGNS.get(after, 6)
+    return (
+        10 if before in _SIGNS else 2 if before.endswith((",", ";")) else _SIGNS.get(after[:1], 6)
+    )
 
 
 def in_prose(before: str, after: str) -> int:
     """A formula within a sentence stays whole if it can."""
-    return 6 if before in _SIGNS or after in _SIGNS else 0 if before in ",;:" else 1
+    if before.endswith((",", ";", ":")):
+        return 0
+    return 1 if _WORD.fullmatch(before) or _WORD.fullmatch(after) else 6 + in_maths(before, after)
 
 
 def breaks(text: str, width: int, cost: Cost) -> Iterator[tuple[int, int]]:
@@ -36,7 +41,7 @@ def breaks(text: str, width: int, cost: Cost) -> Iterator[tuple[int, int]]:
 
     def price(at: int) -> float:
         unused = (start + width - at) / width
-        local = cost(text[at - 1], text[at + 1 : at + 2])
+        local = cost(text[start:at].rpartition(" ")[2], text[at + 1 : at + width].partition(" ")[0])
         return spaces[at] * _BRACKET_COST + unused**2 * _EMPTY_LINE_COST + local
 
     while len(text) - start > width:

@@ -96,7 +96,8 @@ def _is_finding(result: Result, strict: bool) -> bool:
 def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int) -> Iterator[Line]:
     yield banner("Summary", width)
     steps = [result for report in reports for result in report.steps]
-    for result in (r for r in steps if is_faulty(r) and not r.inherited_from):
+    roots = [result for result in steps if is_faulty(result) and not result.inherited_from]
+    for result in roots if show == "all" or len(roots) > 1 else ():  # one would only be repeated
         mark = (f"{MARKS[result.verdict]} ", result.verdict.value)
         said = "; ".join(filter(None, (result.reason, lineage.carried(result))))
         lead = [mark, (address(result), "bold")]
@@ -111,6 +112,7 @@ def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int)
     counts = [
         piece for v, told in tally(reports).items() for piece in ((", ", ""), (told, v.value))
     ]
-    yield counts[1:]
+    if steps:
+        yield counts[1:]
     if show != "all" and any(result.verdict is Verdict.UNCHECKED for result in steps):
         yield [("--show all says why a step was not checked", "dim")]

@@ -11,6 +11,7 @@ from derive.report.lines import Line, banner, length, margin_under, paragraph
 from derive.report.wording import (
     MARKS,
     Lineage,
+    Note,
     ending,
     is_faulty,
     is_one_liner,
@@ -44,10 +45,11 @@ def _heading(report: Report, width: int) -> Iterator[Line]:
 
 
 def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
-    """`gutter` is the width of the line numbers, and 0 leaves them out."""
-    faults = faults_in(result for result in chain.steps if not source_of(result))
-    before = None
+    """`gutter` is the width of the line numbers; with 0 there are none, and no source is quoted."""
+    faults = faults_in(result for result in chain.steps if not (gutter and source_of(result)))
+    shared, before = _shared_notes(chain), None
     for result in chain.steps:
+        result = replace(result, notes=tuple(note for note in result.notes if note not in shared))
         step = result.step
         number = (f"{line_number(result) if gutter else '':>{gutter}} ", "gutter")
         lead = [number, (f"{step.sign} ", "")]
@@ -57,20 +59,28 @@ def chain_lines(chain: Chain, lineage: Lineage, gutter: int, width: int) -> Iter
             else:
                 yield from formula([(" " * (gutter + 3), "")], step.left, faults, width)
         yield from formula(lead, step.right, faults, width)
-        yield from _verdict(result, lineage, gutter + 3, width)
+        yield from _verdict(result, lineage, gutter, width)
         before = step.right
+    for note in shared:
+        yield from noted([Note("note", f"in every step, {note}")], " " * (gutter + 3), width)
     if used := premises(chain.steps):
         yield from paragraph([(" " * (gutter + 3), "")], used, "dim", width)
     if end := ending(chain):
         yield from noted([end], " " * (gutter + 3), width)
 
 
-def _verdict(result: Result, lineage: Lineage, indent: int, width: int) -> Iterator[Line]:
+def _shared_notes(chain: Chain) -> list[str]:
+    first, *others = (r.notes for r in chain.steps) if len(chain.steps) > 1 else [()]
+    return [note for note in first if all(note in own for own in others)]
+
+
+def _verdict(result: Result, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
+    indent = gutter + 3
     why = lineage.origin(result) if result.inherited_from else result.reason
     if result.verdict is Verdict.GIVEN and result.advice:  # too common for a line of its own
         why, result = f"{why}; {result.advice}", replace(result, advice="")
     yield from _reasons(result, why, indent, width)
-    if is_faulty(result) and (found := source_of(result)):
+    if gutter and is_faulty(result) and (found := source_of(result)):
         yield from quoted(*found, indent - 1, result.verdict, width)
     if not result.inherited_from:
         yield from noted(notes(result), " " * (indent + 2), width)

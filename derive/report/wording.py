@@ -11,6 +11,7 @@ from derive.model.source import Place
 from derive.model.step import ARROWS, Result, Side, Verdict
 from derive.notation import to_text
 
+MAX_QUOTED = 400  # characters of a side that was not read
 MARKS = dict(zip(Verdict, "✓~✗?·–", strict=True))
 
 
@@ -122,7 +123,10 @@ def printable(side: Side) -> Expr | None:
 
 
 def side_text(side: Side) -> str:
-    return to_text(expr) if (expr := printable(side)) else " ".join(side.text.split()) or "…"
+    if expr := printable(side):
+        return to_text(expr)
+    written = " ".join(side.text.split())
+    return written if 0 < len(written) <= MAX_QUOTED else written[:MAX_QUOTED] + "…"
 
 
 def is_one_liner(chain: Chain) -> bool:
@@ -139,8 +143,12 @@ def premises(results: Sequence[Result]) -> str:
 
 def _premise(premise: Expr) -> str:
     """A definition goes by its name, unless its value is as short."""
-    defines = premise.op is Op.RELATION and premise.name == "=" and premise.args[0].key
-    return to_text(premise.args[0] if defines and premise.args[1].args else premise)
+    if premise.op is not Op.RELATION or premise.name != "=" or not premise.args[0].key:
+        return to_text(premise)
+    head, body = premise.args
+    if body.op is Op.CALL and body.name == head.name and not head.args:
+        return f"{to_text(head)} as a function of {', '.join(map(to_text, body.args))}"
+    return to_text(head if body.args else premise)
 
 
 def notes(result: Result) -> Iterator[Note]:

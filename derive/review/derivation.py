@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from derive.diagnosis import explain, judge
-from derive.engine import decide
+from derive.engine import decide, holds
 from derive.engine.prepare import unfold
 from derive.model.expr import Expr
 from derive.model.report import Notice, Report
@@ -31,6 +32,10 @@ if TYPE_CHECKING:  # it imports SymPy, which checking a document does without
     from derive.model.derivation import Derivation, Working
 
 Judged = tuple[Claim, Result]
+
+_NO_STANDING_ASSUMPTIONS = (
+    "standing assumptions apply to documents only: state them here with `Derivation.assume`"
+)
 
 
 def bundled() -> dict[str, bool]:
@@ -92,13 +97,15 @@ def _review(path: str, derivations: Sequence[Derivation], settings: Settings) ->
         prefix = derivation.title if len(derivations) > 1 else ""
         titles = [_title(prefix, working) for working in workings]
         steps = [list(_judged_lines(working, settings)) for working in workings]
-        chains += explain(steps, titles, seconds=settings.timeout)
+        chains += explain(steps, titles, settings.timeout, fixing=False)
     notices = tuple(
         Notice(_usable_place(working.place), "no line follows this start, so it is not checked")
         for derivation in derivations
         for working in derivation.workings
         if not working.lines
     )
+    if settings.assume:
+        notices += (Notice(Place(path, 1, 1), _NO_STANDING_ASSUMPTIONS),)
     title = derivations[0].title if len(derivations) == 1 else ""
     return Report(path, tuple(chains), notices, title=title)
 
@@ -116,8 +123,19 @@ def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
         if working.defines:
             yield claim, Result(claim.step, Verdict.GIVEN, "a definition")
         else:
-            yield claim, judged(claim, settings.timeout)
+            result = judged(claim, settings.timeout)
+            using = guarded(place, settings.timeout, partial(_needed, claim, result.using))
+            yield claim, result if isinstance(using, Failure) else replace(result, using=using)
         left = right
+
+
+def _needed(claim: Claim, using: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """A derivation states its facts once for all its steps, and most steps need none of them."""
+    statement, context = claim.step.statement, claim.context
+    idle = [fact for fact in context.facts if fact in using]
+    if statement and idle and holds(statement, replace(context, facts=())):
+        return tuple(premise for premise in using if premise not in idle)
+    return using
 
 
 def side_of(expr: Expr | None) -> Side:

@@ -44,3 +44,16 @@ def test_a_broken_file_names_its_cause(tmp_path, text, cause):
 
 def test_a_missing_file(tmp_path):
     assert review_python_file(tmp_path / "no.py", Settings()).error == "no such file or directory"
+
+
+def test_standing_assumptions_are_not_dropped_in_silence(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(HEAD + "page.start(abs(x)).equals(x)")
+    report = review_python_file(path, Settings(assume=("x > 0",)))
+    assert [result.verdict for result in report.steps] == ["wrong"]
+    assert "apply to documents only" in report.notices[0].message
+
+
+def test_a_fact_is_cited_only_by_the_steps_that_need_one(tmp_path):
+    steps = "page.assume(x > 0).start(abs(x)).equals(x).equals(2 * x - x)"
+    assert [len(result.using) for result in review(tmp_path, HEAD + steps).steps] == [1, 0]

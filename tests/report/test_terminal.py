@@ -126,3 +126,17 @@ def test_document_text_stays_text():
 def test_colour_only_on_a_terminal():
     assert "\x1b[" not in printed(report_of(mistake()), force_terminal=False)
     assert "\x1b[" in printed(report_of(mistake()), force_terminal=True, color_system="standard")
+
+
+def test_a_note_that_every_step_of_a_chain_has_is_said_once():
+    step = plain(Verdict.PROVED, "normal form", notes=("x is read as y",))
+    text = printed(report_of(step, replace(step, notes=(*step.notes, "a ( is open"))))
+    assert text.count("x is read as y") == 1
+    assert "note: in every step, x is read as y" in text
+    assert "note: a ( is open" in text
+
+
+def test_a_sentence_does_not_break_within_a_formula_that_fits_a_line():
+    formula = "2 sin(x) cos(x) + 3 (x + 1)² − x y"
+    for words in range(1, 14):
+        assert formula in printed(report_of(plain(Verdict.WRONG, "word " * words + formula)))
