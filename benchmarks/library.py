@@ -1,6 +1,7 @@
 """The Python interfaces, and the peers, in this process."""
 
 import json
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -17,6 +18,7 @@ from benchmarks.logistic import Pair, pairs
 from derive import Report, check_many, check_text, compare
 from derive.latex import ReadError, read_formula
 from derive.model.context import Context
+from derive.model.step import Step
 from derive.model.to_sympy import to_sympy
 
 SIZES = (11, 220)  # steps
@@ -43,26 +45,33 @@ def logistic(bench: Bench) -> None:
 
 
 def cases(bench: Bench) -> None:
-    """tests/cases as whole documents, diagnoses included, against Math-Verify on the bare sides"""
+    """tests/cases, whole and with diagnoses, against Math-Verify on the labelled steps alone"""
     from math_verify import parse, verify
 
-    def by_math_verify(reports: list[Report]) -> Iterator[str]:
-        for step in (result.step for report in reports for result in report.steps):
+    def by_math_verify(steps: list[Step]) -> Iterator[str]:
+        for step in steps:
             sides = (parse(f"${side.text}$") for side in (step.left, step.right))
             yield "equal" if verify(*sides) else "not equal"
 
+    logging.getLogger("math_verify").setLevel(logging.ERROR)  # it warns of each time-out
     areas = defaultdict(list)
     for file in sorted((ROOT / "tests/cases").glob("*.jsonl")):
         for case in map(json.loads, file.read_text("utf-8").splitlines()):
-            areas[case["area"]].append(case["text"])
+            areas[case["area"]].append(case)
     ours = theirs = Timing(0, Counter())
-    for area, texts in sorted(areas.items()):
-        reports, again = tee(check_many(texts))
+    for area, chosen in sorted(areas.items()):
+        reports, again = tee(check_many(case["text"] for case in chosen))
         own = bench.call(partial(verdicts, reports))
-        peer = bench.call(partial(by_math_verify, list(again)))
+        claims = [
+            result.step
+            for case, report in zip(chosen, again, strict=True)
+            for result in report.steps
+            if result.step.place.line in case["right"] + case["wrong"]
+        ]
+        peer = bench.call(partial(by_math_verify, claims))
         row(area, own, times(peer, own, "as fast"))
         ours, theirs = ours + own, theirs + peer
-    row(f"all {ours.counts.total()} steps", ours, times(theirs, ours, "as fast"))
+    row("all", ours, times(theirs, ours, "as fast"))
     row("Math-Verify", theirs)
 
 

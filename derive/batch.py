@@ -22,13 +22,15 @@ def check_document(
     """Whatever goes wrong costs this document alone, and its report says what it was."""
     try:
         return review_document(read(), settings)
-    except DocumentError as error:
-        return (Report(path, error=str(error)),)
     except Exception as error:
-        return (internal_error(path, error),)
+        return (failure(path, error),)
 
 
-def internal_error(path: str, error: Exception) -> Report:
+def failure(path: str, error: Exception) -> Report:
+    if isinstance(error, DocumentError):
+        return Report(path, error=str(error))
+    if isinstance(error, MemoryError):
+        return Report(path, error="the limit on memory was reached")
     return Report(path, error=f"internal error: {type(error).__name__}: {error}")
 
 

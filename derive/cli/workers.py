@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol
 
-from derive.batch import internal_error
+from derive.batch import failure
 from derive.cli.pulse import Loss, Pulse
 from derive.model import budget
 from derive.model.report import Report
@@ -69,7 +69,7 @@ def _serve(pipe: Connection, far_end: Connection, pulse: Pulse, settings: Settin
                 sys.stdout.flush()
                 pipe.send(reports)
             except Exception as error:
-                pipe.send((internal_error(attempt.task.path, error),))
+                pipe.send((failure(attempt.task.path, error),))
 
 
 class _Worker:

@@ -57,6 +57,7 @@ def emit_maths(scanner: Scanner, kind: Kind, text: str, start: int, label: str =
     if bookdown := _BOOKDOWN_LABEL.search(text):
         text, label = _BOOKDOWN_LABEL.sub(blank, text), bookdown[1]
     if text.strip():
+        scanner.project.count_formula(text)
         scanner.emit(kind, text, start, label=label)
 
 

@@ -21,6 +21,9 @@ from derive.model.report import Notice
 from derive.model.source import Place, Source
 
 MAX_INCLUSION_DEPTH = 30
+# A document's formulas are all in memory at once, and these keep it well under a worker's cap.
+MAX_FORMULAS = 200_000
+MAX_MATHS_CHARACTERS = 4_000_000
 
 
 @dataclass
@@ -34,6 +37,17 @@ class Project:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     seen: set[Path] = field(default_factory=set)
     depth: int = 0
+    formulas: int = 0
+    maths_characters: int = 0
+
+    def count_formula(self, text: str) -> None:
+        self.formulas += 1
+        self.maths_characters += len(text)
+        if self.formulas > MAX_FORMULAS:
+            raise DocumentError(f"it has more than the limit of {MAX_FORMULAS:,} formulas")
+        if self.maths_characters > MAX_MATHS_CHARACTERS:
+            limit = f"{MAX_MATHS_CHARACTERS:,} characters of maths"
+            raise DocumentError(f"it has more than the limit of {limit}")
 
     def read(self, path: str, text: str, format: str) -> list[Passage]:
         self.paths.append(path)
