@@ -1,6 +1,12 @@
 import pytest
 
 TRUE = [
+    r"a > 0 ;; P(aX + b \le y) = P(X \le \frac{y-b}{a})",
+    r"a < 0 ;; P(\frac{X - b}{a} \le y) = 1 - P(X < ay + b)",
+    r"P(X \le a) = P(X < a) + P(X = a)",
+    r"\sum_x q(x)\log\frac{q(x)}{p(x)} \ge 0",
+    r"\log p(x) \ge \int q(z)\log\frac{p(x,z)}{q(z)}dz",
+    r"c > 0 ;; \int p(x)\log\frac{p(x)}{c}dx = \int p(x)\log p(x)dx - \log c",
     r"\operatorname{Var}(aX + bY)"
     r" = a^2\operatorname{Var}(X) + b^2\operatorname{Var}(Y) + 2ab\operatorname{Cov}(X,Y)",
     r"\mathbb{E}[\mathbb{E}[X|Y]] = \mathbb{E}[X]",
@@ -40,6 +46,11 @@ TRUE = [
 
 # Each is false, most of them only because a rule's side condition fails.
 FALSE = [
+    r"P(aX + b \le y) = P(X \le \frac{y-b}{a})",
+    r"P(\frac{1}{X} \le 2) = P(X \le \frac{1}{2})",
+    r"\sum_x q(x)\log\frac{q(x)}{p(x)} > 0",
+    r"\sum_{x=1}^n q(x)\log\frac{q(x)}{p(x)} \ge 0",
+    r"\log p(x) \le \int q(z)\log\frac{p(x,z)}{q(z)}dz",
     r"\mathbb{E}[Y\mathbb{E}[X] | X = a] = a\mathbb{E}[Y | X = a]",
     r"X \sim f(a) ;; \frac{d}{da}\mathbb{E}[X] = 0",
     r"\mathbb{E}[\mathbb{E}[X|Y]|Z] = \mathbb{E}[X|Z]",

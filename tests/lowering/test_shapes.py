@@ -1,7 +1,8 @@
 import pytest
 
+from derive.engine import holds
 from derive.latex import read_formula
-from derive.model.context import Context, Declaration, Shape
+from derive.model.context import Context, Declaration, Shape, Trait
 from derive.model.expr import ONE, Op, symbol
 from derive.model.shapes import ShapeError, infer_shapes, shape_of
 
@@ -64,4 +65,15 @@ def test_stated_shapes_that_clash_are_reported(text):
 
 def test_a_guess_that_fails_is_no_finding_and_no_proof(proves):
     assert not proves("x^T A = A x")
+    assert not proves(r"\mathbf{A}\mathbf{x} = \mathbf{x}\mathbf{A}")
+    assert not proves(r"\|AB\| = \|A\|\|B\|")
+    assert not proves(r"\|A\|_2^2 = \operatorname{tr}(A^T A)")
     assert not proves(r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}")
+
+
+def test_a_complex_inner_product_is_not_symmetric():
+    vector = Declaration(Shape(n, ONE), frozenset({Trait.COMPLEX}))
+    context = Context({"u": vector, "v": vector})
+    claim = read_formula(r"\langle u, v \rangle = \langle v, u \rangle")
+    assert not holds(claim, context)
+    assert holds(read_formula(r"\|2u\|^2 = 4\|u\|^2"), context)

@@ -1,10 +1,10 @@
 """Relate definite integrals to one another without finding their values.
 
-Handles: splitting and reversing ranges, a change of variable, and integration by parts.
+Handles: splitting and reversing ranges, a change of variable or of order, and integration by parts.
 Method: ranges are measured from one origin; a change of variable is guessed from the ends and the
 integrands, and then checked; integrals over one range are added, and their sum is integrated.
 Owes: each integral converges.
-Misses: a change of variable that neither integrand shows; changing the order of integration.
+Misses: a change of variable that neither integrand shows.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from itertools import permutations
 
 from derive.engine.calculus.evaluation import Evaluator
 from derive.engine.calculus.limits import limit
+from derive.engine.calculus.swapping import swapped
 from derive.engine.calculus.terms import TermSplitter
 from derive.engine.calculus.values import are_equal, slope
 from derive.engine.logic.continuity import is_continuous
@@ -37,6 +38,11 @@ def relate(gap: Expr, evaluator: Evaluator) -> str | None:
         setting.algebra.is_zero(form) for form in (joined, evaluator.within(joined))
     ):
         return "integration by parts"
+    for node in found:
+        if (other := swapped(node, setting)) and setting.algebra.is_zero(
+            replace_value(gap, node, other)
+        ):
+            return "changing the order of integration"
     for kept, changed in permutations(found, 2):
         if _functions(changed) - _functions(kept):
             continue

@@ -8,6 +8,7 @@ from derive.engine.calculus import integrals, series
 from derive.engine.calculus.limits import BOTH, limit, runaway
 from derive.engine.calculus.oracle import is_explicit, suggestion
 from derive.engine.calculus.primitives import primitive
+from derive.engine.calculus.swapping import swapped
 from derive.engine.calculus.values import is_finite, negative, slope, total
 from derive.engine.domain import requirements
 from derive.engine.logic.continuity import is_continuous, is_defined
@@ -112,6 +113,12 @@ class Evaluator(NamedTuple):
         return Evaluator(setting, self.with_sympy)
 
     def _integral(self, node: Expr) -> Expr | None:
+        value = self._in_order(node)
+        if value is None and (other := swapped(node, self.setting)):
+            return self._in_order(other)
+        return value
+
+    def _in_order(self, node: Expr) -> Expr | None:
         body, x, inside = self.setting.inside(node)
         body = self._inside(inside).within(body)
         low, high = (self.within(end) for end in node.args[2].args)

@@ -14,6 +14,7 @@ from derive.model.expr import ONE, UNSTATED, Expr, Op, function
 _SAFE: Mapping[str, Callable[[Expr], list[Literal]]] = {
     **dict.fromkeys(("exp", "sin", "cos", "atan", "erf", "erfc"), lambda u: []),
     **dict.fromkeys(("sinh", "cosh", "tanh", "sech", "asinh", "abs", "min", "max"), lambda u: []),
+    **dict.fromkeys(("re", "im", "conjugate"), lambda u: []),
     **dict.fromkeys(("log", "gamma", "beta", "digamma", "polygamma"), lambda u: [literal(u, ">")]),
     **dict.fromkeys(("tan", "sec"), lambda u: [literal(function("cos", u), "≠")]),
     **dict.fromkeys(("cot", "csc"), lambda u: [literal(function("sin", u), "≠")]),

@@ -17,12 +17,13 @@ from derive.engine.logic.setting import Setting
 from derive.engine.logic.termwise import termwise
 from derive.engine.numeric import Samples
 from derive.model.budget import tick
-from derive.model.expr import Expr
+from derive.model.expr import Expr, Op
 
 MAX_DEPTH = 4
 MAX_GOALS = 80
 MAX_GROWTH = 80  # nodes, beyond twice the size of the claim
 MAX_NODES = 3000  # of all the goals together
+MAX_BLIND_NODES = 300  # where nothing can be sampled, so that false goals are pursued too
 SAMPLES = 6
 FIRST_SAMPLES = 32  # for the claim itself: enough to reach the far ones
 SAMPLING_STEPS = 2000
@@ -61,9 +62,7 @@ def show(claim: Literal, setting: Setting) -> str | None:
     search = _Search(goal)
     if search.fails_somewhere(goal, FIRST_SAMPLES):
         return None
-    return next(
-        filter(None, (search.prove(goal, depth) for depth in range(1, MAX_DEPTH + 1))), None
-    )
+    return next(filter(None, (search.prove(goal, d) for d in range(1, MAX_DEPTH + 1))), None)
 
 
 class _Search:
@@ -71,7 +70,7 @@ class _Search:
         self._settled: dict[Goal, bool | None] = {root: None}
         self._plans: dict[tuple[Goal, str], list[list[Goal]]] = {}
         self._samples: dict[tuple[Setting, frozenset[str]], Samples] = {}
-        self._nodes = 0
+        self._nodes_left = MAX_BLIND_NODES if root.expr.has(Op.OPERATOR) else MAX_NODES
         self._largest = _size(root.expr) * 2 + MAX_GROWTH
 
     def prove(self, goal: Goal, depth: int, above: tuple[Expr, ...] = ()) -> str | None:
@@ -82,7 +81,7 @@ class _Search:
             return None
         for name, method in METHODS:
             if (goal, name) not in self._plans:
-                if len(self._settled) >= MAX_GOALS or self._nodes >= MAX_NODES:
+                if len(self._settled) >= MAX_GOALS or self._nodes_left < 0:
                     return None
                 self._plans[goal, name] = list(method(goal))
             left = depth if method in _FREE else depth - 1
@@ -97,7 +96,7 @@ class _Search:
     def _settle(self, goal: Goal) -> bool | None:
         """What cheap means say. A goal that is swollen, or false somewhere, is not pursued."""
         if goal not in self._settled:
-            self._nodes += _size(goal.expr)
+            self._nodes_left -= _size(goal.expr)
             if self.fails_somewhere(goal) or _size(goal.normal) > self._largest:
                 self._settled[goal] = False
             else:
@@ -108,7 +107,7 @@ class _Search:
         key = goal.setting, goal.expr.unknowns
         if key not in self._samples:
             self._samples[key] = Samples([goal.expr], goal.setting.context, count, SAMPLING_STEPS)
-        return False in self._samples[key].values(goal.claim.statement)
+        return self._samples[key].refute(goal.claim.statement)
 
 
 def _size(expr: Expr) -> int:

@@ -10,8 +10,9 @@ from derive.engine.domain import requirements
 from derive.engine.logic import line
 from derive.engine.logic.literals import SIGNS, Literal, certain, literal
 from derive.engine.logic.polynomials import linear
+from derive.engine.lowering.traits import is_real
 from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import IMAGINARY, INFINITY, Expr, Op, function, relation
+from derive.model.expr import INFINITY, UNSTATED, Expr, Op, function, relation
 from derive.model.substitution import fresh, substitute
 
 INFINITIES = (INFINITY, -INFINITY)
@@ -35,8 +36,7 @@ class Setting:
         return self.assuming(*(fact for expr in real for fact in requirements(expr)))
 
     def is_real(self, expr: Expr) -> bool:
-        declared = any(self.context.has_trait(key, Trait.COMPLEX) for key in expr.unknowns)
-        return not declared and IMAGINARY not in expr.walk()
+        return is_real(expr, self.context)
 
     def is_integer(self, expr: Expr) -> bool:
         return self.algebra.is_zero(function("floor", expr) - expr)
@@ -121,7 +121,7 @@ class Setting:
         instances = (
             substitute(fact.args[0], {fact.args[1]: new})
             for fact in universals
-            if fact.args[2] == over and fact.args[0].name != "=" and discrete
+            if fact.args[2] == (over if discrete else UNSTATED) and fact.args[0].name != "="
         )
         return substitute(body, {old: new}), new, inner.assuming(*instances)
 

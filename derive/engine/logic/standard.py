@@ -111,8 +111,9 @@ def _means_of_curves(expr: Expr, goal: Goal) -> Iterator[tuple[Aggregate, Expr, 
             if (curve := _curve(factor)) and whole.variables & factor.unknowns:
                 weight = multiply(f for f in factors[:k] + factors[k + 1 :] if f != -ONE)
                 yield whole, weight, curve
-                if factor.name == "log":
+                if factor.name == "log":  # the second is the log-sum inequality
                     yield whole, weight, curve._replace(inner=ONE / curve.inner)
+                    yield whole, weight, curve._replace(inner=curve.inner / weight)
 
 
 def _curve(node: Expr) -> Curve | None:

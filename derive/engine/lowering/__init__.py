@@ -61,14 +61,18 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     passes: list[Callable[[Expr], Expr]] = []
     if has_matrices or ops & _OF_CHANCE:
         passes.append(partial(_checked, shapes=shapes))
+    marginals = None
     if Op.PROBABILITY in ops:
         parts = (statement, *context.facts)
-        passes += [Events(parts, context).rewrite, Marginals(parts, shapes).rewrite]
+        marginals = Marginals(parts, shapes)
+        passes += [Events(parts, context).rewrite, marginals.rewrite]
     passes.append(partial(carried_out, shapes=shapes))
     with suppress(Unsupported, ShapeError):
         goal, facts = statement, list(context.facts)
         for rewrite in passes:
             goal, facts = rewrite(goal), each(rewrite, facts)
+        if marginals and goal.name != "=":
+            facts += dict.fromkeys(marginals.axioms(goal))
         problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
         for goal, facts in problems:
             opened, scalars = _opened(goal, replace(context, facts=tuple(facts)))

@@ -31,6 +31,7 @@ from derive.model.expr import ONE, ZERO, Expr, Op, add, number
 from derive.model.shapes import Shapes, is_vector
 
 MAX_ORDER = 5
+MAX_UNWRITTEN = 3  # the order of a matrix that is not written out, but is cut into entries
 
 Grid = list[list[Expr]]
 Cuts = tuple[list[Expr], list[Expr]]  # the heights and the widths of the blocks
@@ -43,7 +44,7 @@ class _Misaligned(Exception):
 def entry_cuts(shape: Shape) -> Cuts | None:
     """How to cut a small matrix of known size into numbers."""
     rows, columns = (size.rational for size in shape)
-    if rows is None or columns is None or max(rows, columns) > MAX_ORDER:
+    if rows is None or columns is None or max(rows, columns) > MAX_UNWRITTEN:
         return None
     return [ONE] * int(rows), [ONE] * int(columns)
 

@@ -1,7 +1,8 @@
 """How an expression depends on a variable: the side conditions of the rules for derivatives."""
 
-from derive.model.context import Context, Trait
-from derive.model.expr import IMAGINARY, Expr, Op
+from derive.engine.lowering.traits import is_real
+from derive.model.context import Context
+from derive.model.expr import Expr, Op
 
 _JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
 _MEASURES = (Op.EXPECTATION, Op.PROBABILITY)
@@ -32,8 +33,7 @@ class Dependence:
         )
 
     def is_complex(self, expr: Expr) -> bool:
-        declared = (self.context.has_trait(key, Trait.COMPLEX) for key in expr.unknowns)
-        return any(declared) or IMAGINARY in expr.walk()
+        return not is_real(expr, self.context)
 
     def jumps(self, body: Expr) -> bool:
         """Then the derivative of its integral is not the integral of its derivative."""

@@ -1,6 +1,7 @@
 """Write every probability in terms of joint ones, each an unknown function of its values.
 
-Handles: conditions (so Bayes' rule and the chain rule), complements, unions, stated independence.
+Handles: conditions (so Bayes' rule and the chain rule), complements, unions, linear
+    functions of one variable, stated independence.
 Method: P(A | B) is P(A, B) / P(B), and events multiply as their indicators do. A joint probability
     is named after its variables, so that p(x) and p(y) stay apart when a sum renames x to y.
 Owes: p(x) and p(x | y) come from one joint distribution, and p(x) is P(X = x).
@@ -10,11 +11,12 @@ Misses: events that imply one another, beyond X < a and X < b; conditional indep
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import reduce
 from operator import mul
 from typing import NamedTuple
 
+from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import over
 from derive.engine.lowering.independence import Independence
 from derive.engine.lowering.polynomial import UNIT, Polynomial, spelling
@@ -66,6 +68,7 @@ class Events:
         groups = [[item for side in node.args for item in side.args] for node in chances]
         tests = [item for group in groups for item in group if item.name == "="]
         self.variables = {t.args[0].name.lower(): t.args[0].name for t in tests if t.args[0].key}
+        self.ties = {test.args for test in tests}
         bound = {node.args[1] for node in nodes if node.op in BINDERS}
         # The x′ in p(x) / Σ p(x′) is another value of x, unless the two ever stand together.
         self.copies = {
@@ -86,16 +89,28 @@ class Events:
     def _of(self, name: str, events: tuple[Expr, ...]) -> Expr:
         return add(
             multiply((number(weight), self._joint(name, [event for event, _ in term.scalars])))
-            for term, weight in _indicator(Expr(Op.AND, events).transform(self._turned))
+            for term, weight in _indicator(Expr(Op.AND, events).transform(self._turned), self.ties)
         )
 
     def _turned(self, event: Expr) -> Expr:
-        """a < X as X > a."""
-        if event.op is Op.RELATION and event.name in _CONVERSES:
-            left, right = event.args
-            if self.independence.randoms(right) and not self.independence.randoms(left):
-                return relation(right, _CONVERSES[event.name], left)
-        return event
+        """With the random part alone on the left: a < 2X + b as X > (a − b)/2."""
+        if event.op is not Op.RELATION or event.name not in _CONVERSES:
+            return event
+        (left, right), randoms = event.args, self.independence.randoms
+        if randoms(right):
+            return (
+                event
+                if randoms(left)
+                else self._turned(relation(right, _CONVERSES[event.name], left))
+            )
+        varying = [part for part in left.args if randoms(part)]
+        if len(varying) != 1 or (undone := _undone(left, varying[0], right)) is None:
+            return event
+        scale, value = undone
+        if (signs := Algebra(self.context).signs(scale)) not in ({1}, {-1}):
+            return event
+        sign = event.name if 1 in signs else _CONVERSES[event.name]
+        return self._turned(relation(varying[0], sign, value))
 
     def _implies(self, first: Expr, second: Expr) -> bool:
         """Whether both bound one variable from above, the first by what is stated to be less."""
@@ -151,21 +166,39 @@ class Events:
         return self.independence.randoms(event) or [event]
 
 
-def _indicator(event: Expr) -> Polynomial:
-    """The event's indicator as a polynomial in those of simple events."""
+def _undone(whole: Expr, part: Expr, value: Expr) -> tuple[Expr, Expr] | None:
+    """What `part` was multiplied by, and what it is when `whole` has `value`."""
+    others = [arg for arg in whole.args if arg is not part]
+    match whole.op:
+        case Op.ADD:
+            return ONE, value - add(others)
+        case Op.NEG:
+            return -ONE, -value
+        case Op.MUL:
+            return multiply(others), value / multiply(others)
+        case Op.DIV if part is whole.args[0]:
+            return others[0], value * others[0]
+    return None
+
+
+def _indicator(event: Expr, ties: Collection[tuple[Expr, ...]]) -> Polynomial:
+    """As a polynomial in those of simple events. X ≤ a is split if (X, a) is among the `ties`."""
     match event:
         case Expr(Op.AND, parts) | Expr(Op.OPERATOR, parts, "∩"):
-            product = reduce(mul, map(_indicator, parts), UNIT)
+            product = reduce(mul, (_indicator(part, ties) for part in parts), UNIT)
             return Polynomial.sum(
                 Polynomial.of((), tuple((simple, 1) for simple, _ in term.scalars), weight)
                 for term, weight in product
             )
         case Expr(Op.OR, parts) | Expr(Op.OPERATOR, parts, "∪"):
-            return UNIT - _indicator(Expr(Op.AND, tuple(Expr(Op.NOT, (part,)) for part in parts)))
+            neither = Expr(Op.AND, tuple(Expr(Op.NOT, (part,)) for part in parts))
+            return UNIT - _indicator(neither, ties)
         case Expr(Op.OPERATOR, (kept, removed), "∖"):
-            return _indicator(Expr(Op.AND, (kept, Expr(Op.NOT, (removed,)))))
+            return _indicator(Expr(Op.AND, (kept, Expr(Op.NOT, (removed,)))), ties)
         case Expr(Op.NOT, (inner,)) | Expr(Op.POW, (inner, Expr(_, (), "c" | "C" | "∁"))):
-            return UNIT - _indicator(inner)
-        case Expr(Op.RELATION, (left, right), sign) if sign in _COMPLEMENTS:
-            return UNIT - Polynomial.scalar(relation(left, _COMPLEMENTS[sign], right))
+            return UNIT - _indicator(inner, ties)
+        case Expr(Op.RELATION, sides, sign) if sign in _COMPLEMENTS:
+            return UNIT - _indicator(Expr(Op.RELATION, sides, _COMPLEMENTS[sign]), ties)
+        case Expr(Op.RELATION, sides, "≤") if sides in ties:
+            return Polynomial.sum(Polynomial.scalar(Expr(Op.RELATION, sides, s)) for s in "<=")
     return Polynomial.scalar(event)

@@ -8,6 +8,7 @@ elementwise arithmetic is a FUNCTION named after its operator.
 from collections.abc import Callable
 
 from derive.engine.lowering.build import identity, ones, shaped, trace, transposed
+from derive.engine.lowering.traits import is_real
 from derive.model.context import SCALAR
 from derive.model.expr import ONE, TWO, ZERO, Expr, Op, function, multiply
 from derive.model.shapes import Shapes, is_square, is_vector
@@ -67,13 +68,19 @@ def _inner(left: Expr, right: Expr, shapes: Shapes) -> Expr:
     return product if shapes.is_scalar(product) else trace(product)
 
 
+def _real_inner(expr: Expr, shapes: Shapes) -> Expr:
+    """Authors differ on which side of a complex one is conjugated."""
+    return _inner(expr.args[0], expr.args[1], shapes) if is_real(expr, shapes.context) else expr
+
+
 def _norm(expr: Expr, shapes: Shapes) -> Expr:
     (body,) = expr.args
     shape = shapes.of(body)
     if shape == SCALAR:
         return function("abs", body)
     if expr.name == "F" or (is_vector(shape) and expr.name in ("", "2")):
-        return Expr(Op.ROOT, (_inner(body, body, shapes), TWO))
+        mirror = body if is_real(body, shapes.context) else function("conjugate", body)
+        return Expr(Op.ROOT, (_inner(mirror, body, shapes), TWO))
     if is_vector(shape) and expr.name == "1":
         return _inner(ones(shape), function("abs", body), shapes)
     return expr
@@ -110,7 +117,7 @@ _RULES: dict[Op, Callable[[Expr, Shapes], Expr]] = {
     Op.POW: _power,
     Op.ROOT: _root,
     Op.HADAMARD: lambda expr, shapes: elementwise(multiply(expr.args), shapes),
-    Op.INNER: lambda expr, shapes: _inner(expr.args[0], expr.args[1], shapes),
+    Op.INNER: _real_inner,
     Op.NORM: _norm,
     Op.IDENTITY: lambda expr, _: identity(expr.args[0]),
     Op.AT: _at,

@@ -10,14 +10,25 @@ Misses: a range that the author knows to be whole, such as 1 to K, but does not 
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from derive.engine.lowering.build import times
 from derive.engine.lowering.events import Joint, as_joint, measure_of
 from derive.engine.lowering.monomials import monomials, product
 from derive.engine.lowering.polynomial import Scalars, scaled
 from derive.model.context import Trait
-from derive.model.expr import INFINITY, REALS, UNSTATED, Expr, Op, add, number, relation, symbol
+from derive.model.expr import (
+    INFINITY,
+    REALS,
+    UNSTATED,
+    ZERO,
+    Expr,
+    Op,
+    add,
+    number,
+    relation,
+    symbol,
+)
 from derive.model.shapes import Shapes
 from derive.model.substitution import substitute
 
@@ -46,6 +57,23 @@ class Marginals:
             times(number(weight), self._total(term.scalars, binders))
             for term, weight in monomials(self.rewrite(body), self.shapes)
         )
+
+    def axioms(self, expr: Expr) -> Iterator[Expr]:
+        """For an inequality: each probability in `expr` is not negative, and each has its total."""
+        if as_joint(expr):
+            yield relation(expr, "≥", ZERO)
+        elif expr.op not in (Op.SUM, Op.INTEGRAL):
+            yield from (fact for arg in expr.args for fact in self.axioms(arg))
+        else:
+            body, variable, domain = expr.args
+            for fact in dict.fromkeys(self.axioms(body)):
+                if variable.key not in fact.unknowns:
+                    yield fact
+                    continue
+                yield Expr(Op.FORALL, (fact, variable, domain if expr.op is Op.SUM else UNSTATED))
+                total = expr.with_args((fact.args[0], variable, domain))
+                if fact.name == "≥" and not (value := self.rewrite(total)).has(expr.op):
+                    yield relation(total, "=", value)
 
     def _total(self, factors: Scalars, binders: list[Expr]) -> Expr:
         for rule in (self._marginal, self._mean):

@@ -16,6 +16,8 @@ from derive.model.context import Trait
 from derive.model.expr import ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import ShapeError, Shapes, is_square
 
+_OPAQUE = (Op.CALL, Op.AT, Op.OPERATOR, Op.NORM, Op.INNER)  # whose operands must be spelt one way
+
 Problem = tuple[Expr, list[Expr]]  # a statement, and the facts
 
 
@@ -56,6 +58,8 @@ def _has_vectors_only(statement: Expr, facts: list[Expr], shapes: Shapes) -> boo
     while pending:
         node = pending.pop()
         if node.op is Op.MATRIX or ONE not in shapes.of(node):
+            return False
+        if node.op in _OPAQUE and any(not (arg.key or shapes.is_scalar(arg)) for arg in node.args):
             return False
         if unit_index(node) is None:
             pending += (new := set(node.args) - seen)

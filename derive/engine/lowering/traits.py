@@ -4,12 +4,17 @@ from collections.abc import Iterator
 
 from derive.engine.lowering.build import transposed
 from derive.engine.lowering.partials import as_partial
-from derive.model.context import Trait
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, relation
+from derive.model.context import Context, Trait
+from derive.model.expr import BINDERS, IMAGINARY, ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import Shapes, is_square, is_vector
 
 _DEFINITE = (Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE)
 _INHERITING = (Op.NEG, Op.DIV, Op.POW, Op.TRANSPOSE, Op.SUM, Op.INTEGRAL, Op.EXPECTATION)
+
+
+def is_real(expr: Expr, context: Context) -> bool:
+    declared = any(context.has_trait(key, Trait.COMPLEX) for key in expr.unknowns)
+    return not declared and not (expr.has(Op.CONSTANT) and IMAGINARY in expr.walk())
 
 
 def is_declared(expr: Expr, shapes: Shapes, *traits: Trait) -> bool:
@@ -101,7 +106,7 @@ def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
             yield relation(expr**2, "=", ONE)
     elif expr.op is Op.NORM:
         yield relation(expr, "≥", ZERO)
-    elif expr.op is Op.MUL and shapes.is_scalar(expr):
+    elif expr.op is Op.MUL and shapes.is_scalar(expr) and is_real(expr, shapes.context):
         for run in shapes.split([f for f in _factors(expr) if not shapes.is_scalar(f)])[0]:
             if is_definite(run, shapes, strictly=False):
                 yield relation(run, "≥", ZERO)

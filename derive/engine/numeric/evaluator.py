@@ -127,6 +127,8 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     inner = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
     if key in at.space.context.declarations and at.space.context.declarations[key].traits:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
+    if f"{node.name}⁻¹()" in at.space.keys:
+        at.doubt = f"{node.name} and its inverse cannot be sampled together"
 
     def output(i: int, j: int) -> Scalar:
         cell = Cell(key, (arity,), (i + 1, j + 1))

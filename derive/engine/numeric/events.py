@@ -11,7 +11,10 @@ _NAMES = (Op.SYMBOL, Op.MEMBER)
 
 
 def measure_of(node: Expr) -> str:
-    return "" if node.name in _USUAL_MEASURE else node.name
+    """The q of q(x), of 𝔼_q and of a mean over x ∼ q(x)."""
+    drawn, _, name = node.name.rpartition("∼")
+    name = name.removesuffix(f"({drawn})")
+    return "" if name in _USUAL_MEASURE else name
 
 
 def slots(node: Expr) -> Iterator[Expr]:

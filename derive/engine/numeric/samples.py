@@ -80,6 +80,15 @@ class Samples:
         """At each point: a value, a bool for a statement, or None where there is neither."""
         return tuple(_value(at, expr) for at in self._points)
 
+    def refute(self, statement: Expr) -> bool:
+        """Whether it is false at some point by more than rounding could explain."""
+        for at in self._points:
+            at.meter.allow()
+            with precision(_BITS), suppress(NoValue):
+                if at.truth(statement, {}) is Truth.FALSE:
+                    return True
+        return False
+
     def floats(self, expr: Expr) -> tuple[float | None, ...]:
         """The same as plain numbers; a matrix gives the sum of its entries."""
         return tuple(None if x is None else _float(x) for x in self.values(expr))

@@ -74,7 +74,13 @@ def comparisons(statement: Expr) -> Iterator[tuple[Expr, str, Expr]]:
 class Space:
     def __init__(self, exprs: Sequence[Expr], context: Context) -> None:
         self.context = context
-        self.facts = [part for fact in context.facts for part in conjuncts(fact)]
+        # No distribution is sampled: X ∼ … only says that X is random.
+        self.facts = [
+            part
+            for fact in context.facts
+            for part in conjuncts(fact)
+            if not any(inner.name == "∼" for inner, _ in unquantified(part))
+        ]
         self.exprs = (*exprs, *self.facts)
         self.ranges = Ranges(self.exprs, context)
         self.ops = frozenset[Op]().union(*[expr.ops for expr in self.exprs])

@@ -10,13 +10,14 @@ from dataclasses import replace
 
 from derive.model.context import SCALAR, Context, Declaration, Definition, Shape, Trait
 from derive.model.expr import ONE, UNSTATED, Expr, Op, relation
-from derive.model.shapes.letters import Letters, is_capital
+from derive.model.shapes.letters import Letters, is_bold, is_capital
 from derive.model.shapes.rules import ShapeError
 from derive.model.shapes.sizes import Kinds, Sizes, is_open, open_size
 from derive.model.substitution import substitute
 
 _MAX_UNFOLDINGS = 60
 _SQUARE = frozenset(Trait) - {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
+_OF_ARRAYS_ONLY = (Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM)
 _SIZED = (Op.IDENTITY, Op.ONES)
 _SHAPED = (*_SIZED, Op.MATRIX)
 
@@ -73,9 +74,9 @@ class _Inference:
         for line in lines:
             sizes.fit_sums(line)
         # xᵀA = Ax fits only if both are numbers, which nobody who transposes x has in mind.
-        certain = (n.args[0] for n in letters.nodes if n.op in (Op.TRANSPOSE, Op.TRACE, Op.DET))
-        shapes = (sizes.context.shape(n.key) for n in certain)
-        if any(shape != SCALAR == tuple(map(sizes.value, shape)) for shape in shapes):
+        marked = (n.args[0] for n in letters.nodes if n.op in _OF_ARRAYS_ONLY)
+        bold = [n for n in letters.nodes if is_bold(n)]
+        if any(map(sizes.has_shrunk, marked)) or (bold and all(map(sizes.has_shrunk, bold))):
             sizes.values.clear()
 
     def _lines(self) -> list[Expr]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from derive.model.context import SCALAR, Context, Shape
 from derive.model.expr import ONE, Expr, Op, symbol
+from derive.model.shapes.letters import is_capital
 from derive.model.shapes.rules import ShapeError, Shapes, is_vector
 
 _OPEN = ("rows of ", "columns of ", "size of ")
@@ -15,6 +16,10 @@ def open_size(kind: str, name: str) -> Expr:
 
 def is_open(size: Expr) -> bool:
     return size.op is Op.SYMBOL and size.name.startswith(_OPEN)
+
+
+def _may_be_matrix(norm: Expr) -> bool:
+    return norm.name != "" and is_capital(norm.args[0])
 
 
 class Sizes(Shapes):
@@ -39,11 +44,16 @@ class Sizes(Shapes):
             size = self.values[size]
         return size
 
+    def has_shrunk(self, letter: Expr) -> bool:
+        """Whether an array has had to become a number."""
+        shape = self.context.shape(letter.key)
+        return shape != SCALAR == tuple(map(self.value, shape))
+
     def of(self, expr: Expr) -> Shape:
         if (meaning := self.bars(expr)) is not expr:
             return self.of(meaning)
         rows, columns = super().of(expr)
-        if expr.op is Op.NORM and expr.name != "F":
+        if expr.op is Op.NORM and expr.name != "F" and not _may_be_matrix(expr):
             self.fit(self.of(expr.args[0]).columns, ONE)  # of a vector, if that is still open
         return Shape(self.value(rows), self.value(columns))
 
