@@ -4,6 +4,7 @@ A proof counts only with a witness, and only if evaluation, which shares no code
 no counterexample.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.engine import calculus, logic
@@ -13,10 +14,13 @@ from derive.engine.leniency import natural_conditions
 from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus, by_sympy
-from derive.model.budget import BudgetSpent, OutOfTime, tick
+from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
+
+PROOF_WORK = 30_000
+GUESS_WORK = 4_000
 
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
 _STAGES = ((Effort.GLANCE, (by_algebra, by_calculus)), (Effort.SEARCH, (by_sympy,)))
@@ -28,7 +32,8 @@ def decide(statement: Expr, context: Context) -> Outcome:
 
 def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
     """As `decide`, for a guess that is only of use if it is right: it is given up early."""
-    outcome = _attempt(statement, context, persistent=False)
+    with work_limit(PROOF_WORK // 2):
+        outcome = _attempt(statement, context, persistent=False)
     tick()
     return outcome if isinstance(outcome, Proved | Tested) else None
 
@@ -49,9 +54,10 @@ def holds(statement: Expr, context: Context) -> bool:
         natural = problem.context.assuming(*_granted(problem, context))
         # Most of what a search proposes is false, which one point shows faster than algebra can.
         quick = statement.op is Op.RELATION and not statement.has(Op.INTEGRAL, Op.LIMIT)
-        if quick and examine(statement, natural, Effort.GLANCE).counterexample:
-            return False
-        return by_algebra(statement, natural) is not None
+        with work_limit(GUESS_WORK):
+            if quick and examine(statement, natural, Effort.GLANCE).counterexample:
+                return False
+            return by_algebra(statement, natural) is not None
     except OutOfTime:
         raise
     except BudgetSpent:
@@ -74,9 +80,11 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
             return _decide(problem, [], persistent)
         if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
             return Refuted(counterexample)
+        # Where evaluation cannot say that the statement is true, it seldom is.
+        work = PROOF_WORK // (1 if evidence.agreed else 3) if persistent else GUESS_WORK
         for prover in provers if evidence.witnessed and not evidence.suspect else ():
             try:
-                if proof := _proof(prover, problem, granted):
+                if proof := _proof(prover, problem, granted, work):
                     return proof
             except BudgetSpent as error:
                 spent = error
@@ -90,21 +98,28 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
     return Undecided(evidence.obstacle or cause)
 
 
-def _proof(prover: Prover, problem: Problem, granted: list[Expr]) -> Proved | None:
+def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> Proved | None:
     """A proof with as few of the granted conditions as will do."""
 
     def attempt(conditions: list[Expr]) -> str | None:
-        return prover(problem.statement, problem.context.assuming(*conditions))
+        with work_limit(work):
+            return prover(problem.statement, problem.context.assuming(*conditions))
 
-    # A failed call to SymPy is too slow to make twice.
-    method = attempt(granted) if prover is by_sympy else attempt([])
-    needed = granted if prover is by_sympy else []
-    if not method and granted and not needed:
-        method, needed = attempt(granted), granted
-    if not method:
+    def succeeds(conditions: list[Expr]) -> str | None:
+        with suppress(BudgetSpent):
+            return attempt(conditions)
+        tick()
         return None
-    for condition in list(needed):
-        if attempt(fewer := [other for other in needed if other is not condition]):
+
+    # Most proofs need no condition, but a failed call to SymPy is too slow to make twice.
+    if granted and prover is not by_sympy and (method := succeeds([])):
+        needed = []
+    elif method := attempt(granted):
+        needed = granted
+    else:
+        return None
+    for condition in needed:
+        if succeeds(fewer := [other for other in needed if other is not condition]):
             needed = fewer
     return Proved(method, problem.using, tuple(needed), _narrowed(problem, needed))
 
@@ -112,9 +127,10 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr]) -> Proved | No
 def _refutation(statement: Expr, context: Context) -> Counterexample | None:
     """A search that time cuts short must not end as `tested`, so only a limit of size is let by."""
     try:
-        if statement.op is not Op.RELATION or statement.name != "=":
-            return logic.refute(statement, context)
-        return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
+        with work_limit(PROOF_WORK):
+            if statement.op is not Op.RELATION or statement.name != "=":
+                return logic.refute(statement, context)
+            return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
     except OutOfTime:
         raise
     except BudgetSpent:
@@ -133,4 +149,7 @@ def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:
     algebra = Algebra(
         replace(problem.context, facts=(*problem.context.facts, *conditions, *before))
     )
-    return tuple(fact for fact in new if fact.op is Op.RELATION and algebra.may_fail(fact))
+    comparisons = tuple(fact for fact in new if fact.op is Op.RELATION)
+    with suppress(BudgetSpent), work_limit(GUESS_WORK):
+        return tuple(filter(algebra.may_fail, comparisons))
+    return comparisons

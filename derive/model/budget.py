@@ -1,4 +1,7 @@
-"""A time limit that works in any thread: long loops call `tick`, and no signal is involved."""
+"""Limits of time and work that hold in any thread: long loops call `tick`; no signal is used.
+
+Work is counted, so a verdict that it limits does not depend on the machine or its load.
+"""
 
 import math
 import time
@@ -11,6 +14,7 @@ from derive.model.source import Place
 DEFAULT_SECONDS = 5.0
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_allowances: ContextVar[tuple[list[int], ...]] = ContextVar("allowances", default=())
 
 # Native code never ticks, so a worker process lets its parent know which step it is on.
 Watcher = Callable[[Place, float], AbstractContextManager[None]]
@@ -36,6 +40,16 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 @contextmanager
+def work_limit(units: int) -> Iterator[None]:
+    """A unit is about as much work as normalising one node."""
+    token = _allowances.set((*_allowances.get(), [units]))
+    try:
+        yield
+    finally:
+        _allowances.reset(token)
+
+
+@contextmanager
 def step_limit(place: Place, seconds: float) -> Iterator[None]:
     """The limit for one step. Entering raises `BudgetSpent` if the step has killed a worker."""
     with watcher.get()(place, seconds), time_limit(seconds):
@@ -46,6 +60,10 @@ def seconds_left() -> float:
     return _deadline.get() - time.monotonic()
 
 
-def tick() -> None:
+def tick(work: int = 1) -> None:
     if time.monotonic() > _deadline.get():
         raise OutOfTime("the time limit was reached")
+    for left in _allowances.get():
+        left[0] -= work
+        if left[0] < 0:
+            raise BudgetSpent("a proof would take too much work")

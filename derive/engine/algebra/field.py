@@ -80,6 +80,7 @@ class Scope:
             if self.values and expr.unknowns.isdisjoint(self.values):
                 form = self.field.root.normal(expr)
             else:
+                tick()
                 form = self.field.rules[expr.op](self, expr)
             self.memo[expr] = form
         return form

@@ -108,6 +108,7 @@ class Ring:
         if not bottom.is_constant():
             if self.relations and (conjugate := self._conjugate(bottom)) is not None:
                 return self.fraction(top * conjugate, bottom * conjugate)
+            tick(1 + len(top) * len(bottom) // 100)
             common = top.gcd(bottom)
             if not common.is_one():
                 top, bottom = top / common, bottom / common
@@ -293,6 +294,7 @@ class Form:
             or any(rest.top.derivative(atom.position).is_constant() for atom in rest.atoms)
         ):
             return rest.content, [*found, (ring.polynomial(rest.top / rest.content), 1)]
+        tick(10 + len(rest.top))
         scale, factors = rest.top.factor()
         return scale, found + [(ring.polynomial(f), int(power)) for f, power in factors]
 
@@ -350,7 +352,7 @@ class Form:
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
     if (work := len(a) * len(b)) > 100:
-        tick()
+        tick(work // 400)
         if work > MAX_PRODUCTS:
             raise BudgetSpent(f"a product has more than {MAX_PRODUCTS:,} terms")
     return a * b

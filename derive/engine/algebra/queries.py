@@ -15,7 +15,7 @@ from derive.model.context import Context, Trait
 from derive.model.expr import ONE, ZERO, Expr, Op
 
 MAX_RESTARTS = 40
-MAX_GOALS = 64
+MAX_GOALS = 48
 MAX_DEPTH = 6
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ Misses: inequalities that need calculus, and combinations of more than three fac
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import cache, lru_cache, reduce
 
 from flint import fmpq
 
@@ -32,22 +32,25 @@ OF_RELATION = {
 }
 
 MAX_BOUNDS_COMBINED = 3
-MAX_COMBINATIONS = 80
+MAX_COMBINATIONS = 30
 MAX_TERMS = 40
 MAX_QUADRATIC_TERMS = 10
 MAX_QUESTIONS = 400
 
 
+@cache
 def times(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
+@cache
 def plus(a: Signs, b: Signs) -> Signs:
     if (1 in a and -1 in b) or (-1 in a and 1 in b):
         return ANY
     return frozenset(x or y for x in a for y in b)
 
 
+@lru_cache
 def raised(base: Signs, exponent: int) -> Signs:
     return frozenset(sign ** (exponent % 2 or 2) for sign in base if sign or exponent > 0)
 
@@ -66,6 +69,7 @@ def signs(field: Field, form: Form) -> Signs:
     if not form.is_real:
         return NONZERO if form.key in field.nonzero else ANY
     if form.key not in field.signs:
+        tick(len(form.top))
         field.signs[form.key] = found = ANY  # what a circular argument gets
         for argument in (_by_terms, _by_value, _by_factors, _by_bounds, _by_root, _by_discriminant):
             found &= argument(field, form)
@@ -96,7 +100,10 @@ def _by_terms(field: Field, form: Form) -> Signs:
 
 
 def _of_monomial(field: Field, monomial: Monomial) -> Signs:
-    return reduce(times, (raised(_of_atom(field, a), power) for a, power in monomial), POSITIVE)
+    found = POSITIVE
+    for atom, power in monomial:
+        found = times(found, raised(field.signs.get(atom) or _of_atom(field, atom), power))
+    return found
 
 
 def _of_atom(field: Field, atom: Atom) -> Signs:
@@ -235,36 +242,39 @@ def _by_bounds(field: Field, form: Form) -> Signs:
 
 def _lower(field: Field, form: Form, depth: int, budget: Iterator[int]) -> Signs:
     """Subtract nonnegative multiples of bounds until every term that is left is nonnegative."""
-    best = _by_terms(field, form)
-    if best == POSITIVE or not depth:
+    terms = [times(of_number(k), _of_monomial(field, monomial)) for k, monomial in form.terms]
+    best = reduce(plus, terms, NULL)
+    if best == POSITIVE or not depth or sum(-1 in term for term in terms) > depth + 1:
         return best
-    tick()
-    for multiple, bound in _multiples(field, form):
+    tick(len(terms))
+    for scale, monomial, bound in _multiples(field, form):
+        factor = times(of_number(scale), _of_monomial(field, monomial))
+        if not factor <= NONNEGATIVE:
+            continue
         if next(budget, None) is None:
             break
-        factor = _by_terms(field, multiple)
-        if factor <= NONNEGATIVE:
-            rest = field.polynomial(form.top - multiple.top * bound.form.top)
-            part = times(factor, POSITIVE if bound.strict else NONNEGATIVE)
-            best &= plus(part, _lower(field, rest, depth - 1, budget))
-            if best == POSITIVE:
-                break
+        rest = field.polynomial(form.top - field.monomial(monomial).top * scale * bound.form.top)
+        part = times(factor, POSITIVE if bound.strict else NONNEGATIVE)
+        best &= plus(part, _lower(field, rest, depth - 1, budget))
+        if best == POSITIVE:
+            break
     return best
 
 
-def _multiples(field: Field, form: Form) -> Iterator[tuple[Form, Bound]]:
-    """Each bound, with each monomial multiple of it that cancels a term."""
+def _multiples(field: Field, form: Form) -> Iterator[tuple[fmpq, Monomial, Bound]]:
+    """Each bound, with each term that it can be multiplied by to cancel a term of the form."""
     in_scope = {dummy.symbol.name for dummy in field.dummies_in(form.free)}
     for bound in dict.fromkeys(b for atom in form.atoms for b in _bounds(field, atom)):
         # A bound on a bound variable says nothing outside its sum, which may be empty.
         if any(name in field.dummies and name not in in_scope for name in bound.form.free):
             continue
         for scale, pivot in bound.form.terms:
-            for coefficient, monomial in form.terms:
+            for coefficient, monomial in form.terms if pivot else ():
                 powers = dict(monomial)
-                if pivot and all(powers.get(atom, 0) >= power for atom, power in pivot):
-                    quotient = field.monomial(monomial).top / field.monomial(pivot).top
-                    yield field.polynomial(quotient * (coefficient / scale)), bound
+                for atom, power in pivot:
+                    powers[atom] = powers.get(atom, 0) - power
+                if min(powers.values()) >= 0:
+                    yield coefficient / scale, tuple(p for p in powers.items() if p[1]), bound
 
 
 def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:

@@ -104,12 +104,14 @@ def first_order(question: Question) -> Result | None:
 def nearby_equality(question: Question) -> Result | None:
     names = frozenset[str]().union(*(side.unknowns for side in question.known.unfolded))
     names |= question.statement.unknowns
+    # What is said of a name that has a formula is a claim, and may share the step's mistake.
+    defined = {definition.head.key for definition in question.context.definitions}
     facts = [
         fact
         for fact in question.nearby()
         if fact.unknowns & names
         and set(fact.args) != set(question.statement.args)
-        and not any(d.head == fact.args[0] for d in question.context.definitions)
+        and fact.args[0].unknowns.isdisjoint(defined)
     ]
     for group in [[fact] for fact in facts] + ([facts] if len(facts) > 1 else []):
         if confirm(question.statement, question.context.assuming(*group)):
