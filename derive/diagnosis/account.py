@@ -1,7 +1,8 @@
 """The account of one faulty step: where the fault is, what it is, and what would be right."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,13 +14,19 @@ from derive.diagnosis.search import Repair, Search
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN, OTHER_STRICTNESS, REVERSED
 from derive.diagnosis.spelling import own_span
-from derive.diagnosis.tree import narrowings, sites, size
-from derive.model.expr import ONE, Expr, Span
+from derive.diagnosis.tidiness import is_pointless
+from derive.diagnosis.tree import narrowings, sites, size, unsigned
+from derive.engine.numeric import approximate
+from derive.engine.prepare import unfold
+from derive.model.context import SCALAR
+from derive.model.expr import ONE, ZERO, Expr, Op, Span
+from derive.model.shapes import shape_of
 from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
 from derive.notation import to_text
 
 MAX_RELATION_SIZE = 40
+MARGIN = 0.25  # another repair that scores within this is a rival
 
 _LEADING_SIGN = re.compile(r"[+^]\s*")
 
@@ -39,20 +46,21 @@ def account_for(
     step = claim.step
     if blame_sign and (other_sign := _other_sign(claim)):
         return Account(other_sign)
-    search = Search(claim, nearby)
-    repair = next(search.repairs(handicaps), None)
+    search = Search(claim, handicaps, nearby)
+    best = next(search.repairs(), None)
+    repair = best if best and _is_worth_giving(best, step) else None
     notes: tuple[str, ...] = ()
     if repair:
         diagnosis = _pointing(claim, repair, nearby)
-        if rival := search.rival(repair, handicaps):
+        if rival := _rival(search, repair):
             where = "left" if rival.side is step.left else "right"
             notes = (f"or else, on the {where} side, {rival.summary}",)
         safe = bool(diagnosis.edits) and not rival and _is_modest(repair, step)
         diagnosis = replace(diagnosis, safe=safe)
-    elif search.copying:
-        diagnosis = replace(_pointing(claim, search.copying, nearby), edits=())
+    elif best and best.is_copy and best.change.tokens <= 2 and not _is_result(step):
+        diagnosis = replace(_pointing(claim, best, nearby), edits=())
     else:
-        diagnosis = _without_small_edit(claim, nearby)
+        diagnosis = _without_small_edit(claim, handicaps, nearby)
     summary = diagnosis.summary
     if step.sign == "=":
         of_right = repair if repair and repair.side is step.right else None
@@ -62,6 +70,36 @@ def account_for(
         summary, *said = (*filter(None, [summary]), *about_solutions(claim)) or ("",)
         notes = (*said, *notes)
     return Account(replace(diagnosis, summary=summary), notes)
+
+
+def _is_result(step: Step) -> bool:
+    return step.right.expr is not None and step.right.expr.rational is not None
+
+
+def _is_worth_giving(repair: Repair, step: Step) -> bool:
+    """Any sum can be changed to fit its answer, and any line by solving for much of it."""
+    if repair.side is step.left and _is_result(step) and not repair.corrected.unknowns:
+        return not _changes_a_number(repair)
+    written = size(repair.side.expr or repair.corrected)
+    return not (repair.is_copy or (repair.is_far_fetched and 2 * repair.tokens > written + 2))
+
+
+def _rival(search: Search, repair: Repair) -> Repair | None:
+    """Another repair that the author may as well want."""
+    step = search.claim.step
+    # The line that a step starts from may be the problem itself, and so is changed last of all.
+    margin = MARGIN if repair.side is step.right else math.inf
+    for other in search.repairs(repair.score + margin):
+        same_meaning = other.side is repair.side and step.sign in ("=", *ARROWS)
+        # Either number of 340 + 41 can be changed to fit, and only one of them is meant.
+        either = other.part is not repair.part and all(map(_changes_a_number, (other, repair)))
+        if not (other.is_copy or other.is_far_fetched) and (either or not same_meaning):
+            return other
+    return None
+
+
+def _changes_a_number(repair: Repair) -> bool:
+    return repair.part.rational is not None and repair.summary != FLIPPED_SIGN
 
 
 def _is_modest(repair: Repair, step: Step) -> bool:
@@ -116,13 +154,33 @@ def _other_sign(claim: Claim) -> Diagnosis | None:
     return None
 
 
-def _without_small_edit(claim: Claim, nearby: Sequence[Side]) -> Diagnosis:
+def _in_decimals(claim: Claim) -> str | None:
+    """The left side's value, to set beside a number."""
+    assert claim.step.left.expr
+    value = approximate(unfold(claim.step.left.expr, claim.context))
+    return None if value is None else f"about {value:.6g}".replace("-", "−")
+
+
+def _is_scalar(expr: Expr, claim: Claim) -> bool:
+    return shape_of(unfold(expr, claim.context), claim.context) == SCALAR
+
+
+def _without_small_edit(
+    claim: Claim, blamable: Container[Side], nearby: Sequence[Side]
+) -> Diagnosis:
     step = claim.step
     left, right = step.left.expr, step.right.expr
     assert left and right
     *_, (_, narrowest) = narrowings(left, right)
     part = next((node for node in right.walk() if node is narrowest), right)
-    found = Diagnosis("", step.right, part, _underline(step.right, part))
+    suspects = (
+        (side, node)
+        for side, own, other in ((step.right, right, left), (step.left, left, right))
+        for node in own.walk()
+        if side in blamable and is_pointless(node) and node not in other.walk()
+    )
+    side, part = next(suspects, (step.right, part))
+    found = Diagnosis("", side, part, _underline(side, part))
     if step.sign in ARROWS:
         return found
     simplifier = Simplifier((right, left), claim.context)
@@ -133,13 +191,19 @@ def _without_small_edit(claim: Claim, nearby: Sequence[Side]) -> Diagnosis:
         found = replace(found, difference=difference)
     if step.sign != "=":
         return found
-    ratio = simplifier.simplest(left / right)
-    if size(ratio) <= min(size(difference), size(right), 8) and are_equal(
-        claim, left, ratio * right
+    ratio = simplifier.simplest(left / right) if _is_scalar(right, claim) else right
+    if (
+        ratio not in (right, ZERO)
+        and size(ratio) <= min(size(difference), size(right), 8)
+        and are_equal(claim, left, ratio * right)
     ):
         lost = f"the left side is {to_text(ratio)} times the right"
         found = replace(found, summary=FLIPPED_SIGN if ratio == -ONE else lost)
-    if value := restated(claim):
+    value = restated(claim)
+    is_whole = value is not None and unsigned(value).op is Op.NUMBER
+    if _is_result(step) and not is_whole and (decimal := _in_decimals(claim)):
+        found = replace(found, summary=f"the left side comes to {decimal}")
+    if value and side is step.right and not (right.op is Op.NUMBER and "." in right.name):
         mended = mend(claim, step.right, value, (step.left, *nearby))
         summary = found.summary or f"the left side comes to {to_text(value)}"
         found = replace(

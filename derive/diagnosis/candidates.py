@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.diagnosis import few_tokens, one_token, solving
 from derive.diagnosis.screen import Screen
 from derive.diagnosis.simplest import Simplifier
-from derive.diagnosis.slips import LOST_TERM, Rule, Slip
+from derive.diagnosis.slips import FLIPPED_SIGN, LOST_TERM, Rule, Slip
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Path, Site, operands, replaced, sites, size, unsigned
 from derive.engine.prepare import unfold
@@ -50,9 +50,12 @@ class Candidates:
         self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
 
     def _one_token(self) -> Iterator[Change]:
+        """An empty change comes before costly ones, so that a search can stop short of them."""
         yield from (change for change in self._first if change.rarity < BEFORE_NUMBERS)
+        yield Change(BEFORE_NUMBERS, ())
         yield from self._by_secant(solving.solved_number, self.side, self._sites)
         yield from (c for c in self._singles if BEFORE_NUMBERS <= c.rarity < BEFORE_FACTORS)
+        yield Change(BEFORE_FACTORS, ())
         yield from self._by_secant(solving.solved_factor, self.side, self._sites)
         yield from (change for change in self._singles if change.rarity >= BEFORE_FACTORS)
 
@@ -110,15 +113,17 @@ class Candidates:
 
     def _repeated(self) -> Iterator[Change]:
         """The same slip at several of the places where it could have been made."""
-        places: dict[tuple[Expr, Expr], list[Change]] = defaultdict(list)
-        nodes = {site.path: site.node for site in self._sites}
+        places: dict[object, list[Change]] = defaultdict(list)
+        at = {site.path: site for site in self._sites}
         for change in self._singles:
             path, slip = change.edits[0]
+            if slip.template == FLIPPED_SIGN and at[path].stands_in(Op.ADD):
+                places[len(path)].append(change)  # at one depth, so that none holds another
             if slip.rarity < 0.6:
-                places[nodes[path], slip.new].append(change)
+                places[at[path].node, slip.new].append(change)
         for alike in places.values():
-            for group in _groups(alike) if len(alike) > 1 else ():
-                edits = tuple(sorted((change.edits[0] for change in group), key=lambda e: e[0]))
+            for group in _groups(sorted(alike, key=lambda change: change.edits[0][0])):
+                edits = tuple(change.edits[0] for change in group)
                 yield Change(group[0].rarity + 0.1 * len(group), edits)
 
     def _by_rules(self, rules: Sequence[Rule], places: Iterable[Site]) -> Iterator[Change]:
@@ -146,7 +151,8 @@ class Candidates:
         ((_, slip),) = change.edits
         if slip.item is None:
             return False
-        inside = (node for term in operands(Op.ADD, slip.item) for node in term.walk())
+        items = operands(Op.ADD, slip.item) if slip.template == LOST_TERM else (slip.item,)
+        inside = (node for item in items for node in item.walk())
         made_up = any(node.op is Op.ADD and node not in self.stock.nodes for node in inside)
         return not made_up and (slip.template == LOST_TERM or slip.item.op not in (Op.NEG, Op.DIV))
 
@@ -159,13 +165,9 @@ def _ranked(changes: Iterable[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: change.rarity)
 
 
-def _groups(alike: list[Change]) -> Iterable[tuple[Change, ...]]:
-    """Any of a few; of many, all those within one part."""
+def _groups(alike: list[Change]) -> Iterable[Sequence[Change]]:
+    """Any of a few; of many, those that follow one another."""
     if len(alike) <= 4:
         return (group for n in range(2, len(alike) + 1) for group in combinations(alike, n))
-    within: dict[Path, list[Change]] = defaultdict(list)
-    for change in alike:
-        path = change.edits[0][0]
-        for depth in range(len(path)):
-            within[path[:depth]].append(change)
-    return dict.fromkeys(tuple(group) for group in within.values() if len(group) > 1)
+    ends = combinations(range(len(alike) + 1), 2)
+    return (alike[a:b] for a, b in ends if 2 <= b - a <= 6 or b - a == len(alike))

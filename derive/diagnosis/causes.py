@@ -1,6 +1,7 @@
 """Name the reasoning behind a wrong step, where it follows a well-known pattern."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from derive.diagnosis.claims import are_equal, holds_with
@@ -9,9 +10,19 @@ from derive.diagnosis.screen import Screen
 from derive.diagnosis.search import Repair
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN
-from derive.diagnosis.tree import OPERATIONS, joined, replaced, sites, size, unsigned, with_arg
+from derive.diagnosis.tree import (
+    OPERATIONS,
+    joined,
+    narrowings,
+    replaced,
+    sites,
+    size,
+    unsigned,
+    with_arg,
+)
 from derive.engine.logic import compare_solutions
 from derive.engine.prepare import prepare
+from derive.model.context import SCALAR, Context
 from derive.model.expr import ZERO, Expr, Op
 from derive.model.step import Claim
 from derive.notation import to_text
@@ -23,6 +34,7 @@ MAX_INNER_FUNCTIONS = 6
 
 Agree = Callable[[Expr, Expr], bool]
 
+_RING = {Op.NUMBER, Op.SYMBOL, Op.ADD, Op.NEG, Op.MUL, Op.POW}
 _SPREAD_OVER = {
     **dict.fromkeys((Op.FUNCTION, Op.ROOT, Op.NORM, Op.DET, Op.TRACE, Op.TRANSPOSE), (0,)),
     **dict.fromkeys((Op.DERIVATIVE, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.SUM, Op.PRODUCT), (0,)),
@@ -48,7 +60,7 @@ def with_cause(claim: Claim, screen: Screen, summary: str, repair: Repair | None
     unfinished = repair and left.op is Op.DERIVATIVE and repair.corrected.has(*OPERATIONS)
     if unfinished and summary != FLIPPED_SIGN and (whole := restated(claim)):
         summary += f"; the left side comes to {to_text(whole)}"
-    if summary != FLIPPED_SIGN and (rule := _false_rule(left, right, agree)):
+    if summary != FLIPPED_SIGN and (rule := _false_rule(left, right, agree) or _commuting(claim)):
         return f"{rule}; {summary}" if repair and not repair.is_far_fetched else rule
     return summary
 
@@ -86,12 +98,24 @@ def _listed(solutions: Sequence[Expr]) -> str:
 
 def _false_rule(left: Expr, right: Expr, agree: Agree) -> str | None:
     """The false rule that, used once in either direction, gives this step."""
+    *_, (left, right) = narrowings(left, right)
     for start, end in ((left, right), (right, left)):
         uses = ((site, new) for site in sites(start) for new in _temptations(site.node))
         for site, new in islice(uses, MAX_RULES_TRIED):
             if size(site.node) <= MAX_RULE_SIZE and agree(replaced(start, site.path, new), end):
                 return f"a false rule: {to_text(site.node)} is not {to_text(new)}"
     return None
+
+
+def _commuting(claim: Claim) -> str | None:
+    """A step that would hold if its matrices were numbers."""
+    left, right, context = claim.step.left.expr, claim.step.right.expr, claim.context
+    assert left and right
+    names = left.unknowns | right.unknowns
+    if sum(context.shape(key) != SCALAR for key in names) < 2 or not left.ops | right.ops <= _RING:
+        return None
+    as_numbers = are_equal(replace(claim, context=Context()), left, right)
+    return "matrices do not commute" if as_numbers else None
 
 
 def _temptations(node: Expr) -> Iterator[Expr]:

@@ -10,7 +10,7 @@ from derive.diagnosis.account import Account, account_for
 from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.inheritance import Faults
 from derive.diagnosis.mending import Judged, carry, followers
-from derive.diagnosis.origins import Origin, Origins
+from derive.diagnosis.origins import Origin, Origins, stricter
 from derive.diagnosis.search import usual_handicaps
 from derive.engine.numeric import plot
 from derive.engine.prepare import prepare
@@ -143,8 +143,10 @@ class _Sweep:
             r.step.right is step.left and r.verdict in (*ending.HOLDING, *_FAULTY) for r in before
         )
         handicaps = later_line if origin.breaks_next or vouched_for else usual_handicaps(claim)
+        if origin.breaks_next:
+            claim = stricter(claim, self.judged[k + 1][0])
         written = account_for(claim, handicaps, nearby, blame_sign=not origin.breaks_next)
-        if step.left not in self.mended:
+        if step.left not in self.mended or claim.step is not step:
             return written
         # The line before is to change, so only a repair that fits its new form can be applied.
         found, changed = written.diagnosis, with_side(claim, step.left, self.mended[step.left])

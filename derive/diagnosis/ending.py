@@ -14,6 +14,7 @@ from derive.model.outcome import Proved, Refuted, Tested
 from derive.model.step import Claim, Side, Verdict
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
+TWO_WAY = ("=", "⇔")
 
 # Signs that can be chained, and the one that then joins the ends: the last that occurs.
 _TRANSITIVE = (("=", "≤", "<"), ("=", "≥", ">"), ("⇔", "⇒"))
@@ -61,7 +62,7 @@ def end_holds(run: Sequence[Judged]) -> bool | None:
     whole = bridge([claim for claim, _ in run])
     if whole is None or Verdict.WRONG not in others or Verdict.GIVEN in others:
         return None
-    if len(run) == 1 or (len(others) == 1 and whole.step.sign in ("=", "⇔")):
+    if len(run) == 1 or (len(others) == 1 and whole.step.sign in TWO_WAY):
         return False
     assert whole.step.statement
     outcome = decide(whole.step.statement, whole.context)

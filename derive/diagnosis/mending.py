@@ -9,6 +9,7 @@ from derive.diagnosis.rewriting import edited_text, edits_for
 from derive.diagnosis.search import Search
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.spelling import Speller
+from derive.diagnosis.tidiness import tidied
 from derive.diagnosis.tree import OPERATIONS, STATEMENTS, flattened, size
 from derive.engine import decide
 from derive.model.expr import Expr, Op
@@ -16,6 +17,8 @@ from derive.model.outcome import Refuted
 from derive.model.source import Edit
 from derive.model.step import Claim, Result, Side, Verdict
 from derive.notation import to_text
+
+SMALL_EDIT = 3  # a score
 
 Judged = tuple[Claim, Result]
 
@@ -87,18 +90,28 @@ def carry(corrected: Expr, later: Sequence[Judged]) -> Carried:
         changed = with_side(claim, step.left, corrected)
         if not _is_broken(changed, result):
             break
-        # A line that the correction leaves with nothing to do may simply repeat the one before.
-        search = Search(changed, (step.left,), may_copy=True)
-        repair = next(search.repairs({step.right: 0}), None)
-        new = repair.corrected if repair else None
-        # A final result is better restated than patched at length.
-        if claim is later[-1][0] and (repair is None or repair.tokens > 2):
-            new = min(filter(None, (restated(changed), new)), key=size, default=None)
+        new = _following(changed, is_last=claim is later[-1][0])
         if new is None:
             return Carried(lines, complete=False)
         lines[step.right] = mend(changed, step.right, new, (step.left,))
         corrected = new
     return Carried(lines, all(line.edits for line in lines.values()))
+
+
+def _following(changed: Claim, is_last: bool) -> Expr | None:
+    """What the right side should be, now that the left has changed."""
+    left, right = changed.step.left, changed.step.right
+    assert right.expr
+    # A line that the correction leaves with nothing to do may simply repeat the one before.
+    search = Search(changed, {right: 0}, (left,), may_copy=True)
+    repair = next(search.repairs(SMALL_EDIT), None)
+    # A final result is better restated than patched at length.
+    if repair is None and is_last and (value := restated(changed)):
+        return value
+    repair = repair or next(search.repairs(), None)
+    if repair is None or (repair.is_far_fetched and size(repair.corrected) > 2 * size(right.expr)):
+        return None
+    return tidied(repair.corrected, right.expr)
 
 
 def _is_broken(changed: Claim, before: Result) -> bool:

@@ -21,7 +21,7 @@ from derive.diagnosis.slips import (
     with_factor,
 )
 from derive.diagnosis.stock import Stock
-from derive.diagnosis.tree import Site, negated, operands, size, unsigned
+from derive.diagnosis.tree import Site, negated, operands, size, unsigned, without
 from derive.model.expr import BINDERS, ONE, TWO, Expr, Op, function, number
 
 _CONFUSED_FUNCTIONS = (
@@ -52,7 +52,8 @@ def sign(site: Site, stock: Stock) -> Iterator[Slip]:
         new = node.with_args(terms[::-1] if reads_reversed else terms)
         yield Slip(new, 0.28 if reads_reversed else 0.35, FLIPPED_SIGN, node)
     elif is_term(site):
-        yield Slip(-node, 0.3, FLIPPED_SIGN, node)
+        is_solved_for = node.key and site.stands_in(Op.RELATION, at=0)
+        yield Slip(-node, 0.6 if is_solved_for else 0.3, FLIPPED_SIGN, node)
     if site.stands_in(Op.RELATION, at=1):
         both = Expr(Op.PLUS_MINUS, (unsigned(node),))
         yield Slip(both, 0.7, "the other sign is missing: " + SHOULD_BE, node)
@@ -64,13 +65,14 @@ def other_number(site: Site, stock: Stock) -> Iterator[Slip]:
         near = [number(n) for n in (int(node.name) + 1, int(node.name) - 1) if n >= 0]
         for new in dict.fromkeys((*near, *stock.numbers[:4])):
             if new != node and not is_idle(site, new):
-                yield Slip(new, 0.1 if new in near else 0.25, role(site) + SHOULD_BE, node)
+                yield Slip(new, 0.15 if new in near else 0.25, role(site) + SHOULD_BE, node)
 
 
 def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.MEMBER:
-        names = [Expr(Op.MEMBER, node.args, m.name) for m in stock.members]
+        stems = (*stock.members, *filter(stock.is_array, stock.names))
+        names = [Expr(Op.MEMBER, node.args, stem.name) for stem in stems]
     elif node.op is Op.CALL:
         names = [Expr(Op.CALL, node.args, call.name) for call in stock.calls]
     elif node.op in (Op.SYMBOL, Op.CONSTANT) and not site.stands_in(*BINDERS, at=1):
@@ -86,12 +88,12 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
 
 
 def _loss(site: Site, new: Expr, stock: Stock) -> float:
-    """An edit is suspect if it rids the step of a letter, or a sum's term of its index."""
+    """An edit is suspect if it rids a sum's term of its index."""
     unbinds = site.node in site.bound and new not in site.bound
     # Where either a of aa could be the b, keep to the order in which the step first names them.
     position = sum(min(k, 9) / 10 ** (depth + 1) for depth, k in enumerate(site.path))
     out_of_order = 1 - position if stock.is_named_before(site.node, new) else position
-    return 0.4 * (unbinds or stock.is_lone(site.node)) + 0.01 * out_of_order
+    return 0.4 * unbinds + 0.01 * out_of_order
 
 
 def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -100,9 +102,9 @@ def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
         used = site.parent.args[0].unknowns
         for new in stock.names:
             if new.key in used and new != site.node:
-                # An index that has slipped out of its sum is free on this side alone.
-                stray = site.node.key not in used and new.key not in stock.common
-                yield Slip(new, 0.01 if stray else 0.7, role(site) + SHOULD_BE, site.node)
+                yield Slip(
+                    new, 0.7 if site.node.key in used else 0.1, role(site) + SHOULD_BE, site.node
+                )
 
 
 def other_kind_of_atom(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -169,8 +171,8 @@ def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
 def other_arithmetic(site: Site, stock: Stock) -> Iterator[Slip]:
     """A sum, product or quotient of two things in place of another."""
     node = site.node
-    if node.op in (Op.ADD, Op.MUL, Op.DIV) and len(node.args) == 2 and is_value(site):
-        a, b = node.args
+    if node.op in (Op.ADD, Op.MUL, Op.DIV) and is_value(site):
+        a, b = without(node, len(node.args) - 1), node.args[-1]
         for new in (a + unsigned(b), a - unsigned(b), a * unsigned(b), a / unsigned(b)):
             if new.op is not node.op and ONE not in node.args and node.rational is None:
                 yield Slip(new, 0.7, "wrong operation: " + SHOULD_BE, node)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from derive.diagnosis.account import account_for
 from derive.diagnosis.claims import is_confirmed, with_side
-from derive.diagnosis.ending import HOLDING, bridge
+from derive.diagnosis.ending import HOLDING, TWO_WAY, bridge
 from derive.diagnosis.inheritance import Faults
 from derive.diagnosis.mending import Judged
 from derive.model.expr import Expr
 from derive.model.source import Place
-from derive.model.step import Side, Verdict
+from derive.model.step import Claim, Side, Verdict
 
 MAX_EQUAL_LINES = 4
 
@@ -18,6 +19,11 @@ class Origin(NamedTuple):
     root: Place | None = None  # the earlier mistake that this step inherits
     breaks_next: bool = False  # its line is all that is wrong with the next step
     cancels: int | None = None  # the earlier step whose mistake it undoes
+
+
+def stricter(into: Claim, out_of: Claim) -> Claim:
+    """An equality says what the line between them should be; an inequality only bounds it."""
+    return out_of if into.step.sign not in TWO_WAY and out_of.step.sign in TWO_WAY else into
 
 
 class Origins:
@@ -34,7 +40,7 @@ class Origins:
     def of(self, k: int) -> Origin:
         claim, result = self._chain[k]
         step, root = claim.step, self._faults.root_of(claim) or result.inherited_from
-        if self._comes_back(k, k + 1):
+        if self._comes_back(k, k + 1) and self._one_repair_serves(k):
             return Origin(root, breaks_next=True)
         if step.sign == "=" and step.right.expr:
             self._faults.record(root or step.place, self._equal_lines(k), step.right.expr)
@@ -54,6 +60,18 @@ class Origins:
         start = across.step.left
         return is_confirmed(across) or (
             start in self._mended and is_confirmed(with_side(across, start, self._mended[start]))
+        )
+
+    def _one_repair_serves(self, k: int) -> bool:
+        """Beside an inequality, the ends may agree though no one repair mends both steps."""
+        both = self._chain[k][0], self._chain[k + 1][0]
+        if all(claim.step.sign in TWO_WAY for claim in both):
+            return True
+        line = both[0].step.right
+        found = account_for(stricter(*both), {line: 0}, (), blame_sign=False).diagnosis
+        repaired = found.corrected if found.side is line else None
+        return repaired is not None and all(
+            is_confirmed(with_side(c, line, repaired)) for c in both
         )
 
     def _equal_lines(self, k: int) -> list[Expr]:

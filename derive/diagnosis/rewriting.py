@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from derive.diagnosis.spelling import Speller, needs_brackets, own_span, run_together
+from derive.diagnosis.spelling import Speller, has_own_text, needs_brackets, own_span, run_together
 from derive.diagnosis.tree import Site, operands, unsigned
 from derive.model.expr import Expr, Op, Span
 from derive.model.source import Edit
@@ -98,8 +98,8 @@ class _Rewriter:
         return [(span, self._fitted(site, new, self.speller.spell(new)))]
 
     def _span(self, site: Site) -> Span:
-        span, parent = own_span(site.node, self.text), site.parent
-        if span is None or (parent and parent.span == site.node.span):
+        span = own_span(site.node, self.text)
+        if span is None or not has_own_text(site):
             raise _Unwritten
         return span
 

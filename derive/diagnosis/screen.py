@@ -1,8 +1,10 @@
 """Tell quickly, by values at a few shared points, whether a changed side could be right."""
 
+from collections import Counter
+from contextlib import suppress
 from functools import cached_property
 
-from derive.diagnosis.tree import STATEMENTS
+from derive.diagnosis.tree import OPERATIONS, STATEMENTS, TOTALS
 from derive.engine.lowering import differentiate
 from derive.engine.numeric import Samples
 from derive.engine.prepare import prepare, unfold
@@ -10,6 +12,7 @@ from derive.model.context import Context
 from derive.model.expr import TWO, Expr, Op, relation
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Claim, Side
+from derive.model.substitution import substitute
 
 POINTS = 3
 POINTS_FOR_AN_ORDER = 12  # an inequality holds at a point by chance half of the time
@@ -18,9 +21,12 @@ _ARITHMETIC = {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE
 
 
 class Screen:
-    """For variants of `side`, against the claim's other side as it stands."""
+    """For variants of `side`, against the claim's other side as it stands.
 
-    def __init__(self, claim: Claim, side: Side) -> None:
+    Once it has evaluated `max_totals` integrals and limits, a variant with another one fails.
+    """
+
+    def __init__(self, claim: Claim, side: Side, max_totals: int) -> None:
         step, statement = claim.step, claim.step.statement
         assert statement
         problem = prepare(statement, claim.context)
@@ -29,6 +35,8 @@ class Screen:
         self._written, self._plain = claim.context, _with_room(problem.context)
         self._transparent = _ARITHMETIC - {d.head.op for d in claim.context.definitions}
         self._unfolded: dict[Expr, Expr] = {}
+        self._totals, self._max_totals = set[Expr](), max_totals
+        self._magnitudes: dict[Expr, str | None] = {}
         # Antiderivatives have no values, but agree if their derivatives do.
         found = (node for node in problem.statement.walk() if node.op is Op.ANTIDERIVATIVE)
         self._variable = next((node.args[1] for node in found), None)
@@ -44,6 +52,8 @@ class Screen:
             new = self._evaluable(variant)
         except ShapeError:
             return False
+        if not self._is_worth_evaluating(new):
+            return False
         if self._sign in ARROWS:
             agreed = self._samples.agree(new, self._other)
             return agreed and self._anywhere.agree(new, self._other) is not False
@@ -54,6 +64,34 @@ class Screen:
         if self.is_equality and all(x is not None for x in self._samples.values(new)):
             return True
         return self._mends(new, self._anywhere if self.is_equality else self._samples)
+
+    def _is_worth_evaluating(self, new: Expr) -> bool:
+        """Most mismatches that are no slip fail by their names, and no variant is evaluated."""
+        needed, unwanted = self._strangers
+        if not (needed <= new.unknowns and unwanted.isdisjoint(new.unknowns)):
+            return False
+        totals = {node for node in new.walk() if node.op in TOTALS} if new.has(*TOTALS) else set()
+        if len(self._totals) < self._max_totals:
+            self._totals |= totals
+        return totals <= self._totals
+
+    @cached_property
+    def _strangers(self) -> tuple[set[str], set[str]]:
+        """The free names that a variant must gain, and those that it must lose."""
+        own, other, context = self._own, self._other, self._plain
+        if not self.is_equality:
+            return set(), set()
+        tied = {key for key, declared in context.declarations.items() if declared.traits}
+        tied = tied.union(*(fact.unknowns for fact in context.facts))
+        needed = {key for key in other.unknowns - own.unknowns - tied if self._matters(key, other)}
+        # A name that is written twice may yet cancel, and one under a derivative vanish.
+        uses = Counter(node.key for node in own.walk() if not own.has(*OPERATIONS))
+        lone = (key for key in own.unknowns - other.unknowns - tied if uses[key] == 1)
+        return needed, {key for key in lone if self._matters(key, own)}
+
+    def _matters(self, key: str, side: Expr) -> bool:
+        doubled = {node: node * TWO for node in side.walk() if node.key == key}
+        return self._samples.agree(side, substitute(side, doubled)) is False
 
     def _mends(self, new: Expr, samples: Samples) -> bool:
         """To be undefined wherever the step failed is not to mend it."""
@@ -79,8 +117,20 @@ class Screen:
             new = self._evaluable(variant)
         except ShapeError:
             return None
+        if not self._is_worth_evaluating(new):
+            return None
         difference = new.args[0] - new.args[1] if new.op is Op.RELATION else new - self._other
         return next(iter(self._one_point.floats(difference)), None)
+
+    def magnitude(self, part: Expr) -> str | None:
+        """Its size at one point, in digits that can be compared."""
+        if part not in self._magnitudes:
+            value = None
+            if not part.has(Op.ANTIDERIVATIVE, *TOTALS, *STATEMENTS):
+                with suppress(ShapeError):
+                    value = next(iter(self._any_point.floats(self._unfold(part))), None)
+            self._magnitudes[part] = None if value is None else f"{abs(value):.9e}"
+        return self._magnitudes[part]
 
     def _has_value(self, expr: Expr) -> bool:
         return any(value is not None for value in self._samples.values(expr))
@@ -93,6 +143,10 @@ class Screen:
     @cached_property
     def _one_point(self) -> Samples:
         return self._drawn(1)
+
+    @cached_property
+    def _any_point(self) -> Samples:
+        return self._anywhere if self._sign in ARROWS else self._one_point
 
     @cached_property
     def _anywhere(self) -> Samples:

@@ -1,33 +1,44 @@
-"""Search for the small edits that make a step hold: propose, screen by numbers, then confirm."""
+"""Search for the small edits that make a step hold: propose, screen, rank, then confirm."""
 
-import heapq
 import math
+from bisect import insort
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
 from derive.diagnosis.candidates import Candidates, Change
 from derive.diagnosis.claims import is_confirmed, with_side
+from derive.diagnosis.plausibility import COINCIDENCE, GREATEST_GAIN, surprise
 from derive.diagnosis.screen import Screen
 from derive.diagnosis.stock import Stock
-from derive.diagnosis.tree import OPERATIONS, sites
+from derive.diagnosis.tidiness import is_pointless
+from derive.diagnosis.tree import OPERATIONS
 from derive.engine import holds
 from derive.engine.prepare import unfold
 from derive.model.budget import BudgetSpent, seconds_left, tick, time_limit
 from derive.model.expr import Expr, Op
 from derive.model.shapes import ShapeError
-from derive.model.step import Claim, Side
+from derive.model.step import ARROWS, Claim, Side
 
 MAX_TRIALS = 500  # in one round, on one side
 MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
+MAX_TOTALS = 240  # changed integrals and limits on one side, each of which takes milliseconds
 MAX_CONFIRMATIONS = 8
 
-# A repair's score is its round, raised by its side's handicap, plus its rarity.
+# A repair's score is its round, raised by its side's handicap, plus its rarity and its surprise.
 START = 0.35  # the earlier line is more likely to be what the author meant
+EQUATION = 0.6  # more so if it is being solved
 TASK = 1.2  # and far more so if it is something to evaluate
-LAST_HANDICAPPED_ROUND = 3  # beyond this, an edit would only make up another question
-MARGIN = 0.25  # a rival that scores within this makes a repair ambiguous
+NEARLY_AS_COMMON = 0.2
+COPY = 1.5  # for an edit that only makes the two sides the same
+# Beyond these, an edit of the earlier line would only make up another question.
+LAST_HANDICAPPED_ROUND, RAREST_HANDICAPPED = 3, 0.85
+
+_WORKED_OUT = (*OPERATIONS, Op.SUM, Op.PRODUCT, Op.DET)
 
 
 @dataclass(frozen=True)
@@ -36,15 +47,12 @@ class Repair:
     corrected: Expr
     change: Change
     score: float
+    is_far_fetched: bool  # almost any step can be made to hold by solving for one of its parts
+    is_copy: bool  # a clue to the place, but no repair
 
     @property
     def tokens(self) -> int:
         return self.change.tokens
-
-    @property
-    def is_far_fetched(self) -> bool:
-        """Almost any step can be made to hold by solving for one of its parts."""
-        return self.score >= len(Candidates.ROUNDS)
 
     @property
     def summary(self) -> str:
@@ -59,112 +67,134 @@ class Repair:
         return self.change.edits[0][1].part
 
 
-def repairs(claim: Claim, tokens: int | None = None) -> Iterator[Repair]:
+class _Proposal(NamedTuple):
+    floor: float  # the least that it, or any later one, can score
+    change: Change = Change(0, ())
+    is_last_round: bool = False
+
+
+def repairs(claim: Claim, tokens: int) -> Iterator[Repair]:
     """Confirmed edits of either side, best first, of at most so many `tokens`."""
     if claim.step.statement is None:
         return
-    handicaps = usual_handicaps(claim)
-    try:
-        for repair in Search(claim).repairs(handicaps, rounds=1 if tokens == 1 else None):
-            if tokens is None or repair.tokens <= tokens:
-                yield repair
-    except (BudgetSpent, ShapeError):
-        return
+    with suppress(BudgetSpent, ShapeError):
+        search = Search(claim, usual_handicaps(claim), tokens=tokens)
+        yield from (repair for repair in search.repairs() if not repair.is_copy)
 
 
 def usual_handicaps(claim: Claim) -> dict[Side, float]:
     """Which side to blame where no neighbouring line tells."""
     left, right = claim.step.left, claim.step.right
     assert left.expr and right.expr
+    if any(map(is_pointless, left.expr.walk())):
+        return {right: 0, left: START}
     tasks = (*OPERATIONS, Op.CALL) if claim.context.definitions else OPERATIONS
-    is_task = left.expr.op in tasks or (
-        left.expr.has(*OPERATIONS) and not right.expr.has(*OPERATIONS)
+    is_task = (
+        left.expr.op in tasks
+        or (left.expr.has(*_WORKED_OUT) and not right.expr.has(*_WORKED_OUT))
+        or (right.expr.rational is not None and not left.expr.unknowns)
     )
-    return {right: 0, left: TASK if is_task else START}
+    return {right: 0, left: TASK if is_task else EQUATION if claim.step.sign in ARROWS else START}
 
 
 class Search:
-    """`nearby` lines lend their parts to the edits. No change is tried twice."""
+    """Of the sides in `handicaps`. `nearby` lines lend their parts to the edits."""
 
-    def __init__(self, claim: Claim, nearby: Sequence[Side] = (), may_copy: bool = False) -> None:
+    def __init__(
+        self,
+        claim: Claim,
+        handicaps: Mapping[Side, float],
+        nearby: Sequence[Side] = (),
+        tokens: float = math.inf,
+        may_copy: bool = False,
+    ) -> None:
         self.claim = claim
         self.nearby = nearby
+        self.tokens = tokens
         self.may_copy = may_copy
-        # The first edit that merely made the two sides the same: a clue, but no repair.
-        self.copying: Repair | None = None
+        self._streams = {side: self._proposals(side, h) for side, h in handicaps.items()}
+        self._next = {side: next(stream) for side, stream in self._streams.items()}
+        self._enough: dict[Side, float] = {}  # once a side has a repair, rarer ones are not sought
+        self._screened: list[Repair] = []
         self._candidates: dict[Side, Candidates] = {}
         self._tried: set[tuple[Side, Expr]] = set()
         self._blind_trials = self._confirmations = 0
 
-    def repairs(
-        self, handicaps: Mapping[Side, float], rounds: int | None = None, below: float = math.inf
-    ) -> Iterator[Repair]:
-        streams = [self._scored(side, handicap, rounds) for side, handicap in handicaps.items()]
-        for score, side, change in heapq.merge(*streams, key=lambda item: item[0]):
-            if score >= below or self._confirmations >= MAX_CONFIRMATIONS:
+    def repairs(self, below: float = math.inf) -> Iterator[Repair]:
+        """Best first. A later call goes on from where the last one was left."""
+        while self._confirmations < MAX_CONFIRMATIONS:
+            waiting = (s for s, p in self._next.items() if p.floor <= self._enough.get(s, math.inf))
+            side = min(waiting, key=lambda side: self._next[side].floor, default=None)
+            floor = self._next[side].floor if side else math.inf
+            best = self._screened[0].score if self._screened else math.inf
+            if min(best, floor) >= below:
                 return
-            if change and (repair := self._attempt(side, change, score)):
+            if side and floor < best:
+                self._screen(side, self._next[side])
+                self._next[side] = next(self._streams[side], _Proposal(math.inf))
+            elif (repair := self._screened.pop(0)).is_copy or self._confirm(repair):
                 yield repair
-            elif self.copying and score > 2 * self.copying.score:
-                return
-
-    def rival(self, repair: Repair, handicaps: Mapping[Side, float]) -> Repair | None:
-        """Repairs of one side of an equality all mean the same, and so are no rivals."""
-        same_meaning = self.claim.step.sign in ("=", "⇔", "⇒")
-        sides = {s: h for s, h in handicaps.items() if s is not repair.side or not same_meaning}
-        # To change what was to be evaluated is a last resort.
-        margin = math.inf if handicaps[repair.side] >= TASK else MARGIN
-        rivals = self.repairs(sides, below=repair.score + margin)
-        return next(
-            (r for r in rivals if (r.side, r.summary) != (repair.side, repair.summary)), None
-        )
+            else:
+                self._enough.pop(repair.side, None)
 
     def screen(self, side: Side) -> Screen:
         return self._of(side).screen
 
-    def _scored(
-        self, side: Side, handicap: float, rounds: int | None
-    ) -> Iterator[tuple[float, Side, Change | None]]:
-        """Each round is announced before any work is done for it."""
-        for n in range(rounds or len(Candidates.ROUNDS)):
-            score = floor = (1 + n) * (1 + handicap)
-            if handicap and floor > LAST_HANDICAPPED_ROUND:
+    def _proposals(self, side: Side, handicap: float) -> Iterator[_Proposal]:
+        """A round is announced before any work is done for it."""
+        for n, changes in enumerate(Candidates.ROUNDS[: 1 if self.tokens == 1 else None], 1):
+            floor = base = n * (1 + handicap)
+            if handicap and base > LAST_HANDICAPPED_ROUND:
                 return
-            yield score, side, None
-            for change in islice(Candidates.ROUNDS[n](self._of(side)), MAX_TRIALS):
-                score = max(score, floor + min(change.rarity, 0.99))
-                yield score, side, change
+            yield _Proposal(floor)
+            for change in islice(changes(self._of(side)), MAX_TRIALS):
+                floor = max(floor, base + min(change.rarity, 0.99))
+                is_likely = not handicap or change.rarity < RAREST_HANDICAPPED
+                if is_likely and change.tokens <= self.tokens:
+                    yield _Proposal(floor, change, n == len(Candidates.ROUNDS))
 
-    def _attempt(self, side: Side, change: Change, score: float) -> Repair | None:
+    def _screen(self, side: Side, proposal: _Proposal) -> None:
+        """Keep the change if, by its values, it may be a repair."""
         tick()
-        candidates = self._of(side)
-        corrected = change.applied_to(candidates.side)
+        floor, change, is_last_round = proposal
+        if not change.edits:
+            return
+        written, other = self._of(side).side, self._of(side).other
+        corrected = change.applied_to(written)
+        if not self._passes(side, corrected) or _is_empty(written, corrected, other):
+            return
+        odd = surprise(written, corrected, other, self.screen(self.claim.step.right).magnitude)
+        is_copy = corrected == other and not self.may_copy
+        is_far_fetched = is_last_round or odd >= COINCIDENCE
+        if not is_copy and odd <= GREATEST_GAIN + NEARLY_AS_COMMON:
+            self._enough.setdefault(side, floor + NEARLY_AS_COMMON)
+        score = floor + odd + COPY * is_copy
+        repair = Repair(side, corrected, change, score, is_far_fetched, is_copy)
+        insort(self._screened, repair, key=attrgetter("score"))
+
+    def _passes(self, side: Side, corrected: Expr) -> bool:
         if (side, corrected) in self._tried:
-            return None
+            return False
         self._tried.add((side, corrected))
-        passes = candidates.screen.passes(corrected)
-        if passes is None and candidates.screen.is_dim and self._blind_trials < MAX_BLIND_TRIALS:
+        screen = self.screen(side)
+        passes = screen.passes(corrected)
+        if passes is None and screen.is_dim and self._blind_trials < MAX_BLIND_TRIALS:
             self._blind_trials += 1
             statement = with_side(self.claim, side, corrected).step.statement
-            passes = statement is not None and holds(statement, self.claim.context)
-        if not passes or _is_trivial(corrected):
-            return None
-        if any(slip.item and _holds_whole(slip.item, candidates.other) for _, slip in change.edits):
-            return None
-        repair = Repair(side, corrected, change, score)
-        if corrected == candidates.other and not self.may_copy:
-            self.copying = self.copying or repair
-            return None
+            return statement is not None and holds(statement, self.claim.context)
+        return bool(passes)
+
+    def _confirm(self, repair: Repair) -> bool:
         self._confirmations += 1
         with time_limit(seconds_left() / 2):  # one hard variant must not end the search
-            return repair if is_confirmed(with_side(self.claim, side, corrected)) else None
+            return is_confirmed(with_side(self.claim, repair.side, repair.corrected))
 
     def _of(self, side: Side) -> Candidates:
         if side not in self._candidates:
             step = self.claim.step
             other = step.left if side is step.right else step.right
             assert side.expr and other.expr
-            screen = Screen(self.claim, side)
+            screen = Screen(self.claim, side, MAX_TOTALS if self.tokens > 2 else MAX_TOTALS // 10)
             self._candidates[side] = Candidates(side.expr, other.expr, self._stock, screen)
         return self._candidates[side]
 
@@ -182,13 +212,8 @@ class Search:
         return Stock(written, related, context)
 
 
-def _holds_whole(added: Expr, other: Expr) -> bool:
-    """To put in the whole of the other side is to copy it."""
-    return bool(other.args) and other in added.walk()
-
-
-def _is_trivial(side: Expr) -> bool:
-    """An equation with the same two sides follows from anything."""
-    return side.op is Op.RELATION and any(
-        s.node.op is Op.RELATION and s.node.args[0] == s.node.args[1] for s in sites(side)
-    )
+def _is_empty(written: Expr, corrected: Expr, other: Expr) -> bool:
+    """Whether the step would hold only by smuggling in its other side, or by saying a = a."""
+    new = set(corrected.walk()).difference(written.walk())
+    smuggles = bool(other.args) and other != corrected and other in new
+    return smuggles or any(n.op is Op.RELATION and n.args[0] == n.args[1] for n in corrected.walk())

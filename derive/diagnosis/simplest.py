@@ -20,11 +20,12 @@ _ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION, Op.
 
 
 class Simplifier:
-    """For expressions made of the parts of `written`. What it returns is still to be confirmed."""
+    """For expressions made of the parts of `written`, latest first. Its forms are unconfirmed."""
 
     def __init__(self, written: Iterable[Expr], context: Context) -> None:
         whole = Expr(Op.TUPLE, tuple(written))
         self._context = context
+        self._last_op = whole.args[0].op
         self._plain = prepare(relation(whole, "=", ZERO), context).context
         # An equality among the facts would put other names in the place of the author's.
         orders = tuple(fact for fact in self._plain.facts if not _has_equality(fact))
@@ -83,7 +84,11 @@ class Simplifier:
 
     def _shortest(self, value: Expr) -> Expr:
         forms = map(self._as_written, (self._factored(value), self._algebra.simplified(value)))
-        return min(forms, key=lambda form: sum(1 for _ in form.walk()))
+        return min(forms, key=self._length)
+
+    def _length(self, form: Expr) -> float:
+        """An author who has multiplied out would rather have a sum."""
+        return sum(1 for _ in form.walk()) * (0.6 if form.op is Op.ADD is self._last_op else 1)
 
     def _factored(self, value: Expr) -> Expr:
         """With whole coefficients inside each factor."""

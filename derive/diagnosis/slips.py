@@ -93,7 +93,7 @@ def role(site: Site) -> str:
         return "the bound "
     if site.above and site.stands_in(Op.NEG, Op.ADD) and site.above.stands_in(Op.POW, at=1):
         return "in the exponent, "
-    if site.node.op is Op.NUMBER:
+    if site.node.rational is not None:
         return "the factor " if site.stands_in(Op.MUL) else "the number "
     return "the symbol " if site.node.key and site.node.op is not Op.CALL else ""
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import zip_longest
-from math import gcd, isfinite
+from itertools import islice, zip_longest
+from math import isfinite
 
 from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import (
@@ -16,8 +16,10 @@ from derive.diagnosis.slips import (
     with_factor,
     with_term,
 )
+from derive.diagnosis.tidiness import is_untidy
 from derive.diagnosis.tree import Site, negated, operands, scaled, size, unshared, unsigned, without
 from derive.model.expr import ZERO, E, Expr, Op, function, number
+from derive.notation import to_text
 
 MAX_SECANTS = 7
 MAX_COUNT = 12
@@ -27,39 +29,39 @@ Gap = Callable[[Expr], float | None]  # between the sides, once a node has been 
 
 
 def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
-    """The value that a written number should have."""
-    node = site.node
-    if node.op is not Op.NUMBER or not is_value(site):
+    """The value that a written number, or a fraction or a negative one, should have."""
+    node, value = site.node, site.node.rational
+    if value is None or not is_value(site):
         return
-    old = float(node.name)
-    root = _root(lambda t: gap(_literal(t)), old, old + 1)
+    template = role(site) + SHOULD_BE
+    root = _root(lambda t: gap(_literal(t)), float(value), float(value) + 1)
     if root is None and node.name.isdigit():  # a count, or a gap too steep to follow
         others = (number(n) for n in range(MAX_COUNT + 1))
-        yield from (
-            Slip(n, 0.3, role(site) + SHOULD_BE, node) for n in others if not is_idle(site, n)
-        )
-    if root is None or root < -1e-9:
+        yield from (Slip(n, 0.3, template, node) for n in others if not is_idle(site, n))
+    new = None if root is None else _written_like(site, root)
+    if new is None or unsigned(new) == unsigned(node) or is_idle(site, new):
         return
-    root = abs(root)
-    places = len(node.name.partition(".")[2])
-    decimals = [_decimal(root, n) for n in range(places, places + 4 if places else 1)]
-    exact = (new for new in decimals if _close(float(new.name), root))
-    new = next(exact, None) or (None if site.stands_in(Op.DIV) else _fraction(root))
-    if new is None and abs(float(decimals[0].name) - root) < 1e-3:  # the other side is an estimate
-        new = decimals[0]
-    if new and new != node and not is_idle(site, new):
-        rewritten = sum(a != b for a, b in zip_longest(node.name, repr(new)))
-        is_result = site.above is None or site.stands_in(Op.RELATION)
-        rarity = 0.09 if is_result else 0.1 * min(rewritten + 3 * _is_unreduced(site, new), 9)
-        yield Slip(new, rarity, role(site) + SHOULD_BE, node)
+    rewritten = sum(a != b for a, b in zip_longest(to_text(node), to_text(new)))
+    keeps_form = node.op is new.op is Op.NUMBER
+    is_result = site.above is None or site.stands_in(Op.RELATION)
+    rarity = 0.09 if is_result else 0.1 + 0.05 * min(rewritten, 6) + 0.4 * (not keeps_form)
+    if not node.op is new.op is Op.NEG:  # which is left to the number after the sign
+        yield Slip(new, rarity, template, node)
 
 
-def _is_unreduced(site: Site, new: Expr) -> bool:
-    """Nobody means to write 12/8."""
-    if not (site.parent and site.stands_in(Op.DIV)):
-        return False
-    names = (site.parent.args[1 - site.path[-1]].name, new.name)
-    return all(name.isdigit() for name in names) and gcd(*map(int, names)) > 1
+def _written_like(site: Site, value: float) -> Expr | None:
+    """With about as many decimals as the number that it replaces, or else as a fraction."""
+    if value < -1e-9:
+        takes_a_sign = not site.stands_in(Op.NEG, Op.MUL, Op.DIV, Op.ROOT)
+        positive = _written_like(site, -value) if takes_a_sign else None
+        return positive and -positive
+    value, places = abs(value), len(unsigned(site.node).name.partition(".")[2])
+    decimals = [_decimal(value, n) for n in range(places, places + 4 if places else 1)]
+    exact = next((new for new in decimals if _close(float(new.name), value)), None)
+    # The other side may be an estimate.
+    near = decimals[0] if abs(float(decimals[0].name) - value) < 1e-3 else None
+    in_a_fraction = any(each.node.op is Op.DIV for each in islice(site.ancestors(), 2))
+    return exact or (None if in_a_fraction else _fraction(value)) or near
 
 
 def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
@@ -69,13 +71,14 @@ def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
     node, body = site.node, unsigned(site.node)
     root = _root(lambda t: gap(Expr(Op.MUL, (_literal(t), node))), 1, 2)
     factor = None if root is None else _fraction(root)
-    if factor is None or factor.rational in (-1, 0, 1):
+    if factor is None or (ratio := factor.rational) is None or ratio in (-1, 0, 1):
         return
     first = operands(Op.MUL, body)[0]
     if first.rational is None:
-        yield with_factor(node, factor, 0.45)
+        if ratio.denominator <= 3 or abs(ratio.numerator) == 1:
+            yield with_factor(node, factor, 0.45)  # nobody loses a factor of 13/7
     else:
-        coefficient = number(first.rational * (factor.rational or 1))
+        coefficient = number(first.rational * ratio)
         rest = without(body, 0)
         new = scaled(rest if body is node else -rest, coefficient)
         yield Slip(new, 0.6, "the factor {part} should be {item}", first, coefficient, size(factor))
@@ -165,8 +168,12 @@ def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Sl
         lost = simplifier.simplest(target - node)
         # A term that takes back what is written is that part's replacement in disguise.
         written = set(map(unsigned, operands(Op.ADD, node)))
-        if written.isdisjoint(map(unsigned, operands(Op.ADD, lost))):
-            yield with_term(node, lost, 0.6)
+        slip, is_new = (
+            with_term(node, lost, 0.6),
+            written.isdisjoint(map(unsigned, operands(Op.ADD, lost))),
+        )
+        if is_new and is_untidy(slip.new) <= is_untidy(node):
+            yield slip
 
 
 def _distance(old: Expr, new: Expr) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from derive.diagnosis.tree import sites
+from derive.diagnosis.tree import Site, sites
 from derive.model.expr import Expr, Op, Span, symbol
 from derive.model.step import Side
 from derive.notation import to_latex
@@ -34,6 +34,12 @@ def own_span(node: Expr, text: str) -> Span | None:
     return Span(*braced.span(1)) if braced else node.span
 
 
+def has_own_text(site: Site) -> bool:
+    """A macro's output has the span of its call throughout; a column's row, that of its entry."""
+    parent = site.parent
+    return parent is None or parent.span != site.node.span or parent.op is Op.TUPLE
+
+
 def run_together(before: str, after: str) -> bool:
     return after[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", before) is not None
 
@@ -50,8 +56,8 @@ class Speller:
 
     def _learn(self, expr: Expr, text: str) -> None:
         for site in sites(expr):
-            node, parent = site.node, site.parent
-            span = None if parent and parent.span == node.span else own_span(node, text)
+            node = site.node
+            span = own_span(node, text) if has_own_text(site) else None
             if span and node.op not in (Op.NUMBER, Op.NEG, Op.RANGE, Op.TUPLE):
                 spelt = text[span.start : span.end]
                 if "&" not in spelt or node.op in (Op.MATRIX, Op.CASES):

@@ -1,13 +1,12 @@
 """What an edit may draw on: the names, numbers and parts that the step itself uses."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from derive.diagnosis.tree import STATEMENTS, Site, size, unsigned
 from derive.engine.prepare import unfold
 from derive.model.context import SCALAR, Context
-from derive.model.expr import ONE, Expr, Op
+from derive.model.expr import ONE, Expr, Op, symbol
 from derive.model.shapes import ShapeError, shape_of
 
 MAX_ITEMS = 12
@@ -21,12 +20,13 @@ class Stock:
 
     def __init__(self, sides: Sequence[Expr], related: Sequence[Expr], context: Context) -> None:
         exprs = (*sides, *related)
-        self._uses = Counter(node.key for side in sides for node in side.walk())
         keys = dict.fromkeys(node.key for side in reversed(sides) for node in side.walk())
         self._order = {key: k for k, key in enumerate(keys)}
         self.context = context
-        self.common = frozenset.intersection(*(side.unknowns for side in sides))
-        self.free = frozenset[str]().union(*(expr.unknowns for expr in exprs))
+        written = frozenset[str]().union(*(expr.unknowns for expr in exprs))
+        stems = {key.rstrip("_") for key in written}
+        arrays = [stem for stem in stems if context.shape(stem) != SCALAR]
+        self.free = written.union(arrays, (f"{stem}_" for stem in arrays))
         self.nodes = list(dict.fromkeys(node for expr in exprs for node in expr.walk()))
         self._shaped: dict[Expr, bool] = {}
 
@@ -41,9 +41,6 @@ class Stock:
 
     def is_named_before(self, a: Expr, b: Expr) -> bool:
         return self._order.get(a.key, -1) < self._order.get(b.key, -1)
-
-    def is_lone(self, name: Expr) -> bool:
-        return self._uses[name.key] == 1
 
     def is_array(self, node: Expr) -> bool:
         if node.op in STATEMENTS or not node.unknowns & self._arrays:
@@ -61,7 +58,10 @@ class Stock:
 
     @cached_property
     def names(self) -> list[Expr]:
-        return self._of(Op.SYMBOL, Op.CONSTANT)
+        """With the vectors and matrices of which only entries are written."""
+        wholes = (symbol(member.name) for member in self.members)
+        arrays = (whole for whole in wholes if self.context.shape(whole.key) != SCALAR)
+        return list(dict.fromkeys((*self._of(Op.SYMBOL, Op.CONSTANT), *arrays)))
 
     @cached_property
     def members(self) -> list[Expr]:

@@ -11,6 +11,7 @@ Path = tuple[int, ...]
 
 # What a step sets out to evaluate.
 OPERATIONS = (Op.DERIVATIVE, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN)
+TOTALS = (Op.INTEGRAL, Op.LIMIT)  # different bodies can have the same one
 STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT)
 _UNWRITTEN = (Op.ADD, Op.MUL, Op.RANGE, Op.TUPLE, Op.POW, Op.UNSTATED)
 
@@ -85,6 +86,8 @@ def scaled(node: Expr, factor: Expr, after: bool = False) -> Expr:
         return product if factor.op is node.op else -product
     if ONE in (node, factor):
         return node if factor == ONE else factor
+    if node.op is Op.DIV and node.args[0] == ONE and factor.op is not Op.DIV:
+        return with_arg(node, 0, factor)
     old, new = operands(Op.MUL, node), operands(Op.MUL, factor)
     return Expr(Op.MUL, (*old, *new) if after else (*new, *old))
 
