@@ -6,6 +6,8 @@ from derive.engine.prepare import unfold
 from derive.model.context import Context, Definition
 from derive.model.expr import UNSTATED, Expr, Op, symbol
 
+HELD = "∂ at constant"  # the operator in (∂F/∂V)_T
+
 _FUNCTIONS = frozenset("uvfg")  # letters that are seldom constants
 _USUAL_VARIABLES = ("x", "t")
 

@@ -19,6 +19,7 @@ from derive.review.reading.randomness import MOMENTS, random_keys
 from derive.review.reading.ranges import Ranges
 
 MAX_FACTS = 24
+_COORDINATES = frozenset("xyz")
 _CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)
 _MATRIX_OPS = (Op.TRANSPOSE, Op.TRACE, Op.DET)
 
@@ -204,18 +205,34 @@ def _facts(keys: list[str], scope: Scope) -> list[Fact]:
 
 
 def _implied(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
-    """Definitions that notation implies: KL(p ‖ q), y′ for a known y, f for f(x) in ∂f/∂x."""
+    """What notation implies: KL(p ‖ q), y′ or y_x for a known y, f for f(x) in ∂f/∂x."""
     nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
     for node in nodes:
         if node.op is Op.OPERATOR and (definition := divergence(node)):
             yield definition
         elif node.op is Op.DERIVATIVE:
             yield from _of_function(node, scope)
+        elif node.op in (Op.SYMBOL, Op.CALL) and "_" in node.name:
+            yield from _by_subscript(node, scope)
     for prime, stem, order in dependence.primed(exprs):
         known = scope.definitions.latest(stem.key)
         variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
         if len(variables) == 1 and not scope.definitions.latest(prime.key):
             yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
+
+
+def _by_subscript(node: Expr, scope: Scope) -> Iterator[Definition]:
+    """M_y is ∂M/∂y, where M has a formula in the coordinates and M_y has none."""
+    stem, _, label = node.name.partition("_")
+    whole = Expr(node.op, node.args, stem)
+    known = scope.definitions.latest(whole.key)
+    if not known or scope.definitions.latest(node.key) or not set(label) <= _COORDINATES:
+        return
+    in_coordinates = known.definition.body.unknowns & _COORDINATES
+    if label and in_coordinates and not known.is_distant and known.definition.head == whole:
+        for name in label:
+            whole = Expr(Op.DERIVATIVE, (whole, symbol(name)))
+        yield Definition(node, whole)
 
 
 def _of_function(derivative: Expr, scope: Scope) -> Iterator[Definition]:
@@ -238,6 +255,8 @@ def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
     for node in (node for expr in exprs for node in expr.walk()):
         if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
             yield node.args[1]
+        elif node.op is Op.OPERATOR and node.name == dependence.HELD:
+            yield from (node.args[0].args[1], *node.args[1:])
 
 
 def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:

@@ -23,6 +23,7 @@ class Question:
     stance: Stance = Stance.NEUTRAL
     first: bool = True  # no sign stands before it in its chain
     last: bool = True
+    refuted: bool = False  # as written
     insisted: bool = False  # by `derive: claim`
     restates: bool = False  # its left side is a name that is already defined
     opening: Expr | None = None  # the first expression of its chain

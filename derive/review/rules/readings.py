@@ -10,6 +10,7 @@ from derive.model.expr import IMAGINARY, PI, Expr, Op, relation, symbol
 from derive.model.step import Result
 from derive.model.substitution import fresh, substitute
 from derive.review.reading.dependence import letter
+from derive.review.rules.operators import held_partials, laplace
 from derive.review.rules.question import Question, Rescue
 
 CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
@@ -46,7 +47,7 @@ def degrees(question: Question) -> Result | None:
 
 
 def log_base(question: Question) -> Result | None:
-    if not any(map(_is_bare_log, question.statement.walk())):
+    if not question.refuted or not any(map(_is_bare_log, question.statement.walk())):
         return None
     for base in question.bases:
         statement = question.statement.transform(partial(_in_base, base))
@@ -121,4 +122,12 @@ def _doubled(context: Context, moved: dict[Expr, Expr]) -> Context:
     return context.declaring(copies).assuming(*(f for f in facts if f not in context.facts))
 
 
-READINGS: tuple[Rescue, ...] = (rounded, up_to_a_constant, imaginary_unit, degrees, log_base)
+READINGS: tuple[Rescue, ...] = (
+    rounded,
+    up_to_a_constant,
+    imaginary_unit,
+    degrees,
+    log_base,
+    held_partials,
+    laplace,
+)

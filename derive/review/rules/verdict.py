@@ -36,6 +36,7 @@ def verdict(question: Question, outcome: Outcome) -> Result:
     plain = judge(question.claim, outcome)
     if agrees(outcome):
         return plain
+    question = replace(question, refuted=isinstance(outcome, Refuted))
     if result := _first(READINGS, question):
         return result
     excuse = why_no_claim(question)

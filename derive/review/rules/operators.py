@@ -1,0 +1,68 @@
+"""The usual meanings of operators that the engine does not know. They may prove a step, but
+since an author may mean something else by them, they never make one wrong."""
+
+from derive.engine.unfolding import unfold
+from derive.model.expr import INFINITY, ZERO, Expr, Op, function, number, relation, symbol
+from derive.model.step import Result
+from derive.review.reading.dependence import HELD
+from derive.review.rules.question import Question
+
+_LAPLACE, _INVERSE = "ℒ", "ℒ⁻¹"
+_S, _T = symbol("s"), symbol("t")
+
+
+def _is(node: Expr, name: str) -> bool:
+    return node.op is Op.OPERATOR and node.name == name
+
+
+def held_partials(question: Question) -> Result | None:
+    """(∂F/∂V)_T is the plain derivative, if F's formula is in V."""
+
+    def plain(node: Expr) -> Expr:
+        if not _is(node, HELD):
+            return node
+        body, variable = node.args[0].args
+        return node.args[0] if variable.key in unfold(body, question.context).unknowns else node
+
+    if not question.statement.has(Op.OPERATOR):
+        return None
+    statement = question.statement.transform(plain)
+    if statement == question.statement:
+        return None
+    return question.agreed(statement, "every other letter of the formula is held constant")
+
+
+def laplace(question: Question) -> Result | None:
+    """An inverse transform is checked by transforming both sides."""
+    names = {node.name for node in question.statement.walk() if node.op is Op.OPERATOR}
+    if not names or not names <= {_LAPLACE, _INVERSE} or question.step.sign != "=":
+        return None
+    sides = [side.transform(_written_out) for side in question.statement.args]
+    statement = question.statement.with_args(
+        map(_transformed, sides) if _INVERSE in names else sides
+    )
+    rates = (symbol(key) for key in sorted(statement.unknowns - {"s", "t"}) if key.isalpha())
+    large = [relation(_S, ">", bound) for bound in (number(1000), *rates)]
+    note = "ℒ is read as the Laplace transform from t to a large s"
+    return question.agreed(statement, note, question.context.assuming(*large))
+
+
+def _written_out(node: Expr) -> Expr:
+    return _integral(node.args[0]) if _is(node, _LAPLACE) and len(node.args) == 1 else node
+
+
+def _integral(signal: Expr) -> Expr:
+    whole = Expr(Op.RANGE, (ZERO, INFINITY))
+    return Expr(Op.INTEGRAL, (function("exp", -_S * _T) * signal, _T, whole))
+
+
+def _transformed(side: Expr) -> Expr:
+    inverses = [part for part in side.args if part.has(Op.OPERATOR)]
+    scaled = side.op is Op.MUL and len(inverses) == 1 and side.unknowns.isdisjoint("t")
+    if _is(side, _INVERSE) and len(side.args) == 1:
+        return side.args[0]
+    if inverses and side.op in (Op.ADD, Op.NEG):
+        return side.with_args(map(_transformed, side.args))
+    if scaled:
+        return side.with_args(_transformed(p) if p in inverses else p for p in side.args)
+    return _integral(side)
