@@ -9,7 +9,16 @@ from derive.documents.blocks import block_kind
 from derive.documents.comments import HTML_COMMENT
 from derive.documents.configuration import configured_macros
 from derive.documents.maths import Delimiters, without_entities
-from derive.documents.scanner import Grammar, Match, Scanner, blank, drop, end_paragraph, keep
+from derive.documents.scanner import (
+    Grammar,
+    Match,
+    Scanner,
+    begin_item,
+    blank,
+    drop,
+    end_paragraph,
+    keep,
+)
 from derive.model.passage import Kind
 
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'$\\]|"[^"<]*+"|'[^'<]*+')*+)?/?>"""
@@ -112,6 +121,7 @@ MARKUP_RULES = [
     ),
     (rf"(?i)<(?P<tag>h[1-6]){_ATTRIBUTES}", _heading),
     (rf"(?i)<(?P<closing>/)?div{_ATTRIBUTES}", _division),
+    (rf"(?i)<li{_ATTRIBUTES}", begin_item),
     (rf"(?i)</?(?:p|li|tr|blockquote|section|table|ul|ol|dd){_ATTRIBUTES}", end_paragraph),
     (rf"</?[A-Za-z][\w:-]*+{_ATTRIBUTES}|<[!?][A-Za-z][^<>]*+>", drop),
     (r"&#?\w{2,10};", _entity),

@@ -21,7 +21,7 @@ RELATION = re.compile(r"[=<>≤≥]|\\[lg]eq?\b")
 _PLAINLY_MATHS = re.compile(r"[A-Za-z\\(][^$\n]{0,80}?(?: = |\\[a-z]{2,}\{)")
 _SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
 _MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
-_TAG = re.compile(r'<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')
+_NOT_WORDS = re.compile(r'\$\$[^$\n]*\$\$|<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')  # maths and tags
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -46,7 +46,7 @@ def within_sentence(scanner: Scanner, start: int, end: int) -> bool:
     before = scanner.text[max(start - 200, 0) : start].rpartition("\n")[2]
     after = scanner.text[end : end + 200].partition("\n")[0].partition("<!--")[0]
     labelled = LABEL_AFTER.match(scanner.text, end)
-    return not labelled and bool(_WORD.search(_TAG.sub("", before + after)))
+    return not labelled and bool(_WORD.search(_NOT_WORDS.sub("", f"{before}\n{after}")))
 
 
 def is_maths(text: str, body: Match) -> bool:

@@ -6,7 +6,7 @@ from derive.documents.blocks import block_kind
 from derive.documents.comments import comment
 from derive.documents.definitions import DEFINITION_RULES, arguments, inside
 from derive.documents.maths import Delimiters, ending
-from derive.documents.scanner import Grammar, Match, Scanner, drop, end_paragraph, keep
+from derive.documents.scanner import Grammar, Match, Scanner, begin_item, drop, end_paragraph, keep
 from derive.model.passage import Kind
 
 _MATHS = Delimiters(is_latex=True)
@@ -159,7 +159,8 @@ _TEXT = Grammar(
         _aside,
     ),
     (r"\\ensuremath\b", _ensure_maths),
-    (r"\\(?:item|par)\b", end_paragraph),
+    (r"\\item\b", begin_item),
+    (r"\\par\b", end_paragraph),
     (r"\\begin\{math\}", _MATHS.until(ending("math"), Kind.INLINE)),
     (r"\\begin ?\{([^{}]++)\}", _begin),
     (r"\\end ?\{([^{}]++)\}", _end),

@@ -188,6 +188,11 @@ def end_paragraph(scanner: Scanner, match: Match) -> int:
     return scanner.substitute("\n\n", match.end())
 
 
+def begin_item(scanner: Scanner, match: Match) -> int:
+    """Every format's list item is marked as in Markdown."""
+    return scanner.substitute("\n\n- ", match.end())
+
+
 def reference(scanner: Scanner, match: Match) -> int:
     """Every format's reference to an equation is spelt as in LaTeX."""
     return scanner.substitute(rf"\ref{{{match['label']}}}", match.end())

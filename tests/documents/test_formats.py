@@ -37,6 +37,7 @@ MARKDOWN = [
     ("From $5-$10.\n\n5$ or 6$.\n\nIn $HOME/$USER or \\$7 = \\$7", []),
     ("Pay $5 and then $x = 1$.", ["inline: x = 1"]),
     ("For $$p$$ we get\n\n$$p=1$$\n", ["inline: p", "display: p=1"]),
+    ("$$2x = 4$$ $$x = 2$$", ["display: 2x = 4", "display: x = 2"]),
     ("For $p$ we get $$p=1$$ at once", ["inline: p", "display: p=1"]),
     ("`$a=b$` and `` `$c$` ``", []),
     ("```python\n$$a=b$$\n```\n\n    $$c=d$$\n\n~~~\n$e$\n~~~", []),
@@ -270,3 +271,10 @@ def test_a_malformed_notebook_is_refused_with_the_cause(text, cause):
 @pytest.mark.parametrize("format", CASES)
 def test_a_flood_of_delimiters_spares_what_follows(format):
     assert outline("$" * 40_000 + "\n\n" + r"\[a=b\]", format) == ["display: a=b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "format"), [(r"\item one \item two", "latex"), ("<li>one</li><li>two</li>", "html")]
+)
+def test_list_items_are_marked_as_in_markdown(text, format):
+    assert prose(text, format) == "- one - two"

@@ -29,6 +29,8 @@ def laid_out(show):
         (r"P(X = 1) = p", ["PROBABILITY:P(<X=1>,<>) = p"]),
         (r"<x> = 0", ["OPERATOR:⟨⟩(x) = 0"]),
         (r"\boxed{a = b}", ["a = b"]),
+        (r"\left(a = b\right)", ["a = b"]),
+        ("(a) = (b)", ["a = b"]),
         # Rows
         (r"\begin{eqnarray} a &=& b \\[2pt] &=& c \end{eqnarray}", ["a = b = c"]),
         (r"\begin{array}{rcl} a &=& b \\ x &=& y \end{array}", ["a = b", "x = y"]),

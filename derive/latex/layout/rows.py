@@ -11,8 +11,6 @@ from derive.latex.layout.prose import Role, role_of
 from derive.latex.tokens import WIDE, Kind, Token, Tokens, has_mark, split_at
 
 _CUTS = v.RELATIONS | v.ARROWS
-
-
 _PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
@@ -50,13 +48,19 @@ class Row:
 
 
 def rows_of(tokens: Tokens) -> list[Row]:
-    flat = _angles(list(_flattened(tokens)))
+    flat = _angles(list(_flattened(_unwrapped(tokens))))
     enclosed = _enclosed(flat)
     rows, start = [], 0
     for line in split_at(flat, v.ROW):
         rows.append(_row(line, enclosed[start : start + len(line)]))
         start += len(line) + 1
     return rows
+
+
+def _unwrapped(tokens: Tokens) -> Tokens:
+    """An equation that is all in round brackets is said in passing, but is said."""
+    inside = _within_brackets(tokens) if tokens and tokens[0].text in ("(", "()") else ()
+    return inside if has_mark(inside, "=") else tokens
 
 
 def _flattened(tokens: Tokens) -> Iterator[Token]:
