@@ -1,9 +1,11 @@
 """Check text that is already in memory: one piece, or a stream of them on any executor."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
 from functools import partial
+from typing import TYPE_CHECKING
 
 from derive.display import DisplayedReport
 from derive.documents import DocumentError, read_text
@@ -12,6 +14,9 @@ from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.review import review_document
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 DEFAULT_SETTINGS = Settings()
 

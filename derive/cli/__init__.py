@@ -1,14 +1,26 @@
 """The `derive` command. Each subcommand is imported only when it runs, so `--help` is quick."""
 
+import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from derive.cli.arguments import parse
 from derive.cli.status import CannotRun, Status, complain
+
+
+def _load(command: str) -> ModuleType:
+    """What is imported lives to the end, so neither a worker nor the exit need look through it."""
+    gc.disable()
+    try:
+        return import_module(f"derive.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
-        status: Status = import_module(f"derive.cli.{options.command}").run(options)
+        status: Status = _load(options.command).run(options)
         sys.stdout.flush()
     except CannotRun as error:
         complain(str(error))

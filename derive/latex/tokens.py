@@ -43,6 +43,9 @@ class Kind(Enum):
     ERROR = auto()  # the text is the cause; it refuses the operand that it stands in
 
 
+_MARK = Kind.MARK  # looking up an enum's member costs as much as the rest of `Token.mark`
+
+
 class Token(NamedTuple):
     kind: Kind
     text: str
@@ -59,18 +62,22 @@ class Token(NamedTuple):
 
     @property
     def mark(self) -> str:
-        return self.text if self.kind is Kind.MARK else ""
+        return self.text if self.kind is _MARK else ""
 
     @property
     def scripted(self) -> bool:
         return bool(self.sub or self.sup or self.primes)
 
     @property
+    def is_plain(self) -> bool:
+        return not (self.parts or self.sub or self.sup or self.primes)
+
+    @property
     def inside(self) -> Tokens:
         return self.parts[0]
 
     def is_group(self, *brackets: str) -> bool:
-        return self.kind is Kind.GROUP and self.text in brackets
+        return self.text in brackets and self.kind is Kind.GROUP
 
 
 Tokens = Sequence[Token]
@@ -127,7 +134,7 @@ def split_at(tokens: Iterable[Token], *marks: str) -> list[Tokens]:
 
 
 def has_mark(tokens: Iterable[Token], marks: Iterable[str]) -> bool:
-    return not {token.text for token in tokens if token.kind is Kind.MARK}.isdisjoint(marks)
+    return not {token.text for token in tokens if token.kind is _MARK}.isdisjoint(marks)
 
 
 def spelled(tokens: Tokens) -> str:
@@ -136,6 +143,8 @@ def spelled(tokens: Tokens) -> str:
 
 
 def _spelling(token: Token) -> str:
+    if token.is_plain:
+        return token.text
     inside = ",".join(spelled(part) for part in token.parts if part)
     if token.kind is Kind.GROUP:
         text = token.text[:1] + inside + token.text[1:]

@@ -35,6 +35,8 @@ class Place(Enum):
 
 
 def arrange(tokens: Tokens, scope: Scope, place: Place = Place.LINE) -> list[Token]:
+    if len(tokens) == 1 and tokens[0].kind in (Kind.LETTER, Kind.NUMBER) and tokens[0].is_plain:
+        return list(tokens)  # as most scripts are
     with scope.deeper(tokens):
         return _arranged(tokens, scope, place)
 
@@ -45,10 +47,10 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
     index = 0
     while index < len(tokens):
         token = tokens[index]
-        if token.mark in ("^", "_", "**"):
+        if (mark := token.mark) in ("^", "_", "**"):
             script, index = _script(tokens, index, scope)
             _attach(output, token, script, tokens[index - 1])
-        elif token.mark == "'" and output and output[-1].mark != "'":
+        elif mark == "'" and output and output[-1].mark != "'":
             _attach(output, token, [token], token)
             index += 1
         else:

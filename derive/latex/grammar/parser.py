@@ -48,6 +48,8 @@ class Parser:
         """Anything: a statement, a list or a value. `within` is blamed if there is nothing."""
         if not tokens:
             raise ReadError("an operand is missing", within.start)
+        if len(tokens) == 1 and tokens[0].kind in (Kind.LETTER, Kind.NUMBER):
+            return self.factor(tokens, 0)[0]
         return statements.statement(self, tokens)
 
     def sum(self, tokens: Tokens) -> Expr:
@@ -148,7 +150,7 @@ class Parser:
     def factor(self, tokens: Tokens, start: int) -> Parsed:
         with self.scope.deeper(tokens[start : start + 1]):
             value, end = self._primary(tokens, start)
-        while (mark := at(tokens, end).mark) in ("!", "%", "°"):
+        while end < len(tokens) and (mark := tokens[end].mark) in ("!", "%", "°"):
             value, end = self._postfix(value, mark, tokens, start, end)
         return value, end
 

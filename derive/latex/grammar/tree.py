@@ -23,7 +23,8 @@ def at(tokens: Tokens, index: int) -> Token:
     """The token there, or an empty mark just past the end."""
     if index < len(tokens):
         return tokens[index]
-    return Token(Kind.MARK, "", tokens[-1].end, tokens[-1].end)
+    end = tokens[-1].end
+    return Token(Kind.MARK, "", end, end)
 
 
 def base_span(token: Token) -> Span:

@@ -16,7 +16,7 @@ _UNIT = r"""(?:
 [kMGcmμn]?(?:m|g|s|Hz|J|W|N|Pa|V|A|L|eV|B|mol)|K|°?[CF]|ft|in|mi|lbs?|h|hr|min|sec|rad
 |mph|atm|cal|dB|(?:bit|nat|byte|second|minute|hour|day|year|meter|metre|mile
 |dollar|unit)s?|feet)"""
-_UNITS = re.compile(rf"{_UNIT}(?:\^?-?\d)?(?:[/ ·]{_UNIT}(?:\^?-?\d)?)*", re.VERBOSE)
+_UNITS = re.compile(rf"(?:{_UNIT}(?:\^?-?\d)?(?:[/ ·](?!$)|$))+", re.VERBOSE)
 _MULTIPLIERS = v.words("thousand million billion trillion percent degrees times")
 
 
