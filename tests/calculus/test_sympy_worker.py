@@ -15,11 +15,6 @@ from derive.model.expr import ONE
 BASEL = r"\sum_{k=1}^\infty \frac{1}{k^2}"
 
 
-@pytest.fixture(autouse=True)
-def patient(monkeypatch):
-    monkeypatch.setattr(oracle, "MAX_SECONDS", 60.0)
-
-
 def prove(text):
     return calculus.prove(read_formula(text), Context(), with_sympy=True)
 
@@ -50,6 +45,12 @@ def test_a_question_cut_short_can_be_asked_again():
     with time_limit(0):
         assert oracle.suggestion(problem, setting) is None
     assert oracle.suggestion(problem, setting) is not None
+
+
+def test_the_worker_gives_up_by_itself_and_stays():
+    hard = read_formula(r"\int \frac{\sqrt{x + e^x} \sin^3 x}{1 + x^3 \ln x} dx")
+    assert oracle.suggestion(hard, Setting(Context())) is None
+    assert oracle._WORKER._process is not None
 
 
 def test_the_worker_ends_with_its_parent_which_never_imports_sympy():

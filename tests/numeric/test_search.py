@@ -185,6 +185,7 @@ def test_agrees(row):
     iff(11*sqrt(abs(x)+1) == 25 - x, 11**2*(abs(x)+1) == (25-x)**2)
     iff(sin(7*x/2)*cos(x/2) == 0, sin(7*x/2) == 0)
     iff(2*x + 3*y == 6 and -2*x == -3, y == 1 and x == 3)
+    E(X*U) == E(X)*E(U) | X Y U V: random; independent(X, Y); independent(U, V)
 """)
 def test_refutes(row):
     found = evidence(row).counterexample

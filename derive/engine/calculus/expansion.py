@@ -74,7 +74,7 @@ class Expansions:
     def collect(
         self, terms: Iterable[tuple[Scale, Expr]], errors: Iterable[Scale | None] = ()
     ) -> Expansion:
-        tick()
+        tick(4)
         by_size = cmp_to_key(self.compare)
         error = max((e for e in errors if e is not None), key=by_size, default=None)
         merged: dict[Scale, Expr] = {}

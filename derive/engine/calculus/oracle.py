@@ -16,8 +16,7 @@ from derive.model.expr import ZERO, Expr, Op, relation, symbol
 
 MAX_NODES = 45
 MAX_PARAMETERS = 3
-MAX_SECONDS = 2.0
-MAX_START_SECONDS = 30.0
+MAX_WAIT = 30.0  # seconds; the worker gives up by itself much sooner, unless native code hangs
 
 _EXPLICIT = frozenset(
     (
@@ -58,9 +57,9 @@ def _answer(problem: Expr, signs: tuple[Expr, ...], integers: tuple[str, ...]) -
     return _WORKER.ask(problem, Context(dict.fromkeys(integers, _INTEGER), facts=signs))
 
 
-def _share(seconds: float) -> float:
+def _share() -> float:
     """Some of the step's time is kept for what follows."""
-    return max(0.0, min(seconds, seconds_left() * 0.6))
+    return max(0.0, min(MAX_WAIT, seconds_left() * 0.6))
 
 
 class _Worker:
@@ -76,7 +75,7 @@ class _Worker:
         self._is_ready = False
 
     def ask(self, problem: Expr, context: Context) -> Expr | None:
-        if not self._lock.acquire(timeout=_share(MAX_START_SECONDS)):
+        if not self._lock.acquire(timeout=_share()):
             raise _NoTime
         try:
             return self._exchange(problem, context)
@@ -90,11 +89,11 @@ class _Worker:
         if self._process is None:
             self._start()
         if not self._is_ready:
-            if not self._connection.poll(_share(MAX_START_SECONDS)):
+            if not self._connection.poll(_share()):
                 raise _NoTime
             self._connection.recv()
             self._is_ready = True
-        allowed, answered = _share(MAX_SECONDS), False
+        allowed, answered = _share(), False
         if not allowed:
             raise _NoTime
         try:
@@ -105,9 +104,7 @@ class _Worker:
         finally:
             if not answered:
                 self._stop()
-        if allowed < MAX_SECONDS:
-            raise _NoTime
-        return None
+        raise _NoTime
 
     def _start(self) -> None:
         from multiprocessing.connection import Pipe  # slow to import, and seldom needed

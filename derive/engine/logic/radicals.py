@@ -109,7 +109,7 @@ class Tower:
         result = _Z - polynomial
         for k, (top, bottom, degree) in reversed(list(enumerate(self._radicals))):
             if result.degrees()[k + 2] > 0:
-                tick()
+                tick(len(result))
                 equation = _RADICALS[k] ** degree - top * bottom ** (degree - 1)
                 if result.total_degree() * equation.total_degree() > 4 * MAX_DEGREE:
                     raise NotAlgebraic

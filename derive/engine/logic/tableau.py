@@ -131,6 +131,7 @@ class Tableau:
         if prod(map(len, choices.values())) > MAX_SIGN_PATTERNS:
             return True
         for pattern in product(*choices.values()):
+            tick()
             sign = dict(zip(choices, pattern, strict=True))
             if all(_sign_of(factors, sign) in signs for factors, signs in goals):
                 return True

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.engine.lowering.build import identity, shaped
-from derive.model.budget import BudgetSpent
+from derive.model.budget import BudgetSpent, tick
 from derive.model.context import SCALAR, Shape
 from derive.model.expr import Expr, add, multiply, number
 
@@ -77,6 +77,7 @@ class Polynomial:
         return self + -other
 
     def __mul__(self, other: Polynomial) -> Polynomial:
+        tick(len(self) * len(other) // 4)
         return Polynomial(
             (Term(left.word + right.word, scaled(left.scalars, right.scalars)), a * b)
             for left, a in self

@@ -91,7 +91,7 @@ class Rewriter:
 
     def _reduced(self, term: Term) -> Polynomial:
         if term not in self._known:
-            tick()
+            tick(1 + len(self.rules) // 8)
             self._rewrites += 1
             if self._rewrites > MAX_REWRITES:
                 raise BudgetSpent(f"products of matrices took more than {MAX_REWRITES:,} rewrites")

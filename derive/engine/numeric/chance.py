@@ -2,7 +2,8 @@
 
 Each variable takes one of a few values. Given a hidden class the variables are independent, and
 mixing the classes couples them. So every marginal is consistent, however late a variable is met.
-A variable stated to be independent sees only its own digit of the class.
+A variable stated to be independent sees one digit of the class, and those it is stated to be
+independent of see others.
 """
 
 from __future__ import annotations
@@ -58,6 +59,7 @@ class Chance:
         self.events = events_of(at.space)
         self.variables: dict[Variable, None] = {}  # those met, in order
         self.measures: dict[str, None] = {}
+        self._digits = self.events.digits(at.point.plan.dice)
         self._odds: dict[Any, list[Scalar]] = {}
 
     def governs(self, key: str) -> bool:
@@ -111,16 +113,17 @@ class Chance:
 
     def mass(self, measure: str, outcome: Outcome) -> Scalar:
         self.measures[measure] = None
-        roots = self.events.roots
-        self._at.meter.spend((len(outcome) + 1) << len(roots))
+        digits = self._digits
+        length = len(set(digits.values())) + 1
+        self._at.meter.spend((len(outcome) + 1) << length)
         total = NOUGHT
-        for hidden in product(range(2), repeat=len(roots) + 1):
+        for hidden in product(range(2), repeat=length):
             weight = UNIT
             for digit, state in enumerate(hidden):
                 weight = weight * self._distribution((measure, digit), 2)[state]
             for (key, indices), k in outcome.items():
                 if key in self.events.independent:
-                    seen: object = (key, hidden[roots.index(key)] if key in roots else None)
+                    seen: object = (key, hidden[digits[key]] if key in digits else None)
                 else:
                     seen = (key, indices, hidden)
                 odds = self._distribution((measure, seen), self.count((key, indices)))

@@ -134,7 +134,7 @@ def _unknowns(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
 
 
 def _functions(at: Evaluator) -> Iterator[tuple[Expr, Expr, str]]:
-    for key, (arity,) in sorted({cell[:2] for cell in at.point.cells if cell.key.endswith(")")}):
+    for key, (arity,) in sorted({cell[:2] for cell in at.point.cells if cell.key.endswith("()")}):
         exact, short = (_function(at, key, arity, write) for write in (expression, _rounded))
         yield Expr(Op.CALL, templates.parameters(arity), key[:-2]), exact, to_text(short)
 

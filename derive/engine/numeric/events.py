@@ -1,7 +1,8 @@
 """Which variables the probabilities in a statement speak of, and what values they take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import count, permutations
 
 from derive.engine.numeric.space import CHANCE, Space, unquantified
 from derive.model.expr import Expr, Op
@@ -54,6 +55,7 @@ class Events:
         self.exhaustive: set[str] = set()  # the variables that take no value but those
         self.independent: set[str] = set()
         self.guaranteed: set[Expr] = set()  # the statements of independence that hold as built
+        self.apart: dict[str, set[str]] = {}  # what each is stated to be independent of
         self.doubt = ""
         nodes = space.nodes(*CHANCE)
         items = [item for node in nodes for item in slots(node)]
@@ -66,7 +68,6 @@ class Events:
                 self.doubt = "numbered events may be the values of one variable"
         self._read_supports(space)
         self._read_independence(space)
-        self.roots = sorted(key for key in self.independent if not key.endswith("_"))
         measured = [node for node in nodes if node.op is not Op.INDEPENDENT]
         if len(set(map(measure_of, measured))) > 1 and any(
             node.op is not Op.PROBABILITY for node in measured
@@ -109,6 +110,19 @@ class Events:
                 if len(names) == len(set(names)) and not part.unknowns & space.derived.keys():
                     self.independent.update(node.key for node in names)
                     self.guaranteed.add(part)
+                    for group, other in permutations(groups, 2):
+                        for node in group:
+                            self.apart.setdefault(node.key, set()).update(n.key for n in other)
+
+    def digits(self, dice: Callable[[str], int]) -> dict[str, int]:
+        """Which digit of the hidden class each sees. Those not stated apart may share one."""
+        found: dict[str, int] = {}
+        for key in sorted(
+            (k for k in self.independent if not k.endswith("_")), key=lambda k: (dice(k), k)
+        ):
+            taken = {found.get(other) for other in self.apart.get(key, ())}
+            found[key] = next(digit for digit in count() if digit not in taken)
+        return found
 
 
 @lru_cache(maxsize=8)

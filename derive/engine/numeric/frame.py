@@ -17,6 +17,7 @@ from derive.model.expr import Expr, Op
 
 MAX_STEPS_AT_A_POINT = 400_000
 _STEPS_BETWEEN_TICKS = 2048
+_STEPS_TO_A_UNIT = 10  # of `budget.work_limit`
 
 
 class Truth(IntEnum):
@@ -44,15 +45,16 @@ class Truth(IntEnum):
 class Meter:
     """Counts the nodes evaluated, so that a search ends at the same place on any machine."""
 
-    __slots__ = ("_allowance", "_limit", "checkpoint", "steps")
+    __slots__ = ("_allowance", "_limit", "_paid", "checkpoint", "steps")
 
     def __init__(self, allowance: int = MAX_STEPS_AT_A_POINT) -> None:
-        self.steps = 0
+        self.steps = self._paid = 0
         self._allowance = allowance
         self.allow()
 
     def allow(self) -> None:
         """Start on another point."""
+        self._pay()
         self._limit = self.steps + self._allowance
         self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS
 
@@ -61,8 +63,13 @@ class Meter:
         if self.steps >= self.checkpoint:
             self.check()
 
+    def _pay(self) -> None:
+        units = (self.steps - self._paid) // _STEPS_TO_A_UNIT
+        self._paid += units * _STEPS_TO_A_UNIT
+        budget.tick(units)
+
     def check(self) -> None:
-        budget.tick()
+        self._pay()
         if self.steps > self._limit:
             raise OutOfReach("evaluation takes too many operations")
         self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS

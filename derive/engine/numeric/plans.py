@@ -102,8 +102,10 @@ def _landmarks(space: Space) -> list[fmpq]:
 
 def _symbols(space: Space) -> list[str]:
     """The first few that are free numbers."""
-    free = (key for key in space.unknowns if key[-1] not in "_)" and key not in space.derived)
-    return [key for key in free if not space.is_shaped(key)][:_MAX_SYMBOLS]
+    free = (key for key in space.unknowns if not key.endswith(("_", "()")))
+    return [key for key in free if not (space.is_shaped(key) or key in space.derived)][
+        :_MAX_SYMBOLS
+    ]
 
 
 def _at_landmarks(space: Space) -> Iterator[Attempt]:

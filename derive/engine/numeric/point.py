@@ -133,7 +133,7 @@ class Point:
         return _fit(value, limits, role, dice >> 8)
 
     def _limits(self, cell: Cell) -> Iterator[tuple[str, Any]]:
-        for bound in self.space.bounds[cell.key] if not cell.key.endswith(")") else ():
+        for bound in self.space.bounds[cell.key] if not cell.key.endswith("()") else ():
             if bound.limit.unknowns & self._drawing:
                 continue
             try:

@@ -18,7 +18,6 @@ from derive.engine.numeric.readings import both_signs
 from derive.engine.numeric.scalars import NoValue, Unsupported, ball, is_finite, precision
 from derive.engine.numeric.space import STATEMENTS, Space
 from derive.engine.numeric.truth import compare
-from derive.model import budget
 from derive.model.context import Context
 from derive.model.expr import ONE, Expr, Op
 from derive.model.outcome import Counterexample
@@ -60,7 +59,6 @@ class Samples:
         self._points: list[_Remembering] = []
         spare: list[_Remembering] = []
         for attempt in islice(plans.attempts(space, simple_first=False), _MAX_ATTEMPTS):
-            budget.tick()
             meter.allow()
             if attempt.plan.pool in (plans.SMALL, plans.SIGNED) or attempt.plan.sizes == (1,):
                 continue

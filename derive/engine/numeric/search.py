@@ -19,7 +19,6 @@ from derive.engine.numeric.shrinking import shrunk
 from derive.engine.numeric.solver import equations_in
 from derive.engine.numeric.space import ARROWS, Space
 from derive.engine.numeric.trial import USUAL, Accuracy, Finding, Kind
-from derive.model import budget
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample
@@ -76,7 +75,6 @@ class _Search:
     def evidence(self, steps: int = SEARCH_STEPS, shrink: bool = True) -> Evidence:
         seen: dict[Kind, list[tuple[Attempt, Finding, Accuracy]]] = {}
         for attempt in self._attempts():
-            budget.tick()
             finding, accuracy = self._sharpest(attempt)
             if finding.kind is Kind.REFUTED:
                 if reason := may_be_identity(self.statement, self.space):

@@ -48,7 +48,7 @@ def _simpler(at: Evaluator, cell: Cell) -> Iterator[fmpq]:
 def _complexity(cell: Cell, x: Scalar) -> int:
     if type(x) is not fmpq:
         return 1000
-    if x == 0 and cell.key.endswith(")"):
+    if x == 0 and cell.key.endswith("()"):
         return -1  # a function is simpler for one term fewer
     return _SIMPLEST.index(x) if x in _SIMPLEST else min(len(_SIMPLEST) + x.height_bits(), 999)
 

@@ -200,7 +200,7 @@ def instances(at: Frame, statement: Expr, env: Env) -> tuple[Sequence[Value], bo
     uses = sum(node == variable for node in body.walk())
     if families:
         candidates = _indices_in_use(at, statement, {node.key for node in families})
-    elif any(key.endswith(")") for key in body.unknowns):
+    elif any(key.endswith("()") for key in body.unknowns):
         raise Unsupported("a fact about a function at every value cannot be sampled")
     else:
         candidates = list(_SOME_REALS)
