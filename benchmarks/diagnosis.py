@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from derive.diagnosis import explain
+from derive.diagnosis import explain, repairs
 from derive.documents import read_text
 from derive.documents.editing import edited
 from derive.engine import decide
@@ -80,6 +80,7 @@ def mutations(side: Side, rng: random.Random) -> Iterator[tuple[int, int, str]]:
 class Trial:
     on_first_line: bool
     found: bool  # the underline touches the mutated token
+    is_ambiguous: bool  # one token of the step's other side would mend it too
     width: float  # the underline's share of its side
     ratio: float  # diagnosis time to proof time
 
@@ -111,7 +112,15 @@ def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
                 if listing and not found:
                     print(f"{case['id']}: {text[side.span.start : start]}«{new}»", end="")
                     print(f"{text[end : side.span.end]} was {text[start:end]}: {wrong[0].reason}")
-                yield Trial(side is step.left, found, width, mutant.seconds / proof_seconds(claim))
+                ambiguous = has_rival(mutant, wrong[0], start)
+                ratio = mutant.seconds / proof_seconds(claim)
+                yield Trial(side is step.left, found, ambiguous, width, ratio)
+
+
+def has_rival(mutant: Checked, result: Result, mutated_at: int) -> bool:
+    claim = mutant.claims[mutant.results.index(result)]
+    spans = (repair.side.span for repair in repairs(claim, tokens=1))
+    return any(not start <= mutated_at <= end for start, end in spans)
 
 
 def proof_seconds(claim: Claim) -> float:
@@ -122,10 +131,13 @@ def proof_seconds(claim: Claim) -> float:
 
 def report_mutations(options: argparse.Namespace) -> None:
     done = list(trials(random.Random(options.seed), options.cases, options.list))
+    first = [trial for trial in done if trial.on_first_line]
     groups = {
         "all lines": done,
         "later lines": [trial for trial in done if not trial.on_first_line],
-        "first lines": [trial for trial in done if trial.on_first_line],
+        "first lines": first,
+        "  which one token of the second would mend too": [t for t in first if t.is_ambiguous],
+        "  and the others": [trial for trial in first if not trial.is_ambiguous],
     }
     for name, group in groups.items():
         found = [trial for trial in group if trial.found]

@@ -57,7 +57,7 @@ def account_for(
             notes = (f"or else, on the {where} side, {rival.summary}",)
         safe = bool(diagnosis.edits) and not rival and _is_modest(repair, step)
         diagnosis = replace(diagnosis, safe=safe)
-    elif best and best.is_copy and best.change.tokens <= 2 and not _is_result(step):
+    elif best and best.is_copy and not _is_result(step):
         diagnosis = replace(_pointing(claim, best, nearby), edits=())
     else:
         diagnosis = _without_small_edit(claim, handicaps, nearby)
@@ -89,13 +89,19 @@ def _rival(search: Search, repair: Repair) -> Repair | None:
     step = search.claim.step
     # The line that a step starts from may be the problem itself, and so is changed last of all.
     margin = MARGIN if repair.side is step.right else math.inf
-    for other in search.repairs(repair.score + margin):
-        same_meaning = other.side is repair.side and step.sign in ("=", *ARROWS)
-        # Either number of 340 + 41 can be changed to fit, and only one of them is meant.
-        either = other.part is not repair.part and all(map(_changes_a_number, (other, repair)))
-        if not (other.is_copy or other.is_far_fetched) and (either or not same_meaning):
-            return other
-    return None
+    others = search.repairs(repair.score + margin)
+    return next((other for other in others if _competes(other, repair, step)), None)
+
+
+def _competes(other: Repair, repair: Repair, step: Step) -> bool:
+    if other.is_copy or other.is_far_fetched:
+        return False
+    if other.side is not repair.side:
+        # Some number of the problem can nearly always be changed to fit the answer.
+        return other.side is step.right or not _changes_a_number(other)
+    # Repairs of one side of an equality mean the same, but only one number of 340 + 41 is off.
+    either_number = other.part is not repair.part and all(map(_changes_a_number, (other, repair)))
+    return either_number or step.sign not in ("=", *ARROWS)
 
 
 def _changes_a_number(repair: Repair) -> bool:
@@ -191,7 +197,9 @@ def _without_small_edit(
         found = replace(found, difference=difference)
     if step.sign != "=":
         return found
-    ratio = simplifier.simplest(left / right) if _is_scalar(right, claim) else right
+    ratio = (
+        simplifier.simplest(left / right) if _is_scalar(right, claim) and right.unknowns else right
+    )
     if (
         ratio not in (right, ZERO)
         and size(ratio) <= min(size(difference), size(right), 8)

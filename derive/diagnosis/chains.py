@@ -1,17 +1,18 @@
 """Go through a document's chains in order, and explain each mistake once."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 
 from derive.diagnosis import ending
 from derive.diagnosis.account import Account, account_for
 from derive.diagnosis.claims import is_confirmed, with_side
 from derive.diagnosis.inheritance import Faults
-from derive.diagnosis.mending import Judged, carry, followers
+from derive.diagnosis.mending import Judged, carry, followers, restated
 from derive.diagnosis.origins import Origin, Origins, stricter
 from derive.diagnosis.search import usual_handicaps
+from derive.diagnosis.tree import OPERATIONS
 from derive.engine.numeric import plot
 from derive.engine.prepare import prepare
 from derive.model.budget import DEFAULT_SECONDS, BudgetSpent, step_limit
@@ -34,11 +35,12 @@ def explain(
     """Add diagnoses, inheritance and each chain's outcome. No verdict changes.
 
     `seconds` limits each piece of work on a step; what runs out of time is left unsaid. To carry a
-    repair costs a search for each line, so unless `fixing`, it is carried only a short way.
+    repair costs a search for each line, so unless `fixing`, it is carried only a short way, and
+    only to find what the last line should be.
     """
-    faults, reach = Faults(), math.inf if fixing else SHORT_WAY
+    faults = Faults()
     return [
-        _Sweep(chain, faults, seconds, reach).chain(title)
+        _Sweep(chain, faults, seconds, fixing).chain(title)
         for chain, title in zip(chains, titles, strict=True)
     ]
 
@@ -47,11 +49,12 @@ class _Sweep:
     """One pass down a chain, in which each line is mended at most once."""
 
     def __init__(
-        self, judged: Sequence[Judged], faults: Faults, seconds: float, reach: float
+        self, judged: Sequence[Judged], faults: Faults, seconds: float, fixing: bool
     ) -> None:
         self.judged = judged
         self.seconds = seconds
-        self.reach = reach
+        self.fixing = fixing
+        self.run = ending.claimed(judged)
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
@@ -66,14 +69,14 @@ class _Sweep:
         for k in faulty:
             if k not in self.echoes:
                 self._explain(k)
-        run = ending.claimed(self.judged)
+        run = self.run
         holds = corrected = None
         if not faulty:
             return Chain(tuple(self.results), title, ending.end_holds(run))
         with self._limited(faulty[-1]):
             holds = ending.end_holds(run)
             if holds is False and len(run) > 1 and not self.start_is_blamed:
-                corrected = ending.corrected_end(run, self.mended)
+                corrected = ending.corrected_end(run, self.mended, self.value)
         return Chain(tuple(self.results), title, holds, corrected)
 
     @contextmanager
@@ -171,7 +174,7 @@ class _Sweep:
         if diagnosis.side is not line or diagnosis.corrected is None:
             return diagnosis
         later = followers(line, self.judged, k + 1)
-        if len(later) > self.reach:
+        if later and not self.fixing and (len(later) > SHORT_WAY or self._ends_with_a_value()):
             return replace(diagnosis, safe=False)
         carried = carry(diagnosis.corrected, later)
         self.mended[line] = diagnosis.corrected
@@ -179,6 +182,17 @@ class _Sweep:
         onward = (edit for mend in carried.lines.values() for edit in mend.edits)
         edits = (*diagnosis.edits, *onward) if diagnosis.edits else ()
         return replace(diagnosis, edits=edits, safe=diagnosis.safe and carried.complete)
+
+    @cached_property
+    def value(self) -> Expr | None:
+        """The chain's first line in simple form."""
+        whole = ending.bridge([claim for claim, _ in self.run])
+        return restated(whole) if whole else None
+
+    def _ends_with_a_value(self) -> bool:
+        """Whether the chain works something out, so that its end is known without its middle."""
+        start = self.run[0][0].step.left.expr
+        return start is not None and start.has(*OPERATIONS) and self.value is not None
 
     def _plot(self, k: int) -> None:
         claim, result = self.judged[k][0], self.results[k]

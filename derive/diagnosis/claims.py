@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from derive.engine import decide
+from derive.engine import confirm
 from derive.model.expr import Expr
-from derive.model.outcome import Proved, Tested
 from derive.model.step import Claim, Side
 
 
@@ -17,7 +16,7 @@ def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
 
 def is_confirmed(claim: Claim) -> bool:
     statement = claim.step.statement
-    return statement is not None and isinstance(decide(statement, claim.context), Proved | Tested)
+    return statement is not None and confirm(statement, claim.context) is not None
 
 
 def holds_with(claim: Claim, sign: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive.diagnosis.claims import is_confirmed, with_side
-from derive.diagnosis.mending import Judged, restated
+from derive.diagnosis.mending import Judged
 from derive.diagnosis.tree import size
 from derive.engine import decide
 from derive.model.context import Context
@@ -69,12 +69,14 @@ def end_holds(run: Sequence[Judged]) -> bool | None:
     return isinstance(outcome, Proved | Tested) or (False if isinstance(outcome, Refuted) else None)
 
 
-def corrected_end(run: Sequence[Judged], mended: Mapping[Side, Expr]) -> Expr | None:
-    """The author's own last line, mended, unless the first line has a much simpler form."""
+def corrected_end(
+    run: Sequence[Judged], mended: Mapping[Side, Expr], simple: Expr | None
+) -> Expr | None:
+    """The author's own last line, mended, unless the first line's `simple` form is much shorter."""
     whole = bridge([claim for claim, _ in run])
     if whole is None:
         return None
-    simple, last = restated(whole), run[-1][0].step
+    last = run[-1][0].step
     for line in filter(None, (mended.get(last.right), None if simple else mended.get(last.left))):
         is_short = simple is None or size(line) <= 1.5 * size(simple)
         if is_short and is_confirmed(with_side(whole, whole.step.right, line)):

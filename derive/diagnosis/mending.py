@@ -53,17 +53,20 @@ def _without_orders(expr: Expr) -> Expr:
     return expr.transform(lambda n: Expr(n.op, n.args) if n.op is Op.RELATION else n)
 
 
-def restated(claim: Claim, written: Sequence[Expr] = ()) -> Expr | None:
+def restated(claim: Claim) -> Expr | None:
     """The left side in simple form, confirmed, if that is not just the left side again."""
     left, right = claim.step.left.expr, claim.step.right.expr
     if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
         return None
-    value = Simplifier((right, left, *written), claim.context).folded(left)
+    value = Simplifier((right, left), claim.context).folded(left)
     room = 2 * max(size(left), size(right)) + 6 if left.has(*OPERATIONS) else size(right) + 8
     rearranged = Counter(map(_label, value.walk())) == Counter(map(_label, left.walk()))
-    readable = not rearranged and size(value) <= room and not value.has(*OPERATIONS)
     # Differentiating by a vector can leave unit vectors, which nobody writes.
-    readable &= not value.has(Op.IDENTITY) or left.has(Op.IDENTITY) or right.has(Op.IDENTITY)
+    foreign = any(value.has(op) and not right.has(op) for op in (Op.IDENTITY, Op.SUM))
+    is_arithmetic = right.rational is not None and not left.unknowns
+    no_simpler = is_arithmetic and value.rational is None and 2 * size(value) > size(left)
+    readable = size(value) <= room and not value.has(*OPERATIONS)
+    readable &= not (rearranged or foreign or no_simpler)
     return value if readable and is_confirmed(with_side(claim, claim.step.right, value)) else None
 
 

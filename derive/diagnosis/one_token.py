@@ -132,7 +132,7 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
         tokens = size(unsigned(power))
         yield Slip(
             base,
-            0.2 if tokens == 1 else 0.9,
+            (0.2 if power in (TWO, -ONE) else 0.5) if tokens == 1 else 0.9,
             f"the {what} should not be there",
             power,
             None,

@@ -21,12 +21,9 @@ _ARITHMETIC = {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE
 
 
 class Screen:
-    """For variants of `side`, against the claim's other side as it stands.
+    """For variants of `side`, against the claim's other side as it stands."""
 
-    Once it has evaluated `max_totals` integrals and limits, a variant with another one fails.
-    """
-
-    def __init__(self, claim: Claim, side: Side, max_totals: int) -> None:
+    def __init__(self, claim: Claim, side: Side) -> None:
         step, statement = claim.step, claim.step.statement
         assert statement
         problem = prepare(statement, claim.context)
@@ -35,7 +32,6 @@ class Screen:
         self._written, self._plain = claim.context, _with_room(problem.context)
         self._transparent = _ARITHMETIC - {d.head.op for d in claim.context.definitions}
         self._unfolded: dict[Expr, Expr] = {}
-        self._totals, self._max_totals = set[Expr](), max_totals
         self._magnitudes: dict[Expr, str | None] = {}
         # Antiderivatives have no values, but agree if their derivatives do.
         found = (node for node in problem.statement.walk() if node.op is Op.ANTIDERIVATIVE)
@@ -52,7 +48,7 @@ class Screen:
             new = self._evaluable(variant)
         except ShapeError:
             return False
-        if not self._is_worth_evaluating(new):
+        if not self._has_right_names(new):
             return False
         if self._sign in ARROWS:
             agreed = self._samples.agree(new, self._other)
@@ -65,15 +61,10 @@ class Screen:
             return True
         return self._mends(new, self._anywhere if self.is_equality else self._samples)
 
-    def _is_worth_evaluating(self, new: Expr) -> bool:
+    def _has_right_names(self, new: Expr) -> bool:
         """Most mismatches that are no slip fail by their names, and no variant is evaluated."""
         needed, unwanted = self._strangers
-        if not (needed <= new.unknowns and unwanted.isdisjoint(new.unknowns)):
-            return False
-        totals = {node for node in new.walk() if node.op in TOTALS} if new.has(*TOTALS) else set()
-        if len(self._totals) < self._max_totals:
-            self._totals |= totals
-        return totals <= self._totals
+        return needed <= new.unknowns and unwanted.isdisjoint(new.unknowns)
 
     @cached_property
     def _strangers(self) -> tuple[set[str], set[str]]:
@@ -117,7 +108,7 @@ class Screen:
             new = self._evaluable(variant)
         except ShapeError:
             return None
-        if not self._is_worth_evaluating(new):
+        if not self._has_right_names(new):
             return None
         difference = new.args[0] - new.args[1] if new.op is Op.RELATION else new - self._other
         return next(iter(self._one_point.floats(difference)), None)
@@ -125,10 +116,10 @@ class Screen:
     def magnitude(self, part: Expr) -> str | None:
         """Its size at one point, in digits that can be compared."""
         if part not in self._magnitudes:
-            value = None
+            value, samples = None, self._anywhere if self._sign in ARROWS else self._samples
             if not part.has(Op.ANTIDERIVATIVE, *TOTALS, *STATEMENTS):
                 with suppress(ShapeError):
-                    value = next(iter(self._any_point.floats(self._unfold(part))), None)
+                    value = next(iter(samples.floats(self._unfold(part))), None)
             self._magnitudes[part] = None if value is None else f"{abs(value):.9e}"
         return self._magnitudes[part]
 
@@ -143,10 +134,6 @@ class Screen:
     @cached_property
     def _one_point(self) -> Samples:
         return self._drawn(1)
-
-    @cached_property
-    def _any_point(self) -> Samples:
-        return self._anywhere if self._sign in ARROWS else self._one_point
 
     @cached_property
     def _anywhere(self) -> Samples:

@@ -19,15 +19,17 @@ from derive.diagnosis.tidiness import is_pointless
 from derive.diagnosis.tree import OPERATIONS
 from derive.engine import holds
 from derive.engine.prepare import unfold
-from derive.model.budget import BudgetSpent, seconds_left, tick, time_limit
+from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.expr import Expr, Op
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Claim, Side
 
+# Where each variant is an integral or a series to evaluate, these allow only a few.
+WORK, WORK_FOR_A_TYPO = 16_000, 4_000
+WORK_FOR_A_TRIAL = 4
 MAX_TRIALS = 500  # in one round, on one side
 MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
-MAX_TOTALS = 240  # changed integrals and limits on one side, each of which takes milliseconds
-MAX_CONFIRMATIONS = 8
+MAX_FAILURES = 3  # of variants that passed the screen
 
 # A repair's score is its round, raised by its side's handicap, plus its rarity and its surprise.
 START = 0.35  # the earlier line is more likely to be what the author meant
@@ -118,24 +120,37 @@ class Search:
         self._screened: list[Repair] = []
         self._candidates: dict[Side, Candidates] = {}
         self._tried: set[tuple[Side, Expr]] = set()
-        self._blind_trials = self._confirmations = 0
+        self._blind_trials = self._failures = 0
 
     def repairs(self, below: float = math.inf) -> Iterator[Repair]:
         """Best first. A later call goes on from where the last one was left."""
-        while self._confirmations < MAX_CONFIRMATIONS:
-            waiting = (s for s, p in self._next.items() if p.floor <= self._enough.get(s, math.inf))
-            side = min(waiting, key=lambda side: self._next[side].floor, default=None)
-            floor = self._next[side].floor if side else math.inf
-            best = self._screened[0].score if self._screened else math.inf
-            if min(best, floor) >= below:
+        while self._failures < MAX_FAILURES:
+            try:
+                with work_limit(WORK if self.tokens > 2 else WORK_FOR_A_TYPO):
+                    self._screen_until(below)
+            except OutOfTime:
+                raise
+            except BudgetSpent:
+                self._next.clear()
+            if not self._screened or self._screened[0].score >= below:
                 return
-            if side and floor < best:
-                self._screen(side, self._next[side])
-                self._next[side] = next(self._streams[side], _Proposal(math.inf))
-            elif (repair := self._screened.pop(0)).is_copy or self._confirm(repair):
+            repair = self._screened.pop(0)
+            if repair.is_copy or is_confirmed(with_side(self.claim, repair.side, repair.corrected)):
                 yield repair
             else:
+                self._failures += 1
                 self._enough.pop(repair.side, None)
+
+    def _screen_until(self, below: float) -> None:
+        """Until no change that is left could score less than `below`, or than the best so far."""
+        while True:
+            waiting = (s for s, p in self._next.items() if p.floor <= self._enough.get(s, math.inf))
+            side = min(waiting, key=lambda side: self._next[side].floor, default=None)
+            best = self._screened[0].score if self._screened else math.inf
+            if side is None or self._next[side].floor >= min(best, below):
+                return
+            self._screen(side, self._next[side])
+            self._next[side] = next(self._streams[side], _Proposal(math.inf))
 
     def screen(self, side: Side) -> Screen:
         return self._of(side).screen
@@ -155,7 +170,7 @@ class Search:
 
     def _screen(self, side: Side, proposal: _Proposal) -> None:
         """Keep the change if, by its values, it may be a repair."""
-        tick()
+        tick(WORK_FOR_A_TRIAL)
         floor, change, is_last_round = proposal
         if not change.edits:
             return
@@ -184,17 +199,12 @@ class Search:
             return statement is not None and holds(statement, self.claim.context)
         return bool(passes)
 
-    def _confirm(self, repair: Repair) -> bool:
-        self._confirmations += 1
-        with time_limit(seconds_left() / 2):  # one hard variant must not end the search
-            return is_confirmed(with_side(self.claim, repair.side, repair.corrected))
-
     def _of(self, side: Side) -> Candidates:
         if side not in self._candidates:
             step = self.claim.step
             other = step.left if side is step.right else step.right
             assert side.expr and other.expr
-            screen = Screen(self.claim, side, MAX_TOTALS if self.tokens > 2 else MAX_TOTALS // 10)
+            screen = Screen(self.claim, side)
             self._candidates[side] = Candidates(side.expr, other.expr, self._stock, screen)
         return self._candidates[side]
 

@@ -9,12 +9,14 @@ from derive.diagnosis.tree import joined, operands, scaled, size, unsigned, with
 from derive.engine.algebra import Algebra
 from derive.engine.lowering import differentiate, lower
 from derive.engine.prepare import prepare, unfold
+from derive.model.budget import BudgetSpent
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ONE, ZERO, Expr, Op, number, relation, symbol
 from derive.model.shapes import shape_of
 from derive.model.substitution import substitute
 
 MAX_FOLDS = 3
+MAX_DIGITS = 100
 
 _ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION, Op.SUM, Op.PRODUCT)
 
@@ -83,7 +85,10 @@ class Simplifier:
         return self._atoms.setdefault(node, symbol(f"′{len(self._atoms)}"))
 
     def _shortest(self, value: Expr) -> Expr:
-        forms = map(self._as_written, (self._factored(value), self._algebra.simplified(value)))
+        expanded = self._algebra.simplified(value)
+        if any(len(node.name) > MAX_DIGITS for node in expanded.walk()):
+            raise BudgetSpent(f"a number has more than {MAX_DIGITS} digits")
+        forms = map(self._as_written, (self._factored(value), expanded))
         return min(forms, key=self._length)
 
     def _length(self, form: Expr) -> float:

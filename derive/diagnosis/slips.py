@@ -14,7 +14,7 @@ from derive.diagnosis.tree import (
     unsigned,
     without,
 )
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op
+from derive.model.expr import BINDERS, INFINITY, ONE, ZERO, Expr, Op
 from derive.notation import to_text
 
 
@@ -58,6 +58,7 @@ def is_index(site: Site) -> bool:
 def is_value(site: Site) -> bool:
     """Whether the node is a quantity in its own right, rather than syntax or a label."""
     implied = site.stands_in(Op.ROOT, at=1) or site.stands_in(Op.IDENTITY, Op.ONES)
+    implied |= site.node == INFINITY
     return not (site.node.op in _NOT_VALUES or implied or is_variable(site) or is_index(site))
 
 

@@ -22,6 +22,7 @@ from derive.model.expr import ZERO, E, Expr, Op, function, number
 from derive.notation import to_text
 
 MAX_SECANTS = 7
+LARGEST = 1e15
 MAX_COUNT = 12
 MAX_DENOMINATOR = 64
 
@@ -31,7 +32,7 @@ Gap = Callable[[Expr], float | None]  # between the sides, once a node has been 
 def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
     """The value that a written number, or a fraction or a negative one, should have."""
     node, value = site.node, site.node.rational
-    if value is None or not is_value(site):
+    if value is None or abs(value) > LARGEST or not is_value(site):
         return
     template = role(site) + SHOULD_BE
     root = _root(lambda t: gap(_literal(t)), float(value), float(value) + 1)
@@ -92,7 +93,7 @@ def _root(f: Callable[[float], float | None], a: float, b: float) -> float | Non
         if at_a is None or at_b is None or at_a == at_b:
             return None
         a, at_a, b = b, at_b, b - at_b * (b - a) / (at_b - at_a)
-        if not isfinite(b) or abs(b) > 1e15:
+        if not isfinite(b) or abs(b) > LARGEST:
             return None
         if _close(a, b):
             return b
@@ -156,6 +157,8 @@ def requirement(site: Site, other: Expr) -> Expr | None:
 def solved_part(site: Site, target: Expr, simplifier: Simplifier) -> Iterator[Slip]:
     """The node replaced, multiplied or added to, so that it equals `target`."""
     node = site.node
+    if site.above is None and node.rational is not None:
+        return  # a bare number is no start on the answer
     if site.above and node.op is not Op.NEG:
         new = simplifier.simplest(target)
         if new != ZERO and not is_idle(site, new):

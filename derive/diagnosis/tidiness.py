@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import gcd
 
 from derive.diagnosis.tree import joined, operands, scaled, unsigned
-from derive.model.expr import ONE, ZERO, Expr, Op, number
+from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number
 
 _NEVER_TWICE = (Op.ADD, Op.DIV, Op.RELATION, Op.AND, Op.OR, Op.POW, Op.FUNCTION, Op.CALL)
 
@@ -38,6 +38,8 @@ def _collected(node: Expr) -> Expr:
     if node.op is Op.DIV and all(arg.name.isdigit() for arg in node.args):
         top, bottom = (int(arg.name) for arg in node.args)
         return number(Fraction(top, bottom)) if bottom and gcd(top, bottom) > 1 else node
+    if node.op is Op.MUL and ONE in node.args:
+        return multiply(node.args)
     if node.op is not Op.ADD:
         return node
     alike: dict[Expr, list[Expr]] = defaultdict(list)
@@ -51,11 +53,12 @@ def _collected(node: Expr) -> Expr:
 
 def _split(term: Expr) -> tuple[Fraction, Expr]:
     """A term's coefficient, and the rest of it."""
-    first, *rest = operands(Op.MUL, unsigned(term))
-    sign = -1 if term.op is Op.NEG else 1
-    if first.rational is None:
-        return Fraction(sign), unsigned(term)
-    return sign * first.rational, joined(Op.MUL, rest)
+    divisor = term.args[1].rational if term.op is Op.DIV else -1 if term.op is Op.NEG else None
+    if divisor:
+        coefficient, body = _split(term.args[0])
+        return coefficient / divisor, body
+    first, *rest = operands(Op.MUL, term)
+    return (Fraction(1), term) if first.rational is None else (first.rational, joined(Op.MUL, rest))
 
 
 def _sum(terms: list[Expr], body: Expr) -> Expr:

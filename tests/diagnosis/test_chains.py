@@ -100,7 +100,7 @@ def test_a_diagnosis_that_fails_leaves_the_verdict(page, monkeypatch, error):
 def test_the_corrected_end_allows_for_every_mistake(page):
     found = page(REALS + chain("2(x+1)", "2x+1", "1+2x", "3+2x"))
     assert len(found.report.mistakes) == 2
-    assert to_text(found.report.chains[-1].corrected_end) == "2 + 2x"
+    assert to_text(found.report.chains[-1].corrected_end) == "2x + 2"
 
 
 def test_a_name_means_what_its_chain_made_of_it(page):
@@ -114,3 +114,19 @@ def test_a_result_for_one_term_is_inherited_under_a_sum(page):
     total = chain(r"\frac{d}{dt} \sum_{i=1}^n e^{-t z_i}", r"\sum_{i=1}^n z_i e^{-t z_i}")
     found = page(r"Let $z \in \mathbb{R}^n$. Then" + term + "Then" + total)
     assert found.wrong[1].inherited_from == found.wrong[0].step.place
+
+
+def test_a_carried_result_is_left_tidy(page):
+    found = page(REALS + chain("x^2 + 6x + 5", "(x+3)^2 + 9 + 5", "(x+3)^2 + 14"))
+    assert found.fixed == REALS + chain("x^2 + 6x + 5", "(x+3)^2 - 9 + 5", "(x+3)^2 - 4")
+
+
+def test_a_slip_in_solving_is_mended_down_to_the_solution(page):
+    found = page(r"Solve: $$3(x+2) = 12 \iff 3x + 2 = 12 \iff 3x = 10 \iff x = \frac{10}{3}$$")
+    assert found.fixed == r"Solve: $$3(x+2) = 12 \iff 3x + 6 = 12 \iff 3x = 6 \iff x = 2$$"
+
+
+def test_beside_an_inequality_a_step_is_inherited_only_if_one_repair_mends_both(page):
+    assert len(page(REALS + " $$3 < 2 + 0 = 5$$").report.mistakes) == 2
+    found = page(REALS + " $$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$")
+    assert (len(found.wrong), found.underlined) == (2, "- 2x")

@@ -115,7 +115,7 @@ def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
 
 def test_without_a_small_edit_the_value_is_given_but_not_applied(page):
     found = page(REALS + r" $$\frac{d}{dx} (x^3 e^{x}) = \sin(x) + \sqrt{x^2+7}$$")
-    assert "comes to x²" in found.mistake.reason
+    assert "comes to x³eˣ + 3x²eˣ" in found.mistake.reason
     assert found.mistake.diagnosis.corrected and found.fixed == found.text
 
 
@@ -166,8 +166,69 @@ def test_a_mistake_has_a_plot_of_both_sides(page):
     assert all(left - right == pytest.approx(6 * x) for x, left, right in plot.points)
 
 
-@pytest.mark.parametrize("step", [r"\cos(60) = 0.5", r"\frac{1000}{3} = 333"])
-def test_neither_copying_a_side_nor_changing_the_sum_is_applied(page, step):
+@pytest.mark.parametrize(
+    ("step", "value"), [(r"\frac{1000}{3} = 333", "333.333"), (r"\ln(100) = 2.5", "4.60517")]
+)
+def test_a_sum_is_not_changed_to_fit_its_answer(page, step, value):
     found = page(f"We have $${step}$$")
-    assert found.mistake and "factor" not in found.mistake.reason
-    assert step.partition(" = ")[0] + " = " in found.fixed and found.fixed.count("60") <= 1
+    assert found.mistake.reason == f"the left side comes to about {value}"
+    assert found.fixed == found.text
+
+
+# Each has other edits that would make it hold, which its author would not accept.
+MEANT = [
+    (r"17 \cdot 20 + 17 \cdot 3", "340 + 41", "340 + 51"),
+    ("3(x+4)", "3x + 6", "3x + 12"),
+    (r"\frac{2}{3} + \frac{1}{4}", r"\frac{3}{7}", r"\frac{11}{12}"),
+    ("(2x-3)^2 - (x+1)^2", "(2x-3)^2 - x^2 + 2x + 1", "(2x-3)^2 - x^2 - 2x - 1"),
+    (r"\int_0^1 (2x+1)^2 dx", r"\int_0^1 (4x^2 + 1) dx", r"\int_0^1 (4x^2 + 4x + 1) dx"),
+    (r"\lim_{x\to 2} \frac{x^2-4}{x-2}", r"\lim_{x\to 2} (x-2)", r"\lim_{x\to 2} (x+2)"),
+    (r"\frac{d}{dx} \ln(x^2+1)", r"\frac{1}{x^2+1}", r"\frac{2x}{x^2+1}"),
+    (
+        r"2\begin{pmatrix} 5 \\ 6 \end{pmatrix}",
+        r"\begin{pmatrix} 10 \\ 13 \end{pmatrix}",
+        r"\begin{pmatrix} 10 \\ 12 \end{pmatrix}",
+    ),
+]
+
+
+@pytest.mark.parametrize(("left", "right", "meant"), MEANT)
+def test_of_several_repairs_the_natural_one_is_applied(page, left, right, meant):
+    assert page(f"{REALS} $${left} = {right}$$").fixed == f"{REALS} $${left} = {meant}$$"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "x^2 - x - 6 = (x+3)(x-2)",
+        r"x^2 = 5x \iff x = 5",
+        "(x-4)^2 = x^2 - 16",
+        r"\sum_{k=0}^\infty x^k = \frac{1}{1-x}",
+    ],
+)
+def test_a_repair_that_would_only_fit_is_not_applied(page, step):
+    found = page(f"{REALS} $${step}$$")
+    assert found.mistake and found.fixed == found.text
+
+
+@pytest.mark.parametrize(
+    ("step", "underlined"),
+    [
+        (r"\frac{a}{a} \cdot x = \frac{ax}{b}", r"\frac{a}{a}"),
+        ("x^8 + 2x + 1 = (x+1)^2", "8"),
+    ],
+)
+def test_a_first_line_that_looks_mistyped_is_blamed(page, step, underlined):
+    found = page(f"{REALS} $${step}$$")
+    assert found.mistake.diagnosis.side is found.mistake.step.left
+    assert found.underlined in underlined
+
+
+def test_matrices_do_not_commute(page):
+    found = page(VECTORS + " $$(A+B)^2 = A^2 + 2AB + B^2$$")
+    assert found.mistake.reason == "matrices do not commute"
+
+
+def test_a_huge_number_is_no_internal_error(page):
+    found = page(f"Then $$({'9' * 999})^7 = 1$$")
+    assert "more than 100 digits" in found.mistake.notes[0]
