@@ -21,6 +21,7 @@ from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Teste
 
 PROOF_WORK = 30_000
 GUESS_WORK = 4_000
+FEWER_CONDITIONS_WORK = 1_200  # without a sign, a proof has to try each
 
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
 _STAGES = ((Effort.GLANCE, (by_algebra, by_calculus)), (Effort.SEARCH, (by_sympy,)))
@@ -101,13 +102,13 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
 def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> Proved | None:
     """A proof with as few of the granted conditions as will do."""
 
-    def attempt(conditions: list[Expr]) -> str | None:
+    def attempt(conditions: list[Expr], work: int = work) -> str | None:
         with work_limit(work):
             return prover(problem.statement, problem.context.assuming(*conditions))
 
     def succeeds(conditions: list[Expr]) -> str | None:
         with suppress(BudgetSpent):
-            return attempt(conditions)
+            return attempt(conditions, FEWER_CONDITIONS_WORK)
         tick()
         return None
 
@@ -152,4 +153,4 @@ def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:
     comparisons = tuple(fact for fact in new if fact.op is Op.RELATION)
     with suppress(BudgetSpent), work_limit(GUESS_WORK):
         return tuple(filter(algebra.may_fail, comparisons))
-    return comparisons
+    return ()

@@ -122,7 +122,7 @@ class Field(Ring):
         return self._scopes[key]
 
     def has_removable_pole(self, form: Form) -> bool:
-        return not self.removable.isdisjoint(form.denominator.atoms)
+        return bool(self.removable) and not self.removable.isdisjoint(form.denominator.atoms)
 
     def forget(self) -> None:
         """Drop remembered forms, which a new equation leaves true but no longer canonical."""

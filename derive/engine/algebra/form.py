@@ -117,6 +117,8 @@ class Ring:
 
     def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
         """A nonzero factor that clears a radical from the denominator."""
+        if not any(atom.order for atom in self.atoms):
+            return None
         for atom, power in self.polynomial(bottom.term_content()).terms[0][1]:
             if atom.order > power:
                 return atom.generator ** (atom.order - power)
@@ -166,9 +168,10 @@ class Form:
     @property
     def offset(self) -> fmpq:
         """A polynomial's constant term."""
-        if self.is_zero or not self.is_polynomial or self.terms[-1][1]:
+        last = len(self.top) - 1
+        if last < 0 or not self.is_polynomial or any(self.top.monomial(last)):
             return fmpq(0)
-        return self.terms[-1][0]
+        return fmpq(self.top.coefficient(last))
 
     @property
     def numerator(self) -> Form:
@@ -181,7 +184,9 @@ class Form:
     @property
     def atoms(self) -> tuple[Atom, ...]:
         if self._atoms is None:
-            if self.top.is_constant():
+            if self.is_number:
+                degrees = ()
+            elif self.top.is_constant():
                 degrees = self.bottom.degrees()
             elif self.bottom.is_one():
                 degrees = self.top.degrees()

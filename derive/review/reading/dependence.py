@@ -36,6 +36,13 @@ def name_variable(node: Expr) -> Expr:
     return Expr(op, (body, symbol((usual or free)[0])), span=node.span)
 
 
+def held_fixed(exprs: Iterable[Expr]) -> Iterator[Expr]:
+    """(∂F/∂V)_T makes V and T the independent variables of its chain."""
+    for node in (node for expr in exprs if expr.has(Op.OPERATOR) for node in expr.walk()):
+        if node.op is Op.OPERATOR and node.name == HELD:
+            yield from (node.args[0].args[1], *node.args[1:])
+
+
 def derivative_by(body: Expr, variable: Expr, order: int) -> Expr:
     for _ in range(order):
         body = Expr(Op.DERIVATIVE, (body, variable))
@@ -87,7 +94,8 @@ def _hidden(body: Expr, variable: Expr, constants: Collection[str]) -> Iterator[
     absent = own not in map(letter, body.unknowns)
     indices = {a for n in body.walk() if n.op in (Op.MEMBER, Op.ENTRY) for a in n.args[-2:]}
     for node in body.walk():
-        labelled = bool(own) and own in node.name.partition("_")[2]
+        # h_θ(x) hides its θ, but the x of σ_x and the V of c_V are only labels.
+        labelled = bool(own and node.args) and own in node.name.partition("_")[2]
         if node.key in body.unknowns and node not in indices:
             if labelled or (absent and (node is body or letter(node.key) not in constants)):
                 yield node

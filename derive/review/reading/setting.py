@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from derive.engine.prepare import unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, IMAGINARY, Expr, Op, relation, symbol
+from derive.model.expr import BINDERS, Expr, Op, relation, symbol
 from derive.model.shapes import ShapeError, infer_shapes
 from derive.model.substitution import substitute
 from derive.review.page.assumptions import singled_out
@@ -47,9 +47,12 @@ class Setting:
     def __init__(
         self, exprs: list[Expr], scope: Scope, without: Collection[Expr] = (), lenient: bool = True
     ) -> None:
-        self._scope, self._without, self._lenient = scope, without, lenient
+        self._scope, self._lenient = scope, lenient
         self._exprs = exprs = [expr.transform(dependence.name_variable) for expr in exprs]
         self._implied = list(_implied(exprs, scope))
+        self._without = [*without, *dependence.held_fixed(exprs)]
+        if any(d.body.op is Op.DERIVATIVE and "_" in d.head.name for d in self._implied):
+            self._without += map(symbol, sorted(_COORDINATES))
         bodies = [d.definition.body for d in self._definitions(exprs)]
         self._aliases = _aliases([*exprs, *bodies], scope)
         self._blocks = _blocks([*exprs, *bodies], scope)
@@ -147,26 +150,6 @@ class Setting:
                 self._inferred[key] = replace(old, traits=old.traits | {Trait.RANDOM})
 
 
-def without_definitions(known: Known) -> Context | None:
-    """The context with names left opaque, if that is sound: a proof in it is one in the whole."""
-    context = known.context
-    parts = [known.statement, *(definition.body for definition in context.definitions)]
-    nodes = [node for part in parts for node in part.walk()]
-    special = any(
-        d.shape != SCALAR or d.traits & {Trait.COMPLEX, Trait.RANDOM}
-        for d in context.declarations.values()
-    )
-    if special or IMAGINARY in nodes or not context.definitions:
-        return None
-    bound = (n.args[1] for n in known.statement.walk() if n.op in BINDERS or n.op in _CALCULUS)
-    varied = {letter(key) for variable in bound for key in variable.unknowns}
-    for definition in context.definitions:
-        free = definition.body.unknowns - {parameter.key for parameter in definition.parameters}
-        if varied & {letter(key) for key in free | {definition.head.key}}:
-            return None
-    return replace(context, definitions=(), lenient=False)
-
-
 def _keys(exprs: Iterable[Expr]) -> list[str]:
     """Every name that a declaration or a fact about `exprs` may be filed under."""
     return list(dict.fromkeys(key for expr in exprs for key in _keys_in(expr)))
@@ -255,8 +238,6 @@ def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
     for node in (node for expr in exprs for node in expr.walk()):
         if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
             yield node.args[1]
-        elif node.op is Op.OPERATOR and node.name == dependence.HELD:
-            yield from (node.args[0].args[1], *node.args[1:])
 
 
 def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:

@@ -10,7 +10,8 @@ from derive.model.expr import ONE, ZERO, Expr, Op, relation
 from derive.model.outcome import Outcome, Proved, Refuted, Tested
 from derive.model.step import ARROWS, Claim, Result, Step, Verdict
 from derive.review.page.cues import Stance
-from derive.review.reading.setting import Known, without_definitions
+from derive.review.reading.opacity import with_fewer_definitions
+from derive.review.reading.setting import Known
 
 MAX_STATED = 4
 TO_CLAIM = "add `derive: claim` to have it checked"
@@ -90,9 +91,8 @@ def attempt(known: Known) -> Outcome:
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
         return attempt_arrow(statement, context)
-    bare = without_definitions(known)
-    if bare and (opaque := confirm(statement, bare)) and isinstance(opaque, Proved):
-        return opaque
+    if proof := _opaque_proof(known):
+        return proof
     outcome = decide(statement, context)
     if agrees(outcome):
         return outcome
@@ -101,10 +101,18 @@ def attempt(known: Known) -> Outcome:
     return next(filter(None, found), outcome)
 
 
+def _opaque_proof(known: Known) -> Outcome | None:
+    fewer = with_fewer_definitions(known.statement, known.context)
+    found = (confirm(known.statement, context) for context in fewer)
+    return next((outcome for outcome in found if isinstance(outcome, Proved)), None)
+
+
 def is_promising(known: Known) -> bool:
     """Whether an unusual reading is worth a full attempt."""
-    bare = without_definitions(known)
-    stated = (known.context.assuming(fact) for fact in known.stated[:MAX_STATED])
-    return bool(confirm(known.statement, known.context)) or any(
-        holds(known.statement, context) for context in (*filter(None, [bare]), *stated)
+    statement, context = known.statement, known.context
+    stated = (context.assuming(fact) for fact in known.stated[:MAX_STATED])
+    return bool(
+        confirm(statement, context)
+        or (statement.op is Op.RELATION and _opaque_proof(known))
+        or any(holds(statement, other) for other in stated)
     )

@@ -1,0 +1,63 @@
+"""Leave as many names as possible unexpanded: a stale or unwieldy formula then does no harm."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.engine.unfolding import unfold
+from derive.model.context import SCALAR, Context, Definition, Trait
+from derive.model.expr import BINDERS, IMAGINARY, Expr, Op
+from derive.review.reading.dependence import letter
+
+MAX_ROUNDS = 3
+
+_VARYING = (*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+
+
+def with_fewer_definitions(statement: Expr, context: Context) -> Iterator[Context]:
+    """None at first, then those of the names that only one side has. A proof in any of these
+    contexts is a proof in the whole, since it holds whatever real values the other names have."""
+    if not _is_real(statement, context):
+        return
+    used: list[Definition] = []
+    for _ in range(MAX_ROUNDS):
+        rest = [definition for definition in context.definitions if definition not in used]
+        if not rest:
+            return
+        fewer = replace(context, definitions=tuple(d for d in context.definitions if d in used))
+        left, right = (unfold(side, fewer) for side in statement.args)
+        varied = _varied(left - right, rest)
+        lone = left.unknowns ^ right.unknowns
+        needed = [d for d in rest if d in varied or d.head.key in lone or not d.head.key]
+        if not varied:
+            yield replace(fewer, lenient=False)
+        if not needed:
+            return
+        used += needed
+
+
+def _is_real(statement: Expr, context: Context) -> bool:
+    parts = [statement, *(definition.body for definition in context.definitions)]
+    return not any(IMAGINARY in part.walk() for part in parts) and not any(
+        declared.shape != SCALAR or declared.traits & {Trait.COMPLEX, Trait.RANDOM}
+        for declared in context.declarations.values()
+    )
+
+
+def _varied(expr: Expr, definitions: list[Definition]) -> list[Definition]:
+    """Those that stand under a sum, integral or derivative whose variable they may depend on."""
+    found = []
+    for node in (node for node in expr.walk() if node.op in _VARYING):
+        variables = set(map(letter, node.args[1].unknowns))
+        for definition in definitions:
+            if not definition.head.unknowns.isdisjoint(node.args[0].unknowns):
+                depends = variables & set(map(letter, _reached(definition, definitions)))
+                found += [definition] * bool(depends and definition.head != node.args[1])
+    return found
+
+
+def _reached(start: Definition, definitions: list[Definition]) -> set[str]:
+    names, pending = set(start.head.key.split()), [start]
+    for definition in pending:
+        names |= definition.body.unknowns - {parameter.key for parameter in definition.parameters}
+        pending += [d for d in definitions if d not in pending and d.head.unknowns & names]
+    return names
