@@ -52,7 +52,7 @@ class Bench:
             times.append(self.clock() - start)
             if done.returncode not in (0, 1) or "Traceback" in done.stderr:
                 sys.exit(f"{arguments} failed: {done.stderr}")
-        summary = (done.stderr or done.stdout).strip().rpartition("\n")[2]
+        summary = next(filter(_COUNT.search, (done.stdout + done.stderr).split("\n")[::-1]), "")
         found = _COUNT.findall(summary.rpartition("steps")[2])
         return Timing(median(times), Counter({v: int(n.replace(",", "")) for n, v in found}))
 

@@ -95,6 +95,11 @@ def reading(bench: Bench) -> None:
         row("parse_latex", theirs)
 
 
+def _in_a_pool(texts: list[str]) -> Iterator[Report]:
+    with ProcessPoolExecutor() as executor:
+        yield from check_many(texts, executor=executor)
+
+
 def interfaces(bench: Bench) -> None:
     """the Python interfaces, on generated steps of which one in eleven is wrong"""
     for size in SIZES:
@@ -104,14 +109,11 @@ def interfaces(bench: Bench) -> None:
     for size in SIZES:
         text = inputs.document(bench.random, size)
         texts, others = (inputs.paragraphs(bench.random, size) for _ in range(2))
-        with ProcessPoolExecutor() as executor:
-            ways = {
-                "check_text": map(check_text, [text]),
-                "check_many": check_many(texts),
-                "check_many, a pool": check_many(others, executor=executor),
-            }
-            for name, reports in ways.items():
-                timing = bench.call(partial(verdicts, reports))
-                row(
-                    f"{name}, {size} steps", timing, f"{timing.seconds / size * 1000:.1f} ms a step"
-                )
+        ways = {
+            "check_text": map(check_text, [text]),
+            "check_many": check_many(texts),
+            "check_many, a pool": _in_a_pool(others),
+        }
+        for name, reports in ways.items():
+            timing = bench.call(partial(verdicts, reports))
+            row(f"{name}, {size} steps", timing, f"{timing.seconds / size * 1000:.1f} ms a step")

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NoReturn
 
 from derive.diagnosis import explain
-from derive.display import DisplayedReport
+from derive.display import DisplayedReport, DisplayedResult
 from derive.model import derivation
 from derive.model.budget import DEFAULT_SECONDS
 from derive.model.expr import Expr
@@ -67,7 +67,7 @@ def compare(
     >>> compare(sqrt(x**2), x, assume=[x >= 0]).verdict
     <Verdict.PROVED: 'proved'>
     """
-    return _judged(left, relation, right, assume, timeout)[1]
+    return DisplayedResult.of(_judged(left, relation, right, assume, timeout)[1])
 
 
 def assert_equal(

@@ -47,8 +47,12 @@ def print_reports(
 
 
 def print_result(result: Result, console: Console) -> None:
-    """One comparison on its own, which needs no heading and no summary."""
-    _print(chain_lines(Chain((result,)), Lineage(), 0, min(console.width, MAX_WIDTH)), console)
+    _print(_alone(result, min(console.width, MAX_WIDTH)), console)
+
+
+def _alone(result: Result, width: int) -> Iterator[Line]:
+    """One comparison on its own needs no heading and no summary."""
+    return chain_lines(Chain((result,)), Lineage(), 0, width)
 
 
 def _print(lines: Iterable[Line], console: Console) -> None:
@@ -64,6 +68,10 @@ def plain_report(report: Report) -> str:
     if report.error:
         return harmless(f"{report.path}: {report.error}")
     return _plain(_lines([report], "all", False, PLAIN_WIDTH))
+
+
+def plain_result(result: Result) -> str:
+    return _plain(_alone(result, PLAIN_WIDTH))
 
 
 def plain_diagnostic(result: Result) -> str:

@@ -4,14 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.model.expr import BINDERS, Expr, Op
+from derive.model.expr import BINDERS, Expr, Op, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Report
+from derive.model.shapes.sizes import is_open
 from derive.model.source import Place
 from derive.model.step import ARROWS, Result, Side, Verdict
 from derive.notation import to_text
 
 MAX_QUOTED = 400  # characters of a side that was not read
+_SIDES = "the left side", "the right side"
+_LINES = "the line before", "this line"
 MARKS = dict(zip(Verdict, "✓~✗?·–", strict=True))
 
 
@@ -36,7 +39,7 @@ class Lineage:
                     self._heirs[result.inherited_from].append(result)
                 else:
                     self._wrong.setdefault(result.step.place, result)
-            if faulty and chain.corrected_end:
+            if _runs_on(chain) and chain.corrected_end:
                 self._spoilt[faulty[0].inherited_from or faulty[0].step.place].append(chain)
 
     def root(self, result: Result) -> Result | None:
@@ -67,6 +70,11 @@ class Lineage:
 
 def is_faulty(result: Result) -> bool:
     return result.verdict in (Verdict.WRONG, Verdict.DOUBTFUL)
+
+
+def _runs_on(chain: Chain) -> bool:
+    """Whether lines follow a faulty one. If not, its own repair says what the end should be."""
+    return any(map(is_faulty, chain.steps[:-1]))
 
 
 def listing(items: Sequence[str]) -> str:
@@ -153,13 +161,14 @@ def _premise(premise: Expr) -> str:
 
 def notes(result: Result) -> Iterator[Note]:
     diagnosis, step = result.diagnosis, result.step
+    left, right = _LINES if step.sign in ARROWS else _SIDES
     if diagnosis and diagnosis.summary not in result.reason and not result.inherited_from:
         yield Note("note", diagnosis.summary)
     if result.counterexample:
-        yield Note("note", _counterexample(result.counterexample, step.sign in ARROWS))
+        yield Note("note", _counterexample(result.counterexample, left, right))
     yield from (Note("note", note) for note in result.notes)
     if diagnosis and (diagnosis.corrected or diagnosis.fix):
-        which = "the left side" if diagnosis.side is step.left else "the right side"
+        which = left if diagnosis.side is step.left else right
         in_source = diagnosis.side and diagnosis.side.source
         code = diagnosis.fix if diagnosis.fix and (in_source or not diagnosis.corrected) else ""
         yield Note("help", f"{which} should be", None if code else diagnosis.corrected, code)
@@ -169,16 +178,17 @@ def notes(result: Result) -> Iterator[Note]:
         yield Note("help", result.advice)
 
 
-def _counterexample(example: Counterexample, arrow: bool) -> str:
-    point = ", ".join(f"{name} = {value}" for name, value in example.point.items())
-    left, right = ("the line before", "this one") if arrow else ("the left side", "the right side")
+def _counterexample(example: Counterexample, left: str, right: str) -> str:
+    """A size that the author never named is plain from the values, and goes unsaid."""
+    named = {name: value for name, value in example.point.items() if not is_open(symbol(name))}
+    point = ", ".join(f"{name} = {value}" for name, value in named.items())
     values = f"{left} is {example.left} and {right} is {example.right}"
     return f"at {point}, {values}" if point else values
 
 
 def ending(chain: Chain) -> Note | None:
     """Steps that hold can follow a slip, so a chain with one says whether its end is right."""
-    if len(chain.steps) < 2 or chain.end_holds is None or not any(map(is_faulty, chain.steps)):
+    if chain.end_holds is None or not _runs_on(chain):
         return None
     if chain.end_holds:
         return Note("note", "the last line is right all the same")

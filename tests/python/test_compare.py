@@ -92,3 +92,10 @@ def test_assert_valid_passes_only_when_every_step_holds():
 def test_importing_the_package_leaves_sympy_alone():
     code = "import sys, derive; derive.Verdict; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_result_prints_itself_and_is_no_boolean():
+    result = derive.compare(x + 1, x)
+    assert "✗ wrong" in str(result)
+    with pytest.raises(TypeError, match="not a boolean"):
+        bool(result)

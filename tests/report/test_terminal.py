@@ -140,3 +140,11 @@ def test_a_sentence_does_not_break_within_a_formula_that_fits_a_line():
     formula = "2 sin(x) cos(x) + 3 (x + 1)² − x y"
     for words in range(1, 14):
         assert formula in printed(report_of(plain(Verdict.WRONG, "word " * words + formula)))
+
+
+def test_the_end_of_a_chain_is_corrected_only_if_lines_follow_the_slip():
+    holding = plain(Verdict.PROVED, "normal form")
+    for steps, is_said in (((mistake(), holding), True), ((holding, mistake()), False)):
+        report = Report("square.md", (Chain(steps, end_holds=False, corrected_end=x),))
+        assert ("the last line is wrong too" in printed(report)) is is_said
+        assert ("should end at" in printed(report, show="findings")) is is_said
