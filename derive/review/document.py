@@ -11,6 +11,7 @@ from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.guard import Failure, contained, guarded
+from derive.review.hindsight import reconsidered
 from derive.review.learning import Lesson
 from derive.review.listening import Listener, Neighbours, assumption_runs
 from derive.review.page.arguments import Argument, Part, group_arguments
@@ -123,9 +124,11 @@ class Reviewer:
             self._learn(run, lesson)
 
     def _chain(self, run: Run) -> Lesson | None:
-        directives = self._around.directives
-        if run.marks and all(directives.order_for(mark) is Order.IGNORE for mark in run.marks):
+        orders = {self._around.directives.order_for(mark) for mark in run.marks}
+        if orders == {Order.IGNORE}:
             return None
+        if Order.CLAIM in orders and run.is_condition:
+            run.stance = Stance.ASSERTED
         place = run.maths.passage.source.place(run.maths.passage.start)
         heard = guarded(place, self._around.seconds, partial(self._listener.take, run))
         if isinstance(heard, Failure):
@@ -159,6 +162,8 @@ class Reviewer:
         """The first line poses an equation, and each arrow is a step."""
         first, later = lines[0][0], [run for line in lines[1:] for run in line]
         self._listener.reach(lines[-1][-1].maths)
+        for proviso in (proviso for run in (*lines[0], *later) for proviso in run.provisos):
+            self._learn(proviso, self._chain(proviso))
         read = {run: read_terms(run.terms, self.scope) for line in lines for run in line}
         equations = [equation_of(line, read) for line in lines]
         posed = replace(self._surroundings(first), stance=Stance.PROBLEM)
@@ -185,7 +190,7 @@ class Reviewer:
         return replace(self._around, stance=run.stance, continued=run.continued, nearby=nearby)
 
     def _record(self, run: Run, review: ChainReview) -> list[Judged]:
-        judged = review.judged()
+        judged = [reconsidered(each, run, self._around) for each in review.judged()]
         self.transcript.add(run, self.scope.title, judged)
         return judged
 

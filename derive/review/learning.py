@@ -1,14 +1,22 @@
 """What a chain, once judged, leaves in scope. A step that is in doubt leaves nothing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.model.context import Definition
 from derive.model.expr import Expr, Op, number, relation, symbol
 from derive.model.step import Result, Verdict
 from derive.review.chain import FINDINGS, HOLDING, MARKED, REPEATED
 from derive.review.page.assumptions import Assumer
 from derive.review.page.chains import Run
-from derive.review.page.cues import Stance, is_illustration
+from derive.review.page.cues import (
+    UNASSERTED,
+    Stance,
+    existential_letters,
+    is_illustration,
+    is_stipulated,
+)
 from derive.review.page.definitions import (
     LETTERS,
     QUANTITIES,
@@ -16,6 +24,7 @@ from derive.review.page.definitions import (
     define,
     definition_of,
     forget,
+    is_example,
     is_name,
     is_opaque,
 )
@@ -25,7 +34,7 @@ from derive.review.reading.dependence import letter
 from derive.review.rules.readings import BASE_NOTE
 
 _ILLUSTRATED = 4  # sentences for which a function given "for instance" stays in view
-_PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION)
+_LAID_DOWN = (Stance.HYPOTHESIS, Stance.CONDITION)
 
 
 class Lesson:
@@ -43,7 +52,7 @@ class Lesson:
 
     def learn(self) -> None:
         self._note_habits()
-        if self._run.stance in (Stance.GOAL, Stance.DISOWNED) or self._run.continued:
+        if self._run.stance in UNASSERTED or self._run.continued:
             return
         names = [k for k in range(min(len(self._results), 3)) if self._names(k)]
         leading = [k for position, k in enumerate(names) if position == k]
@@ -124,34 +133,56 @@ class Lesson:
         return replace(defined, ending=self._exprs[-1], slip=slip)
 
     def _note_ending(self, known: Defined, k: int) -> None:
-        if (noted := self._ending(known, k)) is not known and noted.definition.head == self._exprs[
-            k
-        ]:
+        noted = self._ending(known, k)
+        if noted is not known and noted.definition.head == self._exprs[k]:
             define(noted, self._scope, replace(self._lifetime, carried=False))
 
     def _put(self, head: Expr, body: Expr, text: str, position: int | None = None) -> None:
-        lifetime, is_value = self._lifetime, not body.unknowns
-        if is_value and self._run.maths.inline and self._run.stance not in _PREMISES:
-            if self._run.stance is Stance.NEUTRAL:
-                return
-            lifetime = replace(lifetime, until=self._scope.sentence)
-        if self._run.maths.inline and is_illustration(self._run.maths):
-            lifetime = replace(lifetime, until=self._scope.sentence + _ILLUSTRATED * (not is_value))
+        definition = self._definition(head, body)
+        if (lifetime := self._lifetime_of(definition)) is None:
+            return
         if body.op is Op.TUPLE:
-            forget(head, self._scope, lifetime)
+            forget(head, self._scope, replace(lifetime, carried=False))
             return
         if alias := _alias(head, body):
             self._scope.aliases.add([alias.name.rstrip("^")], alias, Lifetime(carried=True))
         for index in head.args if head.op is Op.MEMBER else ():
             if index.op is Op.SYMBOL:  # so that later lines read the name as this one did
                 self._scope.indices.add([index.name], True, replace(lifetime, carried=True))
-        formula = not is_value and body.op not in LETTERS
-        deliberate = not self._run.maths.inline or self._run.stance is Stance.HYPOTHESIS
-        carried = formula and deliberate and not self._run.supposed
-        defined = Defined(as_definition(head, body, self._scope), text, self._scope.frames[-1])
+        stipulated = is_stipulated(self._run.maths) or self._scope.frames[-1].role is Role.CASE
+        incidental = not (body.unknowns or stipulated) and lifetime.until == math.inf
+        defined = Defined(definition, text, self._scope.frames[-1], incidental=incidental)
         if position is not None:
             defined = self._ending(defined, position)
-        define(defined, self._scope, replace(lifetime, carried=carried))
+        define(defined, self._scope, lifetime)
+
+    def _definition(self, head: Expr, body: Expr) -> Definition:
+        """In "there is a $c$ such that f(c) = c", c is one point and no parameter."""
+        definition = as_definition(head, body, self._scope)
+        particular = existential_letters(self._run.maths)
+        general = (each for each in definition.parameters if each.name not in particular)
+        return replace(definition, parameters=tuple(general))
+
+    def _lifetime_of(self, definition: Definition) -> Lifetime | None:
+        """A formula outlives its section. A value does not, and one that is only mentioned is
+        not kept at all."""
+        run, body, now = self._run, definition.body, self._scope.sentence
+        inline = run.maths.inline
+        if not body.unknowns:
+            if inline and run.stance is Stance.NEUTRAL:
+                return None
+            passing = run.stance not in _LAID_DOWN or is_illustration(run.maths)
+            in_case = self._scope.frames[-1].role is Role.CASE and run.stance is Stance.HYPOTHESIS
+            brief = (run.maths.is_conditional and not in_case) or (inline and passing)
+            return replace(
+                self._lifetime, until=now if brief else self._lifetime.until, supposed=True
+            )
+        if inline and is_illustration(run.maths):
+            return replace(self._lifetime, until=now + _ILLUSTRATED, supposed=False)
+        deliberate = not (inline and run.stance is not Stance.HYPOTHESIS) and not run.supposed
+        passing = is_example(definition) and (body.has(Op.CASES) or is_illustration(run.maths))
+        carried = deliberate and not passing and body.op not in LETTERS
+        return replace(self._lifetime, carried=carried, supposed=False)
 
     def _keep_equation(self) -> None:
         """A hypothesis is a premise. So, on trial, is a constraint; a bare mismatch is not."""
@@ -162,7 +193,7 @@ class Lesson:
         if statement.name in "≈∝" or not statement.unknowns:
             return
         marked = self._results[0].reason == MARKED
-        if marked or self._run.stance in _PREMISES:
+        if marked or self._run.stance in _LAID_DOWN:
             self._assumer.add_fact(statement)
             return
         # An equation in one number pins it down, and would make unrelated mistakes vanish.

@@ -7,24 +7,26 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from derive.model.expr import Expr, Op, relation
+from derive.model.expr import Expr, Op, relation, symbol
 from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 from derive.review.page.assumptions import Assumer, subjects
 from derive.review.page.chains import Run, join_chains
-from derive.review.page.cues import Stance, carries_on
-from derive.review.page.definitions import LETTERS
-from derive.review.page.descriptions import Description, describe
+from derive.review.page.cues import PREMISES, UNASSERTED, Stance, carries_on, is_tentative, plain
+from derive.review.page.definitions import LETTERS, forget_examples
+from derive.review.page.descriptions import NONCOMMUTING, Description, describe
 from derive.review.page.outline import Opening, Role
 from derive.review.page.prose import Maths, read_pieces
 from derive.review.page.scope import Lifetime, Scope
 from derive.review.reading.equations import relations_of
 from derive.review.reading.operands import Candidates, read_terms
 
-_PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
-_NO_STEP = frozenset("∈∉∼")
+_KINDS = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
 _IN_A_LIST = re.compile(r"\$\s*(?:,|and|, and)$")
+_AFRESH = re.compile(r"\b(?:let|soit|soient|sei|seien|sean?)\b")
+_THROUGHOUT = re.compile(r"throughout|always|henceforth|from (?:now|here) on")
+_OF_MATRICES = re.compile(r"\bfor (?:[\w§-]+ ){0,3}(?:matrices|operators)\b(?! §)")
 _MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
 
@@ -45,10 +47,14 @@ class Listener:
 
     def enter(self, opening: Opening) -> None:
         self._scope.enter(opening)
+        if opening.role is Role.THEOREM:
+            forget_examples(self._scope)
         self._case_heading = opening.role is Role.CASE
 
     def reach(self, maths: Maths) -> None:
         if maths.sentence > self._heard:
+            if maths.turn.at > self._heard:
+                self._scope.lapse(maths.turn.since)
             if not (maths.sentence == self._heard + 1 and carries_on(maths)):
                 self._scope.sentence = maths.sentence
             self._heard = maths.sentence
@@ -64,7 +70,9 @@ class Listener:
         if run.restricts:
             self._conditional = now
         local = self._conditional == now or run.stance in (Stance.CONDITION, Stance.RECALLED)
-        return Lifetime(now if local else math.inf, concluded=run.stance not in _PREMISES)
+        supposed = run.supposed and not _THROUGHOUT.search(plain(run.maths.before))
+        until = now if local else math.inf
+        return Lifetime(until, concluded=run.stance not in PREMISES, supposed=supposed)
 
     def take(self, run: Run) -> Heard:
         maths = run.maths
@@ -79,15 +87,22 @@ class Listener:
         if not run.marks:
             self._lone(run, exprs[0], words)
             return Heard([])
+        if _OF_MATRICES.search(plain(maths.before)):
+            self._take_as_matrices(exprs)
         assumed = run.is_condition and self._is_assumption(run, exprs)
-        if assumed and run.stance not in (Stance.GOAL, Stance.DISOWNED):
+        if assumed and run.stance not in UNASSERTED:
             self._assume(run, exprs, words)
         elif exprs[0] and (words.traits or words.use):
             self._assumer(run).describe(subjects(exprs[0]), replace(words, complete=True))
         self._listed = []
-        signs = {mark.sign.name for mark in run.marks}
-        silent = assumed and (maths.inline or signs & _NO_STEP or run.stance is Stance.CONDITION)
-        return Heard([] if silent else operands, assumed)
+        return Heard([] if assumed and maths.inline else operands, assumed)
+
+    def _take_as_matrices(self, exprs: list[Expr | None]) -> None:
+        """After "for square matrices", with none named, those are the formula's capitals."""
+        keys = sorted({key for expr in exprs if expr for key in expr.unknowns})
+        capitals = (key for key in keys if key.isalpha() and key.isupper())
+        fresh = [symbol(key) for key in capitals if not self._scope.letters.latest(key)]
+        Assumer(self._scope, Lifetime(self._scope.sentence)).describe(fresh, NONCOMMUTING)
 
     def _words(self, run: Run) -> Description:
         maths = run.maths
@@ -101,11 +116,11 @@ class Listener:
         return len(run.maths.formulas) > 1 or any(mark in ("≻", "⪰", "⊥", "⫫") for mark in marks)
 
     def _assumer(self, run: Run, lifetime: Lifetime | None = None) -> Assumer:
-        afresh = re.search(r"\blet\b", run.maths.before.lower()) is not None
+        afresh = _AFRESH.search(plain(run.maths.before)) is not None
         return Assumer(self._scope, lifetime or self.lifetime(run), afresh)
 
     def _lone(self, run: Run, expr: Expr | None, words: Description) -> None:
-        if expr is None or run.stance in (Stance.GOAL, Stance.DISOWNED):
+        if expr is None or run.stance in UNASSERTED:
             return
         assumer, things = self._assumer(run), subjects(expr)
         assumer.assume(expr)
@@ -117,7 +132,7 @@ class Listener:
             assumer.assume(Expr(Op.INDEPENDENT, tuple(self._listed)))
 
     def _is_assumption(self, run: Run, exprs: list[Expr | None]) -> bool:
-        if run.stance in _PREMISES or any(mark.sign.name in _NO_STEP for mark in run.marks):
+        if run.stance in PREMISES or any(mark.sign.name in _KINDS for mark in run.marks):
             return True
         if None in exprs:
             return run.maths.inline
@@ -126,7 +141,9 @@ class Listener:
 
     def _assume(self, run: Run, exprs: list[Expr | None], words: Description) -> None:
         lifetime, signs = self.lifetime(run), [mark.sign.name for mark in run.marks]
-        if run.stance not in _PREMISES and signs[0] not in _NO_STEP:
+        if run.stance not in PREMISES and signs[0] not in _KINDS:
+            if is_tentative(run.maths):
+                return
             lifetime = replace(lifetime, until=self._scope.sentence + _LINGER)
         assumer = self._assumer(run, lifetime)
         if exprs[0] and self._listed and self._listed_in is run.maths and run.link:
@@ -144,7 +161,8 @@ class Listener:
 
 
 class Neighbours:
-    """The inline equalities and inequalities in the sentences round a chain."""
+    """The inline equalities and inequalities in the sentences round a chain, and suppositions
+    that have lapsed. They may explain a step, but are no premises."""
 
     def __init__(self, runs: Iterable[Run], scope: Scope) -> None:
         self._scope = scope
@@ -158,12 +176,13 @@ class Neighbours:
         sentences = range(own.start - 1, own.stop + 1)
         others = (r for s in sentences for r in self._by_sentence.get(s, ()) if r is not run)
         meant = (r for r in others if r.maths.sentence in own or not _is_special_case(r))
-        return [
+        said = [
             relation(left.usual, sign, right.usual)
             for other in islice(meant, _MAX_NEIGHBOURS)
             for left, sign, right in relations_of(other, read_terms(other.terms, self._scope))
             if left.usual and right.usual and sign in "=<≤>≥"
         ]
+        return [*said, *self._scope.lapsed]
 
 
 def _is_special_case(run: Run) -> bool:

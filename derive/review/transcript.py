@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from derive.diagnosis import explain
 from derive.model.context import Context
+from derive.model.expr import Op
 from derive.model.passage import Document
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
@@ -12,7 +13,11 @@ from derive.model.step import Claim, Obstacle, Side, Step, Verdict
 from derive.review.chain import Judged
 from derive.review.guard import Failure
 from derive.review.page.chains import Run
+from derive.review.page.cues import PREMISES
+from derive.review.page.definitions import LETTERS, QUANTITIES
 from derive.review.page.directives import Directive, Directives
+
+_NAMES = (*LETTERS, Op.CALL, *QUANTITIES)
 
 
 class Record(NamedTuple):
@@ -64,7 +69,7 @@ class Transcript:
         )
 
     def _steps(self, record: Record) -> list[Judged]:
-        if record.run.maths.inline and len(record.judged) == 1 and _is_context(record.judged[0]):
+        if record.run.maths.inline and len(record.judged) == 1 and _is_context(record):
             return []
         return [each for each in record.judged if each.claim.step.place not in self._ignored]
 
@@ -78,8 +83,12 @@ def _position(record: Record) -> tuple[int, int]:
     return record.run.maths.sentence, record.run.terms[0].operand.span.start
 
 
-def _is_context(judged: Judged) -> bool:
+def _is_context(record: Record) -> bool:
     """A lone condition or value within a sentence is not worth a line of the report."""
-    result, right = judged.result, judged.claim.step.right.expr
-    quiet = result.verdict is Verdict.GIVEN or result.obstacle is Obstacle.UNFINISHED
-    return quiet and (result.step.sign != "=" or right is None or right.rational is not None)
+    claim, result = record.judged[0]
+    left, right = claim.step.left.expr, claim.step.right.expr
+    if result.verdict is not Verdict.GIVEN or left is None or right is None:
+        return result.verdict is Verdict.GIVEN or result.obstacle is Obstacle.UNFINISHED
+    if result.step.sign == "=" and right.rational is None:
+        return False
+    return left.op in _NAMES or right.op in _NAMES or record.run.stance in PREMISES

@@ -1,6 +1,7 @@
 """Turn conditions and descriptions into declarations and facts."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,13 +10,14 @@ from derive.engine import holds
 from derive.latex import ReadError, as_set, read_formula
 from derive.model.context import SCALAR, Context, Declaration, Shape, Trait
 from derive.model.expr import ONE, UNSTATED, ZERO, Expr, Op, relation
-from derive.review.page.definitions import LETTERS, forget
-from derive.review.page.descriptions import Description
+from derive.review.page.definitions import LETTERS, definition_of, forget
+from derive.review.page.descriptions import NONCOMMUTING, Description
 from derive.review.page.scope import Entry, Fact, Letter, Lifetime, Scope, Use
 
 _EVERY = frozenset("ijklt")  # a fact about xᵢ is about every xᵢ
 _OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 _NUMBER_SETS = {"ℂ": {Trait.COMPLEX}, "ℤ": {Trait.INTEGER}, "ℕ": {Trait.INTEGER}}
+_MATRIX_SETS = re.compile(r"GL|SL|SO|SU|Mat|End|[Mℳ𝕄]_$")
 _ORDERS = {"≻": Trait.POSITIVE_DEFINITE, "⪰": Trait.POSITIVE_SEMIDEFINITE}
 
 
@@ -75,7 +77,7 @@ class Assumer:
     def describe(self, things: Sequence[Expr], description: Description) -> None:
         for thing in things:
             if description.free:
-                forget(thing, self._scope, replace(self._lifetime, until=math.inf))
+                self._free(thing, description.use is Use.FUNCTION)
             if description.within and (domain := _domain(description.within)):
                 self._member(thing, domain)
             if description.known or self._scope.letters.latest(letter_key(thing)):
@@ -114,7 +116,28 @@ class Assumer:
         for side in (low, high):
             if side.op in (*LETTERS, Op.CALL, Op.PROBABILITY) and sign != "=":
                 self._declare(side, set())
+                self._forget_value(side, relation(low, sign, high))
         self.add_fact(relation(low, sign, high))
+
+    def _free(self, thing: Expr, is_function: bool) -> None:
+        lifetime = replace(self._lifetime, until=math.inf)
+        forget(thing, self._scope, lifetime)
+        if is_function:
+            self._scope.definitions.retract(f"{thing.name}()", self._is_old, lifetime)
+
+    def _forget_value(self, name: Expr, condition: Expr) -> None:
+        """After "b = 0", "now suppose b > 0" is another case."""
+        defined = definition_of(name, self._scope)
+        if defined is None or defined.definition.body.unknowns:
+            return
+        if not holds(condition, Context(definitions=(defined.definition,))):
+            forget(name, self._scope, self._lifetime)
+
+    def _is_algebra(self, domain: Expr) -> bool:
+        letter = self._scope.letters.latest(domain.key)
+        if letter and letter.use is Use.ALGEBRA:
+            return True
+        return domain.op is Op.CALL and _MATRIX_SETS.match(domain.name) is not None
 
     def _member(self, subject: Expr, domain: Expr) -> None:
         numbers, size = domain.args if domain.op is Op.POW else (domain, None)
@@ -135,6 +158,8 @@ class Assumer:
         elif domain.op is Op.SET and not domain.has(Op.DOTS, Op.RELATION):
             self._declare(subject, set(), SCALAR)
             self.add_fact(relation(subject, "∈", domain))
+        elif self._is_algebra(domain):
+            self.describe([subject], NONCOMMUTING)
         elif self._scope.letters.latest(letter_key(subject)):
             self._declare(subject, set(), complete=False)
 
@@ -161,7 +186,7 @@ class Assumer:
             self._scope.letters.add([repr(subject), *fresh], Letter(), self._lifetime)
         if not (key := letter_key(subject)):
             return
-        letter = self._continued(subject, key, restarts=shape is not None)
+        letter = self._continued(subject, key, restarts=(shape or rough) is not None)
         old = letter.declaration
         shape = old.shape if shape is None else shape
         if shape == SCALAR and (square or rough):

@@ -11,13 +11,12 @@ from typing import NamedTuple
 from derive.latex import Formula, Operand, Sign
 from derive.model.passage import Passage
 from derive.model.source import Place, Source
-from derive.review.page.cues import Stance, cue_in, plain, stance_of
+from derive.review.page.cues import PREMISES, Stance, cue_in, plain, stance_of
 from derive.review.page.outline import Boundary, Opening
 from derive.review.page.prose import Maths, Piece
 
 ARROW_SIGNS = ("⇒", "⇔", "⇐")
 CONDITION_SIGNS = frozenset("<≤>≥≠∈∉∼")
-_SETS_THE_SCENE = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
 _WORD = re.compile(r"\w")
 _PROVISO = re.compile(r"\W*(?:where|with|for|if|when|whenever|provided|since|because|as long as)\b")
 _NEW_CLAUSE = re.compile(r"\b(?:then|we|so|thus|hence|(?:and|but|while) (?:for|if|when))\b")
@@ -65,7 +64,7 @@ class Run:
     @property
     def supposed(self) -> bool:
         """Assumed for the sake of argument, where "let" and "where" only name things."""
-        return re.search("assum|suppos", self.maths.before.lower()) is not None
+        return re.search("assum|suppos|supong|angenommen", plain(self.maths.before)) is not None
 
     @property
     def after_arrow(self) -> bool:
@@ -109,14 +108,14 @@ class _Joiner:
         if opens and (earlier := self._continued_by(run)):
             run = self._join(earlier, run)
         elif self._last and self._is_proviso(self._last, run, formula):
-            if run.stance not in _SETS_THE_SCENE:
+            if run.stance not in PREMISES:
                 run.stance = Stance.CONDITION
             self._last.provisos.append(run)
             return
         self.items[id(run)] = run
         if not run.maths.inline or run is self._displayed:
             self._displayed, self._scene_changed = run, False
-        elif run.marks and run.stance in _SETS_THE_SCENE:
+        elif run.marks and run.stance in PREMISES:
             self._scene_changed = True
         if run.marks or not run.maths.inline:
             self._last = run

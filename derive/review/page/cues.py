@@ -1,7 +1,8 @@
-"""What the words before a formula say that it is. Other languages give no cue."""
+"""What the words before a formula say that it is."""
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from derive.review.page.prose import Maths
 
@@ -18,40 +19,80 @@ class Stance(Enum):
     DISOWNED = auto()  # shown as an example of a mistake
 
 
+PREMISES = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.RECALLED)
+UNASSERTED = (Stance.GOAL, Stance.DISOWNED)
+
 # A small word is a cue only right before the maths, or before a list that the maths is in.
 _NEXT = r"(?=(?:[\s,:§]|\b(?:and|or|all|any|each|every|some|the|an?|integers?|real)\b)*$)"
+_ENDS = r"(?=[\s,:§]*$)"
 _CUES = {
     Stance.HYPOTHESIS: r"let(?!'s| us)|assum\w+|suppos\w+|defin(?:e|es|ed|ing)|denot\w+|put"
     rf"|satisf\w+|obeys?|such that|subject to|s\.t|fix|(?:where|with|given|here|take){_NEXT}"
     r"|where(?= §)",
-    Stance.CONDITION: rf"if|whenever|provided|case|(?:for|at|when|as long as){_NEXT}"
-    r"|when(?= §)",
+    Stance.CONDITION: rf"iff?|whenever|provided|case|(?:for|at|when|as long as){_NEXT}"
+    r"|(?:when|(?:region|set|point|interval|value)s? where)(?= §|$)",
     Stance.RECALLED: rf"(?:since|because|using|substitut\w+|plug\w*(?: in)?)(?: that)?{_NEXT}",
     Stance.PROBLEM: r"solv(?:e|es)|set|setting|equat(?:e|ing)|look(?:ing)? for|find(?! that)|seek"
     r"|consider|requir\w+|must|need|want|impos\w+|test|constraints?|conditions?|equations? §?$",
     Stance.GOAL: r"(?:show|prove|verify|check|claim)(?: that| whether)?|to be shown",
-    Stance.ASSERTED: r"then(?=[\s,:§]*$)|we have(?: that)?(?=[\s,:§]*$)|identity(?=[\s,:]*$)",
+    Stance.ASSERTED: rf"(?:then|we have(?: that)?){_ENDS}|identity(?=[\s,:]*$)",
     Stance.REWRITTEN: r"re-?writ\w+|simplif\w+|rearrang\w+|expand\w*|factori[sz]\w+|equivalently"
     r"|complet\w+ the square",
     Stance.NEUTRAL: r"then|gives?|yields?|get|obtain\w*|becomes?|have|thus|hence|therefore|so"
     r"|implies|follows|leads? to|find that|see that|reads?|reduces? to",
 }
-_CUE = re.compile("|".join(rf"\b(?P<{s.name}>{words})(?!\w)" for s, words in _CUES.items()))
+# French, German and Spanish. A word that English has too must stand right before the maths.
+_FOREIGN_CUES = {
+    Stance.HYPOTHESIS: rf"soient|seien|(?:soit|sei|sean?|où|avec|wobei|mit|donde|con){_NEXT}"
+    r"|(?:soit|sei|sean?|où|wobei|donde)(?= §)|posons|on pose|notons|on note|défini\w*"
+    r"|tel(?:le)?s? que|angenommen|supong\w+|tal(?:es)? que",
+    Stance.CONDITION: rf"wenn|lorsque|cuando|(?:si|pour|falls|für|para){_NEXT}|si(?= §)",
+    Stance.PROBLEM: r"résou\w+|résolv\w+|cherch\w+|considér\w+|löse\w*|gesucht|betrachte\w*"
+    r"|resolver|resuelv\w+",
+    Stance.GOAL: r"montr(?:er|ons|ez)|démontr(?:er|ons|ez)|zeigen?|demostrar|demuestr\w+",
+    Stance.ASSERTED: rf"(?:alors(?: on a)?|dann (?:gilt|ist)|entonces){_ENDS}",
+    Stance.NEUTRAL: r"alors|donc|d'où|ainsi|on a|obtient|dann|folgt|ergibt|erhalten|entonces"
+    r"|tanto|tenemos|obtenemos",
+}
+_CUE = re.compile(
+    r"\b(?:"
+    + "|".join(
+        f"(?P<{stance.name}>{'|'.join(filter(None, (words, _FOREIGN_CUES.get(stance))))})"
+        for stance, words in _CUES.items()
+    )
+    + r")(?!\w)"
+)
 _DISOWNING = re.compile(
     r"\b(?:(?:tempting|common|classic|typical|frequent) (?:mistake|error)|tempt(?:ed|ing) to"
     r"|(?:is|are|be) (?:\w+ly )?(?:false|wrong|incorrect|not (?:true|correct|valid))"
-    r"|(?:does|do) not hold|incorrectly|wrongly|mistakenly|fallacy|absurd)\b"
+    r"|(?:does|do) not hold|incorrectly|wrongly|mistakenly|fallacy|absurd"
+    r"|true or false|is it true|(?:find|spot|where is) the (?:error|mistake|flaw)|a student"
+    r"|cannot (?:write|say|conclude)|(?:might|may) (?:think|guess|hope))\b"
 )
 _HEDGE_BEFORE = re.compile(
-    r"(?:\b(?:not|n't|never|without) (?:\w+ ){0,2}(?:assum|requir|suppos|need)\w*(?: that)?"
-    r"|\bcontradiction,? that|\bunless|§,? or)$"
+    r"(?:(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
+    r"(?:assum|requir|suppos|need|mean|impl[yi]|guarantee|case|true)\w*(?: that)?"
+    r"|\bcontradiction,? that|\b(?:unless|whether(?: or not)?|(?:even|what) if)"
+    r"|\bexcept(?: when| if| for| at)?|\b(?:probability|chance|event) (?:that|of)|§,? or"
+    r"|\b(?:unlike(?: the case)?|instead of|rather than))(?: §,?(?: and)?)*$"
 )
-_HEDGE_AFTER = re.compile(r",? ?(?:or §|for (?:some|at least one) §)")
+_TENTATIVE = re.compile(
+    r"\b(?:usually|often|typically|sometimes|ideally|may|might|could|once|until|while|regions?"
+    r"|cases)\b"
+)
+_HEDGE_AFTER = re.compile(r",? ?(?:or §|for (?:some|at least one) §|fails|is violated)")
 _BRIEF = 24  # characters; longer inline maths is a statement of its own, not one of a list
-_CARRIES_ON = re.compile(r"\W*(?:$|then\b|we have\b|in th(?:is|at) case\b)")
+_CARRIES_ON = re.compile(r"\W*(?:$|(?:then|we have|in th(?:is|at) case|alors|dann|entonces)\b)")
+_ILLUSTRATION = re.compile(
+    r"for (?:instance|example)|as an example|e\.g\.|such as|special case|par exemple|zum beispiel"
+    r"|por ejemplo"
+)
+_STIPULATION = re.compile(r"\b(?:let|assum\w+|suppos\w+|fix|defin\w+|case|soit|sei|sea)\b")
+_EXISTS = re.compile(r"\b(?:[Tt]here (?:exists?|is|are)|some) (?:\w+ ){0,4}\$(\w)\b")
 _REFERENCE = re.compile(r"(?:ref\s*\{|:(?:eq|eqref):`|@(?=eq-)|\()([\w:.+-]+)")
 
 
+@lru_cache(maxsize=64)
 def plain(words: str) -> str:
     """In lower case, with § for each piece of inline maths."""
     return re.sub(r"\$[^$]*\$", "§", words).lower().strip()
@@ -72,14 +113,19 @@ def stance_of(maths: Maths) -> Stance:
         return Stance.GOAL
     if maths.before:
         stance = cue_in(maths.before)
-        # In "if $x > 0$:" the cue is spent on the inline maths, and the display is what follows.
-        spent = (not maths.inline or len(maths.passage.text) > _BRIEF) and stance in (
-            Stance.CONDITION,
-            Stance.RECALLED,
-        )
-        return Stance.NEUTRAL if spent and maths.before.rstrip(" ,:").endswith("$") else stance
+        return Stance.NEUTRAL if _is_spent(stance, maths) else stance
     earlier = cue_in(maths.prior)
     return earlier if earlier is Stance.GOAL else Stance.NEUTRAL
+
+
+def _is_spent(stance: Stance, maths: Maths) -> bool:
+    """In "if $x > 0$, $y = x$" the cue belongs to the first formula, and the second follows."""
+    if stance not in (Stance.CONDITION, Stance.RECALLED):
+        return False
+    opens_with_cue = _CUE.match(plain(maths.before)) is not None
+    main_clause = opens_with_cue and maths.before.endswith(",") and not maths.after
+    stands_alone = not maths.inline or len(maths.passage.text) > _BRIEF or main_clause
+    return stands_alone and maths.before.rstrip(" ,:").endswith("$")
 
 
 def _is_hedged(before: str, after: str) -> bool:
@@ -93,7 +139,21 @@ def carries_on(maths: Maths) -> bool:
 
 
 def is_illustration(maths: Maths) -> bool:
-    return re.search(r"for (?:instance|example)|e\.g\.|such as", maths.before.lower()) is not None
+    return _ILLUSTRATION.search(plain(maths.before)) is not None
+
+
+def is_stipulated(maths: Maths) -> bool:
+    """By "let" or "suppose", where "with" or "here" only reports how things were."""
+    return _STIPULATION.search(plain(maths.before or maths.prior)) is not None
+
+
+def is_tentative(maths: Maths) -> bool:
+    return _TENTATIVE.search(plain(maths.before)) is not None
+
+
+def existential_letters(maths: Maths) -> list[str]:
+    """The c of "there is a point $c$ such that"."""
+    return _EXISTS.findall(maths.before)
 
 
 def references(words: str) -> list[str]:

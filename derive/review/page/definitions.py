@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from derive.model.context import Definition
-from derive.model.expr import Expr, Op
-from derive.review.page.scope import Defined, Lifetime, Scope
+from derive.model.expr import BINDERS, Expr, Op
+from derive.review.page.scope import LASTING, Defined, Lifetime, Scope
 
 MAX_REACHED = 40  # definitions that one step draws on
 
+_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 # Things that have a value but no formula of their own, as a letter has.
-QUANTITIES = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.OPERATOR)
+QUANTITIES = (*_MOMENTS, Op.PROBABILITY, Op.OPERATOR)
 LETTERS = (Op.SYMBOL, Op.MEMBER)
 _TYPESETTING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|limits|cdot|q?quad|[,;!: ])|[\s{}&.,]")
 
@@ -86,8 +87,21 @@ def _used_in(expr: Expr, parameters: tuple[Expr, ...], scope: Scope) -> Iterator
             continue
         if defined := definition_of(node, scope):
             yield defined
+        elif node.op in _MOMENTS:
+            yield from _moments_within(node, scope)
         elif node.op is Op.MEMBER and _is_vector(node.name, scope):
             yield from _used_in(Expr(Op.SYMBOL, name=node.name), parameters, scope)
+
+
+def _moments_within(moment: Expr, scope: Scope) -> Iterator[Defined]:
+    """E[Xᵢ] = μ bears on Var(ΣXᵢ), though it is no part of it."""
+    for op in _MOMENTS:
+        for defined in scope.definitions.about(f"{op} {moment.name}"):
+            head, body = defined.definition.head, defined.definition.body
+            subjects = head.unknowns - {each.key for each in defined.definition.parameters}
+            is_value = not body.has(*BINDERS, *QUANTITIES)
+            if is_value and subjects <= moment.unknowns and _lookup(head, scope) is defined:
+                yield defined
 
 
 def _is_vector(name: str, scope: Scope) -> bool:
@@ -156,3 +170,15 @@ def forget(head: Expr, scope: Scope, lifetime: Lifetime) -> None:
     scope.definitions.retract(
         filed_under(head), lambda entry: entry.value.definition.match(head) is not None, lifetime
     )
+
+
+def forget_examples(scope: Scope) -> None:
+    """A theorem about f or g is about any function, and not the last one that had a formula."""
+    for key in ("f()", "g()"):
+        scope.definitions.retract(key, lambda entry: is_example(entry.value.definition), LASTING)
+
+
+def is_example(definition: Definition) -> bool:
+    """f or g, with a formula that has no letter but its arguments."""
+    letters = {key for key in definition.body.unknowns if not key.endswith("()")}
+    return definition.head.key in ("f()", "g()") and letters <= definition.head.unknowns

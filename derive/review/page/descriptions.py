@@ -1,8 +1,8 @@
 """What words say of the letters beside them: "a symmetric matrix $A$", "$n$ is an integer"."""
 
 import re
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 
 from derive.model.context import Shape, Trait
 from derive.model.expr import ONE, UNSTATED
@@ -45,6 +45,9 @@ def _number(*traits: Trait, sign: str = "") -> Description:
     return Description(frozenset(traits), sign, known=True)
 
 
+# Things that need not commute are treated as square matrices of which little is known.
+NONCOMMUTING = Description(square=True, known=True, complete=False)
+
 _WORDS = {
     r"positive[- ]semi-?definite": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
     r"positive[- ]definite": _matrix(Trait.POSITIVE_DEFINITE, Trait.SYMMETRIC),
@@ -54,7 +57,7 @@ _WORDS = {
     r"diagonal": _matrix(Trait.DIAGONAL),
     r"invertible|non-?singular": _matrix(Trait.INVERTIBLE),
     r"square(?= matri|$| and)": _matrix(),
-    r"(?:mutually )?independent(?! of| variable| given)|i\.?i\.?d\.?": Description(
+    r"(?:mutually )?independent(?! of| variable|,? given|,? condition)|i\.?i\.?d\.?": Description(
         frozenset({Trait.RANDOM}), independent=True, known=True
     ),
     r"random(?: variables?)?": _number(Trait.RANDOM),
@@ -66,18 +69,23 @@ _WORDS = {
     r"non-?positive": _number(sign="≤"),
     r"non-?negative": _number(sign="≥"),
     r"non-?zero": _number(sign="≠"),
-    r"positive|standard deviations?": _number(sign=">"),
-    r"negative": _number(sign="<"),
+    r"positive|greater than (?:zero|0)|standard deviations?": _number(sign=">"),
+    r"negative|less than (?:zero|0)": _number(sign="<"),
     r"functions?": Description(use=Use.FUNCTION, known=True),
     r"arbitrary|general": Description(free=True, known=True),
     r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
-    r"vectors?": Description(shape=Shape(UNSTATED, ONE), known=True),
-    r"matri(?:x|ces)|operators": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
+    r"vectors?|vecteurs?|vektor(?:en)?": Description(shape=Shape(UNSTATED, ONE), known=True),
+    r"(?:abelian|commutative|cyclic|additive) (?:group|ring)s?": Description(complete=False),
+    r"(?:non-?\w+ )?(?:group|ring|algebra)s?(?! of)": Description(use=Use.ALGEBRA, known=True),
+    r"elements? of (?:an?|the) (?:non-?\w+ )?(?:group|ring|algebra)|quaternions?|operators"
+    r"|(?:linear|hermitian|self-adjoint|unitary) (?:operator|map|transformation)s?"
+    r"|observables|endomorphisms?|permutations": NONCOMMUTING,
+    r"matri(?:x|ces?|zen|z)": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
     r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?"
-    r"|full(?: column| row)? rank": _number(),
+    r"|réel(?:le)?s?|nombres?|full(?: column| row)? rank": _number(),
 }
 _FILLERS = (
-    r"an?|the|any|all|some|two|three|each|every|both|and|fixed|given|known|single|strictly|also"
+    r"une?|eine?|an?|the|any|all|some|two|three|each|every|both|and|fixed|given|known|single|strictly|also"
     r"|column|row|differentiable|smooth|continuous|twice|finite|of|in|with|entries|[-,*_]"
 )
 _WORD = re.compile(
@@ -90,7 +98,7 @@ _MEANINGS = {f"w{n}": description for n, description in enumerate(_WORDS.values(
 _MATHS = r"\$[^$]*\$"
 _PREDICATE = re.compile(
     rf"(?P<others>(?:\s*(?:,|and|, and)(?: each)?\s*{_MATHS})*)\s*"
-    r"(?P<verb>(?:to )?be|is|are|being|ha(?:s|ve)|denotes?|as)?\b(?P<rest>.*)"
+    r"(?P<verb>(?:to )?be|is|are|est|sont|ist|sind|being|ha(?:s|ve)|denotes?|as)?\b(?P<rest>.*)"
 )
 _CLAUSE_END = re.compile(rf"\s*(?:$|[.;:,(]|(?:and|then|let|so|we|where)\b|{_MATHS})", re.I)
 _NOUN = re.compile(r"\s*(?!of |in |to )[\w-]+ (matri(?:x|ces)|vectors?)\b")
@@ -98,40 +106,67 @@ _LINK_TARGET = re.compile(r"\]\([^()]*\)|[\[\]]")
 _DENIAL = re.compile(
     r"\b(?:not|non|no longer|never|neither|conditionally|pairwise)\b(?:\W+\w+){0,2}\W*$", re.I
 )
+_QUALIFIER = re.compile(r"\b(?:skew|anti|block|almost|nearly|semi|quasi|linearly) $", re.I)
+_LIST = re.compile(rf"(?:{_MATHS}\s*(?:,|and|, and)\s*)+$")
+_PREPOSITION = re.compile(r"\b(?:of|between|with|to|on|in|by|from|at|over)$")
+_CONDITIONED = re.compile(rf"\b(?:given|condition\w+ on) {_MATHS},", re.I)
+_ANY = re.compile(
+    r"\b(?:for (?:all|any|every)(?: real)?"
+    r"|(?:an?|any|every) (?:(?:continuous|smooth|differentiable|periodic|given) )*function)$",
+    re.I,
+)
+_MAX_ATTRIBUTES = 8  # words
 
 
 def describe(before: str, after: str) -> Description:
     """What the words on either side say of one piece of inline maths."""
-    return _attributes(_LINK_TARGET.sub(" ", before)) | _predicate(_LINK_TARGET.sub(" ", after))
+    before, after = _LINK_TARGET.sub(" ", before[-120:]), _LINK_TARGET.sub(" ", after).strip()
+    leading = _LIST.sub("", before.rstrip() + " ").rstrip()
+    said = _predicate(after, is_subject=not _PREPOSITION.search(leading[-8:]))
+    found = _attributes(leading) | said
+    if _ANY.search(leading[-48:]):
+        found |= Description(free=True, known=True)
+    return replace(found, independent=False) if _CONDITIONED.search(before) else found
 
 
-def _predicate(after: str) -> Description:
-    match = _PREDICATE.match(after.strip())
+def _predicate(after: str, is_subject: bool) -> Description:
+    match = _PREDICATE.match(after)
     if match is None or (match["others"] and match["verb"] in ("is", "has", "denotes", None)):
         return Description()
+    if match["verb"] in ("is", "are") and not is_subject:  # "the square of $x$ is positive"
+        return Description(complete=False)
     found, end = _scan(match["rest"])
     if not (found.known or match["verb"]):
         return Description()
     unread = match["rest"][end:]
+    if re.match(r",? (?:or (?!equivalently)|iff?\b|when\b)", unread):  # said only on condition
+        return replace(found, traits=frozenset(), sign="", independent=False, complete=False)
     if noun := _NOUN.match(unread):  # "weight matrices": only the noun is understood
         return found | _scan(noun[1])[0] | Description(complete=False)
     ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|, an?|, the|\band)$", match["rest"][:end])
     return found | Description(complete=bool(ended) and (found.known or bool(found.within)))
 
 
-def _attributes(before: str) -> Description:
-    """The longest run of known words that ends at the maths, or at a list that it is in."""
-    words = re.sub(rf"(?:{_MATHS}\s*(?:,|and|, and)\s*)+$", "", before[-120:].rstrip() + " ")
-    words = words.rstrip()
+@lru_cache(maxsize=1024)
+def _attributes(words: str) -> Description:
+    """The longest run of known words that `words` ends with."""
     if words.endswith((",", " and", " in", " of", " with")):
         return Description()
-    for start in re.finditer(r"(?<!\S)\S", words):
-        found, end = _scan(words[start.start() :])
-        if start.start() + end == len(words):
-            return Description() if _DENIAL.search(words[: start.start()]) else found
+    qualified = False
+    for word in list(re.finditer(r"(?:\$[^$]*\$|\S)+", words))[-_MAX_ATTRIBUTES:]:
+        earlier, rest = words[: word.start()], words[word.start() :]
+        found, end = _scan(rest)
+        if end < len(rest):
+            continue
+        if _DENIAL.search(earlier):
+            break
+        if not _QUALIFIER.search(earlier):
+            return found | Description(complete=not qualified)
+        qualified = True
     return Description()
 
 
+@lru_cache(maxsize=1024)
 def _scan(words: str) -> tuple[Description, int]:
     found, end = [Description()], 0
     while match := _WORD.match(words, end):

@@ -23,8 +23,15 @@ _NAMES = {
     Role.PROOF: "proof|preuve|démonstration|beweis|demostración",
 }
 _TITLES = {role: re.compile(rf"[\W\d]*(?:{names})\b", re.I) for role, names in _NAMES.items()}
-_RUN_IN = re.compile(r"\W*\w+(?: +(?:[\d.]*\d|[A-Z]|[ivx]+))?(?: *\([^()]*\))?[*_ ]*[:.)](?!\d)")
-_CASES_END = re.compile(r"\W*(?:\w+\W+){0,3}in (?:both|either|each|every|all) cases?\b", re.I)
+_RUN_IN = re.compile(
+    r"[\W\d]*[^\W\d]+(?: +(?:[\d.]*\d|[A-Z]|[ivx]+))?(?: *\([^()]*\))?[*_ ]*[:.)](?!\d)"
+)
+_INTERLUDE = re.compile(r"\W*(?:Definition|Définition|Remark|Remarque|Bemerkung)\b")
+_CASES_END = re.compile(
+    r"\W*(?:\w+\W+){0,3}(?:in (?:both|either|each|every|all) cases?|in (?:summary|general)"
+    r"|(?:al)?together|combining (?:the|these|both|all)(?: \w+)? (?:cases|results))\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -87,12 +94,21 @@ class Outline:
         if self._top_is(Role.CASE) and self._run_in() and _CASES_END.match(words):
             yield self._close()
         role = _role(words)
-        if role is Role.SECTION or not _RUN_IN.match(words):
+        if (role is Role.SECTION and not _INTERLUDE.match(words)) or not _RUN_IN.match(words):
             return
         within = {Role.CASE: set(Role) - {Role.CASE}, Role.PROOF: {Role.THEOREM}}.get(role, set())
         while self._run_in() and self._stack[-1].role not in within:
             yield self._close()
-        yield self._open(_Open(role))
+        if role is not Role.SECTION:
+            yield self._open(_Open(role))
+
+    def proof_ends(self) -> Iterator[Boundary]:
+        """∎ closes a proof that a run-in title opened, and its theorem."""
+        for role in (Role.CASE, Role.PROOF):
+            if self._run_in() and self._top_is(role):
+                yield self._close()
+                if role is Role.PROOF and self._run_in() and self._top_is(Role.THEOREM):
+                    yield self._close()
 
     def maths(self) -> Iterator[Boundary]:
         while self._stack and self._stack[-1].ended:

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from derive.latex import Formula, Macros, lay_out
 from derive.model.passage import Kind, Passage
@@ -16,6 +17,23 @@ _SENTENCE_END = re.compile(
     r"|(?<=\S)[ \t\r]*\n[ \t\r]*\n(?=\s*[^\sa-z])"
 )
 _FULL_STOP = re.compile(r"(?<!right)\.(?:\s|\\\\|\\[,;]|\\(?:end|label|tag)\{[^{}]*\})*$")
+_PROOF_ENDS = re.compile(r"[∎□■]|\bQ\.?E\.?D\b|\bCQFD\b|(?<=(?:complete|conclude)s the proof)\.")
+_TOMBSTONE = re.compile(r"\s*(?:\\hfill|\\q?quad)?\s*\\(?:blacksquare|square|Box|qed)\s*")
+_ITEM = re.compile(r"(?:[-*+•]|\d\d?[.)]|[(\[]*(?:[a-h]|[ivx]+|\d)\)\]?)(?!\S)")
+_TURN = re.compile(
+    r"^\W*(?:(?P<alternative>Otherwise|Else|Sinon|Andernfalls)|Conversely|In general|More generally"
+    r"|Induct\w+ step)|general case"
+    r"|(?:drop|remov|relax|without)\w* (?:this|that|the) (?:assumption|restriction)"
+)
+_IF = re.compile(r"\b(?:[Ii]f|[Ww]hen(?:ever)?|[Ww]enn|[Ll]orsque|Si|Falls)\b")
+_RECENT = 12  # sentences whose suppositions a turn of the argument puts in doubt
+
+
+class Turn(NamedTuple):
+    """From sentence `at`, as in a list's next item, what was supposed `since` may not hold."""
+
+    at: int
+    since: int
 
 
 @dataclass(eq=False)
@@ -27,11 +45,16 @@ class Maths:
     sentence: int
     before: str  # its sentence so far, since the last display
     prior: str  # the sentence before that
+    turn: Turn  # the last one before it
     after: str = ""  # the rest of its sentence, up to the next display
 
     @property
     def inline(self) -> bool:
         return self.passage.kind is Kind.INLINE
+
+    @property
+    def is_conditional(self) -> bool:
+        return _IF.search(self.before) is not None
 
 
 Piece = Maths | Boundary | Passage  # a passage here is a directive
@@ -51,12 +74,18 @@ class _Reader:
         self._macros = Macros()
         self._sentence = 0
         self._words = self._prior = ""
+        self._turn = Turn(-1, 0)
+        self._item: int | None = None  # the sentence that opened the last list item
+        self._last_maths = -1  # its sentence
+        self._last_if = -_RECENT - 1
         self._listening: deque[Maths] = deque(maxlen=12)  # those whose sentence goes on
 
     def take(self, passage: Passage) -> None:
         match passage.kind:
             case Kind.PROSE:
                 self._prose(passage.text)
+            case Kind.INLINE if _TOMBSTONE.fullmatch(passage.text):
+                self._break(self.outline.proof_ends())
             case Kind.INLINE | Kind.DISPLAY:
                 self._maths(passage)
             case Kind.MACROS:
@@ -76,6 +105,13 @@ class _Reader:
         self._prior = ""
 
     def _prose(self, text: str) -> None:
+        *proofs, text = _PROOF_ENDS.split(text)
+        for proof in proofs:
+            self._sentences(proof)
+            self._break(self.outline.proof_ends())
+        self._sentences(text)
+
+    def _sentences(self, text: str) -> None:
         *whole, rest = _SENTENCE_END.split(text)
         for words in whole:
             self._say(words, stop=".")
@@ -87,15 +123,29 @@ class _Reader:
         if not words:
             return
         if not self._words:
-            if words[0].isupper() and self._listening:  # the display lacked its full stop
-                self._end_sentence()
+            if self._listening and (words[0].isupper() or _ITEM.match(words)):
+                self._end_sentence()  # the display lacked its full stop
             self.pieces.extend(self.outline.sentence(words[:_REACH] + stop))
+            self._note_turn(words[:_REACH] + stop)
         self._hear(words)
 
+    def _note_turn(self, opening: str) -> None:
+        since = None
+        if turn := _TURN.search(opening):
+            answers_an_if = turn["alternative"] and self._last_if >= self._sentence - _RECENT
+            since = self._last_if if answers_an_if else self._sentence - _RECENT
+        if _ITEM.match(opening):
+            is_first = re.match(r"\W*[1ai]\b[.)]", opening) or self._prior.endswith(":")
+            since, self._item = since if is_first else self._item, self._sentence
+        if since is not None:
+            unheard = self._turn.at > self._last_maths
+            self._turn = Turn(self._sentence, min(since, self._turn.since) if unheard else since)
+
     def _hear(self, words: str) -> None:
-        self._words = f"{self._words} {words}"[-_REACH:]
+        spaced = words if words[0] in ",;:" else f" {words}"
+        self._words = (self._words + spaced)[-_REACH:]
         for maths in self._listening:
-            maths.after = f"{maths.after} {words}"[:_REACH]
+            maths.after = (maths.after + spaced)[:_REACH]
 
     def _end_sentence(self) -> None:
         if self._words or self._listening:
@@ -106,7 +156,12 @@ class _Reader:
     def _maths(self, passage: Passage) -> None:
         layout = lay_out(passage.text, passage.start, self._macros)
         self._macros = layout.macros
-        maths = Maths(passage, layout.formulas, self._sentence, self._words, self._prior)
+        maths = Maths(
+            passage, layout.formulas, self._sentence, self._words, self._prior, self._turn
+        )
+        self._last_maths = self._sentence
+        if maths.is_conditional:
+            self._last_if = self._sentence
         self.pieces.extend((*self.outline.maths(), maths))
         if maths.inline:
             self._hear(f"${passage.text.strip()[:60].replace('$', '')}$")

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from derive.model.context import Declaration, Definition
-from derive.model.expr import Expr
+from derive.model.context import Declaration, Definition, Trait
+from derive.model.expr import Expr, relation
 from derive.model.source import Place
 from derive.review.page.outline import Opening, Role
 
 MAX_REMEMBERED = 16  # entries about one name; older ones are forgotten, which keeps cost linear
 MAX_RECENT = 100
+MAX_LAPSED = 4
 
 T = TypeVar("T")
 
@@ -26,6 +28,7 @@ class Use(Enum):
     VALUE = auto()
     FUNCTION = auto()
     IMAGINARY = auto()
+    ALGEBRA = auto()  # a group or ring, whose elements need not commute
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,13 @@ class Letter:
     declaration: Declaration = field(default_factory=Declaration)
     use: Use = Use.VALUE
     complete: bool = True  # all that the page says of it was understood
+
+    def without_properties(self) -> Letter:
+        """Still a matrix or a random variable, but no longer symmetric, say."""
+        traits = self.declaration.traits & {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
+        if traits == self.declaration.traits:
+            return self
+        return Letter(replace(self.declaration, traits=traits), self.use, complete=False)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,11 @@ class Defined:
     home: Frame | None = None  # the section that it was made in
     ending: Expr | None = None  # where its chain ended, if that was not shown to equal the body
     slip: Place | None = None  # the first wrong step on the way there
+    incidental: bool = False  # a value that was found or reported, rather than stipulated
+
+    @property
+    def statement(self) -> Expr:
+        return relation(self.definition.head, "=", self.definition.body)
 
     @property
     def is_distant(self) -> bool:
@@ -75,6 +90,7 @@ class Lifetime:
     until: float = math.inf
     carried: bool = False  # outlives its section
     concluded: bool = False  # if it stands in a theorem, that theorem's proof may not use it
+    supposed: bool = False  # for the sake of argument, so that a turn of the argument ends it
 
 
 LASTING = Lifetime()
@@ -128,6 +144,8 @@ class Scope:
         self.aliases = Ledger[Expr](self)  # x, for x⁽ⁱ⁾
         self.varying = Ledger[str](self)  # letters that were differentiated, and by what, if said
         self.bases = Ledger[Expr](self)  # of a bare log
+        self._suppositions: deque[Entry[Any]] = deque(maxlen=MAX_RECENT)
+        self._lapsed: deque[Entry[Expr]] = deque(maxlen=MAX_LAPSED)
         self._hidden: dict[object, Entry[None]] = {}
 
     @property
@@ -147,7 +165,27 @@ class Scope:
         if lifetime.carried:
             asides = (f for f in reversed(self.frames) if f.role is not Role.SECTION)
             frame = next(asides, self.frames[0])
-        return Entry(value, frame, self.sentence, lifetime.until, theorem)
+        entry = Entry(value, frame, self.sentence, lifetime.until, theorem)
+        if lifetime.supposed and isinstance(value, Defined | Fact | Letter):
+            self._suppositions.append(entry)
+        return entry
+
+    def lapse(self, since: int) -> None:
+        """What this scope has supposed lately proves nothing more, but may still excuse a step."""
+        while self._suppositions and self._suppositions[-1].sentence >= since:
+            entry = self._suppositions[-1]
+            if entry.frame.open and entry.frame is not self.frames[-1]:
+                return
+            self._suppositions.pop()
+            if isinstance(entry.value, Letter):
+                entry.value = entry.value.without_properties()
+            elif self.shows(entry):
+                self._lapsed.append(replace(entry, value=entry.value.statement))
+                entry.until = -1
+
+    @property
+    def lapsed(self) -> list[Expr]:
+        return [entry.value for entry in reversed(self._lapsed) if self.lasts(entry)]
 
     def hide(self, entry: Entry[T], lifetime: Lifetime) -> None:
         self._hidden[entry] = self.entry(None, lifetime)

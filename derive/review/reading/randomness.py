@@ -8,6 +8,7 @@ from derive.model.expr import Expr, Op
 
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _NOISE = frozenset("εϵξ")
+_ALIKE = (frozenset("xyz"), frozenset("UVWXYZ"))
 _HAT = "\u0302"
 
 
@@ -28,6 +29,19 @@ def random_keys(exprs: list[Expr], context: Context, constants: frozenset[str]) 
         if not _values(operand) & found:
             found |= (_values(operand) - outside or _values(operand)) - constants
     return found
+
+
+def guessed_constants(statement: Expr, context: Context) -> list[str]:
+    """Letters that leave a moment though they look as random as one that stays: E[XY] = X E[Y]."""
+    if not statement.has(*MOMENTS):
+        return []
+    moments = [node for node in statement.walk() if node.op in MOMENTS]
+    within = {key for moment in moments for key in moment.args[0].unknowns}
+    conditions = {key for moment in moments for part in moment.args[1:] for key in part.unknowns}
+    random = {key for key in within if context.has_trait(key, Trait.RANDOM)}
+    peers = {key for letters in _ALIKE if letters & random for key in letters}
+    explained = {*context.declarations, *(d.head.key for d in context.definitions), *conditions}
+    return sorted(peers & within & set(_outside(statement)) - explained)
 
 
 def _measure(moment: Expr) -> str:

@@ -1,0 +1,49 @@
+"""Set a verdict aside where the words round it, or a guess behind it, leave it unsafe."""
+
+from dataclasses import replace
+from functools import partial
+
+from derive.engine import holds
+from derive.model.step import Claim, Result, Verdict
+from derive.notation import to_text
+from derive.review.chain import FINDINGS, HOLDING, Judged, Surroundings
+from derive.review.guard import guarded
+from derive.review.page.allowances import allowance
+from derive.review.page.chains import Run
+from derive.review.page.definitions import definition_of
+from derive.review.page.directives import Order
+from derive.review.page.scope import Scope
+from derive.review.reading.randomness import guessed_constants
+from derive.review.rules.question import TO_CLAIM
+
+_TO_ASSUME = "state it with `derive: assume` to have the step proved"
+
+
+def reconsidered(judged: Judged, run: Run, around: Surroundings) -> Judged:
+    claim, result = judged
+    if result.verdict in HOLDING:
+        found = guarded(claim.step.place, around.seconds, partial(_guess, claim, around.scope))
+        if isinstance(found, str):
+            return Judged(claim, Result(result.step, Verdict.GIVEN, found, advice=_TO_ASSUME))
+    elif result.verdict in FINDINGS:
+        insisted = any(around.directives.order_for(mark) is Order.CLAIM for mark in run.marks)
+        if not insisted and (reason := allowance(run)):
+            return Judged(claim, Result(result.step, Verdict.GIVEN, reason, advice=TO_CLAIM))
+    return judged
+
+
+def _guess(claim: Claim, scope: Scope) -> str | None:
+    """What a proof takes for granted that the page may not mean."""
+    statement, context = claim.step.statement, claim.context
+    if statement is None:
+        return None
+    if names := guessed_constants(statement, context):
+        return f"it holds if {names[0]} is not random, which the page does not say"
+    # An author who keeps a letter on both sides is not putting in the value that it once had.
+    kept = statement.args[0].unknowns & statement.args[1].unknowns
+    shared = (definition_of(d.head, scope) for d in context.definitions if d.head.name in kept)
+    values = {d.definition.head: d.statement for d in shared if d and d.incidental}
+    others = tuple(d for d in context.definitions if d.head not in values)
+    if values and not holds(statement, replace(context, definitions=others)):
+        return f"it holds if still {' and '.join(map(to_text, values.values()))}"
+    return None
