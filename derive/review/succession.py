@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
-from derive.engine import holds
+from derive.engine import confirm, holds
+from derive.model.context import Context
 from derive.model.expr import BINDERS, Expr, Op
 from derive.model.outcome import Proved
 from derive.model.step import Verdict
@@ -14,6 +15,7 @@ from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
 from derive.review.page.definitions import LETTERS, QUANTITIES, definition_of, is_name, reached
 from derive.review.page.scope import Scope
+from derive.review.reading.differentials import in_differentials
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
 from derive.review.reading.randomness import MOMENTS
@@ -142,18 +144,37 @@ def solved_for(*equations: Equation) -> list[Expr]:
 
 
 def _prove(old: Line, line: Line, around: Surroundings) -> bool:
-    known = _implication(old, line, around)
-    if known is None or not holds(known.statement, known.context):
-        return False
-    outcome = attempt_arrow(known.statement, known.context)
-    if not isinstance(outcome, Proved) or is_impossible(known.statement.args[0], known.context):
+    proof = _by_algebra(old, line, around) or _by_differentials(old, line, around)
+    if proof is None:
         return False
     claim, before = line.judged[0]
-    premise = known.statement.args[0]
-    outcome = replace(outcome, using=(premise, *outcome.using))
-    result = judge(claim, replace(outcome, method=f"from the equation before, by {outcome.method}"))
+    result = judge(claim, proof)
     line.judged[0], line.derived = Judged(claim, replace(result, step=before.step)), True
     return True
+
+
+def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
+    known = _implication(old, line, around)
+    if known is None or not holds(known.statement, known.context):
+        return None
+    outcome, premise = attempt_arrow(known.statement, known.context), known.statement.args[0]
+    if not isinstance(outcome, Proved) or is_impossible(premise, known.context):
+        return None
+    return replace(outcome, method="from the equation before", using=(premise, *outcome.using))
+
+
+def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | None:
+    premise, conclusion = old.equation.usual, line.opening.usual
+    if not (premise and conclusion and (found := in_differentials(premise, conclusion))):
+        return None
+    statement, variables = found
+    known = [defined.definition for defined in reached([statement], around.scope)]
+    definitions = tuple(d for d in reversed(known) if d.head not in variables)
+    outcome = confirm(statement, Context(definitions=definitions))
+    if not isinstance(outcome, Proved) or premise == conclusion:
+        return None
+    method = "from the equation before, by its differentials"
+    return replace(outcome, method=method, using=(premise, *outcome.using))
 
 
 def _adjoins(old: Line, line: Line) -> bool:

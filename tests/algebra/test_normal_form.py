@@ -54,6 +54,7 @@ x^a x^b = x^{a+b}
 \cosh^2 x - \sinh^2 x = 1
 \max(a, b) + \min(a, b) = a + b
 |x|^2 = x^2
+\operatorname{sgn}(x) |x| = x
 |xy| = |x| |y|
 \max(x, 0) = \begin{cases} x & x > 0 \\ 0 & x \le 0 \end{cases}
 \lfloor n + 1/2 \rfloor = n ; n \in \mathbb{Z}

@@ -2,7 +2,7 @@
 
 from derive.engine.algebra.field import Field, NotScalar, Scope
 from derive.engine.algebra.form import Atom, Form, Kind
-from derive.engine.algebra.powers import product
+from derive.engine.algebra.powers import absolute, product
 from derive.engine.algebra.signs import (
     NONNEGATIVE,
     NONZERO,
@@ -28,11 +28,12 @@ def sign(field: Field, form: Form) -> Form:
         )
         return found if scale > 0 else -found
     base = factors[0][0]
-    square = -is_zero(field, base) + 1
+    square, size = -is_zero(field, base) + 1, absolute(field, base)
 
     def created(atom: Atom) -> None:
         atom.integer = True
         field.relate(field.polynomial(atom.generator**2) - square)
+        field.relate(field.polynomial(atom.generator * size.top - base.top))
 
     found = field.intern(Kind.SIGN, "", (base,), lambda x: function("sign", x), created=created)
     return found if scale > 0 else -found

@@ -13,9 +13,9 @@ from derive.model.step import Result
 from derive.model.substitution import fresh, substitute
 from derive.notation import to_text
 from derive.review.reading.dependence import letter
+from derive.review.reading.differentials import CONSTANT
 from derive.review.rules.question import Question, Rescue
 from derive.review.rules.readings import (
-    CONSTANT,
     chain_variables,
     has_free_constant,
     without_constants,

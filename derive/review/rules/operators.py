@@ -1,10 +1,16 @@
 """The usual meanings of operators that the engine does not know. They may prove a step, but
 since an author may mean something else by them, they never make one wrong."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from derive.engine.unfolding import unfold
+from derive.latex import ReadError, read_formula
+from derive.model.context import Trait
 from derive.model.expr import INFINITY, ZERO, Expr, Op, function, number, relation, symbol
 from derive.model.step import Result
 from derive.review.reading.dependence import HELD
+from derive.review.reading.randomness import MOMENTS
 from derive.review.rules.question import Question
 
 _LAPLACE, _INVERSE = "ℒ", "ℒ⁻¹"
@@ -66,3 +72,44 @@ def _transformed(side: Expr) -> Expr:
     if scaled:
         return side.with_args(_transformed(p) if p in inverses else p for p in side.args)
     return _integral(side)
+
+
+def expectations(question: Question) -> Result | None:
+    """An expectation that names its distribution is a sum or an integral against it."""
+    if not question.statement.has(Op.EXPECTATION):
+        return None
+    binders = [n for n in question.statement.walk() if n.op in (Op.SUM, Op.INTEGRAL)]
+
+    def written_out(node: Expr) -> Expr:
+        density = _density(node.name) if node.op is Op.EXPECTATION and len(node.args) == 1 else None
+        if density is None:
+            return node
+        body = density * node.args[0]
+        for variable in density.args[0].args:
+            usual = Expr(Op.SUM, (body, variable, symbol(f"range of {variable.name}")))
+            like = next((binder for binder in binders if binder.args[1] == variable), usual)
+            body = like.with_args((body, *like.args[1:]))
+        return body
+
+    statement = question.statement.transform(written_out)
+    if statement == question.statement:
+        return None
+    declared = question.context.declarations
+    plain = {key: replace(d, traits=d.traits - {Trait.RANDOM}) for key, d in declared.items()}
+    context = question.context if statement.has(*MOMENTS) else question.context.declaring(plain)
+    return question.agreed(statement, "an expectation is written out against its density", context)
+
+
+def _density(measure: str) -> Expr | None:
+    """From z∼q, z∼q(z | x), q(z) or Z | X."""
+    variable, drawn, source = measure.partition("∼")
+    if drawn:
+        text = source if "(" in source else f"{source}({variable})"
+    else:
+        text = measure if "(" in measure or "|" not in measure else f"P({measure})"
+    with suppress(ReadError):
+        density = read_formula(text)
+        values = density.args[0].args if density.op is Op.PROBABILITY else ()
+        if values and all(value.op is Op.SYMBOL for value in values):
+            return density
+    return None

@@ -1,6 +1,5 @@
 """Other ways to read a step that fails as written. They add no fact, and so may prove it."""
 
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,10 +9,10 @@ from derive.model.expr import IMAGINARY, PI, Expr, Op, relation, symbol
 from derive.model.step import Result
 from derive.model.substitution import fresh, substitute
 from derive.review.reading.dependence import letter
-from derive.review.rules.operators import held_partials, laplace
+from derive.review.reading.differentials import CONSTANT
+from derive.review.rules.operators import expectations, held_partials, laplace
 from derive.review.rules.question import Question, Rescue
 
-CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 BASE_NOTE = "log is read in base "
 
@@ -130,4 +129,5 @@ READINGS: tuple[Rescue, ...] = (
     log_base,
     held_partials,
     laplace,
+    expectations,
 )
