@@ -26,7 +26,7 @@ from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
 from derive.notation import to_text
 
 MAX_RELATION_SIZE = 40
-MARGIN = 0.25  # another repair that scores within this is a rival
+MARGIN = 0.2  # another repair that scores within this is a rival
 
 _LEADING_SIGN = re.compile(r"[+^]\s*")
 

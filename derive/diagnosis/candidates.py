@@ -74,7 +74,12 @@ class Candidates:
         if not self.screen.is_equality or self.stock.is_array(other):
             return []
         simplifier = Simplifier((side, other), self.stock.context)
-        suspects = (site for site in self._sites if not self._is_copied(site, itself=False))
+        suspects = (
+            site
+            for site in self._sites
+            if not self._is_copied(site, itself=False)
+            and not any(self.stock.is_array(each.node) for each in (site, *site.ancestors()))
+        )
         targets = ((site, solving.requirement(site, other)) for site in suspects)
         return _ranked(
             Change((slip.tokens + slip.rarity) / 10, ((site.path, slip),))

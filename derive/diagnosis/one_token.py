@@ -103,7 +103,7 @@ def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
         for new in stock.names:
             if new.key in used and new != site.node:
                 yield Slip(
-                    new, 0.7 if site.node.key in used else 0.1, role(site) + SHOULD_BE, site.node
+                    new, 0.7 if site.node.key in used else 0, role(site) + SHOULD_BE, site.node
                 )
 
 

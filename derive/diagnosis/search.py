@@ -25,16 +25,16 @@ from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Claim, Side
 
 # Where each variant is an integral or a series to evaluate, these allow only a few.
-WORK, WORK_FOR_A_TYPO = 16_000, 4_000
+WORK, WORK_FOR_A_TYPO = 10_000, 3_000
 WORK_FOR_A_TRIAL = 4
 MAX_TRIALS = 500  # in one round, on one side
 MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
-MAX_FAILURES = 3  # of variants that passed the screen
+MAX_FAILURES = 6  # of variants that passed the screen
 
 # A repair's score is its round, raised by its side's handicap, plus its rarity and its surprise.
-START = 0.35  # the earlier line is more likely to be what the author meant
-EQUATION = 0.6  # more so if it is being solved
-TASK = 1.2  # and far more so if it is something to evaluate
+START = 0.26  # the earlier line is more likely to be what the author meant
+EQUATION = 0.5  # more so if it is being solved
+TASK = 0.9  # and far more so if it is something to evaluate
 NEARLY_AS_COMMON = 0.2
 COPY = 1.5  # for an edit that only makes the two sides the same
 # Beyond these, an edit of the earlier line would only make up another question.
@@ -138,7 +138,9 @@ class Search:
             if repair.is_copy or is_confirmed(with_side(self.claim, repair.side, repair.corrected)):
                 yield repair
             else:
-                self._failures += 1
+                # A screen that passes the step as written tells nothing of its variants either.
+                is_blind = self.screen(repair.side).passes(self._of(repair.side).side)
+                self._failures += MAX_FAILURES // 2 if is_blind else 1
                 self._enough.pop(repair.side, None)
 
     def _screen_until(self, below: float) -> None:
