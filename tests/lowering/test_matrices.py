@@ -1,6 +1,10 @@
 import pytest
 
 TRUE = [
+    r"\int_{\mathbb{R}^n} e^{-x^\top x} dx = \pi^{n/2}",
+    r"\int_{\mathbb{R}^n} \exp(-\frac12 (x-a)^\top S^{-1} (x-a)) dx = \sqrt{(2\pi)^n \det S}",
+    r"\int_{\mathbb{R}^n} e^{b^\top x} e^{-\frac12 x^\top S x} dx"
+    r" = (2\pi)^{n/2} (\det S)^{-1/2} e^{\frac12 b^\top S^{-1} b}",
     r"(A + uv^\top)^{-1} = A^{-1} - \frac{A^{-1}uv^\top A^{-1}}{1 + v^\top A^{-1}u}",
     r"(ABC)^{-1} = C^{-1}B^{-1}A^{-1}",
     r"(A^\top)^{-1} = (A^{-1})^\top",
@@ -68,6 +72,9 @@ TRUE = [
 
 # Each is false, most of them only because a rule's side condition fails.
 FALSE = [
+    r"\int_{\mathbb{R}^n} e^{-\frac12 x^\top (A + A^\top) x} dx = \sqrt{(2\pi)^n/\det(A + A^\top)}",
+    r"\int_{\mathbb{R}^n} e^{-\frac{t}{2} x^\top x} dx = \sqrt{(2\pi)^n/t^n}",
+    r"\int_{\mathbb{R}^n} e^{b^\top x - \frac12 x^\top x} dx = (2\pi)^{n/2}",
     r"(AB)^{-1} = A^{-1}B^{-1}",
     r"\det(A+B) = \det A + \det B",
     r"Ax = Ay \implies x = y",

@@ -1,6 +1,8 @@
 import pytest
 
 TRUE = [
+    r"\operatorname{Var}(X + 2Y) \ge 0",
+    r"\operatorname{Cov}(X,Y)^2 \le \operatorname{Var}(X)\operatorname{Var}(Y)",
     r"a > 0 ;; P(aX + b \le y) = P(X \le \frac{y-b}{a})",
     r"a < 0 ;; P(\frac{X - b}{a} \le y) = 1 - P(X < ay + b)",
     r"P(X \le a) = P(X < a) + P(X = a)",
@@ -46,6 +48,8 @@ TRUE = [
 
 # Each is false, most of them only because a rule's side condition fails.
 FALSE = [
+    r"\operatorname{Var}(X + 2Y) > 0",
+    r"\operatorname{Cov}(X,Y)^2 \le \operatorname{Var}(X)\operatorname{Var}(Z)",
     r"P(aX + b \le y) = P(X \le \frac{y-b}{a})",
     r"P(\frac{1}{X} \le 2) = P(X \le \frac{1}{2})",
     r"\sum_x q(x)\log\frac{q(x)}{p(x)} > 0",

@@ -28,6 +28,7 @@ def evidence(row, effort=Effort.SEARCH):
     sin((2*pi*n - pi)/2) == -(-1)**n | n: integer
     binomial(n, k) + binomial(n, k+1) == binomial(n+1, k+1)
     max(x, y) + min(x, y) == x + y
+    log(exp(a) + exp(b)) > max(a, b)
     cases(x, x >= 0, -x, x < 0) == abs(x)
     (y-a)**2 == y*(1-2*a) + a**2 | y in {0, 1}
     (1+x)**n >= 1 + n*x | n in Nats; x > -1

@@ -193,6 +193,8 @@ class Point:
             return mp.mpf(0)
         if abs(values[0]) > 10**6 and node.name not in ("log", "abs", "sign", "atan"):
             raise NoValue
+        if node.name == "arg" and values[0] == 0:
+            raise NoValue
         found = (FUNCTIONS.get(node.name) or getattr(mp, node.name))(*values)
         if (
             node.name in ("floor", "ceil", "mod")

@@ -165,7 +165,9 @@ AREAS = {
         Sum(x/3**k, k, 0, oo) -> 3*x/2
         Integral(g*h, t, 0, 1) ~> Integral(g, t, 0, 1)*Integral(h, t, 0, 1)
         Integral(g, t, -1, 1) ~> 0; Integral(abs(t), t, 0, x) ~> x**2/2
-        above(abs(x*t)/t, t, 0) ~> x
+        above(abs(x*t)/t, t, 0) ~> x; limit(Integral(g, t, 0, i)/i, i, 0) -> at(g, t, 0)
+        limit(x*t/(x*t + 1), t, oo) ~> 1; limit(abs(t)*t**(N - 1), t, 0) ~> 0
+        Integral(x**2*exp(-x**2*t), t, 0, oo) ~> 1; Integral(cos(N*t), t, 0, 2*pi) ~> 0
     """,
 }
 # Whole statements, with an expression in each hole.

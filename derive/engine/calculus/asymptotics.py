@@ -1,7 +1,7 @@
 """Expand an expression as its variable grows without bound.
 
 Handles: powers, exp, log, smooth functions at finite points, bounded oscillation, Γ by Stirling's
-series, and pieces whose conditions settle.
+series, integrals over a shrinking range, and pieces whose conditions settle.
 Method: truncated expansions in the scales exp(tᵖ·logᑫ t), lengthened while their terms cancel.
 Owes: nothing; a sign or a size that is not known ends the attempt.
 Misses: iterated exponentials and logarithms.
@@ -23,7 +23,7 @@ from derive.engine.calculus.values import slope
 from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.literals import NotComparison, cases
 from derive.engine.logic.polynomials import whole_exponent
-from derive.engine.logic.setting import Setting
+from derive.engine.logic.setting import INFINITIES, Setting
 from derive.model.expr import ONE, PI, ZERO, E, Expr, Op, function, relation
 from derive.model.substitution import substitute
 
@@ -94,6 +94,8 @@ class _Expander(Expansions):
                 pieces = zip(parts[::2], parts[1::2], strict=True)
                 for value in (value for value, when in pieces if self._eventually(when)):
                     return self.expand(value)
+            case Expr(Op.INTEGRAL, (body, x, Expr(Op.RANGE, (low, high)))):
+                return self._narrowing(body, x, low, high)
             case Expr(Op.FUNCTION, args, name) if name in _DEFINED:
                 return self.expand(_DEFINED[name](*args))
             case Expr(Op.FUNCTION, (inner,), name) if name in _RULES:
@@ -141,18 +143,41 @@ class _Expander(Expansions):
         """Taylor's series, about the limit of the one argument that moves."""
         if len(moving) != 1:
             raise Unknown
-        large, centre, small = self.parts(self.expand(moving[0]))
+        centre, small = self._settling(moving[0])
+        u, setting = self.setting.new_variable(self._t, node)
+        f = node.with_args(u if arg == moving[0] else arg for arg in node.args)
+        return self.taylor(self._coefficients(f, u, centre, setting), small)
+
+    def _narrowing(self, body: Expr, x: Expr, low: Expr, high: Expr) -> Expansion:
+        """An integral whose ends close in on one point."""
+        if self._t.key in body.unknowns - {x.key} or {low, high} & set(INFINITIES):
+            raise Unknown
+        (centre, below), (other, above) = self._settling(low), self._settling(high)
+        if not self.setting.algebra.is_zero(centre - other):
+            raise Unknown
+        u, setting = self.setting.new_variable(x, body, low, high)
+        own = self._coefficients(substitute(body, {x: u}), u, centre, setting)
+        series = [ZERO, *(c / k for k, c in enumerate(own, 1))]
+        return self.plus(self.taylor(series, above), self.taylor((-c for c in series), below))
+
+    def _settling(self, expr: Expr) -> tuple[Expr, Expansion]:
+        """Its finite limit, and the rest."""
+        large, centre, small = self.parts(self.expand(expr))
         if large.terms:
             raise Unknown
-        u, setting = self.setting.new_variable(self._t, node)
+        return centre, small
+
+    def _coefficients(self, f: Expr, u: Expr, centre: Expr, setting: Setting) -> list[Expr]:
         there = setting.assuming(relation(u, "=", centre))
-        f = node.with_args(u if arg == moving[0] else arg for arg in node.args)
-        if not all(is_continuous(g, u, there) for g in (f, slope(f, u, setting))):
-            raise Unknown
         scaled = [f]  # the k-th derivative over k!
         for k in range(1, self.length):
             scaled.append(slope(scaled[-1], u, setting) / k)
-        return self.taylor([substitute(g, {u: centre}) for g in scaled], small)
+        # The remainder needs one more, which a kink or a power such as u^(3/2) may lack.
+        is_plain = f.op is Op.FUNCTION and f.args == (u,)
+        checked = scaled[:2] if is_plain else (*scaled, slope(scaled[-1], u, setting))
+        if not all(is_continuous(g, u, there) for g in checked):
+            raise Unknown
+        return [substitute(g, {u: centre}) for g in scaled]
 
     def _wave(self, name: str, u: Expr) -> Expansion:
         return _BOUNDED if self._is_large(u) else self._smooth(_f(name, u), [u])

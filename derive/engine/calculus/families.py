@@ -4,7 +4,7 @@ Handles: moments of a Gaussian in x or log x; xᵖ·exp(−b·xᑫ) and xᵖ·(a
 xᵖ·(1 − x)ᑫ on an interval, each times powers of logarithms; waves over a power of x on (0, ∞).
 Method: a term is matched against each family, and a logarithm is a derivative by an exponent.
 Owes: nothing; a match is made only where the setting shows that the integral converges.
-Misses: Gaussians in several variables.
+Misses: complex rates. Gaussians over ℝⁿ are for `lowering.gaussians`.
 """
 
 from collections.abc import Callable

@@ -9,7 +9,7 @@ from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
 from derive.engine.lowering.derivatives import carried_out
 from derive.engine.lowering.events import Events
-from derive.engine.lowering.expectations import Expectations
+from derive.engine.lowering.expectations import Expectations, spread_facts
 from derive.engine.lowering.explicit import explicit
 from derive.engine.lowering.marginals import Marginals
 from derive.engine.lowering.matrices import each, without_matrices
@@ -69,6 +69,8 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     passes.append(partial(carried_out, shapes=shapes))
     with suppress(Unsupported, ShapeError):
         goal, facts = statement, list(context.facts)
+        if statement.name != "=" and statement.has(Op.VARIANCE):
+            facts += spread_facts(statement, shapes)
         for rewrite in passes:
             goal, facts = rewrite(goal), each(rewrite, facts)
         if marginals and goal.name != "=":

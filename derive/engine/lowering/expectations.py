@@ -7,19 +7,39 @@ Misses: three or more members of an independent family in one product; measures 
     subscript, which may be over some of the variables only.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import delta, times
 from derive.engine.lowering.independence import Independence, family_of
 from derive.engine.lowering.monomials import monomials
 from derive.engine.lowering.polynomial import spelling
+from derive.engine.lowering.traits import is_real
+from derive.engine.lowering.words import unconditional
 from derive.model.context import Context
-from derive.model.expr import ONE, Expr, Op, add, multiply, number
+from derive.model.expr import ONE, ZERO, Expr, Op, add, multiply, number, relation
 from derive.model.shapes import Shapes
 from derive.model.substitution import substitute
 
 _STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL)
+
+
+def spread_facts(statement: Expr, shapes: Shapes) -> Iterator[Expr]:
+    """Each variance in it is not negative, and two of them bound their covariance."""
+    found = [
+        part
+        for part in unconditional(statement)
+        if part.op is Op.VARIANCE
+        and not part.has(Op.PLUS_MINUS)
+        and shapes.is_scalar(part)
+        and is_real(part, shapes.context)
+    ]
+    yield from (relation(variance, "≥", ZERO) for variance in found)
+    for a, b in combinations(found, 2) if statement.has(Op.COVARIANCE) else ():
+        if (a.name, a.args[1:]) == (b.name, b.args[1:]):
+            yield relation(Expr(Op.COVARIANCE, (a.args[0], *b.args), a.name) ** 2, "≤", a * b)
 
 
 class Expectations:

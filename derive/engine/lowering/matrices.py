@@ -8,6 +8,7 @@ from functools import cache
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.blocks import Blocks, entry_cuts
 from derive.engine.lowering.build import Unsupported, unit_index
+from derive.engine.lowering.gaussians import is_over_a_space
 from derive.engine.lowering.indices import Indices
 from derive.engine.lowering.rewriting import Rewriter
 from derive.engine.lowering.traits import is_declared, sign_facts
@@ -57,7 +58,7 @@ def _has_vectors_only(statement: Expr, facts: list[Expr], shapes: Shapes) -> boo
     pending, seen = [statement], {statement}
     while pending:
         node = pending.pop()
-        if node.op is Op.MATRIX or ONE not in shapes.of(node):
+        if node.op is Op.MATRIX or ONE not in shapes.of(node) or is_over_a_space(node):
             return False
         if node.op in _OPAQUE and any(not (arg.key or shapes.is_scalar(arg)) for arg in node.args):
             return False

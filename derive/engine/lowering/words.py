@@ -23,6 +23,7 @@ from derive.engine.lowering.build import (
     unit_index,
     with_body,
 )
+from derive.engine.lowering.gaussians import gaussian, is_over_a_space
 from derive.engine.lowering.inverses import Inverses
 from derive.engine.lowering.partials import as_partial
 from derive.engine.lowering.polynomial import UNIT, Polynomial, Term, Word, scaled
@@ -256,6 +257,14 @@ class Words:
 
         return self._product((others, *map(spliced, loops[1:]), spliced(term.word)))
 
+    def _integral(self, expr: Expr) -> Polynomial:
+        if is_over_a_space(expr):
+            expr = apart(expr, self._taken)
+            inner = self._within(expr.args[0])
+            if (value := gaussian(expr, inner.expand, inner.rewriter)) is not None:
+                return self.expand(value)
+        return self._atom(expr)
+
     def _invariant(self, expr: Expr) -> Polynomial:
         (matrix,) = expr.args
         rule = self.rewriter.trace if expr.op is Op.TRACE else self.inverses.determinant
@@ -272,6 +281,7 @@ _RULES: dict[Op, Callable[[Words, Expr], Polynomial]] = {
     Op.TRANSPOSE: lambda words, expr: words.rewriter.transpose(words.expand(expr.args[0])),
     Op.ENTRY: Words._entry,
     Op.SUM: Words._sum,
+    Op.INTEGRAL: Words._integral,
     Op.TRACE: Words._invariant,
     Op.DET: Words._invariant,
 }

@@ -57,6 +57,9 @@ def _sides(statement: Expr, at: Evaluator) -> tuple[str, str]:
     if statement.name in ("∈", "∉"):
         return text(left), to_text(statement.args[1])
     right = at.value(statement.args[1], {})
+    if statement.name == "≈":
+        a, b = (to_text(side) if side.rational is not None else "" for side in statement.args)
+        return a or text(left, _DIGITS + len(b)), b or text(right, _DIGITS + len(a))
     pairs = zip(matrices.entries(left), matrices.entries(right), strict=False)
     digits = min((_telling(a, b) for a, b in pairs if is_nonzero(a - b)), default=_DIGITS)
     return text(left, digits), text(right, digits)
@@ -177,5 +180,6 @@ def _table(chance: Chance, measure: str, variables: list[Variable]) -> tuple[Exp
         odds[name] = odds.get(name, 0) + mass
     heads = Expr(Op.TUPLE, tuple(starmap(_head, variables)))
     head = Expr(Op.PROBABILITY, (heads, Expr(Op.TUPLE)), measure or "P")
-    listing = "; ".join(f"{text(mass)} at {name}" for name, mass in odds.items())
+    subject = to_text(heads.args[0] if len(variables) == 1 else heads)
+    listing = "; ".join(f"{text(mass)} at {subject} = {name}" for name, mass in odds.items())
     return head, Expr(Op.TUPLE, tuple(rows)), listing

@@ -124,18 +124,18 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     arguments = [x for arg in node.args for x in matrices.entries(at.value(arg, env))]
     arity, key, point = len(arguments), node.key, at.point
     within = templates.limits(at.space, key)
-    inner = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
+    given = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
     if key in at.space.context.declarations and at.space.context.declarations[key].traits:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
     if f"{node.name}⁻¹()" in at.space.keys:
         at.doubt = f"{node.name} and its inverse cannot be sampled together"
 
     def output(i: int, j: int) -> Scalar:
-        cell = Cell(key, (arity,), (i + 1, j + 1))
+        place, inner = (key, (arity,), (i + 1, j + 1)), dict(given)
         for k in range(len(templates.basis(arity))):
-            inner[str(k)] = point.cell(cell._replace(part=k))
+            inner[str(k)] = point.cell(Cell(*place, k))
         if any(within):
-            inner["scale"] = point.positive(cell._replace(part="scale"))
+            inner["scale"] = point.positive(Cell(*place, "scale"))
         return at.value(templates.template(arity, within), inner)
 
     return matrices.tabulate(*point.size(key), output)
@@ -273,13 +273,13 @@ _RULES: dict[Op, Rule] = {
     Op.SYMBOL: _symbol,
     Op.CONSTANT: _constant,
     Op.MEMBER: _member,
-    Op.CALL: _call,
+    Op.CALL: _once(_call),
     Op.FUNCTION: _function,
     Op.ADD: _add,
     Op.NEG: lambda at, node, env: matrices.negative(at.value(node.args[0], env)),
     Op.MUL: _multiply,
-    Op.DIV: _divide,
-    Op.POW: _power,
+    Op.DIV: _once(_divide),
+    Op.POW: _once(_power),
     Op.ROOT: _root,
     Op.CASES: _cases,
     Op.INDICATOR: _indicator,
@@ -289,7 +289,7 @@ _RULES: dict[Op, Rule] = {
     Op.LIMIT: _once(limits.limit),
     Op.BETWEEN: limits.between,
     Op.AT: binders.substituted,
-    Op.DERIVATIVE: binders.derivative,
+    Op.DERIVATIVE: _once(binders.derivative),
     Op.ENTRY: _entry,
     Op.MATRIX: _grid,
     Op.IDENTITY: _of_values(lambda size: matrices.identity(integer(size))),
@@ -305,8 +305,5 @@ _RULES: dict[Op, Rule] = {
     ),
     Op.HADAMARD: _of_values(_hadamard),
     Op.DIAG: _of_values(matrices.diagonal),
-    Op.EXPECTATION: _by_chance,
-    Op.VARIANCE: _by_chance,
-    Op.COVARIANCE: _by_chance,
-    Op.PROBABILITY: _by_chance,
+    **dict.fromkeys(CHANCE - {Op.INDEPENDENT}, _once(_by_chance)),
 }

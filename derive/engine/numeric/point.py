@@ -31,6 +31,7 @@ from derive.model.expr import Expr, Op
 Env: TypeAlias = Mapping[Any, Any]  # bound variables, by name or by (key, indices)
 Indices: TypeAlias = tuple[Any, ...]
 
+_MODERATE = 64
 _REAL = Declaration()
 _STRUCTURE = frozenset(Trait) - {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
 _DEFINITE = frozenset((Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE))
@@ -89,6 +90,12 @@ class Point:
                 value = self._declared(Cell(key, indices, (), part), declaration)
             self.values[key, indices, part] = value
         return value
+
+    @property
+    def is_moderate(self) -> bool:
+        """Whether none of its numbers is very large or very small."""
+        sizes = (abs(plain(x)) for x in self.cells.values())
+        return all(x == 0 or 1 <= x * _MODERATE <= _MODERATE**2 for x in sizes)
 
     def size(self, key: str) -> tuple[int, int]:
         rows, columns = self.space.context.shape(key)

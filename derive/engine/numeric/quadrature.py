@@ -20,7 +20,6 @@ from derive.engine.numeric.scalars import (
     Undefined,
     ball,
     is_finite,
-    plain,
     reciprocal,
     span,
 )
@@ -29,7 +28,6 @@ from derive.engine.numeric.tails import MIN_START, Horizon, Tail, as_tail
 _STARTS = (MIN_START, 64, 512, 2**20, 2**64)
 _MAX_EVALUATIONS = 4000
 _TAIL_COST = 100  # of a step on tails, in steps on numbers
-_MODERATE = 64
 _FAR_ENOUGH = 512  # from here on a looser bound will do, as the way there may oscillate
 _LOOSE = fmpq(1, 2**36)
 
@@ -43,15 +41,11 @@ def best(at: Frame, certified: Callable[[], Scalar], estimated: Callable[[], Sca
     if not at.estimating:
         with suppress(Imprecise):
             return certified()
-    if not all(_is_moderate(plain(x)) for x in at.point.cells.values()):
+    if not at.point.is_moderate:
         raise OutOfReach("an estimate would miss what happens at so extreme a scale")
     value = estimated()
     at.doubt = "an integral, series or limit could only be estimated"
     return value
-
-
-def _is_moderate(x: Scalar) -> bool:
-    return bool(x == 0 or 1 <= abs(x) * _MODERATE <= _MODERATE**2)
 
 
 def tail_of(at: Frame, f: Function, horizon: Horizon) -> Tail:

@@ -105,7 +105,7 @@ class _Search:
             > self._patience(counts)
         ):
             return True
-        if counts.keys() <= {Kind.OUTSIDE, Kind.OPAQUE} and sum(counts.values()) > 2:
+        if counts.keys() <= {Kind.OUTSIDE, Kind.OPAQUE} and sum(counts.values()) >= _MIN_POINTS:
             return self.meter.steps > _FRUITLESS_STEPS
         enough = counts.get(Kind.AGREED, 0) + counts.get(Kind.SUSPECT, 0) >= _MIN_POINTS
         return self.meter.steps > (steps if enough else _MAX_STEPS)

@@ -102,7 +102,10 @@ class _System:
                 self.owners += [equation] * len(found)
                 self.gaps += found
         self.here = dict(start.point.cells)
-        self._limit = before + _MAX_STEPS + (start.meter.steps - before) * _PASSES
+        cost = start.meter.steps - before
+        self._limit = before + _MAX_STEPS + cost * _PASSES
+        # Each residual needs a pass of its own.
+        self.is_affordable = before + cost * sum(map(is_nonzero, self.gaps)) < self._limit
         self._columns: dict[Cell, list[Scalar]] = {}  # at the start
 
     @staticmethod
@@ -186,6 +189,8 @@ def solve(start: Evaluator, equations: Sequence[Expr]) -> Evaluator:
     system = _System(start, equations)
     if all(map(is_zero, system.gaps)):
         return system.moved({})
+    if not system.is_affordable:
+        raise Unsolved
     squares = []
     for order in system.orders():
         if (square := system.square(order)).cells:
