@@ -19,7 +19,7 @@ from derive.engine.algebra.powers import opaque, product
 from derive.engine.algebra.signs import NULL, POSITIVE, is_nonnegative, signs
 from derive.engine.algebra.trigonometry import turn
 from derive.engine.numeric import enclose
-from derive.model.expr import ONE, PI, TWO, Expr, Op, function, number
+from derive.model.expr import ONE, PI, TWO, Expr, Op, add, function, number
 
 MAX_SHIFT = 60
 MAX_FACTORIAL = 2000
@@ -69,11 +69,33 @@ _DEFINED: dict[str, Callable[..., Expr]] = {
 def apply(scope: Scope, expr: Expr) -> Form:
     if expr.name in _DEFINED:
         return scope.normal(_DEFINED[expr.name](*expr.args))
+    if expr.name == "exp":
+        return exponential(scope, expr.args[0])
     args = [scope.normal(argument) for argument in expr.args]
     rule = _RULES.get(expr.name)
     if rule is None or (expr.name in _REAL_ONLY and not all(a.is_real for a in args)):
         return opaque(scope.field, expr.name, *args)
     return rule(scope.field, *args)
+
+
+def exponential(scope: Scope, exponent: Expr) -> Form:
+    """e^(log f) is f: seen as written, that needs no sign for each factor of f."""
+    match exponent:
+        case Expr(Op.FUNCTION, (argument,), "log"):
+            return scope.normal(argument)
+        case Expr(Op.NEG, (inner,)) if _has_log_term(inner):
+            return exponential(scope, inner) ** -1
+        case Expr(Op.ADD, terms) if _has_log_term(exponent):
+            rest = add(term for term in terms if not _has_log_term(term))
+            parts = (rest, *filter(_has_log_term, terms))
+            return product(scope.field, [exponential(scope, part) for part in parts])
+    return powers.exp(scope.field, scope.normal(exponent))
+
+
+def _has_log_term(expr: Expr) -> bool:
+    if expr.op in (Op.ADD, Op.NEG):
+        return any(map(_has_log_term, expr.args))
+    return expr.op is Op.FUNCTION and expr.name == "log"
 
 
 def _log(field: Field, x: Form, base: Form | None = None) -> Form:
@@ -189,7 +211,6 @@ def _from_parts(name: str, pick: Callable[[Form, Form, Form], Form]) -> Callable
 
 
 _RULES: dict[str, Callable[..., Form]] = {
-    "exp": powers.exp,
     "log": _log,
     "abs": powers.absolute,
     "sign": conditions.sign,

@@ -1,12 +1,12 @@
 """The questions that the normal form answers."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import TypeVar
 
 from derive.engine.algebra import facts, operators, signs, zero
 from derive.engine.algebra.field import Field, NotScalar, Plan, Restart, Scope
-from derive.engine.algebra.form import Undefined
+from derive.engine.algebra.form import Form, Undefined
 from derive.engine.algebra.rules import RULES
 from derive.engine.algebra.signs import ANY, NONZERO, OF_RELATION, Signs
 from derive.engine.domain import requirements
@@ -88,26 +88,32 @@ class Algebra:
         raise BudgetSpent(f"the normal form was begun {MAX_RESTARTS} times")
 
     def _vanishes(self, goal: zero.Goal, depth: int, budget: Iterator[int]) -> bool:
-        def plans(field: Field) -> list[list[zero.Goal]]:
-            rest = zero.settled(field, field.root.normal(goal.expr))
-            if rest.is_zero:
-                return [[]]
-            if goal.is_case:
-                signs.read_pending(field)
-            return list(filter(None, zero.plans(field, goal, rest))) if depth else []
+        @cache  # a restart brings a new field
+        def rest(field: Field) -> Form:
+            found = zero.settled(field, field.root.normal(goal.expr))
+            if goal.is_case and not found.is_zero:
+                signs.read_pending(field)  # they may rule the case out
+            return found
 
-        try:
-            options = self._run(plans)
-        except (Undefined, NotScalar) as error:
-            return goal.is_case and isinstance(error, Undefined)
-        return any(
-            all(
-                next(budget, None) is not None
-                and Algebra(part.context)._vanishes(part, depth - 1, budget)
-                for part in goals
-            )
-            for goals in options
-        )
+        def plan(strategy: zero.Strategy, field: Field) -> list[zero.Goal] | None:
+            if rest(field).is_zero:
+                return []
+            return strategy(field, goal, rest(field)) if depth else None
+
+        def reached(part: zero.Goal) -> bool:
+            allowed = next(budget, None) is not None
+            return allowed and Algebra(part.context)._vanishes(part, depth - 1, budget)
+
+        for strategy in zero.STRATEGIES:
+            try:
+                goals = self._run(partial(plan, strategy))
+            except (Undefined, NotScalar) as error:
+                # The first strategy is where the expression itself is read.
+                first = strategy is zero.STRATEGIES[0]
+                return goal.is_case and first and isinstance(error, Undefined)
+            if goals is not None and all(map(reached, goals)):
+                return True
+        return False
 
 
 def _written_signs(scope: Scope, expr: Expr) -> Signs:

@@ -234,7 +234,7 @@ def _plus_minus(scope: Scope, expr: Expr) -> Form:
 def _power(scope: Scope, expr: Expr) -> Form:
     base, exponent = expr.args
     if base == E:
-        return powers.exp(scope.field, scope.normal(exponent))
+        return functions.exponential(scope, exponent)
     return powers.power(scope.field, scope.normal(base), scope.normal(exponent))
 
 

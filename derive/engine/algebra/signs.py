@@ -268,6 +268,7 @@ def _multiples(field: Field, form: Form) -> Iterator[tuple[fmpq, Monomial, Bound
         # A bound on a bound variable says nothing outside its sum, which may be empty.
         if any(name in field.dummies and name not in in_scope for name in bound.form.free):
             continue
+        tick(len(bound.form.top) * len(form.top) // 8)
         for scale, pivot in bound.form.terms:
             for coefficient, monomial in form.terms if pivot else ():
                 powers = dict(monomial)

@@ -7,7 +7,7 @@ Owes: nothing.
 Misses: whatever takes more goals than the caller allows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -35,6 +35,10 @@ class Goal:
     context: Context
     is_case: bool = False
     in_induction: bool = False  # a second induction would multiply the terms of the first
+
+
+# Further goals; to reach them all is to reach the one in hand.
+Strategy = Callable[[Field, Goal, Form], list[Goal] | None]
 
 
 def readable(expr: Expr) -> Expr:
@@ -192,7 +196,7 @@ def _by_exponentiating(field: Field, rest: Form) -> list[Goal] | None:
         # Squares do away with the absolute values.
         whole = multiply(field.expression(m[0][0].args[0]) ** (2 * int(k.p)) for k, m in terms)
         goals.append(Goal(readable(whole - ONE), field.given))
-    return goals if field.relations else None
+    return goals if goals and field.relations else None
 
 
 def _starts(field: Field, counter: Atom) -> Iterator[Form]:
@@ -233,11 +237,20 @@ def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
     return None
 
 
-def plans(field: Field, goal: Goal, rest: Form) -> Iterator[list[Goal] | None]:
-    """Lists of further goals; to reach all of any one list is to reach `goal`."""
-    yield from (strategy(field, goal, rest) for strategy in (_by_domain, _by_cases))
-    jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
-    if not (jumps and field.removable) and len(rest.top) <= MAX_TERMS:
-        yield from (way(field, rest) for way in (_by_exponentiating, _by_squaring, _by_terms))
-        if not goal.in_induction:
-            yield _by_induction(field, rest)
+def _of_rest(way: Callable[[Field, Form], list[Goal] | None]) -> Strategy:
+    """One that goes on from the normal form, which is blind where a jump meets a removable pole."""
+
+    def strategy(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
+        jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
+        repeated = goal.in_induction and way is _by_induction
+        usable = len(rest.top) <= MAX_TERMS and not (repeated or (jumps and field.removable))
+        return way(field, rest) if usable else None
+
+    return strategy
+
+
+STRATEGIES: tuple[Strategy, ...] = (
+    _by_domain,
+    _by_cases,
+    *map(_of_rest, (_by_exponentiating, _by_squaring, _by_terms, _by_induction)),
+)
