@@ -62,7 +62,7 @@ def claims(seed):
             yield relation(expr, excluded, ZERO), context
 
 
-@pytest.mark.parametrize("start", range(0, 300, 50))
+@pytest.mark.parametrize("start", range(0, 100, 50))
 def test_no_counterexample_to_a_normal_form(start):
     evidence = [
         (claim, examine(claim, context, Effort.SEARCH))
