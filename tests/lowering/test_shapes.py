@@ -1,9 +1,10 @@
 import pytest
 
+from derive import check_text
 from derive.engine import holds
 from derive.latex import read_formula
 from derive.model.context import Context, Declaration, Shape, Trait
-from derive.model.expr import ONE, Op, symbol
+from derive.model.expr import ONE, UNSTATED, Op, symbol
 from derive.model.shapes import ShapeError, infer_shapes, shape_of
 
 n, p = symbol("n"), symbol("p")
@@ -33,6 +34,7 @@ def inferred(text, context=Context()):  # noqa: B008
         (r"\frac{1}{N} \sum_{i=1}^N x_i x_i^T", "x_", ""),
         (r"e^{-\theta^T x^{(i)}} (-x_j^{(i)})", "x^_ θ", ""),
         (r"a^T (X - \mu) = (X - \mu)^T a", "X a μ", ""),
+        (r"(Ax)_i", "x", "A"),
         (r"k T^{-1} + P V", "", ""),
     ],
 )
@@ -77,3 +79,16 @@ def test_a_complex_inner_product_is_not_symmetric():
     claim = read_formula(r"\langle u, v \rangle = \langle v, u \rangle")
     assert not holds(claim, context)
     assert holds(read_formula(r"\|2u\|^2 = 4\|u\|^2"), context)
+
+
+def test_stated_matrices_do_not_shrink_to_fit_a_guess():
+    matrices = Context(dict.fromkeys("AB", Declaration(Shape(UNSTATED, UNSTATED))))
+    chain = map(read_formula, ("y = (A + B)^2", "(A + B)^2 = A^2 + 2AB + B^2"))
+    (_, expanded), context = infer_shapes(list(chain), matrices)
+    assert not holds(expanded, context)
+
+
+@pytest.mark.parametrize(("power", "is_true"), [("2", True), ("4", False)])
+def test_a_range_that_was_left_out_gives_the_length(power, is_true):
+    page = rf"$$d = \|x - y\|^2 = \sum_i (x_i - y_i)^{power}$$"
+    assert check_text(page).steps[-1].verdict == ("proved" if is_true else "wrong")

@@ -44,6 +44,7 @@ def evidence(row, effort=Effort.SEARCH):
     Sum(k, k, 1, n) == n*(n+1)/2
     Sum(a[k], k, 1, n) == a[1] + Sum(a[k], k, 2, n)
     Sum(1, k, m, n) == n - m + 1
+    Sum(k, k, 1, n) == n*(n+1)/2 | n: integer
     Sum(x[i] - c, i)/n == Sum(x[i], i)/n - c
     Sum(1, i, S) == abs(S)
     D(Sum(t[k]*x[k], k), t[j]) == x[j]
@@ -233,6 +234,7 @@ def test_finds_no_witness(row):
     Sum(x**k/factorial(k), k) == exp(x)
     P(X > a) == 1 - P(X < a) | X: random
     x == 1 | argmin(x) == 1
+    frobenius(A)**2 == Sum(norm(A[i])**2, i, 1, m) | A: m n; A_: n
     det(exp(A)) == exp(trace(A)) | A: n n
     f(x) == f(-x) | ForAll(f(t) == f(-t), t)
     Sum(P(a, given=b[i])*P(b[i]), i, 1, n) == P(a)

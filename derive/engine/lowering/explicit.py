@@ -102,6 +102,15 @@ def _of_a_number(expr: Expr, shapes: Shapes) -> Expr:
     return expr.args[0] if shapes.is_scalar(expr.args[0]) else expr
 
 
+def _over_a_size(expr: Expr, shapes: Shapes) -> Expr:
+    """A range that was left out, and has turned out to be a dimension."""
+    body, index, domain = expr.args
+    is_size = any(domain in known.shape for known in shapes.context.declarations.values())
+    if domain.name.startswith("range of ") and is_size:
+        return expr.with_args((body, index, Expr(Op.RANGE, (ONE, domain))))
+    return expr
+
+
 def _at(expr: Expr, shapes: Shapes) -> Expr:
     body, variable, value = expr.args
     return expr.with_args((body, variable, shaped(value, shapes.of(variable))))
@@ -110,6 +119,7 @@ def _at(expr: Expr, shapes: Shapes) -> Expr:
 _RULES: dict[Op, Callable[[Expr, Shapes], Expr]] = {
     **dict.fromkeys((Op.TRANSPOSE, Op.TRACE, Op.DET, Op.DIAG), _of_a_number),
     **dict.fromkeys((Op.VARIANCE, Op.COVARIANCE), _covariance),
+    **dict.fromkeys((Op.SUM, Op.PRODUCT), _over_a_size),
     Op.ADD: _sum,
     Op.DIV: lambda expr, shapes: (
         expr if shapes.is_scalar(expr.args[1]) else elementwise(expr, shapes)

@@ -127,8 +127,6 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     given = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
     if key in at.space.context.declarations and at.space.context.declarations[key].traits:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
-    if f"{node.name}⁻¹()" in at.space.keys:
-        at.doubt = f"{node.name} and its inverse cannot be sampled together"
 
     def output(i: int, j: int) -> Scalar:
         place, inner = (key, (arity,), (i + 1, j + 1)), dict(given)

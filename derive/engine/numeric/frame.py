@@ -85,7 +85,7 @@ class Frame(ABC):
         self.coarse = False  # an integral around this one only wants a rough bound
         self.point = Point(space, plan, self.value)
         self.solved: set[Expr] = set(space.giving)  # equations that hold by construction
-        self.doubt = ""  # why what was computed here is not certain enough to refute
+        self.doubt = space.doubt  # why what was computed here is not certain enough to refute
         self.out_of_reach = False  # a fact was too large to check
         self.diverged = False  # a sum, integral or limit certainly had no finite value
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.engine.numeric.functions import Field
 from derive.engine.numeric.ranges import TERMS, Ranges
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import BINDERS, ONE, Expr, Op, relation
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, relation
 
 CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.INDEPENDENT))
 ARROWS = (Op.IMPLIES, Op.IFF)
@@ -120,6 +120,17 @@ class Space:
         return self.field is not Field.REAL
 
     @cached_property
+    def doubt(self) -> str:
+        """Why unknowns that are drawn apart may be tied to one another."""
+        for key in self.unknowns:
+            name = key.removesuffix("_").removesuffix("⁻¹()")
+            if key == f"{name}⁻¹()" and f"{name}()" in self.unknowns:
+                return f"{name} and its inverse cannot be sampled together"
+            if key == f"{name}_" and name in self.unknowns and ONE not in self.context.shape(name):
+                return f"{name} with one index may be a row or a column"
+        return ""
+
+    @cached_property
     def random(self) -> frozenset[str]:
         return frozenset(key for key in self.keys if self.context.has_trait(key, Trait.RANDOM))
 
@@ -168,11 +179,17 @@ class Space:
                 low, high = filled.args
                 self._cast(low, Role.INDEX, bound)
                 self._cast(high, Role.COUNT, bound)
-                free = filled.unknowns
-                if free and not free & bound and not all(map(self.is_stated_integer, free)):
-                    self.courtesies[relation(low, "≤", high + 1)] = None
+                if filled.unknowns and not filled.unknowns & bound:
+                    self.courtesies[self._runs_forwards(low, high)] = None
         elif node.op is Op.INTEGRAL and over.op is Op.SYMBOL:
             self._cast(over, Role.COUNT, bound)
+
+    def _runs_forwards(self, low: Expr, high: Expr) -> Expr:
+        """Stated integers may make a range run backwards, but no author means a negative count."""
+        forwards = relation(low, "≤", high + 1)
+        if all(map(self.is_stated_integer, low.unknowns | high.unknowns)):
+            return Expr(Op.OR, (forwards, relation(high, "≥", ZERO)))
+        return forwards
 
     def _note_member(self, node: Expr, bound: frozenset[str]) -> None:
         for index in node.args:

@@ -74,7 +74,8 @@ class _Inference:
         for line in lines:
             sizes.fit_sums(line)
         # xᵀA = Ax fits only if both are numbers, which nobody who transposes x has in mind.
-        marked = (n.args[0] for n in letters.nodes if n.op in _OF_ARRAYS_ONLY)
+        marked = [n.args[0] for n in letters.nodes if n.op in _OF_ARRAYS_ONLY]
+        marked += (n for n in letters.nodes if context.shape(n.key) == (UNSTATED, UNSTATED))
         bold = [n for n in letters.nodes if is_bold(n)]
         if any(map(sizes.has_shrunk, marked)) or (bold and all(map(sizes.has_shrunk, bold))):
             sizes.values.clear()

@@ -79,6 +79,8 @@ class Letters:
         """The operands of `node` that its form shows to be arrays."""
         if node.op in _OF_ARRAYS:
             return node.args
+        if node.op is Op.ENTRY and any(map(is_capital, node.args[0].walk())):
+            return node.args[:1]
         if (base := _inverted(node)) and base.op is Op.MUL:
             node = base
         elif node.op is not Op.MUL or not any(map(_inverted, node.args)):

@@ -18,6 +18,13 @@ def is_open(size: Expr) -> bool:
     return size.op is Op.SYMBOL and size.name.startswith(_OPEN)
 
 
+def _count(domain: Expr) -> Expr | None:
+    """The symbol for a range that was left out stands for its number of terms too."""
+    if domain.op is Op.RANGE and domain.args[0] == ONE:
+        return domain.args[1]
+    return domain if domain.name.startswith("range of ") else None
+
+
 def _may_be_matrix(norm: Expr) -> bool:
     return norm.name != "" and is_capital(norm.args[0])
 
@@ -78,14 +85,13 @@ class Sizes(Shapes):
     def fit_sums(self, statement: Expr) -> None:
         """A sum of xᵢ from 1 to n shows that x has n entries, if nothing else has."""
         for node in statement.walk():
-            if node.op not in (Op.SUM, Op.PRODUCT) or node.args[2].args[:1] != (ONE,):
+            if node.op not in (Op.SUM, Op.PRODUCT) or (count := _count(node.args[2])) is None:
                 continue
-            body, index, domain = node.args
-            members = (member for member in body.walk() if member.op is Op.MEMBER)
-            for member in members if domain.op is Op.RANGE else ():
+            body, index, _ = node.args
+            for member in (member for member in body.walk() if member.op is Op.MEMBER):
                 for written, size in self._indexed(member):
                     if written == index and is_open(size):
-                        self.fit(size, domain.args[1])
+                        self.fit(size, count)
 
     def _indexed(self, member: Expr) -> list[tuple[Expr, Expr]]:
         family = self.context.declarations.get(member.key)
