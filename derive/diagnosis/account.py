@@ -1,32 +1,23 @@
 """The account of one faulty step: where the fault is, what it is, and what would be right."""
 
-import math
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from derive.diagnosis.causes import about_solutions, with_cause
-from derive.diagnosis.claims import are_equal, holds_with
+from derive.diagnosis.claims import holds_with
+from derive.diagnosis.comparison import Comparison
 from derive.diagnosis.mending import mend, restated
 from derive.diagnosis.rewriting import edits_for_sign
 from derive.diagnosis.search import Repair, Search
-from derive.diagnosis.simplest import Simplifier
-from derive.diagnosis.slips import FLIPPED_SIGN, OTHER_STRICTNESS, REVERSED
+from derive.diagnosis.slips import OTHER_STRICTNESS, REVERSED
 from derive.diagnosis.spelling import own_span
 from derive.diagnosis.tidiness import is_pointless
-from derive.diagnosis.tree import narrowings, sites, size, unsigned
-from derive.engine.numeric import approximate
-from derive.engine.prepare import unfold
-from derive.model.context import SCALAR
-from derive.model.expr import ONE, ZERO, Expr, Op, Span
-from derive.model.shapes import shape_of
+from derive.diagnosis.tree import narrowings, sites, size
+from derive.model.expr import Expr, Span
 from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
-from derive.notation import to_text
-
-MAX_RELATION_SIZE = 40
-MARGIN = 0.2  # another repair that scores within this is a rival
 
 _LEADING_SIGN = re.compile(r"[+^]\s*")
 
@@ -52,12 +43,12 @@ def account_for(
     notes: tuple[str, ...] = ()
     if repair:
         diagnosis = _pointing(claim, repair, nearby)
-        if rival := _rival(search, repair):
+        if rival := search.rival(repair):
             where = "left" if rival.side is step.left else "right"
             notes = (f"or else, on the {where} side, {rival.summary}",)
         safe = bool(diagnosis.edits) and not rival and _is_modest(repair, step)
         diagnosis = replace(diagnosis, safe=safe)
-    elif best and best.is_copy and not _is_result(step):
+    elif best and best.is_copy and best.tokens == 1 and not _is_result(step):
         diagnosis = replace(_pointing(claim, best, nearby), edits=())
     else:
         diagnosis = _without_small_edit(claim, handicaps, nearby)
@@ -79,33 +70,9 @@ def _is_result(step: Step) -> bool:
 def _is_worth_giving(repair: Repair, step: Step) -> bool:
     """Any sum can be changed to fit its answer, and any line by solving for much of it."""
     if repair.side is step.left and _is_result(step) and not repair.corrected.unknowns:
-        return not _changes_a_number(repair)
+        return not repair.changes_a_number
     written = size(repair.side.expr or repair.corrected)
     return not (repair.is_copy or (repair.is_far_fetched and 2 * repair.tokens > written + 2))
-
-
-def _rival(search: Search, repair: Repair) -> Repair | None:
-    """Another repair that the author may as well want."""
-    step = search.claim.step
-    # The line that a step starts from may be the problem itself, and so is changed last of all.
-    margin = MARGIN if repair.side is step.right else math.inf
-    others = search.repairs(repair.score + margin)
-    return next((other for other in others if _competes(other, repair, step)), None)
-
-
-def _competes(other: Repair, repair: Repair, step: Step) -> bool:
-    if other.is_copy or other.is_far_fetched:
-        return False
-    if other.side is not repair.side:
-        # Some number of the problem can nearly always be changed to fit the answer.
-        return other.side is step.right or not _changes_a_number(other)
-    # Repairs of one side of an equality mean the same, but only one number of 340 + 41 is off.
-    either_number = other.part is not repair.part and all(map(_changes_a_number, (other, repair)))
-    return either_number or step.sign not in ("=", *ARROWS)
-
-
-def _changes_a_number(repair: Repair) -> bool:
-    return repair.part.rational is not None and repair.summary != FLIPPED_SIGN
 
 
 def _is_modest(repair: Repair, step: Step) -> bool:
@@ -160,61 +127,31 @@ def _other_sign(claim: Claim) -> Diagnosis | None:
     return None
 
 
-def _in_decimals(claim: Claim) -> str | None:
-    """The left side's value, to set beside a number."""
-    assert claim.step.left.expr
-    value = approximate(unfold(claim.step.left.expr, claim.context))
-    return None if value is None else f"about {value:.6g}".replace("-", "−")
-
-
-def _is_scalar(expr: Expr, claim: Claim) -> bool:
-    return shape_of(unfold(expr, claim.context), claim.context) == SCALAR
-
-
 def _without_small_edit(
     claim: Claim, blamable: Container[Side], nearby: Sequence[Side]
 ) -> Diagnosis:
     step = claim.step
-    left, right = step.left.expr, step.right.expr
-    assert left and right
-    *_, (_, narrowest) = narrowings(left, right)
-    part = next((node for node in right.walk() if node is narrowest), right)
-    suspects = (
-        (side, node)
-        for side, own, other in ((step.right, right, left), (step.left, left, right))
-        for node in own.walk()
-        if side in blamable and is_pointless(node) and node not in other.walk()
-    )
-    side, part = next(suspects, (step.right, part))
+    side, part = _suspect(step, blamable)
     found = Diagnosis("", side, part, _underline(side, part))
     if step.sign in ARROWS:
         return found
-    simplifier = Simplifier((right, left), claim.context)
-    difference = simplifier.simplest(left - right)
-    if size(difference) <= min(MAX_RELATION_SIZE, size(left) + size(right)) and are_equal(
-        claim, left - right, difference
-    ):
-        found = replace(found, difference=difference)
-    if step.sign != "=":
+    comparison, value = Comparison(claim), restated(claim)
+    summary = comparison.summary(value) if step.sign == "=" else ""
+    found = replace(found, summary=summary, difference=comparison.difference())
+    is_decimal = _is_result(step) and "." in step.right.text
+    if value is None or side is step.left or is_decimal:
         return found
-    ratio = (
-        simplifier.simplest(left / right) if _is_scalar(right, claim) and right.unknowns else right
-    )
-    if (
-        ratio not in (right, ZERO)
-        and size(ratio) <= min(size(difference), size(right), 8)
-        and are_equal(claim, left, ratio * right)
-    ):
-        lost = f"the left side is {to_text(ratio)} times the right"
-        found = replace(found, summary=FLIPPED_SIGN if ratio == -ONE else lost)
-    value = restated(claim)
-    is_whole = value is not None and unsigned(value).op is Op.NUMBER
-    if _is_result(step) and not is_whole and (decimal := _in_decimals(claim)):
-        found = replace(found, summary=f"the left side comes to {decimal}")
-    if value and side is step.right and not (right.op is Op.NUMBER and "." in right.name):
-        mended = mend(claim, step.right, value, (step.left, *nearby))
-        summary = found.summary or f"the left side comes to {to_text(value)}"
-        found = replace(
-            found, summary=summary, corrected=value, fix=mended.text, edits=mended.edits
-        )
-    return found
+    _, fix, edits = mend(claim, side, value, (step.left, *nearby))
+    return replace(found, corrected=value, fix=fix, edits=edits)
+
+
+def _suspect(step: Step, blamable: Container[Side]) -> tuple[Side, Expr]:
+    """A part that looks mistyped, or else the least of the right side that differs."""
+    left, right = step.left.expr, step.right.expr
+    assert left and right
+    for side, own, other in ((step.right, right, left), (step.left, left, right)):
+        for node in own.walk() if side in blamable else ():
+            if is_pointless(node) and node not in other.walk():
+                return side, node
+    *_, (_, narrowest) = narrowings(left, right)
+    return step.right, next((node for node in right.walk() if node is narrowest), right)

@@ -53,10 +53,10 @@ class Candidates:
         """An empty change comes before costly ones, so that a search can stop short of them."""
         yield from (change for change in self._first if change.rarity < BEFORE_NUMBERS)
         yield Change(BEFORE_NUMBERS, ())
-        yield from self._by_secant(solving.solved_number, self.side, self._sites)
+        yield from self._by_secant(solving.solved_number)
         yield from (c for c in self._singles if BEFORE_NUMBERS <= c.rarity < BEFORE_FACTORS)
         yield Change(BEFORE_FACTORS, ())
-        yield from self._by_secant(solving.solved_factor, self.side, self._sites)
+        yield from self._by_secant(solving.solved_factor)
         yield from (change for change in self._singles if change.rarity >= BEFORE_FACTORS)
 
     def _few_tokens(self) -> list[Change]:
@@ -88,7 +88,7 @@ class Candidates:
             if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 5)
         )
 
-    def _pairs(self) -> Iterator[Change]:
+    def _pairs(self) -> list[Change]:
         firsts = _ranked(self._by_rules(one_token.COMMONEST, self._sites))[:MAX_FIRST_EDITS]
         pairs = []
         for first in firsts:
@@ -99,12 +99,7 @@ class Candidates:
                 Change(first.rarity + second.rarity, first.edits + second.edits)
                 for second in seconds[:MAX_FIRST_EDITS]
             ]
-        yield from _ranked(pairs)
-        for first in firsts[: MAX_FIRST_EDITS // 2]:
-            edited = first.applied_to(self.side)
-            terms = [site for site in sites(edited) if len(site.path) < 2]
-            for second in self._by_secant(solving.solved_factor, edited, terms):
-                yield Change(first.rarity + second.rarity, first.edits + second.edits)
+        return _ranked(pairs)
 
     ROUNDS = (_one_token, _few_tokens, _solved_briefly, _pairs, _solved_at_length)
 
@@ -139,22 +134,20 @@ class Candidates:
                 for slip in rule(site, self.stock):
                     yield Change(slip.rarity + handicap, ((site.path, slip),))
 
-    def _by_secant(
-        self, solve: Callable[[Site, solving.Gap], Iterator[Slip]], side: Expr, places: list[Site]
-    ) -> list[Change]:
+    def _by_secant(self, solve: Callable[[Site, solving.Gap], Iterator[Slip]]) -> list[Change]:
         def gap(path: Path, new: Expr) -> float | None:
-            return self.screen.gap(replaced(side, path, new))
+            return self.screen.gap(replaced(self.side, path, new))
 
         return _ranked(
             Change(slip.rarity + COPIED_RARITY * self._is_copied(site), ((site.path, slip),))
-            for site in places[: 2 * MAX_SOLVED_SITES]
+            for site in self._sites[: 2 * MAX_SOLVED_SITES]
             for slip in solve(site, partial(gap, site.path))
         )
 
     def _is_brief(self, change: Change) -> bool:
         """One thing left out is one slip, but not if it was plainly made up to fit."""
         ((_, slip),) = change.edits
-        if slip.item is None:
+        if slip.item is None or size(slip.item) > size(self.other):
             return False
         items = operands(Op.ADD, slip.item) if slip.template == LOST_TERM else (slip.item,)
         inside = (node for item in items for node in item.walk())

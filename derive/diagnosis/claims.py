@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive.engine import confirm
 from derive.model.expr import Expr
-from derive.model.step import Claim, Side
+from derive.model.step import ARROWS, Claim, Side
 
 
 def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
@@ -15,8 +15,12 @@ def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:
 
 
 def is_confirmed(claim: Claim) -> bool:
-    statement = claim.step.statement
-    return statement is not None and confirm(statement, claim.context) is not None
+    statement, context = claim.step.statement, claim.context
+    if statement is None:
+        return False
+    if claim.step.sign in ARROWS and len(statement.unknowns) == 1:
+        context = replace(context, lenient=False)  # to take x as positive would hide a solution
+    return confirm(statement, context) is not None
 
 
 def holds_with(claim: Claim, sign: str) -> bool:

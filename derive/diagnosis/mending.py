@@ -31,7 +31,7 @@ class Mend(NamedTuple):
 
 class Carried(NamedTuple):
     lines: dict[Side, Mend]
-    complete: bool  # no step that held is left broken
+    complete: bool  # no step that held is left broken, and no line is a guess
 
 
 def mend(claim: Claim, side: Side, corrected: Expr, nearby: Sequence[Side]) -> Mend:
@@ -88,21 +88,22 @@ def followers(line: Side, chain: Sequence[Judged], first: int) -> list[Judged]:
 def carry(corrected: Expr, later: Sequence[Judged]) -> Carried:
     """Mend the `later` steps in turn, once the first one's left side is `corrected`."""
     lines: dict[Side, Mend] = {}
+    complete = True
     for claim, result in later:
         step = claim.step
         changed = with_side(claim, step.left, corrected)
         if not _is_broken(changed, result):
             break
-        new = _following(changed, is_last=claim is later[-1][0])
+        new, is_certain = _following(changed, is_last=claim is later[-1][0])
         if new is None:
             return Carried(lines, complete=False)
         lines[step.right] = mend(changed, step.right, new, (step.left,))
-        corrected = new
-    return Carried(lines, all(line.edits for line in lines.values()))
+        corrected, complete = new, complete and is_certain and bool(lines[step.right].edits)
+    return Carried(lines, complete)
 
 
-def _following(changed: Claim, is_last: bool) -> Expr | None:
-    """What the right side should be, now that the left has changed."""
+def _following(changed: Claim, is_last: bool) -> tuple[Expr | None, bool]:
+    """What the right side should be, now that the left has changed, and whether that is plain."""
     left, right = changed.step.left, changed.step.right
     assert right.expr
     # A line that the correction leaves with nothing to do may simply repeat the one before.
@@ -110,15 +111,18 @@ def _following(changed: Claim, is_last: bool) -> Expr | None:
     repair = next(search.repairs(SMALL_EDIT), None)
     # A final result is better restated than patched at length.
     if repair is None and is_last and (value := restated(changed)):
-        return value
+        return value, True
     repair = repair or next(search.repairs(), None)
     if repair is None or (repair.is_far_fetched and size(repair.corrected) > 2 * size(right.expr)):
-        return None
-    return tidied(repair.corrected, right.expr)
+        return None, False
+    new = tidied(repair.corrected, right.expr)
+    rival = search.rival(repair) if repair.changes_a_number else None
+    return new, rival is None or tidied(rival.corrected, right.expr) == new
 
 
 def _is_broken(changed: Claim, before: Result) -> bool:
+    if before.verdict in (Verdict.PROVED, Verdict.TESTED):
+        # One side of an equality has changed in value.
+        return changed.step.sign == "=" or not is_confirmed(changed)
     statement = changed.step.statement
-    if before.verdict is Verdict.PROVED and changed.step.sign == "=":
-        return True  # one side of it has changed in value
     return statement is not None and isinstance(decide(statement, changed.context), Refuted)

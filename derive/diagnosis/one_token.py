@@ -84,16 +84,13 @@ def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
         alike = (new in stock.indices) == (node in stock.indices)
         if alike or not is_index(site):
             rarity = 0.85 if stock.is_array(new) != stock.is_array(node) else 0.2 if alike else 0.6
-            yield Slip(new, rarity + _loss(site, new, stock), role(site) + SHOULD_BE, node)
+            yield Slip(new, rarity + _tie_break(site, new, stock), role(site) + SHOULD_BE, node)
 
 
-def _loss(site: Site, new: Expr, stock: Stock) -> float:
-    """An edit is suspect if it rids a sum's term of its index."""
-    unbinds = site.node in site.bound and new not in site.bound
-    # Where either a of aa could be the b, keep to the order in which the step first names them.
+def _tie_break(site: Site, new: Expr, stock: Stock) -> float:
+    """Where either a of aa could be the b, keep to the order in which the step first names them."""
     position = sum(min(k, 9) / 10 ** (depth + 1) for depth, k in enumerate(site.path))
-    out_of_order = 1 - position if stock.is_named_before(site.node, new) else position
-    return 0.4 * unbinds + 0.01 * out_of_order
+    return 0.01 * (1 - position if stock.is_named_before(site.node, new) else position)
 
 
 def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
@@ -189,7 +186,7 @@ def lost_two(site: Site, stock: Stock) -> Iterator[Slip]:
 
 
 def lost_name(site: Site, stock: Stock) -> Iterator[Slip]:
-    return lost_factors(site, stock, stock.names, 0.6)
+    return lost_factors(site, stock, stock.names, 0.5)
 
 
 # Making the changes takes time too, so the rarer ones wait their turn.

@@ -14,7 +14,6 @@ from derive.diagnosis.tree import TOTALS, narrowings, unsigned
 from derive.model.expr import Expr, Op
 
 GREATEST_GAIN = 0.8  # bounds how far the search must look beyond its first find
-COINCIDENCE = 4
 
 
 Magnitude = Callable[[Expr], str | None]  # the same for parts that are equal but for their sign
@@ -23,8 +22,7 @@ Magnitude = Callable[[Expr], str | None]  # the same for parts that are equal bu
 def surprise(written: Expr, corrected: Expr, other: Expr, magnitude: Magnitude) -> float:
     """Zero for a repair that makes the step much more natural, and more the less it does."""
     gain = _length(written, other, magnitude) - _length(corrected, other, magnitude)
-    by_chance = _is_by_chance(written, corrected, other, magnitude)
-    return max(0, GREATEST_GAIN - gain) + COINCIDENCE * by_chance
+    return max(0, GREATEST_GAIN - gain)
 
 
 def _length(side: Expr, other: Expr, magnitude: Magnitude) -> float:
@@ -57,10 +55,21 @@ def _balance(one: Expr, other: Expr, magnitude: Magnitude) -> int:
     return sum(magnitude(x) == (magnitude(y) or "") for x, y in pairs)
 
 
-def _is_by_chance(written: Expr, corrected: Expr, other: Expr, magnitude: Magnitude) -> bool:
+def is_by_chance(written: Expr, corrected: Expr, other: Expr, magnitude: Magnitude) -> bool:
     """Where only the insides of two integrals or limits differ, those are meant to be equal."""
+    if not other.has(*TOTALS):
+        return False
+    if other.has(Op.INTEGRAL):
+        written, corrected = (side.transform(_as_integral) for side in (written, corrected))
     *outer, (inner, _) = narrowings(written, other)
     if inner.has(*TOTALS) or not any(p.op in TOTALS and p.args[2] == q.args[2] for p, q in outer):
         return False
     *_, (a, b) = narrowings(corrected, other)
     return a.has(*TOTALS) or magnitude(a) != magnitude(b)
+
+
+def _as_integral(node: Expr) -> Expr:
+    if node.op is not Op.BETWEEN:
+        return node
+    body, variable, over = node.args
+    return Expr(Op.INTEGRAL, (Expr(Op.DERIVATIVE, (body, variable)), variable, over))

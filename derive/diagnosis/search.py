@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from derive.diagnosis.candidates import Candidates, Change
 from derive.diagnosis.claims import is_confirmed, with_side
-from derive.diagnosis.plausibility import COINCIDENCE, GREATEST_GAIN, surprise
+from derive.diagnosis.plausibility import GREATEST_GAIN, is_by_chance, surprise
 from derive.diagnosis.screen import Screen
+from derive.diagnosis.slips import FLIPPED_SIGN
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tidiness import is_pointless
 from derive.diagnosis.tree import OPERATIONS
@@ -22,7 +23,7 @@ from derive.engine.prepare import unfold
 from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.expr import Expr, Op
 from derive.model.shapes import ShapeError
-from derive.model.step import ARROWS, Claim, Side
+from derive.model.step import ARROWS, Claim, Side, Step
 
 # Where each variant is an integral or a series to evaluate, these allow only a few.
 WORK, WORK_FOR_A_TYPO = 10_000, 3_000
@@ -35,7 +36,8 @@ MAX_FAILURES = 6  # of variants that passed the screen
 START = 0.26  # the earlier line is more likely to be what the author meant
 EQUATION = 0.5  # more so if it is being solved
 TASK = 0.9  # and far more so if it is something to evaluate
-NEARLY_AS_COMMON = 0.2
+NEARLY_AS_COMMON = 0.2  # how much rarer a slip is still sought, once a side has a repair
+MARGIN = 0.2  # another repair that scores within this is a rival
 COPY = 1.5  # for an edit that only makes the two sides the same
 # Beyond these, an edit of the earlier line would only make up another question.
 LAST_HANDICAPPED_ROUND, RAREST_HANDICAPPED = 3, 0.85
@@ -68,11 +70,15 @@ class Repair:
         """The faulty node of the side as written; of several, the first."""
         return self.change.edits[0][1].part
 
+    @property
+    def changes_a_number(self) -> bool:
+        return self.part.rational is not None and self.summary != FLIPPED_SIGN
+
 
 class _Proposal(NamedTuple):
     floor: float  # the least that it, or any later one, can score
     change: Change = Change(0, ())
-    is_last_round: bool = False
+    is_far_fetched: bool = False
 
 
 def repairs(claim: Claim, tokens: int) -> Iterator[Repair]:
@@ -116,7 +122,7 @@ class Search:
         self.may_copy = may_copy
         self._streams = {side: self._proposals(side, h) for side, h in handicaps.items()}
         self._next = {side: next(stream) for side, stream in self._streams.items()}
-        self._enough: dict[Side, float] = {}  # once a side has a repair, rarer ones are not sought
+        self._enough: dict[Side, float] = {}  # the floor beyond which a side is not searched
         self._screened: list[Repair] = []
         self._candidates: dict[Side, Candidates] = {}
         self._tried: set[tuple[Side, Expr]] = set()
@@ -142,6 +148,13 @@ class Search:
                 is_blind = self.screen(repair.side).passes(self._of(repair.side).side)
                 self._failures += MAX_FAILURES // 2 if is_blind else 1
                 self._enough.pop(repair.side, None)
+
+    def rival(self, repair: Repair) -> Repair | None:
+        """Another repair that the author may as well want as this, the best."""
+        step = self.claim.step
+        # The line that a step starts from may be the problem itself, and is changed last of all.
+        others = self.repairs(repair.score + (MARGIN if repair.side is step.right else math.inf))
+        return next((other for other in others if _competes(other, repair, step)), None)
 
     def _screen_until(self, below: float) -> None:
         """Until no change that is left could score less than `below`, or than the best so far."""
@@ -173,16 +186,18 @@ class Search:
     def _screen(self, side: Side, proposal: _Proposal) -> None:
         """Keep the change if, by its values, it may be a repair."""
         tick(WORK_FOR_A_TRIAL)
-        floor, change, is_last_round = proposal
+        floor, change, is_far_fetched = proposal
         if not change.edits:
             return
         written, other = self._of(side).side, self._of(side).other
         corrected = change.applied_to(written)
-        if not self._passes(side, corrected) or _is_empty(written, corrected, other):
+        magnitude = self.screen(side).magnitude
+        if is_by_chance(written, corrected, other, magnitude) or not self._passes(side, corrected):
             return
-        odd = surprise(written, corrected, other, self.screen(self.claim.step.right).magnitude)
+        if _is_empty(written, corrected, other):
+            return
+        odd = surprise(written, corrected, other, magnitude)
         is_copy = corrected == other and not self.may_copy
-        is_far_fetched = is_last_round or odd >= COINCIDENCE
         if not is_copy and odd <= GREATEST_GAIN + NEARLY_AS_COMMON:
             self._enough.setdefault(side, floor + NEARLY_AS_COMMON)
         score = floor + odd + COPY * is_copy
@@ -222,6 +237,17 @@ class Search:
         ]
         related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
         return Stock(written, related, context)
+
+
+def _competes(other: Repair, repair: Repair, step: Step) -> bool:
+    if other.is_copy or other.is_far_fetched:
+        return False
+    if other.side is not repair.side:
+        # Some number of the problem can nearly always be changed to fit the answer.
+        return other.side is step.right or not other.changes_a_number
+    # Repairs of one side of an equality mean the same, but only one number of 340 + 41 is off.
+    either = other.part is not repair.part and other.changes_a_number and repair.changes_a_number
+    return either or step.sign not in ("=", *ARROWS)
 
 
 def _is_empty(written: Expr, corrected: Expr, other: Expr) -> bool:

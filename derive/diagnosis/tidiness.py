@@ -24,7 +24,8 @@ def is_pointless(node: Expr) -> bool:
 
 
 def is_untidy(node: Expr) -> bool:
-    repeats = node.op is Op.MUL and len(set(node.args)) < len(node.args)
+    bases = [arg.args[0] if arg.op is Op.POW else arg for arg in node.args]
+    repeats = node.op is Op.MUL and len(set(bases)) < len(bases)
     is_stacked = node.op is Op.DIV and node.args[0].op is Op.DIV
     return repeats or is_stacked or _collected(node) is not node
 

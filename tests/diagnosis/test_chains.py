@@ -130,3 +130,8 @@ def test_beside_an_inequality_a_step_is_inherited_only_if_one_repair_mends_both(
     assert len(page(REALS + " $$3 < 2 + 0 = 5$$").report.mistakes) == 2
     found = page(REALS + " $$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$")
     assert (len(found.wrong), found.underlined) == (2, "- 2x")
+
+
+def test_a_carried_equation_is_mended_though_its_solution_is_negative(page):
+    found = page(r"Solve: $$2(x+1) = x - 4 \iff 2x + 1 = x - 4 \iff x = -5$$")
+    assert found.fixed == r"Solve: $$2(x+1) = x - 4 \iff 2x + 2 = x - 4 \iff x = -6$$"
