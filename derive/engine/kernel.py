@@ -19,8 +19,8 @@ from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
 
-PROOF_WORK = 30_000
-GUESS_WORK = 4_000
+PROOF_WORK = 24_000
+GUESS_WORK = 3_000
 FEWER_CONDITIONS_WORK = 1_200  # without a sign, a proof has to try each
 
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
@@ -47,22 +47,24 @@ def _attempt(statement: Expr, context: Context, persistent: bool) -> Outcome:
         return Undecided(str(error), spent=True)
 
 
-def holds(statement: Expr, context: Context) -> bool:
-    """Whether algebra alone shows it, perhaps vacuously: a screen for searches, not a verdict."""
-    try:
+def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
+    """Whether algebra alone shows it, perhaps vacuously: a screen for searches, not a verdict.
+
+    With `or_seems_to`, agreement at one point will do.
+    """
+    with suppress(BudgetSpent), work_limit(GUESS_WORK):
         problem = prepare(statement, context)
         statement = problem.statement
         natural = problem.context.assuming(*_granted(problem, context))
         # Most of what a search proposes is false, which one point shows faster than algebra can.
         quick = statement.op is Op.RELATION and not statement.has(Op.INTEGRAL, Op.LIMIT)
-        with work_limit(GUESS_WORK):
-            if quick and examine(statement, natural, Effort.GLANCE).counterexample:
-                return False
-            return by_algebra(statement, natural) is not None
-    except OutOfTime:
-        raise
-    except BudgetSpent:
-        return False
+        if quick or or_seems_to:
+            evidence = examine(statement, natural, Effort.GLANCE)
+            if evidence.counterexample or (or_seems_to and evidence.agreed):
+                return not evidence.counterexample
+        return by_algebra(statement, natural) is not None
+    tick(0)
+    return False
 
 
 def _granted(problem: Problem, context: Context) -> list[Expr]:
@@ -82,7 +84,7 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
         if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
             return Refuted(counterexample)
         # Where evaluation cannot say that the statement is true, it seldom is.
-        work = PROOF_WORK // (1 if evidence.agreed else 3) if persistent else GUESS_WORK
+        work = PROOF_WORK if persistent and evidence.agreed else GUESS_WORK
         for prover in provers if evidence.witnessed and not evidence.suspect else ():
             try:
                 if proof := _proof(prover, problem, granted, work):
@@ -128,7 +130,7 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> 
 def _refutation(statement: Expr, context: Context) -> Counterexample | None:
     """A search that time cuts short must not end as `tested`, so only a limit of size is let by."""
     try:
-        with work_limit(PROOF_WORK):
+        with work_limit(PROOF_WORK // 2):
             if statement.op is not Op.RELATION or statement.name != "=":
                 return logic.refute(statement, context)
             return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None

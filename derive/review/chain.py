@@ -11,7 +11,7 @@ from derive.diagnosis import judge
 from derive.engine import holds
 from derive.model.context import Context
 from derive.model.expr import Expr, Op, number, relation
-from derive.model.outcome import Outcome, Refuted
+from derive.model.outcome import Outcome, Refuted, Undecided
 from derive.model.shapes import ShapeError
 from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Obstacle, Result, Side, Step, Verdict
@@ -30,7 +30,8 @@ from derive.review.rules.question import TO_CLAIM, Question, agrees, attempt, is
 from derive.review.rules.typos import slip_in
 from derive.review.rules.verdict import shape_verdict, verdict
 
-MAX_READINGS_TRIED = 64  # for one step, the most usual first
+# For one step, the most usual first: many where it might be called wrong, few if it is undecided.
+MAX_READINGS_TRIED = (64, 4)
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
 FINDINGS = (Verdict.WRONG, Verdict.DOUBTFUL)
@@ -146,7 +147,9 @@ class ChainReview:
         left, right = self.sides[k].reading(a).expr, self.sides[k + 1].reading(b).expr
         statement, setting = self._statement(k, left, right), self._setting(k)
         self._guesses[k] += 1
-        if isinstance(setting, Failure) or self._guesses[k] > MAX_READINGS_TRIED:
+        usual = self._trial(k, 0, 0)
+        undecided = isinstance(usual, Trial) and isinstance(usual.outcome, Undecided)
+        if isinstance(setting, Failure) or self._guesses[k] > MAX_READINGS_TRIED[undecided]:
             return False
 
         def work() -> bool:

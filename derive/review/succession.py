@@ -157,10 +157,17 @@ def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
     known = _implication(old, line, around)
     if known is None or not holds(known.statement, known.context):
         return None
-    outcome, premise = attempt_arrow(known.statement, known.context), known.statement.args[0]
-    if not isinstance(outcome, Proved) or is_impossible(premise, known.context):
+    outcome = attempt_arrow(known.statement, known.context, _proved)
+    premise = known.statement.args[0]
+    if outcome is None or is_impossible(premise, known.context):
         return None
     return replace(outcome, method="from the equation before", using=(premise, *outcome.using))
+
+
+def _proved(statement: Expr, context: Context) -> Proved | None:
+    """Agreement alone would not do here, so no search is spent on it."""
+    found = holds(statement, context) and confirm(statement, context)
+    return found if isinstance(found, Proved) else None
 
 
 def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | None:
@@ -170,8 +177,8 @@ def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | N
     statement, variables = found
     known = [defined.definition for defined in reached([statement], around.scope)]
     definitions = tuple(d for d in reversed(known) if d.head not in variables)
-    outcome = confirm(statement, Context(definitions=definitions))
-    if not isinstance(outcome, Proved) or premise == conclusion:
+    outcome = _proved(statement, Context(definitions=definitions))
+    if outcome is None or premise == conclusion:
         return None
     method = "from the equation before, by its differentials"
     return replace(outcome, method=method, using=(premise, *outcome.using))

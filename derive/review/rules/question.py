@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import TypeVar
 
 from derive.diagnosis import judge
 from derive.engine import confirm, decide, holds
@@ -15,6 +17,8 @@ from derive.review.reading.setting import Known
 
 MAX_STATED = 4
 TO_CLAIM = "add `derive: claim` to have it checked"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -66,20 +70,18 @@ def agrees(outcome: object) -> bool:
     return isinstance(outcome, Proved | Tested)
 
 
-def attempt_arrow(statement: Expr, context: Context) -> Outcome:
+def attempt_arrow(statement: Expr, context: Context, ask: Callable[[Expr, Context], T]) -> T:
     """Unknowns may be taken as positive, but not where that would hide a lost solution: in an
     equation in one unknown, or where the premise then has no solution left."""
-    strict = decide(statement, replace(context, lenient=False))
+    plain = replace(context, lenient=False)
+    strict = ask(statement, plain)
     if agrees(strict) or not context.lenient or len(statement.unknowns) == 1:
         return strict
-    lenient = decide(statement, context)
-    if not isinstance(lenient, Proved | Tested):
-        return strict if isinstance(strict, Refuted) and isinstance(lenient, Refuted) else lenient
-    premise, granted = (
-        statement.args[0],
-        replace(context, lenient=False).assuming(*lenient.conditions),
-    )
-    return strict if is_impossible(premise, granted) else lenient
+    lenient = ask(statement, context)
+    if isinstance(lenient, Proved | Tested):
+        vacuous = is_impossible(statement.args[0], plain.assuming(*lenient.conditions))
+        return strict if vacuous else lenient
+    return strict if isinstance(strict, Refuted) and isinstance(lenient, Refuted) else lenient
 
 
 def is_impossible(statement: Expr, context: Context) -> bool:
@@ -90,7 +92,7 @@ def attempt(known: Known) -> Outcome:
     """Decide a statement from as little of the page as will prove it."""
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
-        return attempt_arrow(statement, context)
+        return attempt_arrow(statement, context, decide)
     if proof := _opaque_proof(known):
         return proof
     outcome = decide(statement, context)
@@ -110,9 +112,8 @@ def _opaque_proof(known: Known) -> Outcome | None:
 def is_promising(known: Known) -> bool:
     """Whether an unusual reading is worth a full attempt."""
     statement, context = known.statement, known.context
+    if statement.op in ARROWS.values():
+        return holds(statement, context)
     stated = (context.assuming(fact) for fact in known.stated[:MAX_STATED])
-    return bool(
-        confirm(statement, context)
-        or (statement.op is Op.RELATION and _opaque_proof(known))
-        or any(holds(statement, other) for other in stated)
-    )
+    others = chain(islice(with_fewer_definitions(statement, context), 1), stated)
+    return holds(statement, context, or_seems_to=True) or any(holds(statement, c) for c in others)
