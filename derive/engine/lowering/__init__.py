@@ -12,7 +12,7 @@ from derive.engine.lowering.events import Events
 from derive.engine.lowering.expectations import Expectations, spread_facts
 from derive.engine.lowering.explicit import explicit
 from derive.engine.lowering.marginals import Marginals
-from derive.engine.lowering.matrices import each, without_matrices
+from derive.engine.lowering.matrices import Problem, each, without_matrices
 from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
 from derive.model.shapes import ShapeError, Shapes
@@ -58,29 +58,31 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
         yield statement, context
         return
     shapes = Shapes(context)
-    passes: list[Callable[[Expr], Expr]] = []
-    if has_matrices or ops & _OF_CHANCE:
-        passes.append(partial(_checked, shapes=shapes))
-    marginals = None
-    if Op.PROBABILITY in ops:
-        parts = (statement, *context.facts)
-        marginals = Marginals(parts, shapes)
-        passes += [Events(parts, context).rewrite, marginals.rewrite]
-    passes.append(partial(carried_out, shapes=shapes))
     with suppress(Unsupported, ShapeError):
-        goal, facts = statement, list(context.facts)
-        if statement.name != "=" and statement.has(Op.VARIANCE):
-            facts += spread_facts(statement, shapes)
-        for rewrite in passes:
-            goal, facts = rewrite(goal), each(rewrite, facts)
-        if marginals and goal.name != "=":
-            facts += dict.fromkeys(marginals.axioms(goal))
+        goal, facts = statement, [*context.facts, *spread_facts(statement, shapes)]
+        if has_matrices or ops & _OF_CHANCE:
+            goal, facts = _throughout(partial(_checked, shapes=shapes), goal, facts)
+        if Op.PROBABILITY in ops:
+            goal, facts = _in_joint_probabilities(goal, facts, shapes)
+        goal, facts = _throughout(partial(carried_out, shapes=shapes), goal, facts)
         problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
         for goal, facts in problems:
             opened, scalars = _opened(goal, replace(context, facts=tuple(facts)))
             yield opened, scalars
             if ops & _OF_CHANCE:
                 yield from _by_rules_of_chance(opened, scalars)
+
+
+def _throughout(rewrite: Callable[[Expr], Expr], goal: Expr, facts: list[Expr]) -> Problem:
+    return rewrite(goal), each(rewrite, facts)
+
+
+def _in_joint_probabilities(goal: Expr, facts: list[Expr], shapes: Shapes) -> Problem:
+    parts = (goal, *facts)
+    marginals = Marginals(parts, shapes)
+    for rewrite in (Events(parts, shapes.context).rewrite, marginals.rewrite):
+        goal, facts = _throughout(rewrite, goal, facts)
+    return goal, facts if goal.name == "=" else [*facts, *dict.fromkeys(marginals.axioms(goal))]
 
 
 def _checked(expr: Expr, shapes: Shapes) -> Expr:

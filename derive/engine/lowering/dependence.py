@@ -1,6 +1,5 @@
 """How an expression depends on a variable: the side conditions of the rules for derivatives."""
 
-from derive.engine.lowering.traits import is_real
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
 
@@ -31,9 +30,6 @@ class Dependence:
                 for fact in self.context.facts
             )
         )
-
-    def is_complex(self, expr: Expr) -> bool:
-        return not is_real(expr, self.context)
 
     def jumps(self, body: Expr) -> bool:
         """Then the derivative of its integral is not the integral of its derivative."""

@@ -27,7 +27,9 @@ _STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL
 
 
 def spread_facts(statement: Expr, shapes: Shapes) -> Iterator[Expr]:
-    """Each variance in it is not negative, and two of them bound their covariance."""
+    """For an inequality: each variance is not negative, and two of them bound their covariance."""
+    if statement.name == "=" or not statement.has(Op.VARIANCE):
+        return
     found = [
         part
         for part in unconditional(statement)

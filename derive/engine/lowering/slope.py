@@ -32,6 +32,7 @@ from derive.engine.lowering.dependence import Dependence
 from derive.engine.lowering.explicit import elementwise, on_numbers
 from derive.engine.lowering.partials import Partial, as_partial
 from derive.engine.lowering.slope_table import EQUIVALENTS, REAL_LINEAR, SLOPES
+from derive.engine.lowering.traits import is_real
 from derive.model.budget import tick
 from derive.model.context import Trait
 from derive.model.expr import (
@@ -143,7 +144,7 @@ class Slope(Dependence):
         if (name, len(args)) in EQUIVALENTS:
             return self.of(EQUIVALENTS[name, len(args)](*args))
         if name in REAL_LINEAR or name in ("abs", "sign"):
-            if self.is_complex(self.head) or (name not in REAL_LINEAR and self.is_complex(expr)):
+            if not is_real(self.head if name in REAL_LINEAR else expr, self.context):
                 return self.stuck(expr)
             if name in REAL_LINEAR:
                 return self._linear(expr)
@@ -175,7 +176,7 @@ class Slope(Dependence):
             if (inner := self.of(arg)) == ZERO:
                 continue
             outer = Slope(entry, self.shapes).of(formula)
-            if outer.has(Op.DERIVATIVE, Op.CASES) or self.is_complex(expr):
+            if outer.has(Op.DERIVATIVE, Op.CASES) or not is_real(expr, self.context):
                 return self.stuck(expr)
             outer = substitute(outer, dict(zip(entries, expr.args, strict=True)))
             terms.append(function(Op.MUL.value, self._lifted(outer, expr.args), inner, everywhere))

@@ -126,7 +126,8 @@ class Space:
             name = key.removesuffix("_").removesuffix("⁻¹()")
             if key == f"{name}⁻¹()" and f"{name}()" in self.unknowns:
                 return f"{name} and its inverse cannot be sampled together"
-            if key == f"{name}_" and name in self.unknowns and ONE not in self.context.shape(name):
+            is_matrix = name[:1].isupper() and name in self.unknowns and self.is_shaped(name)
+            if key == f"{name}_" and is_matrix and Op.SUM in self.ops:
                 return f"{name} with one index may be a row or a column"
         return ""
 
