@@ -9,7 +9,7 @@ from derive.engine.calculus import evaluation, oracle
 from derive.engine.logic.setting import Setting
 from derive.latex import read_formula
 from derive.model.budget import time_limit
-from derive.model.context import Context
+from derive.model.context import Context, Declaration, Trait
 from derive.model.expr import ONE
 
 BASEL = r"\sum_{k=1}^\infty \frac{1}{k^2}"
@@ -32,6 +32,12 @@ def test_a_wrong_value_is_refuted_by_the_right_one():
 
 def test_an_answer_for_typical_parameters_is_not_a_proof():
     assert prove(r"\int_a^b \frac{1}{x^2} dx = \frac1a - \frac1b") is None
+
+
+def test_a_limit_along_the_real_line_says_nothing_of_a_complex_variable():
+    plane = Context({"z": Declaration(traits=frozenset({Trait.COMPLEX}))})
+    claim = read_formula(r"\lim_{z \to 0} \frac{|z|^2}{z^2} = 1")
+    assert calculus.prove(claim, plane, with_sympy=True) is None
 
 
 @pytest.mark.parametrize("text", [BASEL + " = 1", r"\int_0^1 \frac{1}{x^3+2} dx = 1"])
@@ -57,7 +63,7 @@ def test_the_worker_ends_with_its_parent_which_never_imports_sympy():
     script = (
         "import os, sys\n"
         "from derive.engine.calculus import oracle\n"
-        "from derive.model.context import Context\n"
+        "from derive.model.context import Context, Declaration, Trait\n"
         "from derive.model.expr import ONE\n"
         "assert oracle._WORKER.ask(ONE + ONE, Context()).name == '2'\n"
         "assert 'sympy' not in sys.modules\n"

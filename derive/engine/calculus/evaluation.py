@@ -188,7 +188,7 @@ class Evaluator(NamedTuple):
     def _is_uniform(self, node: Expr) -> bool:
         """SymPy answers for typical parameters, and an estimate tries only a few of them."""
         if node.op not in (Op.INTEGRAL, Op.SUM):
-            return node.op is Op.LIMIT and not node.unknowns
+            return node.op is Op.LIMIT and not node.unknowns and self.setting.is_real(node.args[1])
         (body, x, inside), (low, high) = self.setting.inside(node), node.args[2].args
         if not node.unknowns or node.op is Op.SUM:
             return not node.unknowns or is_continuous(body, x, inside)

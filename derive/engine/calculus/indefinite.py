@@ -40,6 +40,8 @@ def _by(x: Expr, equation: Expr, setting: Setting, depth: int) -> Expr | None:
     nodes = [atom for atom in atoms(left - right) if _is_indefinite(atom)]
     if not nodes or not depth or (parts := linear(left - right, nodes[0])) is None:
         return None
+    if setting.algebra.is_zero(parts[0]):  # no constant of integration is left to choose
+        return None
     if x.key in parts[0].unknowns:
         left, right = left / parts[0], right / parts[0]
     sides = [slope(side.transform(_from_origin), x, setting) for side in (left, right)]
