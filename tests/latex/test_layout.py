@@ -32,6 +32,10 @@ def laid_out(show):
         (r"\left(a = b\right)", ["a = b"]),
         ("(a) = (b)", ["a = b"]),
         # Rows
+        (r"\begin{cases} {a = b} \\ {c = x} \end{cases}", ["a = b", "and c = x"]),
+        (r"y = \\ & \begin{cases} 1 & x > 0 \end{cases}", ["y = CASES(1,x>0)"]),
+        (r"&& \begin{cases} a = b \\ c = x \end{cases}", ["a = b", "and c = x"]),
+        (r"\begin{array}{c} \begin{cases} a = b \end{cases} \end{array}", ["a = b"]),
         (r"\begin{eqnarray} a &=& b \\[2pt] &=& c \end{eqnarray}", ["a = b = c"]),
         (r"\begin{array}{rcl} a &=& b \\ x &=& y \end{array}", ["a = b", "x = y"]),
         (r"a &= b \\ &\quad + c \\ &\quad - x", ["a = (b+c-x)"]),

@@ -65,10 +65,9 @@ def _unwrapped(tokens: Tokens) -> Tokens:
 
 def _flattened(tokens: Tokens) -> Iterator[Token]:
     """Open up the environments and braces that hold equations rather than a value."""
+    starts_line = True
     for index, token in enumerate(tokens):
-        if token.kind is Kind.TABLE and _holds_equations(
-            token, tokens[index - 1] if index else None
-        ):
+        if token.kind is Kind.TABLE and _holds_equations(token, starts_line):
             both = token._replace(kind=Kind.TEXT, text=" and ", parts=())
             lines = [line for line in split_at(token.inside, v.ROW) if line]
             for number, line in enumerate(lines):
@@ -81,19 +80,34 @@ def _flattened(tokens: Tokens) -> Iterator[Token]:
             yield from _flattened(token.inside)
         else:
             yield token
+        if token.mark != "&":
+            starts_line = token.mark in v.ARROWS or token.mark == v.ROW or token.kind is Kind.LABEL
 
 
-def _holds_equations(table: Token, before: Token | None) -> bool:
-    starts_line = before is None or before.mark in v.ARROWS or before.kind is Kind.LABEL
+def _holds_equations(table: Token, starts_line: bool) -> bool:
     if table.text.endswith("cases"):
-        first_cell = takewhile(
+        opening = takewhile(
             lambda token: token.kind is not Kind.TEXT and token.mark != ",", table.inside
         )
-        return starts_line and has_mark(first_cell, _CUTS)
+        # A sign within a later cell is a piece's condition, as in `1 & x > 0`.
+        first, *later = split_at(opening, "&")
+        return starts_line and any(map(_shows_sign, (first, *(cell[:1] for cell in later))))
     if table.text in ("array", "matrix"):
-        cuts = zip(table.inside, _enclosed(table.inside), strict=False)
-        return starts_line and any(token.mark in _CUTS and not within for token, within in cuts)
+        return starts_line and _shows_sign(table.inside)
     return not table.text.endswith("matrix")
+
+
+def _shows_sign(tokens: Tokens) -> bool:
+    """Outside brackets and scripts, though perhaps within braces or an inner table."""
+    for index, (token, within) in enumerate(zip(tokens, _enclosed(tokens), strict=False)):
+        is_braced = token.is_group("") and _is_transparent(tokens, index)
+        if not within and (
+            token.mark in _CUTS
+            or (is_braced and has_mark(token.inside, _CUTS))
+            or (token.kind is Kind.TABLE and _holds_equations(token, starts_line=True))
+        ):
+            return True
+    return False
 
 
 def _is_transparent(tokens: Tokens, index: int) -> bool:
