@@ -9,13 +9,14 @@ from derive.model.passage import Document, Passage
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
+from derive.model.step import Obstacle
 from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.guard import Failure, contained, guarded
 from derive.review.hindsight import reconsidered
 from derive.review.learning import Lesson
 from derive.review.listening import Listener, Neighbours, assumption_runs
 from derive.review.page.arguments import Argument, Part, group_arguments
-from derive.review.page.chains import Run, join_chains
+from derive.review.page.chains import Run, buried_equation, join_chains
 from derive.review.page.conventions import conventions_in
 from derive.review.page.cues import Stance
 from derive.review.page.definitions import filed_under, is_name
@@ -28,6 +29,8 @@ from derive.review.reading.operands import read_terms
 from derive.review.succession import Line, Succession, line_of, solved_for
 from derive.review.theorems import Theorems
 from derive.review.transcript import Transcript
+
+_BURIED = Failure(Obstacle.NOTATION, "not read: its equations are nested inside something else")
 
 
 def review_document(document: Document, settings: Settings) -> tuple[Report, ...]:
@@ -124,6 +127,8 @@ class Reviewer:
             self._learn(run, lesson)
 
     def _chain(self, run: Run) -> Lesson | None:
+        if buried := buried_equation(run):
+            self._report_buried(buried)
         orders = {self._around.directives.order_for(mark) for mark in run.marks}
         if orders == {Order.IGNORE}:
             return None
@@ -145,6 +150,11 @@ class Reviewer:
         self._succession.follow(line, around)
         self._succession.remember(line)
         return self._lesson(run, review, judged)
+
+    def _report_buried(self, run: Run) -> None:
+        expr = read_terms(run.terms[:1], self.scope)[0].usual
+        if expr is None or not expr.has(Op.CASES, Op.INDICATOR):
+            self.transcript.give_up(run, self.scope.title, _BURIED)
 
     def _lesson(self, run: Run, review: ChainReview, judged: list[Judged]) -> Lesson:
         results = [result for _, result in judged]
@@ -190,7 +200,7 @@ class Reviewer:
         return replace(self._around, stance=run.stance, continued=run.continued, nearby=nearby)
 
     def _record(self, run: Run, review: ChainReview) -> list[Judged]:
-        judged = [reconsidered(each, run, self._around) for each in review.judged()]
+        judged = reconsidered(review.judged(), run, self._around)
         self.transcript.add(run, self.scope.title, judged)
         return judged
 

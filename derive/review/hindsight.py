@@ -19,16 +19,21 @@ from derive.review.rules.question import TO_CLAIM
 _TO_ASSUME = "state it with `derive: assume` to have the step proved"
 
 
-def reconsidered(judged: Judged, run: Run, around: Surroundings) -> Judged:
+def reconsidered(chain: list[Judged], run: Run, around: Surroundings) -> list[Judged]:
+    has_findings = any(result.verdict in FINDINGS for _, result in chain)
+    insisted = any(around.directives.order_for(mark) is Order.CLAIM for mark in run.marks)
+    excuse = allowance(run) if has_findings and not insisted else None
+    return [_reconsidered(judged, excuse, around) for judged in chain]
+
+
+def _reconsidered(judged: Judged, excuse: str | None, around: Surroundings) -> Judged:
     claim, result = judged
+    if excuse and result.verdict in FINDINGS:
+        return Judged(claim, Result(result.step, Verdict.GIVEN, excuse, advice=TO_CLAIM))
     if result.verdict in HOLDING:
-        found = guarded(claim.step.place, around.seconds, partial(_guess, claim, around.scope))
-        if isinstance(found, str):
-            return Judged(claim, Result(result.step, Verdict.GIVEN, found, advice=_TO_ASSUME))
-    elif result.verdict in FINDINGS:
-        insisted = any(around.directives.order_for(mark) is Order.CLAIM for mark in run.marks)
-        if not insisted and (reason := allowance(run)):
-            return Judged(claim, Result(result.step, Verdict.GIVEN, reason, advice=TO_CLAIM))
+        guess = guarded(claim.step.place, around.seconds, partial(_guess, claim, around.scope))
+        if isinstance(guess, str):
+            return Judged(claim, Result(result.step, Verdict.GIVEN, guess, advice=_TO_ASSUME))
     return judged
 
 

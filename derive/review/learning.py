@@ -1,6 +1,7 @@
 """What a chain, once judged, leaves in scope. A step that is in doubt leaves nothing."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from derive.review.page.cues import (
     Stance,
     existential_letters,
     is_illustration,
+    is_standing,
     is_stipulated,
 )
 from derive.review.page.definitions import (
@@ -24,6 +26,7 @@ from derive.review.page.definitions import (
     define,
     definition_of,
     forget,
+    forget_solutions,
     is_example,
     is_name,
     is_opaque,
@@ -54,6 +57,7 @@ class Lesson:
         self._note_habits()
         if self._run.stance in UNASSERTED or self._run.continued:
             return
+        self._clear_for_problem()
         names = [k for k in range(min(len(self._results), 3)) if self._names(k)]
         leading = [k for position, k in enumerate(names) if position == k]
         for k in reversed(leading):
@@ -75,6 +79,14 @@ class Lesson:
                 by = node.args[1].name if thing is not node else ""
                 if by != name and not any(map(self._scope.definitions.latest, (name, f"{name}()"))):
                     self._scope.varying.add([name], by, Lifetime(carried=True))
+
+    def _clear_for_problem(self) -> None:
+        """A new differential equation in y ends the last one, and what solving it found."""
+        left, right = self._exprs[:2]
+        if not (left and right) or self._results[0].verdict is not Verdict.GIVEN:
+            return
+        for name in _unknown_functions(left, right):
+            forget_solutions(name, self._scope, Lifetime(carried=True))
 
     def _names(self, k: int) -> bool:
         """Whether sign k gives a value to the name on its left."""
@@ -139,7 +151,8 @@ class Lesson:
 
     def _put(self, head: Expr, body: Expr, text: str, position: int | None = None) -> None:
         definition = self._definition(head, body)
-        if (lifetime := self._lifetime_of(definition)) is None:
+        lifetime = self._formula_lifetime(definition) if body.unknowns else self._value_lifetime()
+        if lifetime is None:
             return
         if body.op is Op.TUPLE:
             forget(head, self._scope, replace(lifetime, carried=False))
@@ -163,26 +176,27 @@ class Lesson:
         general = (each for each in definition.parameters if each.name not in particular)
         return replace(definition, parameters=tuple(general))
 
-    def _lifetime_of(self, definition: Definition) -> Lifetime | None:
-        """A formula outlives its section. A value does not, and one that is only mentioned is
-        not kept at all."""
-        run, body, now = self._run, definition.body, self._scope.sentence
-        inline = run.maths.inline
-        if not body.unknowns:
-            if inline and run.stance is Stance.NEUTRAL:
-                return None
-            passing = run.stance not in _LAID_DOWN or is_illustration(run.maths)
-            in_case = self._scope.frames[-1].role is Role.CASE and run.stance is Stance.HYPOTHESIS
-            brief = (run.maths.is_conditional and not in_case) or (inline and passing)
-            return replace(
-                self._lifetime, until=now if brief else self._lifetime.until, supposed=True
-            )
-        if inline and is_illustration(run.maths):
-            return replace(self._lifetime, until=now + _ILLUSTRATED, supposed=False)
-        deliberate = not (inline and run.stance is not Stance.HYPOTHESIS) and not run.supposed
-        passing = is_example(definition) and (body.has(Op.CASES) or is_illustration(run.maths))
-        carried = deliberate and not passing and body.op not in LETTERS
-        return replace(self._lifetime, carried=carried, supposed=False)
+    def _value_lifetime(self) -> Lifetime | None:
+        """A value that is only mentioned is not kept at all."""
+        maths, stance = self._run.maths, self._run.stance
+        if maths.inline and stance is Stance.NEUTRAL:
+            return None
+        in_passing = maths.inline and (stance not in _LAID_DOWN or is_illustration(maths))
+        in_case = self._scope.frames[-1].role is Role.CASE and stance is Stance.HYPOTHESIS
+        if in_passing or (maths.is_conditional and not in_case):
+            return replace(self._lifetime, until=self._scope.sentence)
+        return replace(self._lifetime, supposed=not is_standing(maths))
+
+    def _formula_lifetime(self, definition: Definition) -> Lifetime:
+        """A formula that is deliberately given outlives its section."""
+        run, body = self._run, definition.body
+        lifetime, illustrates = replace(self._lifetime, supposed=False), is_illustration(run.maths)
+        if run.maths.inline and illustrates:
+            return replace(lifetime, until=self._scope.sentence + _ILLUSTRATED)
+        deliberate = (run.stance is Stance.HYPOTHESIS or not run.maths.inline) and not run.supposed
+        example = is_example(definition) and (illustrates or body.has(Op.CASES))
+        local = example or body.op in LETTERS or _unknown_functions(definition.head, body)
+        return replace(lifetime, carried=deliberate and not local)
 
     def _keep_equation(self) -> None:
         """A hypothesis is a premise. So, on trial, is a constraint; a bare mismatch is not."""
@@ -212,3 +226,13 @@ def _alias(head: Expr, body: Expr) -> Expr | None:
             if bare.key in body.unknowns and argument.key not in body.unknowns:
                 return argument
     return None
+
+
+def _unknown_functions(left: Expr, right: Expr) -> list[str]:
+    """The y of an ordinary differential equation: it stands both bare and as y′ or dy/dx."""
+    nodes = [*left.walk(), *right.walk()]
+    bodies = [n.args[0] for n in nodes if n.op is Op.DERIVATIVE and n.style == "d"]
+    slopes = Counter(body.name for body in bodies if body.op is Op.SYMBOL)
+    names = Counter(node.name for node in nodes if node.op is Op.SYMBOL)
+    primed = {name.rstrip("'") for name in names if name.endswith("'")}
+    return sorted(name for name in {*slopes, *primed} if names[name] > slopes[name])

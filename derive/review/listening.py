@@ -12,7 +12,16 @@ from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 from derive.review.page.assumptions import Assumer, subjects
 from derive.review.page.chains import Run, join_chains
-from derive.review.page.cues import PREMISES, UNASSERTED, Stance, carries_on, is_tentative, plain
+from derive.review.page.cues import (
+    PREMISES,
+    UNASSERTED,
+    Stance,
+    carries_on,
+    is_standing,
+    is_tentative,
+    plain,
+    starts_afresh,
+)
 from derive.review.page.definitions import LETTERS, forget_examples
 from derive.review.page.descriptions import NONCOMMUTING, Description, describe
 from derive.review.page.outline import Opening, Role
@@ -24,8 +33,6 @@ from derive.review.reading.operands import Candidates, read_terms
 _KINDS = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
 _IN_A_LIST = re.compile(r"\$\s*(?:,|and|, and)$")
-_AFRESH = re.compile(r"\b(?:let|soit|soient|sei|seien|sean?)\b")
-_THROUGHOUT = re.compile(r"throughout|always|henceforth|from (?:now|here) on")
 _OF_MATRICES = re.compile(r"\bfor (?:[\w§-]+ ){0,3}(?:matrices|operators)\b(?! §)")
 _MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
@@ -70,7 +77,7 @@ class Listener:
         if run.restricts:
             self._conditional = now
         local = self._conditional == now or run.stance in (Stance.CONDITION, Stance.RECALLED)
-        supposed = run.supposed and not _THROUGHOUT.search(plain(run.maths.before))
+        supposed = run.supposed and not is_standing(run.maths)
         until = now if local else math.inf
         return Lifetime(until, concluded=run.stance not in PREMISES, supposed=supposed)
 
@@ -116,8 +123,7 @@ class Listener:
         return len(run.maths.formulas) > 1 or any(mark in ("≻", "⪰", "⊥", "⫫") for mark in marks)
 
     def _assumer(self, run: Run, lifetime: Lifetime | None = None) -> Assumer:
-        afresh = _AFRESH.search(plain(run.maths.before)) is not None
-        return Assumer(self._scope, lifetime or self.lifetime(run), afresh)
+        return Assumer(self._scope, lifetime or self.lifetime(run), starts_afresh(run.maths))
 
     def _lone(self, run: Run, expr: Expr | None, words: Description) -> None:
         if expr is None or run.stance in UNASSERTED:
@@ -198,11 +204,11 @@ def _is_bound(left: Expr | None, right: Expr | None) -> bool:
 
 
 def assumption_runs(text: str, sentence: int) -> Iterator[Run]:
-    """`x > 0`, `A is symmetric` or `$X$ and $Y$ are independent`, as if it followed "Assume"."""
+    """`x > 0`, `A is symmetric` or `$X$ and $Y$ are independent`, as a standing assumption."""
     if "$" not in text:
         clauses = re.split(r" and (?=\w{1,2}\b|\\)|;", text)
         text = " and ".join("${}$ {}".format(*_WORDS.split(c.strip(), 1), "") for c in clauses)
-    source, start, passages = Source("<assumption>", f"Assume {text}"), 0, []
+    source, start, passages = Source("<assumption>", f"Throughout, assume {text}"), 0, []
     for position, part in enumerate(source.text.split("$")):
         passages.append(Passage(Kind.INLINE if position % 2 else Kind.PROSE, part, source, start))
         start += len(part) + 1

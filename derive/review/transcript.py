@@ -10,10 +10,10 @@ from derive.model.passage import Document
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
 from derive.model.step import Claim, Obstacle, Side, Step, Verdict
-from derive.review.chain import Judged
+from derive.review.chain import HOLDING, Judged
 from derive.review.guard import Failure
 from derive.review.page.chains import Run
-from derive.review.page.cues import PREMISES
+from derive.review.page.cues import PREMISES, Stance
 from derive.review.page.definitions import LETTERS, QUANTITIES
 from derive.review.page.directives import Directive, Directives
 
@@ -87,6 +87,8 @@ def _is_context(record: Record) -> bool:
     """A lone condition or value within a sentence is not worth a line of the report."""
     claim, result = record.judged[0]
     left, right = claim.step.left.expr, claim.step.right.expr
+    if result.verdict in HOLDING and record.run.stance is Stance.CONDITION:
+        return bool(left and right and left.op in LETTERS and not right.unknowns)
     if result.verdict is not Verdict.GIVEN or left is None or right is None:
         return result.verdict is Verdict.GIVEN or result.obstacle is Obstacle.UNFINISHED
     if result.step.sign == "=" and right.rational is None:

@@ -46,6 +46,6 @@ def allowance(run: Run) -> str | None:
     words = " . ".join((first.before, last.before, *remarks, last.after))
     found = [reason for reason, pattern in _PATTERNS.items() if pattern.search(plain(words))]
     found += [reason for reason, pattern in _IN_MATHS.items() if pattern.search(words)]
-    # An author who writes ≈ in a chain means its other signs exactly.
-    exact = any(mark.sign.name == "≈" for mark in run.marks)
+    # An author who writes ≈ or ≤ in a chain means each of its signs exactly.
+    exact = any(mark.sign.name in "≈<≤>≥" for mark in run.marks)
     return next((reason for reason in found if not (exact and reason == _APPROXIMATE)), None)

@@ -58,9 +58,11 @@ class Assumer:
             case Expr(Op.RELATION, (left, domain), "∈"):
                 for subject in subjects(left):
                     self._member(subject, as_set(domain))
-            case Expr(Op.RELATION, (left, _), "∼"):
+            case Expr(Op.RELATION, (left, law), "∼"):
                 for subject in subjects(left):
                     self._declare(subject, {Trait.RANDOM}, complete=False)
+                    if subject.op in LETTERS and law.op is Op.CALL:
+                        self.add_fact(relation(subject, "∼", law))
             case Expr(Op.RELATION, (left, right), sign):
                 for low in subjects(left):
                     for high in subjects(right):
@@ -107,10 +109,8 @@ class Assumer:
         self._scope.facts.add(keys, Fact(statement, assumed), self._lifetime)
 
     def leave_open(self, statement: Expr) -> None:
-        """The page says more of these letters than is kept, so none counts as declared."""
         for key in sorted(statement.unknowns):
-            if (letter := self._scope.letters.latest(key)) and letter.complete:
-                self._scope.letters.add([key], replace(letter, complete=False), self._lifetime)
+            self._scope.leave_open(key, self._lifetime)
 
     def _bound(self, low: Expr, sign: str, high: Expr) -> None:
         for side in (low, high):
@@ -246,7 +246,7 @@ def _contradicts(statement: Expr, fact: Fact) -> bool:
         return False
     if old.unknowns != statement.unknowns or old == statement:
         return old == statement
-    if old.args[0] == statement.args[0] and old.name == statement.name and old.name in "=∈":
+    if old.args[0] == statement.args[0] and old.name == statement.name and old.name in "=∈∼":
         return True
     compared = any(side.unknowns and side in old.args for side in statement.args)
     if not compared or old.name not in _OPPOSITE or "=" in (old.name, statement.name):

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from derive.latex import Formula, Operand, Sign
+from derive.latex.tokens import Token
 from derive.model.passage import Passage
 from derive.model.source import Place, Source
 from derive.review.page.cues import PREMISES, Stance, cue_in, plain, stance_of
@@ -69,6 +70,24 @@ class Run:
     @property
     def after_arrow(self) -> bool:
         return self.link is not None and self.link.sign.name in ARROW_SIGNS
+
+
+def buried_equation(run: Run) -> Run | None:
+    """A display with rows of equations that the layout did not take apart, as one step."""
+    term = run.terms[0]
+    if run.marks or run.maths.inline or "\\\\" not in term.operand.text:
+        return None
+    sign = next((token for token in _nested(term.operand.tokens) if token.text == "="), None)
+    if sign is None:
+        return None
+    return replace(run, terms=[term, term], marks=[Mark(Sign("=", sign.start), run.maths)])
+
+
+def _nested(tokens: Iterable[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        for part in token.parts:
+            yield from _nested(part)
 
 
 Item = Run | Boundary | Passage

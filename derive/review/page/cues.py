@@ -66,8 +66,8 @@ _DISOWNING = re.compile(
     r"\b(?:(?:tempting|common|classic|typical|frequent) (?:mistake|error)|tempt(?:ed|ing) to"
     r"|(?:is|are|be) (?:\w+ly )?(?:false|wrong|incorrect|not (?:true|correct|valid))"
     r"|(?:does|do) not hold|incorrectly|wrongly|mistakenly|fallacy|absurd"
-    r"|true or false|is it true|(?:find|spot|where is) the (?:error|mistake|flaw)|a student"
-    r"|cannot (?:write|say|conclude)|(?:might|may) (?:think|guess|hope))\b"
+    r"|true or false|is it true|(?:find|spot|where is) the (?:error|mistake|flaw)"
+    r"|cannot (?:write|say|conclude)|(?:might|may) (?:think|hope)|a student (?:writes|claims))\b"
 )
 _HEDGE_BEFORE = re.compile(
     r"(?:(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
@@ -87,6 +87,8 @@ _ILLUSTRATION = re.compile(
     r"for (?:instance|example)|as an example|e\.g\.|such as|special case|par exemple|zum beispiel"
     r"|por ejemplo"
 )
+_AFRESH = re.compile(r"\b(?:let\b|(?:soit|soient|sei|seien|sean?)(?= §|$))")
+_STANDING = re.compile(r"throughout|always|henceforth|from (?:now|here) on")
 _STIPULATION = re.compile(r"\b(?:let|assum\w+|suppos\w+|fix|defin\w+|case|soit|sei|sea)\b")
 _EXISTS = re.compile(r"\b(?:[Tt]here (?:exists?|is|are)|some) (?:\w+ ){0,4}\$(\w)\b")
 _REFERENCE = re.compile(r"(?:ref\s*\{|:(?:eq|eqref):`|@(?=eq-)|\()([\w:.+-]+)")
@@ -140,6 +142,14 @@ def carries_on(maths: Maths) -> bool:
 
 def is_illustration(maths: Maths) -> bool:
     return _ILLUSTRATION.search(plain(maths.before)) is not None
+
+
+def starts_afresh(maths: Maths) -> bool:
+    return _AFRESH.search(plain(maths.before)) is not None
+
+
+def is_standing(maths: Maths) -> bool:
+    return _STANDING.search(plain(maths.before)) is not None
 
 
 def is_stipulated(maths: Maths) -> bool:

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from derive.model.context import Definition
 from derive.model.expr import BINDERS, Expr, Op
-from derive.review.page.scope import LASTING, Defined, Lifetime, Scope
+from derive.review.page.scope import LASTING, Defined, Entry, Lifetime, Scope
 
 MAX_REACHED = 40  # definitions that one step draws on
 
@@ -157,6 +158,7 @@ def define(defined: Defined, scope: Scope, lifetime: Lifetime) -> None:
         own = any(new.head == parameter for parameter in older.definition.parameters)
         if not own and mentions(older.definition.body, new):
             forget(older.definition.head, scope, lifetime)
+            scope.leave_open(older.definition.head.key, lifetime)
     if new.head.op is Op.CALL:
         # Its arguments are variables again, and R̂(θ) takes over from an earlier section's R(θ).
         plain = re.sub("[\u0302\u0303]", "", unicodedata.normalize("NFD", new.head.name))
@@ -182,3 +184,18 @@ def is_example(definition: Definition) -> bool:
     """f or g, with a formula that has no letter but its arguments."""
     letters = {key for key in definition.body.unknowns if not key.endswith("()")}
     return definition.head.key in ("f()", "g()") and letters <= definition.head.unknowns
+
+
+def forget_solutions(name: str, scope: Scope, lifetime: Lifetime) -> None:
+    """The formulas and stated equations for an unknown function and its derivatives."""
+    for key in (name, f"{name}()", f"{name}'", f"{name}''", f"{Op.DERIVATIVE} "):
+        scope.definitions.retract(key, partial(_is_about, name), lifetime)
+    for key in (name, f"{name}()"):
+        scope.facts.retract(key, lambda entry: not entry.value.assumed, lifetime)
+
+
+def _is_about(name: str, entry: Entry[Defined]) -> bool:
+    head = entry.value.definition.head
+    while head.op is Op.DERIVATIVE:
+        head = head.args[0]
+    return head.name.rstrip("'") == name

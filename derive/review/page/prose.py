@@ -4,11 +4,11 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from derive.latex import Formula, Macros, lay_out
 from derive.model.passage import Kind, Passage
 from derive.review.page.outline import Boundary, Outline
+from derive.review.page.turns import ITEM, Turn, Turns
 
 _REACH = 400  # characters of prose that are kept on each side of a formula
 _SENTENCE_END = re.compile(
@@ -19,21 +19,7 @@ _SENTENCE_END = re.compile(
 _FULL_STOP = re.compile(r"(?<!right)\.(?:\s|\\\\|\\[,;]|\\(?:end|label|tag)\{[^{}]*\})*$")
 _PROOF_ENDS = re.compile(r"[∎□■]|\bQ\.?E\.?D\b|\bCQFD\b|(?<=(?:complete|conclude)s the proof)\.")
 _TOMBSTONE = re.compile(r"\s*(?:\\hfill|\\q?quad)?\s*\\(?:blacksquare|square|Box|qed)\s*")
-_ITEM = re.compile(r"(?:[-*+•]|\d\d?[.)]|[(\[]*(?:[a-h]|[ivx]+|\d)\)\]?)(?!\S)")
-_TURN = re.compile(
-    r"^\W*(?:(?P<alternative>Otherwise|Else|Sinon|Andernfalls)|Conversely|In general|More generally"
-    r"|Induct\w+ step)|general case"
-    r"|(?:drop|remov|relax|without)\w* (?:this|that|the) (?:assumption|restriction)"
-)
 _IF = re.compile(r"\b(?:[Ii]f|[Ww]hen(?:ever)?|[Ww]enn|[Ll]orsque|Si|Falls)\b")
-_RECENT = 12  # sentences whose suppositions a turn of the argument puts in doubt
-
-
-class Turn(NamedTuple):
-    """From sentence `at`, as in a list's next item, what was supposed `since` may not hold."""
-
-    at: int
-    since: int
 
 
 @dataclass(eq=False)
@@ -74,10 +60,7 @@ class _Reader:
         self._macros = Macros()
         self._sentence = 0
         self._words = self._prior = ""
-        self._turn = Turn(-1, 0)
-        self._item: int | None = None  # the sentence that opened the last list item
-        self._last_maths = -1  # its sentence
-        self._last_if = -_RECENT - 1
+        self._turns = Turns()
         self._listening: deque[Maths] = deque(maxlen=12)  # those whose sentence goes on
 
     def take(self, passage: Passage) -> None:
@@ -93,6 +76,7 @@ class _Reader:
             case Kind.DIRECTIVE:
                 self.pieces.append(passage)
             case Kind.HEADING:
+                self._turns.heading()
                 self._break(self.outline.heading(" ".join(passage.text.split()), passage.level))
             case Kind.BEGIN:
                 self._break(self.outline.begin(passage.text))
@@ -123,23 +107,11 @@ class _Reader:
         if not words:
             return
         if not self._words:
-            if self._listening and (words[0].isupper() or _ITEM.match(words)):
+            if self._listening and (words[0].isupper() or ITEM.match(words)):
                 self._end_sentence()  # the display lacked its full stop
             self.pieces.extend(self.outline.sentence(words[:_REACH] + stop))
-            self._note_turn(words[:_REACH] + stop)
+            self._turns.sentence(self._sentence, words[:_REACH] + stop, self._prior)
         self._hear(words)
-
-    def _note_turn(self, opening: str) -> None:
-        since = None
-        if turn := _TURN.search(opening):
-            answers_an_if = turn["alternative"] and self._last_if >= self._sentence - _RECENT
-            since = self._last_if if answers_an_if else self._sentence - _RECENT
-        if _ITEM.match(opening):
-            is_first = re.match(r"\W*[1ai]\b[.)]", opening) or self._prior.endswith(":")
-            since, self._item = since if is_first else self._item, self._sentence
-        if since is not None:
-            unheard = self._turn.at > self._last_maths
-            self._turn = Turn(self._sentence, min(since, self._turn.since) if unheard else since)
 
     def _hear(self, words: str) -> None:
         spaced = words if words[0] in ",;:" else f" {words}"
@@ -157,11 +129,9 @@ class _Reader:
         layout = lay_out(passage.text, passage.start, self._macros)
         self._macros = layout.macros
         maths = Maths(
-            passage, layout.formulas, self._sentence, self._words, self._prior, self._turn
+            passage, layout.formulas, self._sentence, self._words, self._prior, self._turns.last
         )
-        self._last_maths = self._sentence
-        if maths.is_conditional:
-            self._last_if = self._sentence
+        self._turns.maths(self._sentence, maths.is_conditional)
         self.pieces.extend((*self.outline.maths(), maths))
         if maths.inline:
             self._hear(f"${passage.text.strip()[:60].replace('$', '')}$")

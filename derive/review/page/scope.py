@@ -187,6 +187,11 @@ class Scope:
     def lapsed(self) -> list[Expr]:
         return [entry.value for entry in reversed(self._lapsed) if self.lasts(entry)]
 
+    def leave_open(self, key: str, lifetime: Lifetime) -> None:
+        """The page says more of this letter than is kept, so it no longer counts as declared."""
+        if (letter := self.letters.latest(key)) and letter.complete:
+            self.letters.add([key], replace(letter, complete=False), lifetime)
+
     def hide(self, entry: Entry[T], lifetime: Lifetime) -> None:
         self._hidden[entry] = self.entry(None, lifetime)
 
