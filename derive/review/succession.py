@@ -38,6 +38,7 @@ class Line:
     opening: Equation  # the relation at its first sign
     derived: bool = False  # it follows from an earlier line
     broken_from: "Line | None" = None  # the line before, with the same unknowns, which it belies
+    later: tuple[int, Equation] | None = None  # the first step left open, after some that hold
 
 
 def line_of(run: Run, operands: Sequence[Candidates], judged: list[Judged]) -> Line:
@@ -46,7 +47,11 @@ def line_of(run: Run, operands: Sequence[Candidates], judged: list[Judged]) -> L
     given = [k for k, (_, result) in enumerate(judged) if k and result.verdict is Verdict.GIVEN]
     equalities = all(link.sign == "=" for link in links[1:])
     ends = links[0]._replace(right=operands[-1]) if equalities else links[0]
-    return Line(run, Equation([links[given[-1]] if given else ends]), judged, Equation(links[:1]))
+    equation = Equation([links[given[-1]] if given else ends])
+    first = next((k for k, (_, result) in enumerate(judged) if result.verdict not in HOLDING), 0)
+    is_open = first and judged[first].result.verdict is not Verdict.WRONG
+    later = (first, Equation([links[first]])) if is_open else None
+    return Line(run, equation, judged, Equation(links[:1]), later=later)
 
 
 class Succession:
@@ -68,6 +73,17 @@ class Succession:
             and not around.continued
         ):
             guarded(line.run.marks[0].place, around.seconds, lambda: self._relate(line, around))
+        elif line.later and around.stance not in _FRESH:
+            place = line.run.marks[line.later[0]].place
+            guarded(place, around.seconds, lambda: self._relate_later(line, around))
+
+    def _relate_later(self, line: Line, around: Surroundings) -> None:
+        """In A = B = C, the first sign may only tidy A, and the second be the new equation."""
+        if line.later:
+            position, equation = line.later
+            rest = replace(line, judged=line.judged[position:], opening=equation)
+            if any(_prove(old, rest, around) for old in self._earlier(line) if _is_sound(old)):
+                line.judged[position], line.derived = rest.judged[0], True
 
     def remember(self, line: Line) -> None:
         verdicts = [judged.result.verdict for judged in line.judged]
@@ -95,7 +111,7 @@ class Succession:
     def _relate(self, line: Line, around: Surroundings) -> None:
         earlier = self._earlier(line)
         for old in earlier:
-            if old.judged[0].result.verdict is Verdict.WRONG or not _prove(old, line, around):
+            if not (_is_sound(old) and _prove(old, line, around)):
                 continue
             skipped = earlier[0] if earlier[0].broken_from is old else None
             if skipped:
@@ -103,8 +119,12 @@ class Succession:
             elif old.broken_from and _adjoins(old, line):
                 _accuse(old.broken_from, old, around, certain=False)
             return
-        if earlier and line.judged[0].result.verdict is not Verdict.WRONG:
+        if earlier and _is_sound(line):
             _suspect(earlier[0], line, around)
+
+
+def _is_sound(line: Line) -> bool:
+    return line.judged[0].result.verdict is not Verdict.WRONG
 
 
 def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
