@@ -44,3 +44,17 @@ def test_a_moment_is_decided(law, moment, right, wrong):
 )
 def test_what_the_law_does_not_settle_is_left_alone(law, claim):
     assert written(law, claim)[0] == read_formula(claim)
+
+
+@pytest.mark.parametrize(
+    ("law", "claim"),
+    [
+        (r"\mathrm{Bern}(p)", r"\mathbb{E}[X^2] = \mathbb{E}[X]"),
+        (r"\mathcal{N}(0, 1)", r"\operatorname{Var}(X) = \mathbb{E}[X^2]"),
+        (r"\mathcal{N}(0, 1)", r"P(X > a) = P(X < -a)"),
+        (r"\mathrm{Exp}(r)", r"\operatorname{Var}(X) = \mathbb{E}[X]^2"),
+    ],
+)
+def test_what_holds_for_one_law_is_not_refuted_by_another(law, claim):
+    context = Context(RANDOM, facts=(read_formula(rf"X \sim {law}"),))
+    assert not isinstance(decide(read_formula(claim), context), Refuted)

@@ -1,7 +1,7 @@
 """Write the moments of a variable with a standard distribution as integrals or sums.
 
 Handles: 𝔼, Var and Cov of explicit functions of one normal, uniform, beta, Poisson, binomial or
-    Bernoulli variable, set against something that has no moment in it.
+    Bernoulli variable.
 Method: 𝔼[g(X)] is the total of g against the density.
 Owes: the parameters are in their ranges, which join the facts. 𝒩's second one is the variance.
 Misses: several variables; the exponential and gamma families, whose parameters authors do not
@@ -80,7 +80,9 @@ _LAWS: Mapping[tuple[str, int], Callable[..., Law | None]] = {
 
 def with_laws(statement: Expr, context: Context) -> tuple[Expr, Context]:
     """Unchanged, unless every moment in the statement can be written out."""
-    if statement.op is not Op.RELATION or sum(side.has(*_MOMENTS) for side in statement.args) != 1:
+    sides = sum(side.has(*_MOMENTS) for side in statement.args if statement.op is Op.RELATION)
+    # Between two means of hard functions, linearity does better than integration.
+    if not sides or (sides > 1 and statement.has(Op.FUNCTION, Op.CONSTANT, Op.ROOT)):
         return statement, context
     random = [key for key in statement.unknowns if context.has_trait(key, Trait.RANDOM)]
     # Any other fact about the variable would lose its tie to the statement.

@@ -121,7 +121,9 @@ class Space:
 
     @cached_property
     def doubt(self) -> str:
-        """Why unknowns that are drawn apart may be tied to one another."""
+        """Why the values drawn may be ones that the unknowns cannot have."""
+        if any(map(self._is_special_law, self.context.facts)):
+            return "a stated distribution cannot be sampled"
         for key in self.unknowns:
             name = key.removesuffix("_").removesuffix("⁻¹()")
             if key == f"{name}⁻¹()" and f"{name}()" in self.unknowns:
@@ -130,6 +132,13 @@ class Space:
             if key == f"{name}_" and is_matrix and Op.SUM in self.ops:
                 return f"{name} with one index may be a row or a column"
         return ""
+
+    def _is_special_law(self, fact: Expr) -> bool:
+        """Whether the one random variable has a law with identities of its own, as 𝒩(0, 1) has."""
+        if fact.name != "∼" or self.exprs[0].unknowns & self.random != {fact.args[0].key}:
+            return False
+        law = fact.args[1]
+        return len(law.args) == 1 or not all(parameter.unknowns for parameter in law.args)
 
     @cached_property
     def random(self) -> frozenset[str]:
