@@ -21,9 +21,9 @@ from derive.model.report import Notice
 from derive.model.source import Place, Source
 
 MAX_INCLUSION_DEPTH = 30
-# A document's formulas are all in memory at once, and these keep it well under a worker's cap.
+# A document's formulas are all in memory at once, and these keep it under a worker's cap.
 MAX_FORMULAS = 200_000
-MAX_MATHS_CHARACTERS = 4_000_000
+MAX_MATHS_CHARACTERS = 2_000_000
 
 
 @dataclass

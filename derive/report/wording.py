@@ -205,7 +205,8 @@ def headline(reports: Sequence[Report]) -> str:
     counts, mistakes = counts_of(reports), sum(len(report.mistakes) for report in reports)
     checked = counts.total() - counts[Verdict.GIVEN] - counts[Verdict.UNCHECKED]
     if not checked:
-        return "nothing was checked" + ("" if counts else ": no steps were found")
+        is_empty = not counts and not any(report.error for report in reports)
+        return "nothing was checked" + ": no steps were found" * is_empty
     found = f"{counted(mistakes, 'mistake')}" if mistakes else "no mistake"
     return f"{found} in {counted(checked, 'checked step')}"
 
