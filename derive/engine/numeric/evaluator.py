@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import prod
 from typing import TypeVar
 
 from flint import acb, arb, fmpq
@@ -158,7 +159,10 @@ def _add(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 def _multiply(at: Evaluator, node: Expr, env: Env) -> Value:
-    return matrices.product([_charged(at, at.value(arg, env), 3) for arg in node.args])
+    factors = [at.value(arg, env) for arg in node.args]
+    if Matrix not in map(type, factors):
+        return prod(factors, start=UNIT)
+    return matrices.product([_charged(at, factor, 3) for factor in factors])
 
 
 def _charged(at: Evaluator, operand: Value, degree: int) -> Value:
