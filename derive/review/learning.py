@@ -190,7 +190,10 @@ class Lesson:
     def _formula_lifetime(self, definition: Definition) -> Lifetime:
         """A formula that is deliberately given outlives its section."""
         run, body = self._run, definition.body
-        lifetime, illustrates = replace(self._lifetime, supposed=False), is_illustration(run.maths)
+        lifetime = replace(self._lifetime, supposed=self._lifetime.supposed and body.op in LETTERS)
+        illustrates = is_illustration(run.maths)
+        if body.op in LETTERS and run.maths.is_conditional and not is_stipulated(run.maths):
+            return replace(lifetime, until=self._scope.sentence)  # a condition on two names
         if run.maths.inline and illustrates:
             return replace(lifetime, until=self._scope.sentence + _ILLUSTRATED)
         deliberate = (run.stance is Stance.HYPOTHESIS or not run.maths.inline) and not run.supposed

@@ -69,3 +69,8 @@ def test_two_independent_pairs_are_not_four_independent_variables():
     text = "Let $X, Y$ be independent, and $U, V$ be independent. Then $E[XU] = E[X] E[U]$."
     [result] = review(text).steps
     assert result.verdict != "proved"
+
+
+def test_a_distribution_is_a_premise():
+    report = review(r"Let $X \sim \mathcal{N}(\mu, 1)$. Then $$E[X + 1] = E[X] + 1$$")
+    assert [fact.name for result in report.steps for fact in result.using] == ["∼"]

@@ -101,6 +101,9 @@ class Assumer:
         for index in sorted(_free_indices(statement)):
             if not self._scope.letters.latest(index):
                 statement = Expr(Op.FORALL, (statement, Expr(Op.SYMBOL, name=index), UNSTATED))
+        if statement.op is Op.RELATION and statement.name != "=":
+            for side in statement.args:
+                self._forget_value(side, statement)
         keys = sorted(statement.unknowns)
         for key in keys:
             self._scope.facts.retract(
@@ -116,7 +119,6 @@ class Assumer:
         for side in (low, high):
             if side.op in (*LETTERS, Op.CALL, Op.PROBABILITY) and sign != "=":
                 self._declare(side, set())
-                self._forget_value(side, relation(low, sign, high))
         self.add_fact(relation(low, sign, high))
 
     def _free(self, thing: Expr, is_function: bool) -> None:

@@ -72,7 +72,7 @@ _DISOWNING = re.compile(
 _HEDGE_BEFORE = re.compile(
     r"(?:(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
     r"(?:assum|requir|suppos|need|mean|impl[yi]|guarantee|case|true)\w*(?: that)?"
-    r"|\bcontradiction,? that|\b(?:unless|whether(?: or not)?|(?:even|what) if)"
+    r"|\b(?:contradiction|contrary),? that|\b(?:unless|whether(?: or not)?|(?:even|what) if)"
     r"|\bexcept(?: when| if| for| at)?|\b(?:probability|chance|event) (?:that|of)|§,? or"
     r"|\b(?:unlike(?: the case)?|instead of|rather than))(?: §,?(?: and)?)*$"
 )
@@ -84,8 +84,8 @@ _HEDGE_AFTER = re.compile(r",? ?(?:or §|for (?:some|at least one) §|fails|is v
 _BRIEF = 24  # characters; longer inline maths is a statement of its own, not one of a list
 _CARRIES_ON = re.compile(r"\W*(?:$|(?:then|we have|in th(?:is|at) case|alors|dann|entonces)\b)")
 _ILLUSTRATION = re.compile(
-    r"for (?:instance|example)|as an example|e\.g\.|such as|special case|par exemple|zum beispiel"
-    r"|por ejemplo"
+    r"for (?:instance|example)|as an example|e\.g\.|such as|(?:special|base) case"
+    r"|par exemple|zum beispiel|por ejemplo"
 )
 _AFRESH = re.compile(r"\b(?:let\b|(?:soit|soient|sei|seien|sean?)(?= §|$))")
 _STANDING = re.compile(r"throughout|always|henceforth|from (?:now|here) on")
