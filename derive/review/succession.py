@@ -15,6 +15,7 @@ from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
 from derive.review.page.definitions import LETTERS, QUANTITIES, definition_of, is_name, reached
 from derive.review.page.scope import Scope
+from derive.review.reading.dependence import primed
 from derive.review.reading.differentials import in_differentials
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
@@ -133,8 +134,16 @@ def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
         return None
     if not _may_lead_to(premise, conclusion, around.scope):
         return None
-    setting = Setting([premise, conclusion], around.scope, solved_for(old.equation, line.opening))
+    sought = [*solved_for(old.equation, line.opening), *_sought_functions(premise, around.scope)]
+    setting = Setting([premise, conclusion], around.scope, sought)
     return setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
+
+
+def _sought_functions(equation: Expr, scope: Scope) -> list[Expr]:
+    """The y of a differential equation is not the y of an earlier section."""
+    differentiated = (node.args[0] for node in equation.walk() if node.op is Op.DERIVATIVE)
+    letters = [*differentiated, *(stem for _, stem, _ in primed([equation]))]
+    return [y for y in letters if (known := definition_of(y, scope)) and known.is_distant]
 
 
 def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:

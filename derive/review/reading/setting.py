@@ -90,7 +90,9 @@ class Setting:
     def _definitions(self, exprs: list[Expr]) -> list[Defined]:
         implied = [d for d in self._implied if any(d.head in expr.walk() for expr in exprs)]
         roots = [*exprs, *(definition.body for definition in implied)]
-        found = [*reached(roots, self._scope), *map(Defined, implied)]
+        heads = {definition.head for definition in implied if "_" in definition.head.name}
+        stated = (d for d in reached(roots, self._scope) if d.definition.head not in heads)
+        found = [*stated, *map(Defined, implied)]
         held = {*self._without, *_pinned(exprs, found)}
         return [defined for defined in found if defined.definition.head not in held]
 
@@ -209,7 +211,9 @@ def _by_subscript(node: Expr, scope: Scope) -> Iterator[Definition]:
     stem, _, label = node.name.partition("_")
     whole = Expr(node.op, node.args, stem)
     known = scope.definitions.latest(whole.key)
-    if not known or scope.definitions.latest(node.key) or not set(label) <= _COORDINATES:
+    own = scope.definitions.latest(node.key)
+    has_formula = own and not own.is_distant and own.definition.body.args
+    if not known or has_formula or not set(label) <= _COORDINATES:
         return
     in_coordinates = known.definition.body.unknowns & _COORDINATES
     if label and in_coordinates and not known.is_distant and known.definition.head == whole:
