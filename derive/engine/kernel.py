@@ -13,7 +13,7 @@ from derive.engine.domain import requirements
 from derive.engine.leniency import natural_conditions
 from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
-from derive.engine.prove import ANALYTIC, Prover, by_algebra, by_calculus, by_sympy
+from derive.engine.prove import Prover, by_algebra, by_calculus, by_sympy
 from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
@@ -75,8 +75,11 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
     """A glance and the quick provers; then a search for a counterexample; and only then SymPy."""
     statement, natural = problem.statement, problem.context.assuming(*granted)
     spent = None
+    evidence = examine(statement, natural, Effort.GLANCE)
     for effort, provers in _STAGES:
-        evidence = examine(statement, natural, effort)
+        # A glance that finds no witness has been through the whole search.
+        if effort is Effort.SEARCH and evidence.witnessed:
+            evidence = examine(statement, natural, effort)
         if evidence.counterexample and not logic.is_general_solution(statement):
             return Refuted(evidence.counterexample)
         if granted and not evidence.witnessed:
@@ -133,7 +136,7 @@ def _refutation(statement: Expr, context: Context) -> Counterexample | None:
         with work_limit(PROOF_WORK // 2):
             if statement.op is not Op.RELATION or statement.name != "=":
                 return logic.refute(statement, context)
-            return calculus.refute(statement, context) if statement.has(*ANALYTIC) else None
+            return calculus.refute(statement, context) if calculus.concerns(statement) else None
     except OutOfTime:
         raise
     except BudgetSpent:

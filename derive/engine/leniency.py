@@ -3,6 +3,7 @@
 from derive.model.context import SCALAR, Context, Trait
 from derive.model.expr import ZERO, Expr, Op, relation, symbol
 
+_BY_SIGN = ("max", "min", "sign")
 _NATURALS = Expr(Op.CONSTANT, name="ℕ")
 
 
@@ -25,8 +26,16 @@ def _positive(statement: Expr, context: Context) -> list[Expr]:
         return name in counted or (name not in stated and (not declared or declared.inferred))
 
     names = dict.fromkeys(node.name for node in statement.walk() if node.op is Op.SYMBOL)
-    free = statement.unknowns - sets
+    # The whole point of max(x, 0) or of a case is that x may have either sign.
+    pieces = (n for n in statement.walk() if n.name in _BY_SIGN or n.op is Op.CASES)
+    free = statement.unknowns.difference(sets, *(_compared(node) for node in pieces))
     return [relation(symbol(n), ">", ZERO) for n in names if n in free and is_open(n)]
+
+
+def _compared(piecewise: Expr) -> frozenset[str]:
+    parts = piecewise.args[1::2] if piecewise.op is Op.CASES else piecewise.args
+    signed = [part for part in parts if piecewise.name == "sign" or ZERO in (*parts, *part.args)]
+    return frozenset().union(*(part.unknowns for part in signed))
 
 
 def _in_range(statement: Expr) -> list[Expr]:

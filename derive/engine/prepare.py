@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from derive.engine.lowering.laws import with_laws
 from derive.engine.unfolding import Unfolder, unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, relation
@@ -36,6 +37,7 @@ def prepare(statement: Expr, context: Context) -> Problem:
     # Outside a document, silence about a symbol means that it takes every real value.
     real = {} if context.lenient else dict.fromkeys(sorted(filter(_is_symbol, names)), _REAL)
     plain = Context(real | {key: context.declarations[key] for key in keys}, (), kept)
+    unfolded, plain = with_laws(unfolded, plain)
     definitions = (relation(d.head, "=", d.body) for d in unfolder.used)
     return Problem(unfolded, _with_integers(unfolded, plain), (*definitions, *related))
 

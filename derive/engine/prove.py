@@ -10,8 +10,6 @@ from derive.model.expr import Expr, Op
 
 Prover = Callable[[Expr, Context], str | None]
 
-ANALYTIC = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN, Op.SUM, Op.PRODUCT)
-
 
 def by_algebra(statement: Expr, context: Context) -> str | None:
     """Bounded by size alone, and in this process."""
@@ -26,7 +24,7 @@ def by_algebra(statement: Expr, context: Context) -> str | None:
 
 
 def by_calculus(statement: Expr, context: Context, with_sympy: bool = False) -> str | None:
-    if statement.op is Op.RELATION and statement.has(*ANALYTIC):
+    if calculus.concerns(statement):
         for goal, scalars in lower(statement, context):
             if method := calculus.prove(goal, scalars, with_sympy):
                 return method

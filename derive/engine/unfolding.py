@@ -47,6 +47,8 @@ class Unfolder:
         return self.memo[expr, held]
 
     def _node(self, expr: Expr, held: frozenset[str]) -> Expr:
+        if _undoes(expr):
+            return self.unfold(expr.args[0].args[0], held)
         for definition in self.definitions.get(_label(expr), ()):
             available = expr.key not in held and repr(definition.head) not in held
             if available and (values := definition.match(expr)) is not None:
@@ -104,6 +106,14 @@ class Unfolder:
         if rank and rank == len(member.args):
             return Expr(Op.ENTRY, (self.unfold(symbol(member.name), held), *member.args))
         return member
+
+
+def _undoes(call: Expr) -> bool:
+    """f(f⁻¹(u)) and f⁻¹(f(u)): to write f⁻¹ is to say that f has an inverse."""
+    if call.op is not Op.CALL or len(call.args) != 1 or len((inner := call.args[0]).args) != 1:
+        return False
+    inverse = f"{call.name}⁻¹" == inner.name or f"{inner.name}⁻¹" == call.name
+    return inner.op is Op.CALL and inverse
 
 
 def _label(expr: Expr) -> str:

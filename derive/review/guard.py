@@ -21,11 +21,13 @@ class Failure:
 
     @property
     def advice(self) -> str:
+        if "unknown command" in self.cause:
+            return "define the macro (`--macros FILE`), or skip the step with `derive: ignore`"
         return _ADVICE.get(self.obstacle, "")
 
 
 _ADVICE = {
-    Obstacle.NOTATION: "define the macro (`--macros FILE`), or skip the step with `derive: ignore`",
+    Obstacle.NOTATION: "write it another way, or skip the step with `derive: ignore`",
     Obstacle.UNFINISHED: "finish the line, or skip it with `derive: ignore`",
     Obstacle.BUDGET: "raise `--timeout`, split the step, or accept it with `derive: given`",
     Obstacle.UNDECIDED: "add what it rests on with `derive: assume`, or accept it with "
@@ -46,6 +48,8 @@ def contained(work: Callable[[], T]) -> T | Failure:
         return work()
     except BudgetSpent as error:
         return Failure(Obstacle.BUDGET, str(error))
+    except MemoryError:
+        return Failure(Obstacle.BUDGET, "the limit on memory was reached")
     except RecursionError:
         return Failure(Obstacle.BUDGET, "the expression is nested too deeply")
     except Exception as error:

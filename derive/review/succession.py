@@ -1,10 +1,12 @@
 """Equations that follow one another with no arrow between them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
 from derive.engine import confirm, holds
+from derive.model.budget import BudgetSpent, work_limit
 from derive.model.context import Context
 from derive.model.expr import BINDERS, Expr, Op
 from derive.model.outcome import Proved
@@ -25,6 +27,7 @@ from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
 
 MAX_NODES = 150
+MAX_WORK = 10_000
 REACH = 3  # sentences within which one equation is taken to lead to the next
 _OVER_ALL_VALUES = frozenset((*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE, *MOMENTS))
 _FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
@@ -173,7 +176,9 @@ def solved_for(*equations: Equation) -> list[Expr]:
 
 
 def _prove(old: Line, line: Line, around: Surroundings) -> bool:
-    proof = _by_algebra(old, line, around) or _by_differentials(old, line, around)
+    proof = None
+    with suppress(BudgetSpent), work_limit(MAX_WORK):
+        proof = _by_algebra(old, line, around) or _by_differentials(old, line, around)
     if proof is None:
         return False
     claim, before = line.judged[0]
@@ -186,11 +191,13 @@ def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
     known = _implication(old, line, around)
     if known is None or not holds(known.statement, known.context):
         return None
-    outcome = attempt_arrow(known.statement, known.context, _proved)
     premise = known.statement.args[0]
-    if outcome is None or is_impossible(premise, known.context):
+    if is_impossible(premise, known.context):
         return None
-    return replace(outcome, method="from the equation before", using=(premise, *outcome.using))
+    proof = attempt_arrow(known.statement, known.context, _proved)
+    return proof and replace(
+        proof, method="from the equation before", using=(premise, *proof.using)
+    )
 
 
 def _proved(statement: Expr, context: Context) -> Proved | None:

@@ -55,6 +55,8 @@ x^a x^b = x^{a+b}
 \max(a, b) + \min(a, b) = a + b
 |x|^2 = x^2
 \operatorname{sgn}(x) |x| = x
+\sum_{k=1}^n r^{n-k} = \sum_{i=0}^{n-1} r^i ; r > 0 ; r < 1 ; n \ge 0
+f(f^{-1}(x)) = x
 |xy| = |x| |y|
 \max(x, 0) = \begin{cases} x & x > 0 \\ 0 & x \le 0 \end{cases}
 \lfloor n + 1/2 \rfloor = n ; n \in \mathbb{Z}

@@ -70,6 +70,11 @@ def test_a_document_grants_only_the_signs_that_a_proof_needs():
     assert isinstance(decided(step, r"s \in \mathbb{R}", lenient=True), outcome.Refuted)
 
 
+def test_no_sign_is_granted_to_what_is_compared_with_zero():
+    step = r"\max(a + b, 0) = \max(a, 0) + \max(b, 0)"
+    assert isinstance(decided(step, lenient=True), outcome.Refuted)
+
+
 def test_a_narrowed_domain_is_reported():
     assert list(map(to_text, decided(r"\log(x^2) = 2 \log x").narrowed)) == ["x > 0"]
     assert decided(r"2 \log x = \log(x^2)").narrowed == ()

@@ -4,7 +4,7 @@ Handles: linearity, renaming, swapping, shifting, splitting, deltas, triangles a
 Method: each monomial of the body is summed alone. A range becomes a difference of ranges that
 start at 1, nested sums become one sum over several indices, and those take a canonical order.
 Owes: nothing. A range is only cut where it is known not to run backwards.
-Misses: closed forms other than polynomials, which `zero` checks by induction instead.
+Misses: closed forms other than polynomial and geometric ones, which `zero` checks by induction.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from derive.engine.algebra.conditions import has_sign
 from derive.engine.algebra.field import Domain, Dummy, Field
 from derive.engine.algebra.form import Atom, Form, Kind, Undefined
 from derive.engine.algebra.powers import absolute
-from derive.engine.algebra.signs import NONNEGATIVE, is_nonnegative
+from derive.engine.algebra.signs import NONNEGATIVE, is_nonnegative, signs
 from derive.model.budget import BudgetSpent, tick
 from derive.model.expr import Expr, Op, function
 
@@ -50,7 +50,7 @@ def total(field: Field, body: Form, index: Dummy, *, shift: bool = True) -> Form
 def _of_term(field: Field, term: Form, index: Dummy, shift: bool) -> Form:
     """Each rule fails with `Undefined` if it would evaluate the term at a pole."""
     shifted = _shifted if shift else None
-    for rule in (_by_delta, _by_steps, _by_formula, shifted, _from_one, _from_start):
+    for rule in (_by_delta, _by_steps, _by_formula, _by_ratio, shifted, _from_one, _from_start):
         try:
             if rule and (found := rule(field, term, index)) is not None:
                 return found
@@ -141,6 +141,20 @@ def _by_formula(field: Field, term: Form, index: Dummy) -> Form | None:
             top, bottom = (function("gamma", field.expression(end)) for end in (last + 1, first))
             return field.root.normal(function("log", top / bottom))
     return None
+
+
+def _by_ratio(field: Field, term: Form, index: Dummy) -> Form | None:
+    """A geometric sum, where the ratio is known to be neither 0 nor 1."""
+    low, high, length = index.domain.low, index.domain.high, index.domain.length
+    powers = all(atom.kind in (Kind.EXP, Kind.POWER) for atom in term.atoms)
+    if low is None or high is None or length is None or not powers:
+        return None
+    name = index.symbol.name
+    ratio = field.at(term, {name: index.symbol + 1}) / term
+    if name in ratio.free or 0 in signs(field, ratio) | signs(field, ratio - 1):
+        return None
+    first, past = (field.at(term, {name: field.expression(end)}) for end in (low, high + 1))
+    return (past - first) / (ratio - 1) if is_nonnegative(field, length) else None
 
 
 def anchor(field: Field, term: Form, index: Dummy) -> tuple[int, Form] | None:

@@ -19,6 +19,8 @@ def in_differentials(premise: Expr, conclusion: Expr) -> tuple[Expr, list[Expr]]
     if premise.name != "=" or conclusion.name != "=" or variables is None:
         return None
     before, after = (_as_quotients(each, *variables) for each in (premise, conclusion))
+    if after.unknowns.isdisjoint((variables[0].key, _d(variables[0]).key)):
+        return None  # an initial value, say
     nodes = [node for each in (before, after) for node in each.walk()]
     if any(map(_is_of_higher_order, nodes)):
         return None

@@ -51,7 +51,7 @@ def why_no_claim(question: Question) -> str | None:
         return INTRODUCED_AS[Stance.DISOWNED]
     if question.is_arrow:
         return None
-    if left.rational is not None and right.rational is not None and not (left.args or right.args):
+    if left.op is right.op is Op.NUMBER and question.step.sign == "=":
         return "two plain numbers, as in a contradiction or a change of units"
     if question.first and is_asserted(question) and not _is_bare(question.known.unfolded[0]):
         return None

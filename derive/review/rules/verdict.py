@@ -60,11 +60,11 @@ def shape_verdict(question: Question, error: ShapeError) -> Result:
     shapes = [question.context.shape(key) for key in sorted(error.expr.unknowns)]
     loose = error.expr.unknowns - question.known.declared
     reason = f"the shapes do not fit: {error.message}"
-    if sum(shape != SCALAR and UNSTATED not in shape for shape in shapes) < 2:
+    if loose or sum(shape != SCALAR and UNSTATED not in shape for shape in shapes) < 2:
         return Failure(Obstacle.UNDECIDED, reason).result(question.step)
     if question.stance is Stance.DISOWNED:
         return question.given(INTRODUCED_AS[Stance.DISOWNED])
-    return Result(question.step, Verdict.DOUBTFUL if loose else Verdict.WRONG, reason)
+    return Result(question.step, Verdict.WRONG, reason)
 
 
 def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
