@@ -8,6 +8,7 @@ from derive.engine.unfolding import Unfolder, unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, relation
 
+_COUNTING = (Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT)
 _REAL = Declaration()
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
@@ -139,14 +140,17 @@ def _counter(count: Expr) -> str:
 def _scoped(
     expr: Expr, bound: frozenset[str], certain: bool
 ) -> Iterator[tuple[Expr, frozenset[str], bool]]:
-    """Each node with arguments, the names bound there, and whether it is always evaluated."""
-    pending = [(expr, bound, certain)]
+    """Each node that holds an index, the names bound there, and whether it is always evaluated."""
+    pending, seen = [(expr, bound, certain)], set()
     while pending:
         node, bound, certain = item = pending.pop()
+        if item in seen:
+            continue
+        seen.add(item)
         yield item
         if node.op in BINDERS:
             pending.append((node.args[0], bound | {node.args[1].key}, certain))
             pending.append((node.args[2], bound, certain))
         else:
             certain = certain and node.op not in (Op.CASES, Op.OR)
-            pending += [(part, bound, certain) for part in node.args if part.args]
+            pending += [(part, bound, certain) for part in node.args if part.has(*_COUNTING)]

@@ -19,56 +19,17 @@ from derive.engine.algebra.powers import opaque, product
 from derive.engine.algebra.signs import NULL, POSITIVE, is_nonnegative, signs
 from derive.engine.algebra.trigonometry import turn
 from derive.engine.numeric import enclose
-from derive.model.expr import ONE, PI, TWO, Expr, Op, add, function, number
+from derive.engine.spellings import SPELLINGS
+from derive.model.expr import PI, TWO, Expr, Op, add, function, number
 
 MAX_SHIFT = 60
 MAX_FACTORIAL = 2000
 EULER = Expr(Op.CONSTANT, name="γ")
 
 
-def _sqrt(x: Expr) -> Expr:
-    return Expr(Op.ROOT, (x, TWO))
-
-
-def _extreme(direction: int) -> Callable[..., Expr]:
-    def pick(first: Expr, *rest: Expr) -> Expr:
-        if not rest:
-            return first
-        other = pick(*rest)
-        return (first + other + function("abs", first - other) * direction) / 2
-
-    return pick
-
-
-_f = function
-_DEFINED: dict[str, Callable[..., Expr]] = {
-    "tan": lambda x: _f("sin", x) / _f("cos", x),
-    "cot": lambda x: _f("cos", x) / _f("sin", x),
-    "sec": lambda x: ONE / _f("cos", x),
-    "csc": lambda x: ONE / _f("sin", x),
-    "sinh": lambda x: (_f("exp", x) - _f("exp", -x)) / 2,
-    "cosh": lambda x: (_f("exp", x) + _f("exp", -x)) / 2,
-    "tanh": lambda x: _f("sinh", x) / _f("cosh", x),
-    "coth": lambda x: _f("cosh", x) / _f("sinh", x),
-    "sech": lambda x: ONE / _f("cosh", x),
-    "csch": lambda x: ONE / _f("sinh", x),
-    "acos": lambda x: PI / 2 - _f("asin", x),
-    "asinh": lambda x: _f("log", x + _sqrt(x**2 + 1)),
-    "acosh": lambda x: _f("log", x + _sqrt(x + 1) * _sqrt(x - 1)),
-    "atanh": lambda x: (_f("log", x + 1) - _f("log", ONE - x)) / 2,
-    "erfc": lambda x: ONE - _f("erf", x),
-    "factorial": lambda n: _f("gamma", n + 1),
-    "beta": lambda a, b: _f("gamma", a) * _f("gamma", b) / _f("gamma", a + b),
-    "ceil": lambda x: -_f("floor", -x),
-    "mod": lambda a, b: a - b * _f("floor", a / b),
-    "max": _extreme(1),
-    "min": _extreme(-1),
-}
-
-
 def apply(scope: Scope, expr: Expr) -> Form:
-    if expr.name in _DEFINED:
-        return scope.normal(_DEFINED[expr.name](*expr.args))
+    if expr.name in SPELLINGS:
+        return scope.normal(SPELLINGS[expr.name](*expr.args))
     if expr.name == "exp":
         return exponential(scope, expr.args[0])
     args = [scope.normal(argument) for argument in expr.args]
@@ -118,7 +79,7 @@ def _gamma(field: Field, x: Form) -> Form:
         return opaque(field, "gamma", x)
     base = x - shift
     if base.is_number and base.lead == fmpq(1, 2):
-        value = field.root.normal(_sqrt(PI))
+        value = field.root.normal(Expr(Op.ROOT, (PI, TWO)))
     else:
         value = opaque(field, "gamma", base)
     rising = product(field, [base + k for k in range(min(shift, 0), max(shift, 0))])

@@ -24,6 +24,7 @@ from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.literals import NotComparison, cases
 from derive.engine.logic.polynomials import whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.spellings import SPELLINGS
 from derive.model.expr import ONE, PI, ZERO, E, Expr, Op, function, relation
 from derive.model.substitution import substitute
 
@@ -35,11 +36,7 @@ T = TypeVar("T")
 _BOUNDED = Expansion((), STEADY)
 _f = function
 _DEFINED: Mapping[str, Callable[..., Expr]] = {
-    "tan": lambda u: _f("sin", u) / _f("cos", u),
-    "cot": lambda u: _f("cos", u) / _f("sin", u),
-    "sec": lambda u: ONE / _f("cos", u),
-    "csc": lambda u: ONE / _f("sin", u),
-    "factorial": lambda u: _f("gamma", u + 1),
+    **{name: SPELLINGS[name] for name in ("tan", "cot", "sec", "csc", "factorial")},
     "binomial": lambda n, k: _f("gamma", n + 1) / (_f("gamma", k + 1) * _f("gamma", n - k + 1)),
 }
 
