@@ -191,15 +191,18 @@ class Field(Ring):
 
     def division(self, kind: Kind, whole: Form, multiple: fmpq, limit: int) -> int | None:
         """Into how many parts `whole` is cut, so that each multiple of it is a count of parts."""
-        key = (kind, self.expression(whole))
+        seen_before = (kind, whole.key) in self._divided
+        self._divided.add((kind, whole.key))
+        if multiple.q == 1 and not self.plan.divisions:
+            return 1
+        key = (kind, self.expression(whole))  # unlike a form's own key, this outlasts a restart
         known = self.plan.divisions.get(key, 1)
         needed = lcm(known, int(multiple.q))
         if needed > limit:
             return None
         self.plan.divisions[key] = needed
-        if needed != known and key in self._divided:
+        if needed != known and seen_before:
             raise Restart
-        self._divided.add(key)
         return needed
 
     def dummy(self, domain: Domain, beside: frozenset[str]) -> Dummy:

@@ -132,10 +132,21 @@ class Ring:
 
 
 class Form:
-    __slots__ = ("_atoms", "_factors", "_free", "_key", "_terms", "bottom", "ring", "top")
+    __slots__ = (
+        "_atoms",
+        "_factors",
+        "_free",
+        "_key",
+        "_terms",
+        "bottom",
+        "is_polynomial",
+        "ring",
+        "top",
+    )
 
     def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
         self.ring, self.top, self.bottom = ring, top, bottom
+        self.is_polynomial: bool = bottom.is_one()
         self._key: str | None = None
         self._free: frozenset[str] | None = None
         self._atoms: tuple[Atom, ...] | None = None
@@ -153,12 +164,8 @@ class Form:
         return bool(self.top.is_zero())
 
     @property
-    def is_polynomial(self) -> bool:
-        return bool(self.bottom.is_one())
-
-    @property
     def is_number(self) -> bool:
-        return bool(self.top.is_constant() and self.bottom.is_one())
+        return self.is_polynomial and bool(self.top.is_constant())
 
     @property
     def lead(self) -> fmpq:

@@ -97,7 +97,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
             return node.with_args([hollow(part) for part in node.args])
         return _HOLE
 
-    frame = expr.with_args([hollow(part) for part in expr.args])
+    frame = expr.with_args(map(hollow, expr.args))
     if expr.op is Op.ENTRY and len(frame.args) == 3:
         declared = field.given.declarations.get(frame.args[0].key)
         if declared and declared.traits & _SYMMETRIC:

@@ -127,10 +127,9 @@ def _by_formula(field: Field, term: Form, index: Dummy) -> Form | None:
         return None
     if term.is_number:
         return (length + absolute(field, length)) / 2
-    variable = field.root.normal(index.symbol)
-    if len(term.atoms) > 1 or not is_nonnegative(field, length):
+    variable, (atom, *others) = field.root.normal(index.symbol), term.atoms
+    if others or atom.kind not in (Kind.SYMBOL, Kind.LOG) or not is_nonnegative(field, length):
         return None
-    atom = term.atoms[0]
     if atom is variable.atom and (degree := term.degree(atom)) <= MAX_WRITTEN_OUT:
         antidifference = fmpq_poly.bernoulli_poly(degree + 1) / (degree + 1)
         coefficients = enumerate(antidifference.coeffs())
@@ -203,6 +202,8 @@ def _from_origin(field: Field, term: Form, index: Dummy, origin: Form) -> Form |
     """A difference of sums from `origin` to ends with no constant term, and single terms."""
     low, high, length = index.domain.low, index.domain.high, index.domain.length
     if low is None or high is None or length is None:
+        return None
+    if high.atom and low.key == origin.key:
         return None
     if length.is_number and length.lead <= MAX_WRITTEN_OUT:
         return _written_out(field, term, index, low, int(length.lead.floor()))
@@ -311,6 +312,8 @@ def _ordered(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
     """The atom for the least of the term's spellings under every naming of its indices."""
     names = {index.symbol.name for index in indices}
     outside = term.free - names
+    if len(indices) == 1 and field.dummy(indices[0].domain, outside) is indices[0]:
+        return bind(field, Op.SUM, Kind.SUM, term / term.lead, indices) * term.lead
     spellings: dict[str, tuple[Form, list[Dummy]]] = {}
     for order in islice(_orders(term, indices), MAX_ORDERS):
         tick()
