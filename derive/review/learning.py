@@ -37,6 +37,7 @@ from derive.review.reading.dependence import letter
 from derive.review.rules.readings import BASE_NOTE
 
 _ILLUSTRATED = 4  # sentences for which a function given "for instance" stays in view
+_SOLVED = "from the equation before"
 _LAID_DOWN = (Stance.HYPOTHESIS, Stance.CONDITION)
 
 
@@ -118,7 +119,7 @@ class Lesson:
         if body is None:
             forget(head, self._scope, self._lifetime)
             self._assumer.leave_open(head)
-        elif known and (result.verdict in (*FINDINGS, *HOLDING) or result.reason == REPEATED):
+        elif known and _keeps_old_formula(result):
             self._note_ending(known, k)
         elif known and head.op is not Op.SYMBOL and not body.unknowns:
             return  # f(x) = 0 asks for a root
@@ -219,6 +220,12 @@ class Lesson:
         if left.unknowns != right.unknowns and not (pins or concluded):
             self._assumer.add_fact(statement, assumed=False)
         self._assumer.leave_open(statement)
+
+
+def _keeps_old_formula(result: Result) -> bool:
+    """A name that is solved for in the equation before gets the formula that was found."""
+    compared = result.verdict in HOLDING and not result.reason.startswith(_SOLVED)
+    return compared or result.verdict in FINDINGS or result.reason == REPEATED
 
 
 def _alias(head: Expr, body: Expr) -> Expr | None:
