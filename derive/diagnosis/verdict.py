@@ -19,12 +19,14 @@ def judge(claim: Claim, outcome: Outcome) -> Result:
     step = claim.step
     match outcome:
         case Proved(method, using, conditions, narrowed):
-            needs = (f"the right side also needs {to_text(need)}" for need in narrowed)
-            return Result(step, Verdict.PROVED, method, (*_assumed(conditions), *needs), using)
+            needs = _listed("the right side also needs", narrowed)
+            return Result(
+                step, Verdict.PROVED, method, (*_listed("assuming", conditions), *needs), using
+            )
         case Tested(points, conditions):
             where = "1 point" if points == 1 else f"{points} points"
             reason = f"no proof, but it holds at {where}"
-            return Result(step, Verdict.TESTED, reason, _assumed(conditions))
+            return Result(step, Verdict.TESTED, reason, _listed("assuming", conditions))
         case Refuted(counterexample):
             reason = _FAILURES.get(step.sign, f"the relation {step.sign} does not always hold")
             return Result(step, Verdict.WRONG, reason, counterexample=counterexample)
@@ -33,5 +35,5 @@ def judge(claim: Claim, outcome: Outcome) -> Result:
             return Result(step, Verdict.UNCHECKED, cause, obstacle=obstacle)
 
 
-def _assumed(conditions: tuple[Expr, ...]) -> tuple[str, ...]:
-    return tuple(f"assuming {to_text(condition)}" for condition in conditions)
+def _listed(lead: str, facts: tuple[Expr, ...]) -> tuple[str, ...]:
+    return (f"{lead} {', '.join(map(to_text, facts))}",) if facts else ()

@@ -97,5 +97,5 @@ def is_evaluation(question: Question) -> bool:
     if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):
         return False  # an equation for an unknown function
     nodes = [node for node in left.walk() if node.op in _EVALUATED]
-    explicit = (node.op is Op.SUM or not _is_bare(node.args[0]) for node in nodes)
+    explicit = (n.op is Op.SUM or n.args[0] == n.args[1] or not _is_bare(n.args[0]) for n in nodes)
     return written[0].has(*_EVALUATED) and any(explicit)
