@@ -38,6 +38,7 @@ class Bench:
     def call(self, work: Callable[[], Iterable[str]]) -> Timing:
         """`work` gives a verdict for each step."""
         gc.collect()
+        gc.freeze()  # nobody pays for looking through what others have left behind
         start = self.clock()
         verdicts = Counter(work())
         return Timing(self.clock() - start, verdicts)

@@ -76,8 +76,9 @@ def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
     for factor in factors:
         if factor.is_Rational:
             negative ^= factor.p < 0
-            top.append(number(abs(factor.p)))
-            bottom.append(number(factor.q))
+            for part, whole in ((top, abs(factor.p)), (bottom, factor.q)):
+                if whole != 1:
+                    part.append(number(whole))
         elif _is_reciprocal(factor):
             bottom.append(_power(reader, (factor.base, -factor.exp)))
         elif factor.is_Float and factor < 0:
@@ -85,8 +86,7 @@ def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
             top.append(reader.read(-factor))
         else:
             top.append(reader.read(factor))
-    numerator, denominator = multiply(top), multiply(bottom)
-    quotient = numerator if denominator == ONE else numerator / denominator
+    quotient = multiply(top) / multiply(bottom) if bottom else multiply(top)
     return -quotient if negative else quotient
 
 
