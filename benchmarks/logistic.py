@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import Context, Declaration, Trait
 from derive.model.expr import ONE, Expr, Op, summation, symbol
 from derive.model.to_sympy import to_sympy

@@ -12,7 +12,7 @@ from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN, LOST_TERM, Rule, Slip
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Path, Site, operands, replaced, sites, size, unsigned
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.expr import Expr, Op
 
 MAX_SITES = 160

@@ -5,7 +5,7 @@ from derive.diagnosis.simplest import Simplifier
 from derive.diagnosis.slips import FLIPPED_SIGN
 from derive.diagnosis.tree import size, unsigned
 from derive.engine.numeric import approximate
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import SCALAR
 from derive.model.expr import ONE, ZERO, Expr, Op
 from derive.model.shapes import shape_of

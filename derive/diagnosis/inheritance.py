@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from derive.diagnosis.claims import is_confirmed
 from derive.diagnosis.tree import narrowings
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import Context
 from derive.model.expr import BINDERS, ZERO, Expr, Op
 from derive.model.source import Place

@@ -7,7 +7,8 @@ from functools import cached_property
 from derive.diagnosis.tree import OPERATIONS, STATEMENTS, TOTALS
 from derive.engine.lowering import differentiate
 from derive.engine.numeric import Samples
-from derive.engine.prepare import prepare, unfold
+from derive.engine.prepare import prepare
+from derive.engine.unfolding import unfold
 from derive.model.context import Context
 from derive.model.expr import TWO, Expr, Op, relation
 from derive.model.shapes import ShapeError

@@ -19,7 +19,7 @@ from derive.diagnosis.stock import Stock
 from derive.diagnosis.tidiness import is_pointless
 from derive.diagnosis.tree import OPERATIONS
 from derive.engine import holds
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.expr import Expr, Op
 from derive.model.shapes import ShapeError

@@ -8,7 +8,8 @@ from math import lcm
 from derive.diagnosis.tree import joined, operands, scaled, size, unsigned, with_arg
 from derive.engine.algebra import Algebra
 from derive.engine.lowering import differentiate, lower
-from derive.engine.prepare import prepare, unfold
+from derive.engine.prepare import prepare
+from derive.engine.unfolding import unfold
 from derive.model.budget import BudgetSpent
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ONE, ZERO, Expr, Op, number, relation, symbol

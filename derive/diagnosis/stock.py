@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from derive.diagnosis.tree import STATEMENTS, Site, size, unsigned
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import SCALAR, Context
 from derive.model.expr import ONE, Expr, Op, symbol
 from derive.model.shapes import ShapeError, shape_of

@@ -13,9 +13,6 @@ _REAL = Declaration()
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
-__all__ = ["Problem", "prepare", "unfold"]
-
-
 @dataclass(frozen=True)
 class Problem:
     statement: Expr

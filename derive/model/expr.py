@@ -87,7 +87,9 @@ FUNCTIONS = frozenset(
     )
 )
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
-_hash_of, _unknowns_of, _ops_of = map(attrgetter, ("_hash", "unknowns", "ops"))
+_hash_of = attrgetter("_hash")
+_NONE: frozenset[str] = frozenset()
+_ALONE = {op: frozenset((op,)) for op in Op}
 _KEY_SUFFIX = {Op.SYMBOL: "", Op.MEMBER: "_", Op.CALL: "()"}
 
 
@@ -152,7 +154,7 @@ class Expr:
         suffix = _KEY_SUFFIX.get(self.op)
         if suffix is None:
             return ""
-        return (self.name.rstrip("'") if self.op is Op.CALL else self.name) + suffix
+        return (self.name.rstrip("'") if suffix == "()" else self.name) + suffix
 
     @property
     def unknowns(self) -> frozenset[str]:
@@ -162,15 +164,22 @@ class Expr:
                 body, variable, over = self.args
                 self._unknowns = (body.unknowns - {variable.key}) | over.unknowns
             else:
-                own = frozenset((self.key,) if self.op in _KEY_SUFFIX else ())
-                self._unknowns = own.union(*map(_unknowns_of, self.args))
+                found = frozenset((self.key,)) if self.op in _KEY_SUFFIX else _NONE
+                for arg in self.args:  # a set is shared with a part wherever it can be
+                    if not (more := arg.unknowns) <= found:
+                        found = more if found <= more else found | more
+                self._unknowns = found
         return self._unknowns
 
     @property
     def ops(self) -> frozenset[Op]:
         """Every kind of node in the tree, so that a pass can skip what does not concern it."""
         if self._ops is None:
-            self._ops = frozenset((self.op,)).union(*map(_ops_of, self.args))
+            found = _ALONE[self.op]
+            for arg in self.args:
+                if not (more := arg.ops) <= found:
+                    found = more if found <= more else found | more
+            self._ops = found
         return self._ops
 
     @property

@@ -309,4 +309,13 @@ def try_statement(setting: Setting, statement: Expr) -> Trial:
         known = setting.known(statement)
     except ShapeError as error:
         return Trial(setting.unshaped(statement), error)
-    return Trial(known, attempt(known))
+    outcome = attempt(known)
+    # A formula that cannot be evaluated says nothing, and would hide a mistake beside its name.
+    definitions = known.context.definitions
+    usable = tuple(d for d in definitions if not d.body.has(Op.OPERATOR, Op.DOTS))
+    if isinstance(outcome, Undecided) and usable != definitions and not statement.has(Op.OPERATOR):
+        opaque = replace(known, context=replace(known.context, definitions=usable))
+        unknown = {d.head.key for d in definitions if d not in usable}
+        if isinstance(retried := attempt(opaque), Refuted):
+            return Trial(replace(opaque, declared=known.declared - unknown), retried)
+    return Trial(known, outcome)

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 from derive.diagnosis import explain, judge
 from derive.engine import decide, holds
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.expr import Expr
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings

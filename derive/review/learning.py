@@ -35,9 +35,9 @@ from derive.review.page.outline import Role
 from derive.review.page.scope import Defined, Lifetime, Scope
 from derive.review.reading.dependence import letter
 from derive.review.rules.readings import BASE_NOTE
+from derive.review.succession import SOLVED
 
 _ILLUSTRATED = 4  # sentences for which a function given "for instance" stays in view
-_SOLVED = "from the equation before"
 _LAID_DOWN = (Stance.HYPOTHESIS, Stance.CONDITION)
 
 
@@ -224,7 +224,7 @@ class Lesson:
 
 def _keeps_old_formula(result: Result) -> bool:
     """A name that is solved for in the equation before gets the formula that was found."""
-    compared = result.verdict in HOLDING and not result.reason.startswith(_SOLVED)
+    compared = result.verdict in HOLDING and not result.reason.startswith(SOLVED)
     return compared or result.verdict in FINDINGS or result.reason == REPEATED
 
 

@@ -185,7 +185,7 @@ class Neighbours:
         said = [
             relation(left.usual, sign, right.usual)
             for other in islice(meant, _MAX_NEIGHBOURS)
-            for left, sign, right in relations_of(other, read_terms(other.terms, self._scope))
+            for left, sign, right, _ in relations_of(other, read_terms(other.terms, self._scope))
             if left.usual and right.usual and sign in "=<≤>≥"
         ]
         return [*said, *self._scope.lapsed]

@@ -10,6 +10,7 @@ from derive.model.budget import BudgetSpent, work_limit
 from derive.model.context import Context
 from derive.model.expr import BINDERS, Expr, Op
 from derive.model.outcome import Proved
+from derive.model.shapes import ShapeError
 from derive.model.step import Verdict
 from derive.review.chain import FINDINGS, HOLDING, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
@@ -17,7 +18,7 @@ from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
 from derive.review.page.definitions import LETTERS, QUANTITIES, definition_of, is_name, reached
 from derive.review.page.scope import Scope
-from derive.review.reading.dependence import primed
+from derive.review.reading.dependence import Tangled, primed
 from derive.review.reading.differentials import in_differentials
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
@@ -25,6 +26,8 @@ from derive.review.reading.randomness import MOMENTS
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
+
+SOLVED = "from the equation before"
 
 MAX_NODES = 150
 MAX_WORK = 10_000
@@ -177,7 +180,7 @@ def solved_for(*equations: Equation) -> list[Expr]:
 
 def _prove(old: Line, line: Line, around: Surroundings) -> bool:
     proof = None
-    with suppress(BudgetSpent), work_limit(MAX_WORK):
+    with suppress(BudgetSpent, Tangled, ShapeError), work_limit(MAX_WORK):
         proof = _by_algebra(old, line, around) or _by_differentials(old, line, around)
     if proof is None:
         return False
@@ -195,9 +198,7 @@ def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
     if is_impossible(premise, known.context):
         return None
     proof = attempt_arrow(known.statement, known.context, _proved)
-    return proof and replace(
-        proof, method="from the equation before", using=(premise, *proof.using)
-    )
+    return proof and replace(proof, method=SOLVED, using=(premise, *proof.using))
 
 
 def _proved(statement: Expr, context: Context) -> Proved | None:
@@ -216,7 +217,7 @@ def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | N
     outcome = _proved(statement, Context(definitions=definitions))
     if outcome is None or premise == conclusion:
         return None
-    method = "from the equation before, by its differentials"
+    method = f"{SOLVED}, by its differentials"
     return replace(outcome, method=method, using=(premise, *outcome.using))
 
 

@@ -39,7 +39,7 @@ def findings(report):
     return found
 
 
-@pytest.mark.parametrize("text", sections())
+@pytest.mark.parametrize("text", list(sections()))
 def test_page(text):
     lines = text.split("\n")
     assert any(map(COMMENT.search, lines)), "the section expects nothing"

@@ -205,7 +205,8 @@ def _is_mixed_number(factors: list[Expr], tokens: Tokens) -> bool:
     if len(tokens) != 2 or factors[0].op is not Op.NUMBER or factors[1].op is not Op.DIV:
         return False
     is_whole = all(part.name.isdigit() for part in (factors[0], *factors[1].args))
-    return is_whole and 0 < (factors[1].rational or 0) < 1 and tokens[1].gap < THIN
+    adjoins = tokens[1].gap < THIN and tokens[1].kind is not Kind.GROUP
+    return is_whole and 0 < (factors[1].rational or 0) < 1 and adjoins
 
 
 def _with_indicators(factors: list[Expr]) -> list[Expr]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import Context, Definition
 from derive.model.expr import UNSTATED, Expr, Op, symbol
 

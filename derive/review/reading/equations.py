@@ -19,6 +19,7 @@ class Relation(NamedTuple):
     left: Candidates
     sign: str  # empty where one operand is a whole statement
     right: Candidates
+    alternative: int = 0  # relations that share one hold together
 
 
 @dataclass(eq=False)
@@ -26,7 +27,6 @@ class Equation:
     """Has the readings of its operands, with at most one of them unusual."""
 
     relations: Sequence[Relation]
-    alternatives: bool = False  # joined by "or"
 
     @property
     def operands(self) -> list[Candidates]:
@@ -75,13 +75,19 @@ class Equation:
         return usual | dict([self._unusual()[choice - 1]]) if choice else usual
 
     def _built(self, exprs: dict[Candidates, Expr]) -> Expr:
-        parts = [_statement(exprs[r.left], r.sign, exprs[r.right]) for r in self.relations]
-        if len(parts) == 1:
-            return parts[0]
+        groups: dict[int, list[Expr]] = {}
+        for r in self.relations:
+            part = _statement(exprs[r.left], r.sign, exprs[r.right])
+            groups.setdefault(r.alternative, []).append(part)
         # "x = 1, x = 2" and "x = 1 and x = 2" list solutions.
         lefts = {exprs[r.left] for r in self.relations}
         listed = len(lefts) == 1 and all(r.sign == "=" for r in self.relations)
-        return Expr(Op.OR if self.alternatives or listed else Op.AND, tuple(parts))
+        together = [_joined(Op.OR if listed else Op.AND, parts) for parts in groups.values()]
+        return _joined(Op.OR, together)
+
+
+def _joined(op: Op, parts: list[Expr]) -> Expr:
+    return parts[0] if len(parts) == 1 else Expr(op, tuple(parts))
 
 
 def _statement(left: Expr, sign: str, right: Expr) -> Expr:
@@ -104,12 +110,14 @@ def relations_of(run: Run, operands: Sequence[Candidates]) -> list[Relation]:
 
 
 def equation_of(line: list[Run], read: Mapping[Run, Sequence[Candidates]]) -> Equation:
+    """An "and" binds more tightly than an "or"; in a list that has an "or", a comma is one."""
     relations: list[Relation] = []
+    alternative, has_alternatives = 0, any(map(is_alternative, line))
     for run in line:
-        links = relations_of(run, read[run])
-        if not links:
-            relations.append(Relation(read[run][0], "", read[run][0]))
-            continue
-        equated = links[0]._replace(right=read[run][past_names(read[run])])
-        relations += links if run.is_condition else [equated]
-    return Equation(relations, any(map(is_alternative, line)))
+        alternative += has_alternatives and not (run.link and run.link.sign.name == "and")
+        operands = read[run]
+        links = relations_of(run, operands) or [Relation(operands[0], "", operands[0])]
+        if run.marks and not run.is_condition:
+            links = [links[0]._replace(right=operands[past_names(operands)])]
+        relations += (link._replace(alternative=alternative) for link in links)
+    return Equation(relations)

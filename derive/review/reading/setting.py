@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from derive.engine.prepare import unfold
+from derive.engine.unfolding import unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, Expr, Op, relation, symbol
 from derive.model.shapes import ShapeError, infer_shapes

@@ -87,7 +87,7 @@ def is_evaluation(question: Question) -> bool:
     written, (left, right) = question.statement.args, question.known.unfolded
     if not written[0].unknowns and not written[0].has(Op.MATRIX, *QUANTITIES):
         return written[0].op is not Op.NUMBER or not right.unknowns
-    if written[0].op is Op.CALL and written[0] != left:  # a defined function, at a point
+    if written[0].op is Op.CALL and written[0].key != left.key:  # a defined function, at a point
         return written[1].op is not Op.NUMBER and written[0].key not in written[1].unknowns
     if is_differential_equation(question):
         return False

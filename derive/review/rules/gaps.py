@@ -94,6 +94,16 @@ def _matrix_product(question: Question) -> Iterator[Guess]:
                     yield Guess(f"{product} = {name}", statement, context)
 
 
+def _matrix_square(question: Question) -> Iterator[Guess]:
+    """A projection or a reflection, perhaps said so only in words."""
+    for position, node in _vanishing(question):
+        base = node.args[0] if node.args else node
+        is_square = node in (base**2, base * base) and question.context.shape(base.key) != SCALAR
+        for value in (base, base**0) if is_square and not position else ():
+            fact = f"{to_text(node)} = {base.name if value is base else 'I'}"
+            yield Guess(fact, _with_part(question, position, node, value), question.context)
+
+
 def _binary_exponent(question: Question) -> Iterator[Guess]:
     powers = (node for node in question.statement.walk() if node.op is Op.POW)
     simple = (p.args[1] for p in powers if p.args[0].unknowns and not p.args[1].has(Op.DIV))
@@ -200,5 +210,6 @@ _SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
     _region,
     _aggregate,
     _weights,
+    _matrix_square,
     _matrix_product,
 )
