@@ -1,6 +1,7 @@
 """What the kernel promises, whichever prover is behind it."""
 
 import ast
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,7 @@ def test_definitions_unfold_without_capture(definition, true, false):
 
 def test_definitions_that_double_at_each_level_are_refused():
     names = [symbol(f"v{k}") for k in range(60)]
-    definitions = tuple(Definition(a, b * b + b) for a, b in zip(names, names[1:], strict=False))
+    definitions = tuple(Definition(a, b * b + b) for a, b in pairwise(names))
     statement = read("x = 1").with_args((names[0], names[1]))
     assert decide(statement, Context(definitions=definitions)).spent
 

@@ -64,6 +64,8 @@ class Point:
                 return None
 
     def sign(self, a, b):
+        if a and b and a != b and max(abs(a), abs(b)) < self.tolerance:
+            raise NoValue  # too small to tell from rounding
         if abs(a - b) <= self.tolerance * max(abs(a), abs(b), 1) and mp.isfinite(a - b):
             return 0
         return 1 if self.is_complex or a > b else -1
@@ -193,6 +195,8 @@ class Point:
             return mp.mpf(0)
         if abs(values[0]) > 10**6 and node.name not in ("log", "abs", "sign", "atan"):
             raise NoValue
+        if node.name == "log" and not self.is_complex and min(values) <= 0:
+            raise NoValue
         if node.name == "arg" and values[0] == 0:
             raise NoValue
         found = (FUNCTIONS.get(node.name) or getattr(mp, node.name))(*values)
@@ -261,7 +265,9 @@ class Point:
                 self.value(body, {**env, name: here + direction * (k * h)}) for k in (-1, 0, 1)
             )
             if max(map(abs, entries(high - 2 * mid + low))) > h * mp.sqrt(h):
-                raise NoValue
+                raise NoValue  # a corner
+            if max(map(abs, entries(high - low))) > mp.sqrt(h):
+                raise NoValue  # a jump
             return (high - low) / (2 * h)
 
         if not is_matrix(here):
