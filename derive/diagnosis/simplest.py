@@ -94,7 +94,7 @@ class Simplifier:
 
     def _length(self, form: Expr) -> float:
         """An author who has multiplied out would rather have a sum."""
-        return sum(1 for _ in form.walk()) * (0.6 if form.op is Op.ADD is self._last_op else 1)
+        return form.size() * (0.6 if form.op is Op.ADD is self._last_op else 1)
 
     def _factored(self, value: Expr) -> Expr:
         """With whole coefficients inside each factor."""

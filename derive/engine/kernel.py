@@ -77,8 +77,10 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
     spent = None
     evidence = examine(statement, natural, Effort.GLANCE)
     for effort, provers in _STAGES:
-        # A glance that finds no witness has been through the whole search.
-        if effort is Effort.SEARCH and evidence.witnessed:
+        # A glance that finds no witness has been through the whole search, and what stops one
+        # point from being evaluated will stop the others, unless it is a matter of convergence.
+        hopeful = not evidence.obstacle or evidence.suspect or calculus.concerns(statement)
+        if effort is Effort.SEARCH and evidence.witnessed and hopeful:
             evidence = examine(statement, natural, effort)
         if evidence.counterexample and not logic.is_general_solution(statement):
             return Refuted(evidence.counterexample)

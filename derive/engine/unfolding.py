@@ -34,7 +34,7 @@ class Unfolder:
     def whole(self, expr: Expr) -> Expr:
         self.count = 0
         found = self.unfold(expr, frozenset())
-        if self.count and _size(found, {}) > MAX_NODES:
+        if self.count and found.size() > MAX_NODES:
             raise BudgetSpent(f"definitions unfold to more than {MAX_NODES:,} nodes")
         return found
 
@@ -138,9 +138,3 @@ def _primed(call: Expr, context: Context) -> Expr:
     for _ in range(len(call.name) - len(found.name)):
         found = Expr(Op.DERIVATIVE, (found, variable))
     return Expr(Op.AT, (found, variable, argument))
-
-
-def _size(expr: Expr, sizes: dict[int, int]) -> int:
-    if id(expr) not in sizes:
-        sizes[id(expr)] = 1 + sum(_size(part, sizes) for part in expr.args)
-    return sizes[id(expr)]

@@ -201,6 +201,17 @@ class Expr:
             yield node
             pending.extend(reversed(node.args))
 
+    def size(self) -> int:
+        """How many nodes it has written out, which may be far more than it shares in memory."""
+        sizes: dict[int, int] = {}
+
+        def of(node: Expr) -> int:
+            if id(node) not in sizes:
+                sizes[id(node)] = 1 + sum(map(of, node.args))
+            return sizes[id(node)]
+
+        return of(self)
+
     def has(self, *ops: Op) -> bool:
         return not self.ops.isdisjoint(ops)
 

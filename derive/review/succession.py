@@ -154,7 +154,7 @@ def _sought_functions(equation: Expr, scope: Scope) -> list[Expr]:
 
 def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
     """A cheap screen: an equation cannot imply anything about a name that it does not hold."""
-    if max(sum(1 for _ in each.walk()) for each in (premise, conclusion)) > MAX_NODES:
+    if max(each.size() for each in (premise, conclusion)) > MAX_NODES:
         return False
     if premise.args[0] == conclusion.args[0] and is_name(premise.args[0]):
         return False  # it has been compared with the definition already

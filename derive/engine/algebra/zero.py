@@ -16,6 +16,7 @@ from derive.engine.algebra.field import Field
 from derive.engine.algebra.form import Atom, Form, Kind
 from derive.engine.algebra.signs import NONPOSITIVE, is_nonnegative, signs, times
 from derive.engine.domain import requirements
+from derive.model.budget import tick
 from derive.model.context import Context, Declaration, Trait
 from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, multiply, relation, symbol
 from derive.model.substitution import fresh, substitute
@@ -42,14 +43,21 @@ Strategy = Callable[[Field, Goal, Form], list[Goal] | None]
 
 
 def readable(expr: Expr) -> Expr:
-    """Give bound variables plain names."""
+    """Give bound variables plain names. Whoever takes the result pays for its size."""
+    tick(expr.size() // 4)
+    return _renamed(expr)
+
+
+def _renamed(expr: Expr) -> Expr:
+    if not expr.has(*BINDERS):
+        return expr
     if expr.op in BINDERS and expr.args[1].name.startswith("#"):
         body, variable, over = expr.args
         letters = "ijkl" if expr.op in (Op.SUM, Op.PRODUCT) else "tuvw"
         stem = next((letter for letter in letters if letter not in expr.unknowns), letters[0])
         name = fresh(stem, expr.unknowns)
         expr = expr.with_args((substitute(body, {variable: name}), name, over))
-    return expr.with_args([readable(part) for part in expr.args])
+    return expr.with_args([_renamed(part) for part in expr.args])
 
 
 def settled(field: Field, rest: Form) -> Form:

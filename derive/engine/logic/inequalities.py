@@ -111,4 +111,4 @@ class _Search:
 
 
 def _size(expr: Expr) -> int:
-    return sum(1 for _ in expr.walk())
+    return expr.size()

@@ -28,7 +28,8 @@ def with_fewer_definitions(statement: Expr, context: Context) -> Iterator[Contex
         varied = _varied(left - right, rest)
         lone = left.unknowns ^ right.unknowns
         needed = [d for d in rest if d in varied or d.head.key in lone or not d.head.key]
-        if not varied:
+        # With a name on one side only, the step can hardly hold whatever its value is.
+        if not varied and (not needed or not used):
             yield replace(fewer, lenient=False)
         if not needed:
             return

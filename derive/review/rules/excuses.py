@@ -86,7 +86,7 @@ def dropped_terms(question: Question) -> Result | None:
 
 
 def _is_shorter(expr: Expr, than: Expr) -> bool:
-    return len(list(expr.walk())) < len(list(than.walk()))
+    return expr.size() < than.size()
 
 
 def first_order(question: Question) -> Result | None:

@@ -12,7 +12,7 @@ MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything
 
 
 def is_substantial(expr: Expr) -> bool:
-    return sum(1 for _ in expr.walk()) >= MIN_SIZE
+    return expr.size() >= MIN_SIZE
 
 
 def slip_in(claim: Claim, side: Side | None = None) -> Repair | None:
