@@ -52,13 +52,19 @@ def _is_unusual(declared: Declaration) -> bool:
 def _facts(statement: Expr, context: Context) -> dict[Expr, Expr]:
     """Each fact as written, and unfolded. A definition that unfolding has not used up is one."""
     unfolder = Unfolder(context)
-    facts = {fact: unfolder.whole(fact) for fact in context.facts}
+    # How a variable is distributed has no bearing on algebra with its value.
+    of_chance = statement.has(*_MOMENTS, Op.PROBABILITY)
+    facts = {f: unfolder.whole(f) for f in context.facts if of_chance or not _is_law(f)}
     for definition in {d.head: d for d in context.definitions}.values():
         if _still_binds(definition, [statement, *facts.values()]):
             others = tuple(d for d in context.definitions if d.head != definition.head)
             fact = _as_fact(definition)
             facts[fact] = unfold(fact, replace(context, definitions=others))
     return facts
+
+
+def _is_law(fact: Expr) -> bool:
+    return _is_law(fact.args[0]) if fact.op is Op.FORALL else fact.name == "∼"
 
 
 def _related(statement: Expr, facts: Mapping[Expr, Expr], context: Context) -> list[Expr]:

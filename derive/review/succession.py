@@ -140,16 +140,18 @@ def _implication(old: Line, line: Line, around: Surroundings) -> Known | None:
         return None
     if not _may_lead_to(premise, conclusion, around.scope):
         return None
-    sought = [*solved_for(old.equation, line.opening), *_sought_functions(premise, around.scope)]
-    setting = Setting([premise, conclusion], around.scope, sought)
+    setting = Setting([premise, conclusion], around.scope, _sought(old, line, around.scope))
     return setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
 
 
-def _sought_functions(equation: Expr, scope: Scope) -> list[Expr]:
-    """The y of a differential equation is not the y of an earlier section."""
-    differentiated = (node.args[0] for node in equation.walk() if node.op is Op.DERIVATIVE)
-    letters = [*differentiated, *(stem for _, stem, _ in primed([equation]))]
-    return [y for y in letters if (known := definition_of(y, scope)) and known.is_distant]
+def _sought(old: Line, line: Line, scope: Scope) -> list[Expr]:
+    """The unknowns of two equations: what they solve for, and the letters that both have, which
+    are not those that an earlier section gave a formula."""
+    premise, conclusion = old.equation.usual, line.opening.usual
+    assert premise and conclusion
+    shared = [*(_letters(premise) & _letters(conclusion)), *(y for _, y, _ in primed([premise]))]
+    stale = (y for y in shared if (known := definition_of(y, scope)) and known.is_distant)
+    return [*solved_for(old.equation, line.opening), *sorted(stale, key=repr)]
 
 
 def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
@@ -245,7 +247,7 @@ def _accuse(old: Line, line: Line, around: Surroundings, certain: bool) -> None:
     """In a run of rearrangements, each line is meant to follow: judge it as after an arrow."""
     mark = line.run.marks[0]
     arrow = Mark(replace(mark.sign, name="⇒"), mark.maths)
-    apart = replace(around, stance=Stance.NEUTRAL, without=solved_for(old.equation, line.opening))
+    apart = replace(around, stance=Stance.NEUTRAL, without=_sought(old, line, around.scope))
     [(claim, result)] = ChainReview([old.equation, line.opening], [arrow], apart).judged()
     if result.verdict is not Verdict.WRONG:
         return
