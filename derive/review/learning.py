@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.model.context import Definition
-from derive.model.expr import Expr, Op, number, relation, symbol
+from derive.model.expr import UNSTATED, Expr, Op, number, relation, symbol
 from derive.model.step import Result, Verdict
 from derive.review.chain import FINDINGS, HOLDING, MARKED, REPEATED
 from derive.review.page.assumptions import Assumer
@@ -32,6 +32,7 @@ from derive.review.page.definitions import (
     is_opaque,
 )
 from derive.review.page.outline import Role
+from derive.review.page.restrictions import restriction
 from derive.review.page.scope import Defined, Lifetime, Scope
 from derive.review.reading.dependence import letter
 from derive.review.rules.readings import BASE_NOTE
@@ -52,7 +53,7 @@ class Lesson:
     ) -> None:
         self._run, self._exprs, self._results = run, exprs, results
         self._scope, self._lifetime = scope, lifetime
-        self._assumer = Assumer(scope, lifetime)
+        self._assumer = Assumer(scope, lifetime, indices=restriction(run))
 
     def learn(self) -> None:
         self._note_habits()
@@ -154,6 +155,9 @@ class Lesson:
         definition = self._definition(head, body)
         lifetime = self._formula_lifetime(definition) if body.unknowns else self._value_lifetime()
         if lifetime is None:
+            return
+        if head.op is Op.MEMBER and restriction(self._run) != UNSTATED:
+            self._assumer.add_fact(relation(head, "=", body))
             return
         if body.op is Op.TUPLE:
             forget(head, self._scope, replace(lifetime, carried=False))

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from derive.model.context import Trait
 from derive.model.expr import Expr, Op, relation, symbol
 from derive.model.passage import Kind, Passage
 from derive.model.source import Source
@@ -26,6 +27,7 @@ from derive.review.page.definitions import LETTERS, forget_examples
 from derive.review.page.descriptions import NONCOMMUTING, Description, describe
 from derive.review.page.outline import Opening, Role
 from derive.review.page.prose import Maths, read_pieces
+from derive.review.page.restrictions import restriction
 from derive.review.page.scope import Lifetime, Scope
 from derive.review.reading.equations import relations_of
 from derive.review.reading.operands import Candidates, read_terms
@@ -34,6 +36,8 @@ _KINDS = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
 _IN_A_LIST = re.compile(r"\$\s*(?:,|and|, and)$")
 _OF_MATRICES = re.compile(r"\bfor (?:[\w§-]+ ){0,3}(?:matrices|operators)\b(?! §)")
+_OF_COMPLEX = re.compile(r"\bfor (?:\w+ ){0,2}complex (?:numbers?|values?|arguments?)\b(?! §)")
+_COMPLEX = Description(traits=frozenset((Trait.COMPLEX,)), known=True, complete=False)
 _MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
 
@@ -95,7 +99,9 @@ class Listener:
             self._lone(run, exprs[0], words)
             return Heard([])
         if _OF_MATRICES.search(plain(maths.before)):
-            self._take_as_matrices(exprs)
+            self._describe_unnamed(exprs, str.isupper, NONCOMMUTING)
+        if _OF_COMPLEX.search(plain(maths.before)):
+            self._describe_unnamed(exprs, "zw".__contains__, _COMPLEX)
         assumed = run.is_condition and self._is_assumption(run, exprs)
         if assumed and run.stance not in UNASSERTED:
             self._assume(run, exprs, words)
@@ -104,12 +110,14 @@ class Listener:
         self._listed = []
         return Heard([] if assumed and maths.inline else operands, assumed)
 
-    def _take_as_matrices(self, exprs: list[Expr | None]) -> None:
+    def _describe_unnamed(
+        self, exprs: list[Expr | None], is_meant: Callable[[str], bool], what: Description
+    ) -> None:
         """After "for square matrices", with none named, those are the formula's capitals."""
         keys = sorted({key for expr in exprs if expr for key in expr.unknowns})
-        capitals = (key for key in keys if key.isalpha() and key.isupper())
-        fresh = [symbol(key) for key in capitals if not self._scope.letters.latest(key)]
-        Assumer(self._scope, Lifetime(self._scope.sentence)).describe(fresh, NONCOMMUTING)
+        meant = (key for key in keys if key.isalpha() and is_meant(key))
+        fresh = [symbol(key) for key in meant if not self._scope.letters.latest(key)]
+        Assumer(self._scope, Lifetime(self._scope.sentence)).describe(fresh, what)
 
     def _words(self, run: Run) -> Description:
         maths = run.maths
@@ -123,7 +131,8 @@ class Listener:
         return len(run.maths.formulas) > 1 or any(mark in ("≻", "⪰", "⊥", "⫫") for mark in marks)
 
     def _assumer(self, run: Run, lifetime: Lifetime | None = None) -> Assumer:
-        return Assumer(self._scope, lifetime or self.lifetime(run), starts_afresh(run.maths))
+        lifetime = lifetime or self.lifetime(run)
+        return Assumer(self._scope, lifetime, starts_afresh(run.maths), restriction(run))
 
     def _lone(self, run: Run, expr: Expr | None, words: Description) -> None:
         if expr is None or run.stance in UNASSERTED:

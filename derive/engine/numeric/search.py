@@ -26,7 +26,7 @@ from derive.model.outcome import Counterexample
 SEARCH_STEPS = 40_000  # nodes evaluated; a search goes on past this only for its first few points
 _MIN_POINTS = 4
 _MAX_STEPS = 150_000
-_FRUITLESS_STEPS = 8_000  # if no point has given both sides a value
+_FRUITLESS_STEPS = 15_000  # if no point has given both sides a value
 _CHEAP_STEPS = 8_000
 _MAX_OPAQUE = 8
 _MAX_SHARPENED = 6

@@ -28,6 +28,7 @@ _ALLOWANCES = {
     "the text changes its units": r"convert\w* (?:\w+ )?(?:to|into) (?:\w+s|feet|kelvin)(?=,|:)",
     "it rests on a property that is given only in words": r"idempotent|nilpotent|commutes?"
     r"|projector",
+    "it is part of a supposition": r"(?:suppose|assume)(?: that)?(?= \. )",
     "it rests on a letter being 0 or 1": r"§ (?:is|are) (?:binary|boolean|an indicator)(?! [a-z])",
 }
 _PATTERNS = {reason: re.compile(rf"(?<!\w)(?:{w})(?!\w)") for reason, w in _ALLOWANCES.items()}

@@ -45,7 +45,10 @@ def letter_key(subject: Expr) -> str:
 class Assumer:
     """Adds to a scope what one formula, with the words around it, lays down."""
 
-    def __init__(self, scope: Scope, lifetime: Lifetime, afresh: bool = False) -> None:
+    def __init__(
+        self, scope: Scope, lifetime: Lifetime, afresh: bool = False, indices: Expr = UNSTATED
+    ) -> None:
+        self._indices = indices  # those that a fact about xᵢ is stated for
         self._scope = scope
         self._lifetime = lifetime
         self._afresh = afresh  # "let": whatever the letters were before, they start again
@@ -99,8 +102,8 @@ class Assumer:
             self.leave_open(statement)  # as a fact, it would leave no point to evaluate at
             return
         for index in sorted(_free_indices(statement)):
-            if not self._scope.letters.latest(index):
-                statement = Expr(Op.FORALL, (statement, Expr(Op.SYMBOL, name=index), UNSTATED))
+            if self._indices != UNSTATED or not self._scope.letters.latest(index):
+                statement = Expr(Op.FORALL, (statement, Expr(Op.SYMBOL, name=index), self._indices))
         if statement.op is Op.RELATION and statement.name != "=":
             for side in statement.args:
                 self._forget_value(side, statement)

@@ -186,7 +186,7 @@ def _region(question: Question) -> Iterator[Guess]:
     names = [
         t.name for t in things if t.key in statement.unknowns and context.shape(t.key) == SCALAR
     ]
-    if not names or question.is_arrow:
+    if not names or question.is_arrow or any(context.has_trait(n, Trait.COMPLEX) for n in names):
         return
     half = ONE / 2
     small = [relation(ZERO, "<", symbol(n)) for n in names]
