@@ -5,12 +5,10 @@ no counterexample.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 
 from derive.engine import calculus, logic
-from derive.engine.algebra import Algebra
-from derive.engine.domain import requirements
 from derive.engine.leniency import natural_conditions
+from derive.engine.narrowing import narrowed
 from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prove import Prover, by_algebra, by_calculus, by_sympy
@@ -129,7 +127,8 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> 
     for condition in needed:
         if succeeds(fewer := [other for other in needed if other is not condition]):
             needed = fewer
-    return Proved(method, problem.using, tuple(needed), _narrowed(problem, needed))
+    domain = narrowed(problem.statement, problem.context.assuming(*needed))
+    return Proved(method, problem.using, tuple(needed), domain)
 
 
 def _refutation(statement: Expr, context: Context) -> Counterexample | None:
@@ -143,21 +142,3 @@ def _refutation(statement: Expr, context: Context) -> Counterexample | None:
         raise
     except BudgetSpent:
         return None
-
-
-def _narrowed(problem: Problem, conditions: list[Expr]) -> tuple[Expr, ...]:
-    """What the right side needs that neither the left side nor the context provides."""
-    if problem.statement.op is not Op.RELATION or problem.statement.has(Op.DERIVATIVE):
-        return ()
-    left, right = problem.statement.args
-    before = requirements(left)
-    new = [fact for fact in requirements(right) if fact not in before]
-    if not new:
-        return ()
-    algebra = Algebra(
-        replace(problem.context, facts=(*problem.context.facts, *conditions, *before))
-    )
-    comparisons = tuple(fact for fact in new if fact.op is Op.RELATION)
-    with suppress(BudgetSpent), work_limit(GUESS_WORK):
-        return tuple(filter(algebra.may_fail, comparisons))
-    return ()

@@ -99,7 +99,8 @@ class Point:
             found = found[0, 0]
         if self.is_complex and isinstance(found, mp.mpc):
             # Rounding must not carry a number across a branch cut.
-            found = mp.chop(found, mp.eps * 10**6)
+            is_power = node.op is Op.POW or node.name == "exp"  # small, but not by cancellation
+            found = mp.chop(found, mp.eps * 10**6 * (min(abs(found), 1) if is_power else 1))
         unreal = not self.is_complex and any(isinstance(x, mp.mpc) for x in entries(found))
         improper = unreal or not all(abs(x) < HUGE for x in entries(found))
         if improper and node.op not in (Op.CONSTANT, Op.NEG):

@@ -102,6 +102,7 @@ class Field(Ring):
         self._domains: dict[tuple[Expr, bool], int] = {}
         self.root = self.scope({})
         self.dummies: dict[str, Dummy] = {}
+        self.ranges: dict[Hashable, Domain] = {}
         self.sums: dict[Hashable, Form] = {}
         # Atoms that can be 0 or ∞ in a denominator of ours, though the author's expression is
         # defined: xⁿ⁻¹ is xⁿ/x. Identities then hold by continuity, but a test for 0 does not.
@@ -225,6 +226,8 @@ class Field(Ring):
 
     def expression(self, form: Form) -> Expr:
         """An expression with this form's value; its bound variables keep their internal names."""
+        if atom := form.atom:
+            return self._power(atom, 1)
         top = add(
             _scaled(coefficient, [self._power(atom, power) for atom, power in monomial])
             for coefficient, monomial in form.terms
@@ -238,6 +241,8 @@ class Field(Ring):
 
 
 def _scaled(coefficient: fmpq, factors: list[Expr]) -> Expr:
+    if coefficient == 1:
+        return multiply(factors)
     top = multiply([Expr(Op.NUMBER, name=str(abs(coefficient.p))), *factors])
     size = top if coefficient.q == 1 else top / Expr(Op.NUMBER, name=str(coefficient.q))
     return -size if coefficient < 0 else size

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import reduce
+from functools import cache, reduce
 from itertools import compress
 from math import comb
 from typing import Any
@@ -72,7 +72,7 @@ class Ring:
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self.context: Any = fmpq_mpoly_ctx.get(("a", capacity), "lex")
+        self.context: Any = _context(capacity)
         self.atoms: list[Atom] = []
         self.relations: list[Polynomial] = []
         self.unit: Polynomial = self.context.constant(1)
@@ -113,7 +113,7 @@ class Ring:
             if not common.is_one():
                 top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
-        return Form(self, top / lead, bottom / lead)
+        return Form(self, top, bottom) if lead == 1 else Form(self, top / lead, bottom / lead)
 
     def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
         """A nonzero factor that clears a radical from the denominator."""
@@ -270,7 +270,8 @@ class Form:
         """This as a sum of (outer coefficient) × (inner monomial over an inner denominator)."""
         ring = self.ring
         if self.is_polynomial and len(self.top) == 1 and all(map(inner, self.atoms)):
-            return [(ring.constant(self.lead), self if self.lead == 1 else self / self.lead)]
+            lead = self.lead
+            return [(ring.one, self) if lead == 1 else (ring.constant(lead), self / lead)]
         if self.is_polynomial:
             return [(outer, ring.monomial(inside)) for inside, outer in self.collect(inner).items()]
         parts = [part.top for part in self.denominator.collect(inner).values()]
@@ -326,6 +327,10 @@ class Form:
             return Form(self.ring, self.top + self.bottom * other, self.bottom)
         if self is self.ring.zero:
             return other
+        if self.is_polynomial != other.is_polynomial and not self.ring.relations:
+            # Adding a polynomial leaves a fraction in its lowest terms.
+            whole, part = (self, other) if self.is_polynomial else (other, self)
+            return Form(self.ring, _product(whole.top, part.bottom) + part.top, part.bottom)
         if self.bottom == other.bottom:
             if self.bottom.is_one():
                 return Form(self.ring, self.top + other.top, self.bottom)
@@ -342,8 +347,8 @@ class Form:
     def __mul__(self, other: Form | int | fmpq) -> Form:
         if not isinstance(other, Form):
             return Form(self.ring, self.top * other, self.bottom) if other else self.ring.zero
-        if self is self.ring.one:
-            return other
+        if self is self.ring.one or other is self.ring.one:
+            return other if self is self.ring.one else self
         top, bottom = _product(self.top, other.top), _product(self.bottom, other.bottom)
         return self.ring.fraction(top, bottom)
 
@@ -360,6 +365,11 @@ class Form:
             raise BudgetSpent(f"a power has more than {MAX_TERMS:,} terms")
         top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
         return self.ring.fraction(*((top, bottom) if exponent >= 0 else (bottom, top)))
+
+
+@cache
+def _context(capacity: int) -> Any:
+    return fmpq_mpoly_ctx.get(("a", capacity), "lex")
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:

@@ -16,6 +16,8 @@ from derive.model.context import Trait
 from derive.model.expr import INFINITY, ONE, Expr, Op
 from derive.model.substitution import substitute
 
+_INFINITIES = frozenset((INFINITY, -INFINITY))
+
 
 def resolved(scope: Scope, expr: Expr) -> Expr:
     """`expr` with the scope's values put in."""
@@ -26,10 +28,13 @@ def domain_of(scope: Scope, over: Expr, discrete: bool) -> Domain:
     field = scope.field
     if over.op is not Op.RANGE:
         return Domain(resolved(scope, over), discrete)
-    low, high = (None if end in (INFINITY, -INFINITY) else scope.normal(end) for end in over.args)
-    pairs = zip((low, high), over.args, strict=True)
-    ends = tuple(written if end is None else field.expression(end) for end, written in pairs)
-    return Domain(Expr(Op.RANGE, ends), discrete, low, high)
+    low, high = (None if end in _INFINITIES else scope.normal(end) for end in over.args)
+    key = (over, discrete, low, high)
+    if key not in field.ranges:
+        pairs = zip((low, high), over.args, strict=True)
+        ends = tuple(written if end is None else field.expression(end) for end, written in pairs)
+        field.ranges[key] = Domain(Expr(Op.RANGE, ends), discrete, low, high)
+    return field.ranges[key]
 
 
 def enter(scope: Scope, expr: Expr, domain: Domain) -> tuple[Scope, Dummy]:

@@ -20,6 +20,8 @@ _HOLE = Expr(Op.UNSTATED, name="□")
 
 def _number(scope: Scope, expr: Expr) -> Form:
     whole, _, decimals = expr.name.partition(".")
+    if expr.name == "1":
+        return scope.field.one
     return scope.field.constant(fmpq(fmpz(whole + decimals), fmpz(10) ** len(decimals)))
 
 
