@@ -25,24 +25,21 @@ NO_WITNESS = "no point was found where the assumptions hold and both sides are d
 _STAGES = ((Effort.GLANCE, (by_algebra, by_calculus)), (Effort.SEARCH, (by_sympy,)))
 
 
-def decide(statement: Expr, context: Context) -> Outcome:
-    return _attempt(statement, context, persistent=True)
-
-
-def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
-    """As `decide`, for a guess that is only of use if it is right: it is given up early."""
-    with work_limit(PROOF_WORK // 2):
-        outcome = _attempt(statement, context, persistent=False)
-    tick()
-    return outcome if isinstance(outcome, Proved | Tested) else None
-
-
-def _attempt(statement: Expr, context: Context, persistent: bool) -> Outcome:
+def decide(statement: Expr, context: Context, persistent: bool = True) -> Outcome:
+    """Unless `persistent`, little is spent on a statement that the first point says nothing of."""
     try:
         problem = prepare(statement, context)
         return _decide(problem, _granted(problem, context), persistent)
     except BudgetSpent as error:
         return Undecided(str(error), spent=True)
+
+
+def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
+    """As `decide`, for a guess that is only of use if it is right: it is given up early."""
+    with work_limit(PROOF_WORK // 2):
+        outcome = decide(statement, context, persistent=False)
+    tick()
+    return outcome if isinstance(outcome, Proved | Tested) else None
 
 
 def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
@@ -73,7 +70,8 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
     """A glance and the quick provers; then a search for a counterexample; and only then SymPy."""
     statement, natural = problem.statement, problem.context.assuming(*granted)
     spent = None
-    evidence = examine(statement, natural, Effort.GLANCE)
+    with work_limit(PROOF_WORK if persistent else GUESS_WORK):
+        evidence = examine(statement, natural, Effort.GLANCE)
     for effort, provers in _STAGES:
         # A glance that finds no witness has been through the whole search, and what stops one
         # point from being evaluated will stop the others, unless it is a matter of convergence.
@@ -87,7 +85,7 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
         if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
             return Refuted(counterexample)
         # Where evaluation cannot say that the statement is true, it seldom is.
-        work = PROOF_WORK if persistent and evidence.agreed else GUESS_WORK
+        work = PROOF_WORK if evidence.agreed else GUESS_WORK
         for prover in provers if evidence.witnessed and not evidence.suspect else ():
             try:
                 if proof := _proof(prover, problem, granted, work):

@@ -124,10 +124,24 @@ class ChainReview:
                 else guarded(
                     self.marks[k].place,
                     self.around.seconds,
-                    partial(try_statement, setting, self._statement(k, left, right)),
+                    partial(
+                        try_statement,
+                        setting,
+                        self._statement(k, left, right),
+                        self._may_be_claim(k),
+                    ),
                 )
             )
         return self._trials[k, a, b]
+
+    def _may_be_claim(self, k: int) -> bool:
+        """Most signs only state something, and are worth no long search."""
+        around, left = self.around, self.sides[k].usual
+        if k or around.continued or around.stance in (Stance.ASSERTED, Stance.REWRITTEN):
+            return True
+        insisted = around.directives.order_for(self.marks[k]) is Order.CLAIM
+        unknown = left is not None and (left.has(Op.OPERATOR, Op.PROBABILITY) or is_name(left))
+        return insisted or not unknown
 
     def _tried(self, k: int) -> Trial | Failure | None:
         return self._trials.get((k, self.choices[k], self.choices[k + 1]))
@@ -304,18 +318,18 @@ def _is_restated(left: Expr, defined: Defined) -> bool:
     return left.op is not Op.CALL or is_name(left) or left == defined.definition.head
 
 
-def try_statement(setting: Setting, statement: Expr) -> Trial:
+def try_statement(setting: Setting, statement: Expr, persistent: bool = True) -> Trial:
     try:
         known = setting.known(statement)
     except ShapeError as error:
         return Trial(setting.unshaped(statement), error)
-    outcome = attempt(known)
+    outcome = attempt(known, persistent)
     # A formula that cannot be evaluated says nothing, and would hide a mistake beside its name.
     definitions = known.context.definitions
     usable = tuple(d for d in definitions if not d.body.has(Op.OPERATOR, Op.DOTS))
     if isinstance(outcome, Undecided) and usable != definitions and not statement.has(Op.OPERATOR):
         opaque = replace(known, context=replace(known.context, definitions=usable))
         unknown = {d.head.key for d in definitions if d not in usable}
-        if isinstance(retried := attempt(opaque), Refuted):
+        if isinstance(retried := attempt(opaque, persistent=False), Refuted):
             return Trial(replace(opaque, declared=known.declared - unknown), retried)
     return Trial(known, outcome)

@@ -88,14 +88,14 @@ def is_impossible(statement: Expr, context: Context) -> bool:
     return holds(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context)
 
 
-def attempt(known: Known) -> Outcome:
+def attempt(known: Known, persistent: bool = True) -> Outcome:
     """Decide a statement from as little of the page as will prove it."""
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
         return attempt_arrow(statement, context, decide)
     if proof := _opaque_proof(known):
         return proof
-    outcome = decide(statement, context)
+    outcome = decide(statement, context, persistent)
     if agrees(outcome):
         return outcome
     others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
