@@ -80,7 +80,7 @@ def assert_equal(
         step = claim.step
         step = replace(step, left=side_of(step.left.expr), right=side_of(step.right.expr))
         printed = replace(claim, step=step), replace(result, step=step)
-        (chain,) = explain([[printed]], [""], timeout, fixing=False)
+        (chain,) = explain([[printed]], [""], Settings(timeout=timeout, fixing=False))
         _fail(chain.steps)
 
 

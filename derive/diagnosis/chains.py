@@ -15,9 +15,10 @@ from derive.diagnosis.search import usual_handicaps
 from derive.diagnosis.tree import OPERATIONS
 from derive.engine.numeric import plot
 from derive.engine.prepare import prepare
-from derive.model.budget import DEFAULT_SECONDS, BudgetSpent, step_limit
+from derive.model.budget import BudgetSpent, step_limit
 from derive.model.expr import Expr
 from derive.model.report import Chain
+from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS, Diagnosis, Side, Verdict
 
@@ -27,20 +28,17 @@ _FAULTY = (Verdict.WRONG, Verdict.DOUBTFUL)
 
 
 def explain(
-    chains: Sequence[Sequence[Judged]],
-    titles: Sequence[str],
-    seconds: float = DEFAULT_SECONDS,
-    fixing: bool = True,
+    chains: Sequence[Sequence[Judged]], titles: Sequence[str], settings: Settings
 ) -> list[Chain]:
     """Add diagnoses, inheritance and each chain's outcome. No verdict changes.
 
-    `seconds` limits each piece of work on a step; what runs out of time is left unsaid. To carry a
-    repair costs a search for each line, so unless `fixing`, it is carried only a short way, and
-    only to find what the last line should be.
+    The time limit holds for each piece of work on a step; what runs out of time is left unsaid. To
+    carry a repair costs a search for each line, so unless `settings.fixing`, it is carried only a
+    short way, and only to find what the last line should be.
     """
     faults = Faults()
     return [
-        _Sweep(chain, faults, seconds, fixing).chain(title)
+        _Sweep(chain, faults, settings).chain(title)
         for chain, title in zip(chains, titles, strict=True)
     ]
 
@@ -48,12 +46,9 @@ def explain(
 class _Sweep:
     """One pass down a chain, in which each line is mended at most once."""
 
-    def __init__(
-        self, judged: Sequence[Judged], faults: Faults, seconds: float, fixing: bool
-    ) -> None:
+    def __init__(self, judged: Sequence[Judged], faults: Faults, settings: Settings) -> None:
         self.judged = judged
-        self.seconds = seconds
-        self.fixing = fixing
+        self.settings = settings
         self.run = ending.claimed(judged)
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
@@ -83,7 +78,10 @@ class _Sweep:
     def _limited(self, k: int) -> Iterator[None]:
         """A failure here costs the explanation, and never the verdict."""
         try:
-            with suppress(ShapeError), step_limit(self.results[k].step.place, self.seconds):
+            with (
+                suppress(ShapeError),
+                step_limit(self.results[k].step.place, self.settings.timeout),
+            ):
                 yield
         except BudgetSpent as error:
             self._note(k, f"the explanation was cut short: {error}")
@@ -110,7 +108,7 @@ class _Sweep:
                 diagnosis = self._carried(k, replace(diagnosis, safe=safe))
                 self.results[k] = replace(self.results[k], diagnosis=diagnosis)
                 self.sound = diagnosis.safe
-        if origin.root is None:
+        if origin.root is None and self.settings.plotting:
             with self._limited(k):
                 self._plot(k)
 
@@ -174,7 +172,11 @@ class _Sweep:
         if diagnosis.side is not line or diagnosis.corrected is None:
             return diagnosis
         later = followers(line, self.judged, k + 1)
-        if later and not self.fixing and (len(later) > SHORT_WAY or self._ends_with_a_value()):
+        if (
+            later
+            and not self.settings.fixing
+            and (len(later) > SHORT_WAY or self._ends_with_a_value())
+        ):
             return replace(diagnosis, safe=False)
         carried = carry(diagnosis.corrected, later)
         self.mended[line] = diagnosis.corrected

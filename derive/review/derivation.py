@@ -97,7 +97,7 @@ def _review(path: str, derivations: Sequence[Derivation], settings: Settings) ->
         prefix = derivation.title if len(derivations) > 1 else ""
         titles = [_title(prefix, working) for working in workings]
         steps = [list(_judged_lines(working, settings)) for working in workings]
-        chains += explain(steps, titles, settings.timeout, fixing=False)
+        chains += explain(steps, titles, replace(settings, fixing=False))
     notices = tuple(
         Notice(_usable_place(working.place), "no line follows this start, so it is not checked")
         for derivation in derivations

@@ -40,7 +40,7 @@ def review_equality(left: str, right: str, assume: Sequence[str], settings: Sett
         return replace(found.result(step), advice="")
     if isinstance(found, Result):
         return found
-    return explain([[found]], [""], settings.timeout)[0].steps[0]
+    return explain([[found]], [""], settings)[0].steps[0]
 
 
 def _unread(step: Step, cause: str) -> Result:

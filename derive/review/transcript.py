@@ -58,7 +58,7 @@ class Transcript:
         shown = [(r.title, steps) for r in records if (steps := self._steps(r))]
         chains, titles = [steps for _, steps in shown], [title for title, _ in shown]
         by_path: dict[str, list[Chain]] = {path: [] for path in document.paths}
-        for chain in explain(chains, titles, settings.timeout, settings.fixing):
+        for chain in explain(chains, titles, settings):
             by_path[chain.steps[0].step.place.path].append(chain)
         unused = "`derive: assume` has no effect: no later step speaks of it"
         notices = [*document.notices, *self.notices]
