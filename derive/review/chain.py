@@ -22,7 +22,7 @@ from derive.review.page.definitions import definition_of, is_fresh_name, is_name
 from derive.review.page.directives import Directives, Order
 from derive.review.page.scope import Defined, Scope
 from derive.review.reading.choice import choose
-from derive.review.reading.dependence import Tangled
+from derive.review.reading.dependence import Tangled, name_variable
 from derive.review.reading.equations import Equation
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
@@ -140,6 +140,7 @@ class ChainReview:
         if k or around.continued or around.stance in (Stance.ASSERTED, Stance.REWRITTEN):
             return True
         insisted = around.directives.order_for(self.marks[k]) is Order.CLAIM
+        left = left and left.transform(name_variable)  # an integral may lack its dx
         unknown = left is not None and (left.has(Op.OPERATOR, Op.PROBABILITY) or is_name(left))
         return insisted or not unknown
 
