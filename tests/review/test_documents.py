@@ -39,8 +39,8 @@ def test_steps_that_run_out_of_time_are_unchecked():
 def test_an_internal_error_costs_one_step(monkeypatch):
     attempt = chain.attempt
 
-    def faulty(known):
-        return 1 / 0 if "q" in known.statement.unknowns else attempt(known)
+    def faulty(known, *options):
+        return 1 / 0 if "q" in known.statement.unknowns else attempt(known, *options)
 
     monkeypatch.setattr(chain, "attempt", faulty)
     steps = review("$$x + x = 2x = 2x + q - q$$\n\n$$1 + 1 = 2$$").steps
