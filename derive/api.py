@@ -16,14 +16,13 @@ from derive.model.from_sympy import Unknowns, from_sympy
 from derive.model.from_sympy.assumptions import context_of, read_assumptions
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import Claim, Result, Side, Step, Verdict
+from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
 from derive.review.derivation import judged, review_derivation, side_of
 
 _SIGNS = {
     **{sign: sign for sign in "=≠<≤>≥≈∝⇒⇔"},
     **dict(zip(("==", "!=", "<=", ">=", "=>", "<=>"), "=≠≤≥⇒⇔", strict=True)),
 }
-_PASSING = (Verdict.PROVED, Verdict.TESTED)
 
 
 class Derivation(derivation.Derivation):
@@ -76,7 +75,7 @@ def assert_equal(
     """Fail, with a diagnostic, unless the two are proved or tested to be equal."""
     __tracebackhide__ = True
     claim, result = _judged(left, "=", right, assume, timeout)
-    if result.verdict not in _PASSING:
+    if result.verdict not in HOLDING:
         step = claim.step
         step = replace(step, left=side_of(step.left.expr), right=side_of(step.right.expr))
         printed = replace(claim, step=step), replace(result, step=step)
@@ -93,7 +92,7 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
     claims = [result for result in report.steps if result.verdict is not Verdict.GIVEN]
     if not claims:
         raise AssertionError("the derivation has no step to check")
-    if failed := [result for result in claims if result.verdict not in _PASSING]:
+    if failed := [result for result in claims if result.verdict not in HOLDING]:
         _fail(failed)
     for notice in report.notices:
         raise AssertionError(f"{notice.place.path}:{notice.place.line}: {notice.message}")

@@ -11,9 +11,8 @@ from derive.engine import decide
 from derive.model.context import Context
 from derive.model.expr import Expr
 from derive.model.outcome import Proved, Refuted, Tested
-from derive.model.step import Claim, Side, Verdict
+from derive.model.step import HOLDING, Claim, Side, Verdict
 
-HOLDING = (Verdict.PROVED, Verdict.TESTED)
 TWO_WAY = ("=", "⇔")
 
 # Signs that can be chained, and the one that then joins the ends: the last that occurs.

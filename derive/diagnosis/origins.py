@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from derive.diagnosis.account import account_for
 from derive.diagnosis.claims import is_confirmed, with_side
-from derive.diagnosis.ending import HOLDING, TWO_WAY, bridge
+from derive.diagnosis.ending import TWO_WAY, bridge
 from derive.diagnosis.inheritance import Faults
 from derive.diagnosis.mending import Judged
 from derive.model.expr import Expr
 from derive.model.source import Place
-from derive.model.step import Claim, Side, Verdict
+from derive.model.step import HOLDING, Claim, Side, Verdict
 
 MAX_EQUAL_LINES = 4
 

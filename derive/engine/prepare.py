@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from derive.engine.lowering.laws import with_laws
 from derive.engine.unfolding import Unfolder, unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, relation
+from derive.model.expr import BINDERS, MOMENTS, ONE, UNSTATED, Expr, Op, relation
 
 _COUNTING = (Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT)
 _REAL = Declaration()
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def _facts(statement: Expr, context: Context) -> dict[Expr, Expr]:
     """Each fact as written, and unfolded. A definition that unfolding has not used up is one."""
     unfolder = Unfolder(context)
     # How a variable is distributed has no bearing on algebra with its value.
-    of_chance = statement.has(*_MOMENTS, Op.PROBABILITY)
+    of_chance = statement.has(*MOMENTS, Op.PROBABILITY)
     facts = {f: unfolder.whole(f) for f in context.facts if of_chance or not _is_law(f)}
     for definition in {d.head: d for d in context.definitions}.values():
         if _still_binds(definition, [statement, *facts.values()]):
@@ -84,7 +83,7 @@ def _still_binds(definition: Definition, unfolded: list[Expr]) -> bool:
     head = definition.head
     if head.key:
         return bool(head.args) and any(head.key in e.unknowns for e in unfolded)
-    kin = _MOMENTS if head.op in _MOMENTS else (head.op,)
+    kin = MOMENTS if head.op in MOMENTS else (head.op,)
     own = head.unknowns.difference(*(parameter.unknowns for parameter in definition.parameters))
     return any(n.op in kin and n.unknowns & own for expr in unfolded for n in expr.walk())
 

@@ -87,6 +87,7 @@ FUNCTIONS = frozenset(
     )
 )
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _hash_of = attrgetter("_hash")
 _NONE: frozenset[str] = frozenset()
 _ALONE = {op: frozenset((op,)) for op in Op}

@@ -21,6 +21,9 @@ class Verdict(StrEnum):
     UNCHECKED = auto()
 
 
+HOLDING = (Verdict.PROVED, Verdict.TESTED)
+
+
 class Obstacle(StrEnum):
     """Why a step is unchecked."""
 

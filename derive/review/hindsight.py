@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from derive.engine import holds
-from derive.model.step import Claim, Result, Verdict
+from derive.model.step import HOLDING, Claim, Result, Verdict
 from derive.notation import to_text
-from derive.review.chain import FINDINGS, HOLDING, Judged, Surroundings
+from derive.review.chain import FINDINGS, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.allowances import allowance
 from derive.review.page.chains import Run

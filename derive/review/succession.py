@@ -8,11 +8,11 @@ from derive.diagnosis import judge
 from derive.engine import confirm, holds
 from derive.model.budget import BudgetSpent, work_limit
 from derive.model.context import Context
-from derive.model.expr import BINDERS, Expr, Op
+from derive.model.expr import BINDERS, MOMENTS, Expr, Op
 from derive.model.outcome import Proved
 from derive.model.shapes import ShapeError
-from derive.model.step import Verdict
-from derive.review.chain import FINDINGS, HOLDING, ChainReview, Judged, Surroundings
+from derive.model.step import HOLDING, Verdict
+from derive.review.chain import FINDINGS, ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references
@@ -22,7 +22,6 @@ from derive.review.reading.dependence import Tangled, primed
 from derive.review.reading.differentials import in_differentials
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
-from derive.review.reading.randomness import MOMENTS
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in

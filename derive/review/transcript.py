@@ -9,8 +9,8 @@ from derive.model.expr import Op
 from derive.model.passage import Document
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
-from derive.model.step import Claim, Obstacle, Side, Step, Verdict
-from derive.review.chain import HOLDING, Judged
+from derive.model.step import HOLDING, Claim, Obstacle, Side, Step, Verdict
+from derive.review.chain import Judged
 from derive.review.guard import Failure
 from derive.review.page.chains import Run
 from derive.review.page.cues import PREMISES, Stance

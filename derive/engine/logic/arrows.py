@@ -20,7 +20,7 @@ from derive.engine.logic.tableau import Tableau
 from derive.engine.lowering import follows, lower
 from derive.engine.numeric.readings import signed
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import Expr, Op, relation
+from derive.model.expr import MOMENTS, Expr, Op, relation
 from derive.model.outcome import Counterexample
 from derive.model.substitution import substitute
 from derive.notation import to_text
@@ -105,7 +105,7 @@ def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
         found = failures(statement, setting)
     except NotComparison:
         return None
-    if statement.has(Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+    if statement.has(*MOMENTS):
         nodes = (node for expr in compared(found) for node in pointwise(expr))
         if any(setting.context.has_trait(node.key, Trait.RANDOM) for node in nodes):
             return None

@@ -71,7 +71,7 @@ class _Search:
         self._plans: dict[tuple[Goal, str], list[list[Goal]]] = {}
         self._samples: dict[tuple[Setting, frozenset[str]], Samples] = {}
         self._nodes_left = MAX_BLIND_NODES if root.expr.has(Op.OPERATOR) else MAX_NODES
-        self._largest = _size(root.expr) * 2 + MAX_GROWTH
+        self._largest = root.expr.size() * 2 + MAX_GROWTH
 
     def prove(self, goal: Goal, depth: int, above: tuple[Expr, ...] = ()) -> str | None:
         tick()
@@ -96,8 +96,8 @@ class _Search:
     def _settle(self, goal: Goal) -> bool | None:
         """What cheap means say. A goal that is swollen, or false somewhere, is not pursued."""
         if goal not in self._settled:
-            self._nodes_left -= _size(goal.expr)
-            if self.fails_somewhere(goal) or _size(goal.normal) > self._largest:
+            self._nodes_left -= goal.expr.size()
+            if self.fails_somewhere(goal) or goal.normal.size() > self._largest:
                 self._settled[goal] = False
             else:
                 self._settled[goal] = goal.setting.shows(goal.claim) or None
@@ -108,7 +108,3 @@ class _Search:
         if key not in self._samples:
             self._samples[key] = Samples([goal.expr], goal.setting.context, count, SAMPLING_STEPS)
         return self._samples[key].refute(goal.claim.statement)
-
-
-def _size(expr: Expr) -> int:
-    return expr.size()

@@ -15,6 +15,7 @@ from derive.engine.lowering.explicit import explicit
 from derive.model.context import SCALAR, Context, Trait
 from derive.model.expr import (
     INFINITY,
+    MOMENTS,
     ONE,
     PI,
     TWO,
@@ -26,8 +27,6 @@ from derive.model.expr import (
 )
 from derive.model.shapes import Shapes
 from derive.model.substitution import fresh, substitute
-
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
 class Law(NamedTuple):
@@ -80,7 +79,7 @@ _LAWS: Mapping[tuple[str, int], Callable[..., Law | None]] = {
 
 def with_laws(statement: Expr, context: Context) -> tuple[Expr, Context]:
     """Unchanged, unless every moment in the statement can be written out."""
-    sides = sum(side.has(*_MOMENTS) for side in statement.args if statement.op is Op.RELATION)
+    sides = sum(side.has(*MOMENTS) for side in statement.args if statement.op is Op.RELATION)
     # Between two means of hard functions, linearity does better than integration.
     if not sides or (sides > 1 and statement.has(Op.FUNCTION, Op.CONSTANT, Op.ROOT)):
         return statement, context
@@ -123,6 +122,6 @@ def _is_plain(statement: Expr, drawn: Expr, context: Context) -> bool:
         and all(
             not node.name and len(node.args) == 1 + (node.op is Op.COVARIANCE)
             for node in statement.walk()
-            if node.op in _MOMENTS
+            if node.op in MOMENTS
         )
     )

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from derive.model.context import Definition
-from derive.model.expr import BINDERS, Expr, Op
+from derive.model.expr import BINDERS, MOMENTS, Expr, Op
 from derive.review.page.scope import LASTING, Defined, Entry, Lifetime, Scope
 
 MAX_REACHED = 40  # definitions that one step draws on
 
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 # Things that have a value but no formula of their own, as a letter has.
-QUANTITIES = (*_MOMENTS, Op.PROBABILITY, Op.OPERATOR)
+QUANTITIES = (*MOMENTS, Op.PROBABILITY, Op.OPERATOR)
 LETTERS = (Op.SYMBOL, Op.MEMBER)
 _TYPESETTING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|limits|cdot|q?quad|[,;!: ])|[\s{}&.,]")
 
@@ -88,7 +87,7 @@ def _used_in(expr: Expr, parameters: tuple[Expr, ...], scope: Scope) -> Iterator
             continue
         if defined := definition_of(node, scope):
             yield defined
-        elif node.op in _MOMENTS:
+        elif node.op in MOMENTS:
             yield from _moments_within(node, scope)
         elif node.op is Op.MEMBER and _is_vector(node.name, scope):
             yield from _used_in(Expr(Op.SYMBOL, name=node.name), parameters, scope)
@@ -96,7 +95,7 @@ def _used_in(expr: Expr, parameters: tuple[Expr, ...], scope: Scope) -> Iterator
 
 def _moments_within(moment: Expr, scope: Scope) -> Iterator[Defined]:
     """E[Xᵢ] = μ bears on Var(ΣXᵢ), though it is no part of it."""
-    for op in _MOMENTS:
+    for op in MOMENTS:
         for defined in scope.definitions.about(f"{op} {moment.name}"):
             head, body = defined.definition.head, defined.definition.body
             subjects = head.unknowns - {each.key for each in defined.definition.parameters}

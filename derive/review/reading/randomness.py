@@ -4,9 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 
 from derive.model.context import Context, Trait
-from derive.model.expr import Expr, Op
+from derive.model.expr import MOMENTS, Expr, Op
 
-MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _NOISE = frozenset("εϵξ")
 _ALIKE = (frozenset("xyz"), frozenset("UVWXYZ"))
 _HAT = "\u0302"

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from derive.engine.unfolding import unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, Expr, Op, relation, symbol
+from derive.model.expr import BINDERS, MOMENTS, Expr, Op, relation, symbol
 from derive.model.shapes import ShapeError, infer_shapes
 from derive.model.substitution import substitute
 from derive.review.page.assumptions import singled_out
@@ -15,7 +15,7 @@ from derive.review.page.definitions import reached
 from derive.review.page.scope import Defined, Fact, Scope
 from derive.review.reading import dependence
 from derive.review.reading.dependence import letter
-from derive.review.reading.randomness import MOMENTS, random_keys
+from derive.review.reading.randomness import random_keys
 from derive.review.reading.ranges import Ranges
 
 MAX_FACTS = 24

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from derive.engine import confirm
 from derive.model.context import SCALAR, Context, Declaration, Trait
-from derive.model.expr import ONE, ZERO, Expr, Op, multiply, number, relation, symbol
+from derive.model.expr import MOMENTS, ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.model.substitution import substitute
 from derive.notation import to_text
-from derive.review.reading.randomness import MOMENTS
 from derive.review.rules.question import Question, is_impossible
 from derive.review.rules.strangers import undeclared
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 from derive.engine.unfolding import unfold
 from derive.latex import ReadError, read_formula
 from derive.model.context import Trait
-from derive.model.expr import INFINITY, ZERO, Expr, Op, function, number, relation, symbol
+from derive.model.expr import INFINITY, MOMENTS, ZERO, Expr, Op, function, number, relation, symbol
 from derive.model.step import Result
 from derive.review.reading.dependence import HELD
-from derive.review.reading.randomness import MOMENTS
 from derive.review.rules.question import Question
 
 _LAPLACE, _INVERSE = "ℒ", "ℒ⁻¹"
