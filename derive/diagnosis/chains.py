@@ -20,7 +20,7 @@ from derive.model.expr import Expr
 from derive.model.report import Chain
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
-from derive.model.step import ARROWS, Diagnosis, Side, Verdict
+from derive.model.step import ARROWS, HOLDING, Diagnosis, Side, Verdict
 
 SHORT_WAY = 3  # lines
 
@@ -141,7 +141,7 @@ class _Sweep:
         before, after = self.results[max(0, k - 1) : k], self.results[k + 1 : k + 2]
         nearby = [*(r.step.left for r in before), *(r.step.right for r in after)]
         vouched_for = any(
-            r.step.right is step.left and r.verdict in (*ending.HOLDING, *_FAULTY) for r in before
+            r.step.right is step.left and r.verdict in (*HOLDING, *_FAULTY) for r in before
         )
         handicaps = later_line if origin.breaks_next or vouched_for else usual_handicaps(claim)
         if origin.breaks_next:

@@ -51,9 +51,9 @@ def _is_unusual(declared: Declaration) -> bool:
 def _facts(statement: Expr, context: Context) -> dict[Expr, Expr]:
     """Each fact as written, and unfolded. A definition that unfolding has not used up is one."""
     unfolder = Unfolder(context)
-    # How a variable is distributed has no bearing on algebra with its value.
+    # A normal variable can take any value, so its law has no bearing on algebra with it.
     of_chance = statement.has(*MOMENTS, Op.PROBABILITY)
-    facts = {f: unfolder.whole(f) for f in context.facts if of_chance or not _is_law(f)}
+    facts = {f: unfolder.whole(f) for f in context.facts if of_chance or not _is_normal_law(f)}
     for definition in {d.head: d for d in context.definitions}.values():
         if _still_binds(definition, [statement, *facts.values()]):
             others = tuple(d for d in context.definitions if d.head != definition.head)
@@ -62,8 +62,10 @@ def _facts(statement: Expr, context: Context) -> dict[Expr, Expr]:
     return facts
 
 
-def _is_law(fact: Expr) -> bool:
-    return _is_law(fact.args[0]) if fact.op is Op.FORALL else fact.name == "∼"
+def _is_normal_law(fact: Expr) -> bool:
+    if fact.op is Op.FORALL:
+        return _is_normal_law(fact.args[0])
+    return fact.name == "∼" and fact.args[1].name in ("𝒩", "N", "Normal")
 
 
 def _related(statement: Expr, facts: Mapping[Expr, Expr], context: Context) -> list[Expr]:

@@ -47,7 +47,8 @@ class Unfolder:
         return self.memo[expr, held]
 
     def _node(self, expr: Expr, held: frozenset[str]) -> Expr:
-        if _undoes(expr):
+        # A function with a formula may be invertible only in part: √(x²) is not x.
+        if _undoes(expr) and expr.args[0].key not in self.definitions:
             return self.unfold(expr.args[0].args[0], held)
         for definition in self.definitions.get(_label(expr), ()):
             available = expr.key not in held and repr(definition.head) not in held

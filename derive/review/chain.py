@@ -283,7 +283,7 @@ class ChainReview:
         around = found[k - 1 : k + 1]
         before, after = self.exprs[k - 1], self.exprs[k + 1]
         tried = [self._tried(k - 1), self._tried(k)]
-        outcomes = (trial.outcome for trial in tried if isinstance(trial, Trial))
+        outcomes = (t.outcome for t in tried if isinstance(t, Trial) and not t.known.set_aside)
         refutations = [outcome for outcome in outcomes if isinstance(outcome, Refuted)]
         setting = self._setting(k)
         if len(refutations) < 2 or not before or not after or isinstance(setting, Failure):
@@ -329,7 +329,8 @@ def try_statement(setting: Setting, statement: Expr, persistent: bool = True) ->
     usable = tuple(d for d in definitions if not d.body.has(Op.OPERATOR, Op.DOTS))
     if isinstance(outcome, Undecided) and usable != definitions and not statement.has(Op.OPERATOR):
         opaque = replace(known, context=replace(known.context, definitions=usable))
-        unknown = {d.head.key for d in definitions if d not in usable}
+        heads = tuple(d.head for d in definitions if d not in usable)
         if isinstance(retried := attempt(opaque, persistent=False), Refuted):
-            return Trial(replace(opaque, declared=known.declared - unknown), retried)
+            declared = known.declared - {head.key for head in heads}
+            return Trial(replace(opaque, declared=declared, set_aside=heads), retried)
     return Trial(known, outcome)

@@ -215,8 +215,9 @@ def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | N
     statement, variables = found
     known = [defined.definition for defined in reached([statement], around.scope)]
     definitions = tuple(d for d in reversed(known) if d.head not in variables)
-    outcome = _proved(statement, Context(definitions=definitions))
-    if outcome is None or premise == conclusion:
+    context = Context(definitions=definitions)
+    outcome = _proved(statement, context)
+    if outcome is None or premise == conclusion or is_impossible(statement.args[0], context):
         return None
     method = f"{SOLVED}, by its differentials"
     return replace(outcome, method=method, using=(premise, *outcome.using))

@@ -1,7 +1,7 @@
 """Steps in solving a first-order differential equation, as algebra on dx and dy.
 
 dy/dx is a quotient, and an equation with a constant of integration says the same as its
-differential. Both hold along a curve in the two variables, wherever dx and dy are not 0.
+differential. Both hold along a curve in the two variables, wherever dx is not 0.
 """
 
 import re
@@ -33,8 +33,8 @@ def in_differentials(premise: Expr, conclusion: Expr) -> tuple[Expr, list[Expr]]
         after = after.with_args(_differential(side, variables) for side in after.args)
     if before.has(Op.ANTIDERIVATIVE) or after.has(Op.ANTIDERIVATIVE):
         return None
-    moving = (relation(_d(variable), "≠", ZERO) for variable in variables)
-    return Expr(Op.IMPLIES, (Expr(Op.AND, (before, *moving)), after)), list(variables)
+    moving = relation(_d(variables[1]), "≠", ZERO)  # y may stand still, as in dy/dx = 0
+    return Expr(Op.IMPLIES, (Expr(Op.AND, (before, moving)), after)), list(variables)
 
 
 def _d(variable: Expr) -> Expr:

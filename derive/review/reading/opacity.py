@@ -16,7 +16,8 @@ _VARYING = (*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
 def with_fewer_definitions(statement: Expr, context: Context) -> Iterator[Context]:
     """None at first, then those of the names that only one side has. A proof in any of these
     contexts is a proof in the whole, since it holds whatever real values the other names have."""
-    if not _is_real(statement, context):
+    # What f⁻¹ undoes depends on f's formula.
+    if not _is_real(statement, context) or any("⁻¹" in key for key in statement.unknowns):
         return
     used: list[Definition] = []
     for _ in range(MAX_ROUNDS):

@@ -35,6 +35,7 @@ class Known:
     defined: tuple[Defined, ...] = ()
     supposed: frozenset[str] = frozenset()  # letters read as functions, with no formula
     notes: tuple[str, ...] = ()
+    set_aside: tuple[Expr, ...] = ()  # names whose formulas were left out, as not evaluable
 
     @cached_property
     def unfolded(self) -> tuple[Expr, ...]:

@@ -21,13 +21,14 @@ def _is(node: Expr, name: str) -> bool:
 
 
 def held_partials(question: Question) -> Result | None:
-    """(∂F/∂V)_T is the plain derivative, if F's formula is in V."""
+    """(∂F/∂V)_T is the plain derivative, if F's formula is in V and T."""
 
     def plain(node: Expr) -> Expr:
         if not _is(node, HELD):
             return node
         body, variable = node.args[0].args
-        return node.args[0] if variable.key in unfold(body, question.context).unknowns else node
+        named = variable.unknowns.union(*(held.unknowns for held in node.args[1:]))
+        return node.args[0] if named <= unfold(body, question.context).unknowns else node
 
     if not question.statement.has(Op.OPERATOR):
         return None

@@ -52,7 +52,13 @@ def verdict(question: Question, outcome: Outcome) -> Result:
         return Failure(plain.obstacle, plain.reason).result(question.step)
     if excuse and not _may_be_typo(question):
         return question.given(excuse)
-    return _mismatch(question, plain, excuse)
+    result = _mismatch(question, plain, excuse)
+    if result.verdict is Verdict.WRONG and question.known.set_aside:
+        # The counterexample was not held to their formulas, so it is not certain.
+        names = ", ".join(map(to_text, question.known.set_aside))
+        reason = f"holds only if the formula for {names}, which cannot be evaluated, makes it so"
+        return replace(result, verdict=Verdict.DOUBTFUL, reason=reason, inherited_from=None)
+    return result
 
 
 def shape_verdict(question: Question, error: ShapeError) -> Result:
