@@ -27,7 +27,7 @@ def judge(claim: Claim, outcome: Outcome) -> Result:
             where = "1 point" if points == 1 else f"{points} points"
             reason = f"no proof, but it holds at {where}"
             return Result(step, Verdict.TESTED, reason, _listed("assuming", conditions))
-        case Refuted(counterexample):
+        case Refuted(counterexample=counterexample):
             reason = _FAILURES.get(step.sign, f"the relation {step.sign} does not always hold")
             return Result(step, Verdict.WRONG, reason, counterexample=counterexample)
         case Undecided(cause, spent):

@@ -55,8 +55,10 @@ def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
         quick = statement.op is Op.RELATION and not statement.has(Op.INTEGRAL, Op.LIMIT)
         if quick or or_seems_to:
             evidence = examine(statement, natural, Effort.GLANCE)
-            if evidence.counterexample or (or_seems_to and evidence.agreed):
-                return not evidence.counterexample
+            if evidence.refuting or evidence.suspect or not evidence.witnessed:
+                return False
+            if or_seems_to and evidence.agreed:
+                return True
         return by_algebra(statement, natural) is not None
     tick(0)
     return False
@@ -78,12 +80,12 @@ def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
         hopeful = not evidence.obstacle or evidence.suspect or calculus.concerns(statement)
         if effort is Effort.SEARCH and evidence.witnessed and hopeful:
             evidence = examine(statement, natural, effort)
-        if evidence.counterexample and not logic.is_general_solution(statement):
-            return Refuted(evidence.counterexample)
+        if evidence.refuting and not logic.is_general_solution(statement):
+            return Refuted(evidence.refuting)
         if granted and not evidence.witnessed:
             return _decide(problem, [], persistent)
         if effort is Effort.SEARCH and (counterexample := _refutation(statement, natural)):
-            return Refuted(counterexample)
+            return Refuted(lambda: counterexample)
         # Where evaluation cannot say that the statement is true, it seldom is.
         work = PROOF_WORK if evidence.agreed else GUESS_WORK
         for prover in provers if evidence.witnessed and not evidence.suspect else ():

@@ -1,7 +1,8 @@
 """The engine's answers. Only its kernel builds `Proved` and `Refuted`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive.model.expr import Expr
 
@@ -32,7 +33,13 @@ class Tested:
 
 @dataclass(frozen=True)
 class Refuted:
-    counterexample: Counterexample
+    """The point has been found. Most are never shown, so it is made simple only when asked for."""
+
+    show: Callable[[], Counterexample]
+
+    @cached_property
+    def counterexample(self) -> Counterexample:
+        return self.show()
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,6 @@ def test_the_audit_catches_a_false_proof(monkeypatch):
 
 
 def test_the_audit_catches_a_counterexample_that_is_none(monkeypatch):
-    refuted = Refuted(Counterexample({"x": "2"}, "2", "−2", {symbol("x"): number(2)}))
+    refuted = Refuted(lambda: Counterexample({"x": "2"}, "2", "−2", {symbol("x"): number(2)}))
     monkeypatch.setattr(auditing, "decide", lambda statement, context: refuted)
     assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false refutation")

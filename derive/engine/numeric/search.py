@@ -6,9 +6,11 @@ Owes: a counterexample is certain, and so is every fact at it. Agreement proves 
 Misses: a failure confined to points that no plan comes near.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from derive.engine.numeric import display, plans, trial
 from derive.engine.numeric.frame import Meter
@@ -26,13 +28,14 @@ from derive.model.outcome import Counterexample
 SEARCH_STEPS = 40_000  # nodes evaluated; a search goes on past this only for its first few points
 _MIN_POINTS = 4
 _MAX_STEPS = 150_000
-_FRUITLESS_STEPS = 15_000  # if no point has given both sides a value
+_FRUITLESS_STEPS = 15_000  # while every point has been outside the domain, or a dead end
 _CHEAP_STEPS = 8_000
-_MAX_OPAQUE = 8
+_MAX_DEAD_ENDS = 8
 _MAX_SHARPENED = 6
 _SHARPER = (Accuracy(512), Accuracy(4096))
 _NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
+_DEAD_ENDS = (Kind.OPAQUE, Kind.OUT_OF_REACH, Kind.SUSPECT)  # what stops one point stops most
 
 
 class Effort(Enum):
@@ -44,9 +47,13 @@ class Effort(Enum):
 class Evidence:
     agreed: int = 0  # distinct points; none if any point cast doubt on the statement
     witnessed: bool = False  # the facts hold somewhere, with all that can be evaluated defined
-    counterexample: Counterexample | None = None
+    refuting: Callable[[], Counterexample] | None = None  # shrinks a point at which it fails
     obstacle: str = ""
     suspect: bool = False  # it seems false somewhere, though not certainly
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.refuting() if self.refuting else None
 
 
 def examine(statement: Expr, context: Context, effort: Effort) -> Evidence:
@@ -56,8 +63,8 @@ def examine(statement: Expr, context: Context, effort: Effort) -> Evidence:
 def estimate_agrees(left: Expr, right: Expr, context: Context) -> bool | None:
     """Whether enclosures, or else sharp guesses, agree at a few points; None if there are none."""
     search = _Search(Expr(Op.RELATION, (left, right), "="), context, Effort.SEARCH)
-    found = search.evidence(steps=SEARCH_STEPS // 4, shrink=False)
-    return False if found.counterexample or found.suspect else True if found.agreed else None
+    found = search.evidence(steps=SEARCH_STEPS // 4)
+    return False if found.refuting or found.suspect else True if found.agreed else None
 
 
 class _Search:
@@ -72,23 +79,23 @@ class _Search:
         self.meter = Meter()
         self.sharpened = 0
 
-    def evidence(self, steps: int = SEARCH_STEPS, shrink: bool = True) -> Evidence:
+    def evidence(self, steps: int = SEARCH_STEPS) -> Evidence:
         seen: dict[Kind, list[tuple[Attempt, Finding, Accuracy]]] = {}
         for attempt in self._attempts():
             finding, accuracy = self._sharpest(attempt)
             if finding.kind is Kind.REFUTED:
                 if reason := may_be_identity(self.statement, self.space):
                     return Evidence(0, True, None, reason, suspect=True)
-                return Evidence(0, True, self._shown(attempt, finding, accuracy, shrink))
+                return Evidence(0, True, partial(self._shown, attempt, finding, accuracy))
             if finding.kind is Kind.OUT_OF_REACH and len(seen.get(Kind.OUTSIDE, ())) >= _MIN_POINTS:
                 # As likely as not, it is undefined there too.
                 finding = finding._replace(kind=Kind.BLURRED)
             seen.setdefault(finding.kind, []).append((attempt, finding, accuracy))
-            if self._is_done(finding.kind, {kind: len(x) for kind, x in seen.items()}, steps):
+            if self._is_done(finding.kind, Counter({k: len(x) for k, x in seen.items()}), steps):
                 break
         witnessed = any(kind not in _NO_WITNESS for kind in seen)
         if Kind.DIVERGENT in seen and seen.keys() <= {Kind.DIVERGENT, Kind.OUTSIDE}:
-            return Evidence(0, False, self._shown(*seen[Kind.DIVERGENT][0], shrink=False))
+            return Evidence(0, False, partial(self._shown, *seen[Kind.DIVERGENT][0]))
         for kind in (Kind.SUSPECT, Kind.OPAQUE):
             if kind in seen:
                 return Evidence(0, True, None, seen[kind][0][1].obstacle, kind is Kind.SUSPECT)
@@ -97,22 +104,17 @@ class _Search:
         stuck = seen.get(Kind.OUT_OF_REACH) or seen.get(Kind.BLURRED)
         return Evidence(0, witnessed, None, stuck[0][1].obstacle if stuck else "")
 
-    def _is_done(self, last: Kind, counts: dict[Kind, int], steps: int) -> bool:
+    def _is_done(self, last: Kind, counts: Counter[Kind], steps: int) -> bool:
         if last not in _NO_WITNESS and (
             self.effort is Effort.GLANCE
             or (last is Kind.OPAQUE and self.statement.has(*_NEVER_EVALUATED))
-            or counts.get(Kind.OPAQUE, 0) + counts.get(Kind.OUT_OF_REACH, 0)
-            > self._patience(counts)
+            or sum(counts[kind] for kind in _DEAD_ENDS) > _MAX_DEAD_ENDS + counts[Kind.AGREED]
         ):
             return True
-        if counts.keys() <= {Kind.OUTSIDE, Kind.OPAQUE} and sum(counts.values()) >= _MIN_POINTS:
-            return self.meter.steps > _FRUITLESS_STEPS
-        enough = counts.get(Kind.AGREED, 0) + counts.get(Kind.SUSPECT, 0) >= _MIN_POINTS
+        if counts.keys() <= {Kind.OUTSIDE, *_DEAD_ENDS}:
+            return self.meter.steps > _FRUITLESS_STEPS and counts.total() > 1
+        enough = counts[Kind.AGREED] + counts[Kind.SUSPECT] >= _MIN_POINTS
         return self.meter.steps > (steps if enough else _MAX_STEPS)
-
-    @staticmethod
-    def _patience(counts: dict[Kind, int]) -> int:
-        return _MAX_OPAQUE + counts.get(Kind.AGREED, 0)
 
     def _attempts(self) -> Iterator[Attempt]:
         """An arrow is put to the test where its premise, or either side, is made true."""
@@ -156,13 +158,11 @@ class _Search:
         close = finding.kind in (Kind.AGREED, Kind.SUSPECT)
         return close and self.effort is Effort.SEARCH and not self.sharpened
 
-    def _shown(
-        self, attempt: Attempt, finding: Finding, accuracy: Accuracy, shrink: bool
-    ) -> Counterexample:
+    def _shown(self, attempt: Attempt, finding: Finding, accuracy: Accuracy) -> Counterexample:
         assert finding.at
         with precision(accuracy.bits):
             at = finding.at
-            if shrink:
+            if finding.kind is Kind.REFUTED:
                 aim = attempt.aim if self.statement.op in ARROWS else ()
                 at = shrunk(at, lambda plan: self._run(Attempt(plan, aim), accuracy))
             self.meter.allow()

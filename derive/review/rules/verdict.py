@@ -33,9 +33,8 @@ _TO_REDEFINE = "if the name means something else here, define it again"
 
 
 def verdict(question: Question, outcome: Outcome) -> Result:
-    plain = judge(question.claim, outcome)
     if agrees(outcome):
-        return plain
+        return judge(question.claim, outcome)
     question = replace(question, refuted=isinstance(outcome, Refuted))
     if result := _first(READINGS, question):
         return result
@@ -44,15 +43,12 @@ def verdict(question: Question, outcome: Outcome) -> Result:
         if (problem := without_constants(question)) is None:
             return question.given("the page does not say what may vary", "")
         outcome = decide(*problem)
-        plain = judge(question.claim, outcome)
-    if not isinstance(outcome, Refuted):
-        if excuse:
-            return question.given(excuse)
-        assert plain.obstacle is not None
-        return Failure(plain.obstacle, plain.reason).result(question.step)
-    if excuse and not _may_be_typo(question):
+    if excuse and not (isinstance(outcome, Refuted) and _may_be_typo(question)):
         return question.given(excuse)
-    result = _mismatch(question, plain, excuse)
+    if not isinstance(outcome, Refuted):
+        plain = judge(question.claim, outcome)
+        return Failure(plain.obstacle, plain.reason).result(plain.step) if plain.obstacle else plain
+    result = _mismatch(question, outcome, excuse)
     if result.verdict is Verdict.WRONG and question.known.set_aside:
         # The counterexample was not held to their formulas, so it is not certain.
         names = ", ".join(map(to_text, question.known.set_aside))
@@ -73,9 +69,13 @@ def shape_verdict(question: Question, error: ShapeError) -> Result:
     return Result(question.step, Verdict.WRONG, reason)
 
 
-def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
+def _mismatch(question: Question, refuted: Refuted, excuse: str | None) -> Result:
+    def doubtful(reason: str, advice: str = "") -> Result:
+        wrong = judge(question.claim, refuted)
+        return replace(wrong, verdict=Verdict.DOUBTFUL, reason=reason, advice=advice)
+
     if not excuse and (root := carried_slip(question)):
-        return replace(wrong, inherited_from=root)
+        return replace(judge(question.claim, refuted), inherited_from=root)
     unexplained = [] if question.insisted else strangers(question.known)
     if excuse or unexplained:
         names = ", ".join(map(to_text, unexplained[:3]))
@@ -85,23 +85,17 @@ def _mismatch(question: Question, wrong: Result, excuse: str | None) -> Result:
             return given
         if not (repair := slip_in(question.claim)):
             return given
-        doubted = replace(wrong, verdict=Verdict.DOUBTFUL, reason=suggestion(repair))
-        return _first(EXCUSES, question) or doubted
+        return _first(EXCUSES, question) or doubtful(suggestion(repair))
     if not question.insisted and (result := _first(EXCUSES, question)):
         return result
-    if not is_asserted(question) and (fact := missing_fact(question)):
-        return replace(
-            wrong, verdict=Verdict.DOUBTFUL, reason=f"holds only if {fact}", advice=_TO_STATE
-        )
-    if (
-        not is_asserted(question)
-        and (name := _distant_name(question))
-        and not is_near_miss(question.claim)
-    ):
-        reason = f"it does not hold with {name} as an earlier section defines it"
-        return replace(wrong, verdict=Verdict.DOUBTFUL, reason=reason, advice=_TO_REDEFINE)
+    if not is_asserted(question):
+        if fact := missing_fact(question):
+            return doubtful(f"holds only if {fact}", _TO_STATE)
+        if (name := _distant_name(question)) and not is_near_miss(question.claim):
+            reason = f"it does not hold with {name} as an earlier section defines it"
+            return doubtful(reason, _TO_REDEFINE)
     leaks = (f"{index.name} is used outside its sum" for index in leaked_indices(question.known))
-    return replace(wrong, notes=(*wrong.notes, *leaks))
+    return replace(judge(question.claim, refuted), notes=tuple(leaks))
 
 
 def _distant_name(question: Question) -> str | None:
