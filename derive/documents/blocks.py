@@ -16,6 +16,7 @@ _SPELLINGS = {
     "solution": "sol soln answer exsol lösung",
     "remark": "rem rmk remarque observation bemerkung",
     "algorithm": "alg algorithme",
+    "aside": "figure figcaption caption footnote footnotes sidebar margin sidenote marginnote",
 }
 _KINDS = {name: kind for kind, others in _SPELLINGS.items() for name in (kind, *others.split())}
 

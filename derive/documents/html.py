@@ -99,7 +99,7 @@ def _division(scanner: Scanner, match: Match) -> int:
         classes = re.search(r"""class=["']([^"']*)""", match[0])
         # Sphinx gives every such block the class "proof", and then its own.
         names = reversed(classes[1].split()) if classes else ()
-        scanner.begin(block_kind(*names), match.start())
+        scanner.begin(block_kind(*names, match["tag"]), match.start())
     return end_paragraph(scanner, match)
 
 
@@ -120,7 +120,7 @@ MARKUP_RULES = [
         _bare_maths,
     ),
     (rf"(?i)<(?P<tag>h[1-6]){_ATTRIBUTES}", _heading),
-    (rf"(?i)<(?P<closing>/)?div{_ATTRIBUTES}", _division),
+    (rf"(?i)<(?P<closing>/)?(?P<tag>div|aside|(?:fig)?caption){_ATTRIBUTES}", _division),
     (rf"(?i)<li{_ATTRIBUTES}", begin_item),
     (rf"(?i)</?(?:p|li|tr|blockquote|section|table|ul|ol|dd){_ATTRIBUTES}", end_paragraph),
     (rf"</?[A-Za-z][\w:-]*+{_ATTRIBUTES}|<[!?][A-Za-z][^<>]*+>", drop),

@@ -115,6 +115,12 @@ def _ensure_maths(scanner: Scanner, match: Match) -> int:
 
 
 def _aside(scanner: Scanner, match: Match) -> int:
+    for span in arguments(scanner, match.end(), 1):
+        scanner.aside(_BODY, *inside(scanner, span))
+    return max(scanner.position, match.end())
+
+
+def _unspoken(scanner: Scanner, match: Match) -> int:
     """A command whose argument is no part of the sentence."""
     return _after_arguments(scanner, match, 2 if "mint" in match[0] else 1)
 
@@ -156,8 +162,9 @@ _TEXT = Grammar(
     (_URL, drop),
     (
         r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline|mintinline)\b\*?",
-        _aside,
+        _unspoken,
     ),
+    (r"\\(?:(?:sub)?caption|footnote(?:text)?|margin(?:par|note)|sidenote)\b\*?", _aside),
     (r"\\ensuremath\b", _ensure_maths),
     (r"\\item\b", begin_item),
     (r"\\par\b", end_paragraph),

@@ -21,6 +21,7 @@ from derive.documents.definitions import DEFINITION_RULES
 from derive.documents.maths import Delimiters, without_entities
 from derive.documents.scanner import (
     BLANK_LINE,
+    MAX_NESTING,
     Grammar,
     Match,
     Scanner,
@@ -32,7 +33,6 @@ from derive.documents.scanner import (
 )
 from derive.model.passage import Kind
 
-_MAX_NESTING = 20
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(?=[\w#\"'-]++[^\n]*[:=]|#)")
 _OPTIONS = re.compile(
     r"(?:[ \t>]*+:[\w-]++:.*+\n|[ \t]*+---[ \t]*+\n(?:.*+\n){1,20}?[ \t]*+---.*+\n)*+"
@@ -86,6 +86,13 @@ def _quoted_maths(scanner: Scanner, match: Match) -> int:
     return _MATHS.emit(scanner, Kind.INLINE, *match.span(1), match.end())
 
 
+def _aside(scanner: Scanner, match: Match) -> int:
+    """To the end of the rule's group, or else of the paragraph."""
+    end = match.end(1) if match.lastindex else scanner.offset_of(BLANK_LINE, match.end())
+    scanner.aside(_INLINE, match.end(), min(end, scanner.limit))
+    return scanner.position
+
+
 def _division(scanner: Scanner, match: Match) -> int:
     """Pandoc's and MyST's `:::`, which opens a block if anything follows it."""
     info = match["info"].strip(": ")
@@ -117,6 +124,7 @@ _INLINE = Grammar(
     (r"\\@ref\((?P<label>[^()\n]++)\)", reference),
     (r"(?:\{[\w:]{1,20}\}|:\w{1,20}:)(?=`)", drop),
     (r"`++", _code_span),
+    (r"(?<!~)~~(?=[^\s~])[^~\n]{1,500}+~~", drop),
     (r"\\\\\[", _MATHS.until(r"\\\\\]", Kind.DISPLAY)),
     (r"\\\\\(", _MATHS.until(r"\\\\\)", Kind.INLINE)),
     (r"\\[\\$`<*]", keep),
@@ -135,6 +143,11 @@ _INLINE = Grammar(
     (rf"{_LIQUID_RAW}|\{{%-? *+\w++|-?%\}}|\{{\{{<[^<>\n]*+>\}}\}}|\{{[:#][^{{}}\n]*+\}}", drop),
     *html.MARKUP_RULES,
     (r"\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"\n]*+\")?\)|https?://[^\s<>]++", drop),
+    (r"[!^]\[(?=((?:[^\[\]]|\[[^\[\]]{0,80}+\]){1,1000}+)\])", _aside),
+    (
+        r"^ {0,3}(?:\[\^[^\]\s]++\]:|[*_]*+(?:Figure|Fig\.|Table) \d[\d.]*+[*_]*+[:.]?(?! [a-z]))",
+        _aside,
+    ),
     (r"!?\[(?=[^\[\]]{0,300}+\]\()|\*++|(?<!\w)_++|(?<=[^\W_])_++(?!\w)", drop),
     (r"^[ \t]*+>[ \t>]*+", drop),
 )
@@ -194,7 +207,7 @@ def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
         scanner.skip(start)
         scanner.limit = end
         rst.scan(scanner, end)
-    elif depth < _MAX_NESTING and (
+    elif depth < MAX_NESTING and (
         _PROSE_DIRECTIVES.match(block.info)
         or (block.info.startswith("{") and _block_kind(block.info))
     ):

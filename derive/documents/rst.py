@@ -6,10 +6,9 @@ from derive.documents.blocks import block_kind
 from derive.documents.comments import read_comment
 from derive.documents.configuration import configured_macros
 from derive.documents.maths import Delimiters, emit_maths
-from derive.documents.scanner import Grammar, Match, Scanner, drop, keep, reference
+from derive.documents.scanner import MAX_NESTING, Grammar, Match, Scanner, drop, keep, reference
 from derive.model.passage import Kind
 
-_MAX_NESTING = 20
 _MATHS = Delimiters()
 _OPTIONS = re.compile(r"(?:\n[ \t]++:[\w-]++:.*+)*+")
 _ROW_BREAK = re.compile(r"(?<=\S)[ \t]*+\n[ \t]*+\n\s*+(?=\S)")
@@ -77,7 +76,7 @@ class _Reader:
         )
         self.body = Grammar(
             (rf"{_DOTS} ++(?P<name>[\w-]++(?::[\w-]++)*+) ?::(?P<argument>.*)", self.directive),
-            (rf"{_DOTS} ++\[[^\]\n]++\]", drop),
+            (rf"{_DOTS} ++\[[^\]\n]++\]", self.footnote),
             (rf"{_DOTS}(?=\s)", _comment),
             (_TITLE, self.title),
             (r"::[ \t]*+$", _literal_block),
@@ -103,7 +102,7 @@ class _Reader:
             scanner.splice(configured_macros(scanner.text[match.end() : end], scanner))
         elif name == "default-role":
             self.backticks_are_maths = argument == "math"
-        elif not _NOT_PROSE.fullmatch(name) and len(scanner.blocks) < _MAX_NESTING:
+        elif not _NOT_PROSE.fullmatch(name) and len(scanner.blocks) < MAX_NESTING:
             tags = re.findall(r":tag: *(\w+)", options[0])
             scanner.begin(block_kind(name.rpartition(":")[2], *tags), match.start())
             scanner.skip(match.start("argument"))
@@ -112,6 +111,10 @@ class _Reader:
             scanner.scan(self.body, end)
             scanner.end(end)
         return end
+
+    def footnote(self, scanner: Scanner, match: Match) -> int:
+        scanner.aside(self.inline, match.end(), _block_end(scanner, match["indent"], match.end()))
+        return scanner.position
 
     def title(self, scanner: Scanner, match: Match) -> int:
         style = match["mark"] * (2 if match["over"] else 1)

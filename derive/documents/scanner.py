@@ -19,6 +19,7 @@ Match = re.Match[str]
 # Deals with a match, and returns where scanning goes on.
 Action = Callable[["Scanner", Match], int]
 
+MAX_NESTING = 20  # of blocks that are scanned within one another
 BLANK_LINE = re.compile(r"\n[ \t>]*+\n")
 _ODD_SPACE = re.compile("[\xa0\xad\u2000-\u200d\u202f\u2060\u3000\ufeff\f]")
 _TITLE_MARKUP = re.compile(r"</?[a-z][^<>$]*+>|\\label\{[^{}]*+\}|\*\*")
@@ -152,6 +153,14 @@ class Scanner:
         if _TITLE_MATHS.search(title):
             self.scan(grammar, end)
         self.jump(end)
+
+    def aside(self, grammar: Grammar, start: int, end: int) -> None:
+        """A caption or a footnote: what it lays down ends with it."""
+        self.skip(start)
+        if len(self.blocks) < MAX_NESTING:
+            self.begin("footnote", start)
+            self.scan(grammar, end)
+            self.end(end)
 
     def begin(self, name: str, start: int) -> None:
         self.blocks.append(name)

@@ -19,7 +19,9 @@ _GRAMMAR = Grammar(
 )
 
 _RELATION = re.compile(r"[=<>≤≥≠≈]|\\(?:[lg]eq?|neq?|approx)\b")
-_CODE = re.compile(r"[=+*/-]=|->|<-|<<|>>|[\"`@#&$;]|://|\w\.[A-Za-z]|</|<[A-Za-z]+>|\w=\w{8}")
+_CODE = re.compile(
+    r"[=+*/-]=|->|<-|<<|>>|[\"`@#&$;]|://|\w\.[A-Za-z]|</|<[A-Za-z]+>|\w=(?!\d++\b)\w{8}"
+)
 _OPERATORS = "=<>≤≥≠≈⇒⇔+-−*/^·×÷"
 _FUNCTIONS = r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|sqrt|abs|det|max|min|pi"
 _WORD = re.compile(rf"(?<![\\\w{{])(?!(?:{_FUNCTIONS}|d[a-z])\b)[^\W\d_]{{2,}}+(?![(_^\d])")

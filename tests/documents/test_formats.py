@@ -278,3 +278,18 @@ def test_a_flood_of_delimiters_spares_what_follows(format):
 )
 def test_list_items_are_marked_as_in_markdown(text, format):
     assert prose(text, format) == "- one - two"
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("latex", r"See.\footnote{Let $a$.} Now $b$."),
+        ("latex", r"\caption[Short]{Let $a$.} Now $b$."),
+        ("html", r"<figcaption>Let \(a\).</figcaption> Now \(b\)."),
+        ("rst", ".. figure:: a.png\n\n   Let :math:`a`.\n\nNow :math:`b`."),
+        ("rst", ".. [1] Let :math:`a`.\n\nNow :math:`b`."),
+    ],
+)
+def test_a_caption_or_a_footnote_is_a_block(format, text):
+    kinds = [p.kind for p in read_text(text, format).passages if p.kind is not Kind.PROSE]
+    assert kinds == [Kind.BEGIN, Kind.INLINE, Kind.END, Kind.INLINE]

@@ -17,7 +17,8 @@ class Role(Enum):
 
 
 _NAMES = {
-    Role.EXAMPLE: "(?:counter)?example|exemple|beispiel|ejemplo|exercise|exercice|problem|question",
+    Role.EXAMPLE: "(?:counter)?example|exemple|beispiel|ejemplo|exercise|exercice|problem|question"
+    "|aside$|footnote$",
     Role.CASE: "case|when|if|cas|fall|caso",
     Role.THEOREM: "theorem|thm|lemma|proposition|corollary|claim|théorème|lemme|satz|teorema",
     Role.PROOF: "proof|preuve|démonstration|beweis|demostración",
