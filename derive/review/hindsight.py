@@ -1,54 +1,97 @@
 """Set a verdict aside where the words round it, or a guess behind it, leave it unsafe."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from derive.engine import holds
+from derive.model.context import Context
+from derive.model.expr import Expr, Op, number, relation
 from derive.model.step import HOLDING, Claim, Result, Verdict
 from derive.notation import to_text
 from derive.review.chain import FINDINGS, Judged, Surroundings
 from derive.review.guard import guarded
-from derive.review.page.allowances import allowance
+from derive.review.page.allowances import allowance, is_cut_short
 from derive.review.page.chains import Run
 from derive.review.page.definitions import definition_of
 from derive.review.page.directives import Order
 from derive.review.page.scope import Scope
+from derive.review.reading.kinds import functions_held_fixed, not_numbers
 from derive.review.reading.randomness import guessed_constants
 from derive.review.rules.question import TO_CLAIM
+from derive.review.rules.readings import as_decimal, in_base
 
 _TO_ASSUME = "state it with `derive: assume` to have the step proved"
+_LOG_BASE = re.compile(r"\b[Ll]og(?:arithm)?s\b[^.]{0,30}base[ -]\$?(\d+)")
+_SCALES = {
+    100: re.compile(r"\\?%|\bper ?cent\b"),
+    1000: re.compile(r"\b(?:thousand|\w+illion|[kMGm](?:m|g|s|l|L|Hz|J|W|N|Pa|V|A|B|eV))\b"),
+}
 
 
 def reconsidered(chain: list[Judged], run: Run, around: Surroundings) -> list[Judged]:
-    has_findings = any(result.verdict in FINDINGS for _, result in chain)
     insisted = any(around.directives.order_for(mark) is Order.CLAIM for mark in run.marks)
-    excuse = allowance(run) if has_findings and not insisted else None
-    return [_reconsidered(judged, excuse, around) for judged in chain]
+    found = list(chain)
+    for k, (claim, result) in enumerate(chain):
+        if result.verdict in HOLDING or (result.verdict in FINDINGS and not insisted):
+            reasons = partial(next, _reservations(chain, k, run, around.scope), None)
+            if isinstance(reason := guarded(claim.step.place, around.seconds, reasons), str):
+                advice = _TO_ASSUME if result.verdict in HOLDING else TO_CLAIM
+                found[k] = Judged(claim, Result(result.step, Verdict.GIVEN, reason, advice=advice))
+    return found
 
 
-def _reconsidered(judged: Judged, excuse: str | None, around: Surroundings) -> Judged:
-    claim, result = judged
-    if excuse and result.verdict in FINDINGS:
-        return Judged(claim, Result(result.step, Verdict.GIVEN, excuse, advice=TO_CLAIM))
+def _reservations(chain: list[Judged], k: int, run: Run, scope: Scope) -> Iterator[str]:
+    claim, result = chain[k]
+    if result.verdict in FINDINGS and (reason := allowance(run, result)):
+        yield reason
+    if k < len(run.marks) and is_cut_short(run, k):
+        yield "the formula goes on outside its delimiters"
+    if (statement := claim.step.statement) is None:
+        return
+    yield from not_numbers(statement, scope)
     if result.verdict in HOLDING:
-        guess = guarded(claim.step.place, around.seconds, partial(_guess, claim, around.scope))
-        if isinstance(guess, str):
-            return Judged(claim, Result(result.step, Verdict.GIVEN, guess, advice=_TO_ASSUME))
-    return judged
+        yield from _guesses(statement, claim, run, scope)
+    elif not statement.unknowns:
+        yield from _arithmetic(statement, chain[:k], run)
 
 
-def _guess(claim: Claim, scope: Scope) -> str | None:
+def _guesses(statement: Expr, claim: Claim, run: Run, scope: Scope) -> Iterator[str]:
     """What a proof takes for granted that the page may not mean."""
-    statement, context = claim.step.statement, claim.context
-    if statement is None:
-        return None
-    if names := guessed_constants(statement, context):
-        return f"it holds if {names[0]} is not random, which the page does not say"
+    context = claim.context
+    for name in guessed_constants(statement, context):
+        yield f"it holds if {name} is not random, which the page does not say"
+    for name in functions_held_fixed(statement, context, scope):
+        yield f"it holds if {name} is constant, but the page calls it a function"
     # An author who keeps a letter on both sides is not putting in the value that it once had.
     kept = statement.args[0].unknowns & statement.args[1].unknowns
     shared = (definition_of(d.head, scope) for d in context.definitions if d.head.name in kept)
     values = {d.definition.head: d.statement for d in shared if d and d.incidental}
     others = tuple(d for d in context.definitions if d.head not in values)
     if values and not holds(statement, replace(context, definitions=others)):
-        return f"it holds if still {' and '.join(map(to_text, values.values()))}"
-    return None
+        yield f"it holds if still {' and '.join(map(to_text, values.values()))}"
+    if statement.has(Op.FUNCTION) and (base := _LOG_BASE.search(".".join(run.maths.standing))):
+        based = in_base(statement, number(int(base[1])))
+        if based != statement and not holds(based, context, or_seems_to=True):
+            yield f"it holds for natural logarithms, and the text takes base {base[1]}"
+
+
+def _arithmetic(statement: Expr, earlier: list[Judged], run: Run) -> Iterator[str]:
+    """A result may be worked out from more digits than are shown, or be given in another unit."""
+    left, right = map(as_decimal, statement.args)
+    for claim, result in earlier if "." in right.name else ():
+        exact = claim.step.left.expr
+        if (
+            exact
+            and result.verdict not in FINDINGS
+            and holds(relation(exact, "≈", right), claim.context, True)
+        ):
+            yield "it is right to the digits shown, from the values before they were rounded"
+    maths = run.marks[-1].maths
+    ending = f"{maths.passage.text[-20:]} {maths.after[:12]}"
+    for scale in (scale for scale, words in _SCALES.items() if words.search(ending)):
+        for power in (1, -1, 2, -2, 3, -3) if scale == 1000 else (1, -1):
+            sign = "≈" if right.op is Op.NUMBER else "="
+            if holds(relation(left * number(scale) ** power, sign, right), Context(), True):
+                yield "it changes its unit"

@@ -14,8 +14,8 @@ from derive.review.page.chains import Run
 from derive.review.page.cues import (
     UNASSERTED,
     Stance,
-    existential_letters,
     is_illustration,
+    is_particular,
     is_standing,
     is_stipulated,
 )
@@ -32,7 +32,7 @@ from derive.review.page.definitions import (
     is_opaque,
 )
 from derive.review.page.outline import Role
-from derive.review.page.restrictions import restriction
+from derive.review.page.restrictions import domain_in_words, restriction
 from derive.review.page.scope import Defined, Lifetime, Scope
 from derive.review.reading.dependence import letter
 from derive.review.rules.readings import BASE_NOTE
@@ -54,6 +54,9 @@ class Lesson:
         self._run, self._exprs, self._results = run, exprs, results
         self._scope, self._lifetime = scope, lifetime
         self._assumer = Assumer(scope, lifetime, indices=restriction(run))
+        # Taken now, since a proviso's scope ends before the lesson is learnt.
+        letters = (a.key for head in exprs[:3] if head and is_name(head) for a in head.args)
+        self._facts = [f.statement for key in letters for f in scope.facts.about(key) if f.assumed]
 
     def learn(self) -> None:
         self._note_habits()
@@ -169,7 +172,8 @@ class Lesson:
                 self._scope.indices.add([index.name], True, replace(lifetime, carried=True))
         stipulated = is_stipulated(self._run.maths) or self._scope.frames[-1].role is Role.CASE
         incidental = not (body.unknowns or stipulated) and lifetime.until == math.inf
-        defined = Defined(definition, text, self._scope.frames[-1], incidental=incidental)
+        home, domain = self._scope.frames[-1], self._domain(definition.parameters)
+        defined = Defined(definition, text, home, incidental=incidental, domain=domain)
         if position is not None:
             defined = self._ending(defined, position)
         define(defined, self._scope, lifetime)
@@ -177,14 +181,19 @@ class Lesson:
     def _definition(self, head: Expr, body: Expr) -> Definition:
         """In "there is a $c$ such that f(c) = c", c is one point and no parameter."""
         definition = as_definition(head, body, self._scope)
-        particular = existential_letters(self._run.maths)
-        general = (each for each in definition.parameters if each.name not in particular)
+        general = (p for p in definition.parameters if not is_particular(p.name, self._run.maths))
         return replace(definition, parameters=tuple(general))
 
+    def _domain(self, parameters: tuple[Expr, ...]) -> tuple[Expr, ...]:
+        worded = (fact for first in parameters[:1] for fact in domain_in_words(self._run, first))
+        facts = (f for f in (*self._facts, *worded) if f.op is Op.RELATION and f.name != "∼")
+        return tuple(f for f in facts if any(each.key in f.unknowns for each in parameters))
+
     def _value_lifetime(self) -> Lifetime | None:
-        """A value that is only mentioned is not kept at all."""
+        """A value that is only mentioned, or is one of several, is not kept at all."""
         maths, stance = self._run.maths, self._run.stance
-        if maths.inline and stance is Stance.NEUTRAL:
+        is_one_of_several = maths.openings[self._run.row, self._run.terms[0].operand.text] > 1
+        if is_one_of_several or (maths.inline and stance is Stance.NEUTRAL):
             return None
         in_passing = maths.inline and (stance not in _LAID_DOWN or is_illustration(maths))
         in_case = self._scope.frames[-1].role is Role.CASE and stance is Stance.HYPOTHESIS

@@ -89,7 +89,7 @@ class Listener:
         maths = run.maths
         if self._case_heading and maths.inline and run.marks:
             run.stance, self._case_heading = Stance.HYPOTHESIS, maths.after.strip()[:1] in ",a"
-        words = self._words(run)
+        words = describe(maths.before, maths.after) if maths.inline else Description()
         if not (run.marks or words.known or not words.complete or self._may_state(run)):
             self._listed = []
             return Heard([])
@@ -119,16 +119,10 @@ class Listener:
         fresh = [symbol(key) for key in meant if not self._scope.letters.latest(key)]
         Assumer(self._scope, Lifetime(self._scope.sentence)).describe(fresh, what)
 
-    def _words(self, run: Run) -> Description:
-        maths = run.maths
-        if maths.inline:
-            return describe(maths.before, maths.after)
-        return Description()
-
     def _may_state(self, run: Run) -> bool:
         """A lone expression says something if it is in a list, or has a sign such as ≻ or ⊥."""
-        marks = (token.text for token in run.terms[0].operand.tokens)
-        return len(run.maths.formulas) > 1 or any(mark in ("≻", "⪰", "⊥", "⫫") for mark in marks)
+        marks = (token.mark for token in run.terms[0].operand.tokens)
+        return len(run.maths.formulas) > 1 or any(mark and mark in "≻⪰⊥⊂⊆←" for mark in marks)
 
     def _assumer(self, run: Run, lifetime: Lifetime | None = None) -> Assumer:
         lifetime = lifetime or self.lifetime(run)
@@ -139,6 +133,8 @@ class Listener:
             return
         assumer, things = self._assumer(run), subjects(expr)
         assumer.assume(expr)
+        if plain(run.maths.before).endswith("let") and not (run.link or run.row):
+            assumer.forget_function(things[0])
         assumer.describe(things, words)
         same = self._listed_in is run.maths or _IN_A_LIST.search(run.maths.before)
         self._listed = [*(self._listed if same else []), *things][-12:]

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.model.expr import INFINITY, Expr, Op, Span, number
-from derive.model.substitution import fresh
+from derive.latex.grammar.choices import Choices
+from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, Span, number
+from derive.model.substitution import fresh, substitute
 
 _PRIME = 2**61 - 1
 _SMALL = 64
@@ -28,13 +29,15 @@ class _Run(NamedTuple):
     end: int
 
 
-def folded(op: Op, items: list[Expr]) -> list[Expr]:
+def folded(op: Op, items: list[Expr], choices: Choices) -> list[Expr]:
     """The terms of a sum or factors of a product, with each understood run as one."""
     for _ in range(_MAX_DOTS):
         places = [place for place, item in enumerate(items) if _is_dots(item)][:_MAX_DOTS]
         run = next((run for place in places if (run := _run(items, place))), None)
         if run is None:
             break
+        if (doubled := _doubling(run)) and choices.pick("dots", "the terms are read as doubling"):
+            run = doubled
         first, last = items[run.start].span, items[run.end - 1].span
         span = Span(first.start, last.end) if first and last else None
         whole = Expr(op, (run.body, run.counter, Expr(Op.RANGE, (run.low, run.high))), span=span)
@@ -111,6 +114,15 @@ def _extended(items: list[Expr], run: _Run) -> _Run | None:
     if end + 1 == len(items) and _is_dots(items[end]) and not is_falling:
         last, end = INFINITY, end + 1
     return _Run(body, index, *((last, first) if is_falling else (first, last)), start, end)
+
+
+def _doubling(run: _Run) -> _Run | None:
+    """1, 2, …, 64 may count, or double."""
+    last = int(run.high.rational or 0)
+    if run.low != ONE or run.end - run.start > 4 or last.bit_count() != 1:
+        return None
+    body = substitute(run.body, {run.counter: TWO**run.counter})
+    return run._replace(body=body, low=ZERO, high=number(last.bit_length() - 1))
 
 
 def _shifted(value: Expr, step: int) -> Expr:

@@ -44,6 +44,8 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
     match = (_INSIDE if listed else _OUTSIDE).match(text)
     if match is None or match.end() > MAX_DIGITS:
         raise ReadError(f"not a number of at most {MAX_DIGITS} digits", tokens[start].start)
+    if re.match(r"\d+\.\d+\.\d", text):
+        raise ReadError("this number has two points", tokens[start].start)
     separator = "" if _THOUSANDS.fullmatch(match[0]) else "."
     digits = re.sub("[,;_]", separator, match[0]).rstrip(".")
     end = ends[match.end()]

@@ -72,7 +72,7 @@ class Parser:
         return self._added(terms, tokens)
 
     def _added(self, terms: list[Expr], tokens: Tokens) -> Expr:
-        terms = dots.folded(Op.SUM, terms)
+        terms = dots.folded(Op.SUM, terms, self.choices)
         return terms[0] if len(terms) == 1 else node(Op.ADD, terms, tokens)
 
     def _signed(self, tokens: Tokens, start: int, whole: bool) -> Parsed:
@@ -115,7 +115,7 @@ class Parser:
 
     def _multiplied(self, factors: list[Expr], tokens: Tokens, style: str = "") -> Expr:
         if len(factors) > 1 and not any(vectors.is_matrix(self, factor) for factor in factors):
-            factors = dots.folded(Op.PRODUCT, factors)
+            factors = dots.folded(Op.PRODUCT, factors, self.choices)
         if len(factors) == 1:
             return factors[0]
         factors = _with_indicators(factors)
@@ -158,7 +158,7 @@ class Parser:
         end = index + 1 + (mark == "!" == at(tokens, index + 1).mark)
         written = tokens[start:end]
         if mark == "%":
-            value = node(Op.DIV, (value, number(100)), written)
+            value = node(Op.DIV, (value, number(100)), written, style="%")
         elif mark == "°":
             value = degrees(value, written)
         elif end > index + 1:

@@ -17,7 +17,9 @@ _UNIT = r"""(?:
 |mph|atm|cal|dB|(?:bit|nat|byte|second|minute|hour|day|year|meter|metre|mile
 |dollar|unit)s?|feet)"""
 _UNITS = re.compile(rf"(?:{_UNIT}(?:\^?-?\d)?(?:[/ ·](?!$)|$))+", re.VERBOSE)
-_MULTIPLIERS = v.words("thousand million billion trillion percent degrees times")
+_SPOKEN = v.words(
+    "thousand million billion trillion percent degrees times plus minus squared cubed"
+)
 
 
 class Role(Enum):
@@ -49,7 +51,7 @@ def role_of(tokens: Tokens, index: int) -> Role:
     token = tokens[index]
     if is_connective(token):
         return Role.CONNECTIVE
-    if token.kind is Kind.WORD or is_unit(token) or phrase(token) in _MULTIPLIERS:
+    if token.kind is Kind.WORD or is_unit(token) or phrase(token).partition(" ")[0] in _SPOKEN:
         return Role.NAME
     if token.text.lstrip().startswith(("(", "[", "\\eqref")) or token.text.rstrip().endswith(":"):
         return Role.REMARK

@@ -11,13 +11,13 @@ from derive.latex import ReadError, as_set, read_formula
 from derive.model.context import SCALAR, Context, Declaration, Shape, Trait
 from derive.model.expr import ONE, UNSTATED, ZERO, Expr, Op, relation
 from derive.review.page.definitions import LETTERS, definition_of, forget
-from derive.review.page.descriptions import NONCOMMUTING, Description
+from derive.review.page.descriptions import NO_NUMBER, NONCOMMUTING, Description
 from derive.review.page.scope import Entry, Fact, Letter, Lifetime, Scope, Use
 
 _EVERY = frozenset("ijklt")  # a fact about xᵢ is about every xᵢ
 _OPPOSITE = {"<": "≥", "≤": ">", ">": "≤", "≥": "<", "=": "≠", "≠": "="}
 _NUMBER_SETS = {"ℂ": {Trait.COMPLEX}, "ℤ": {Trait.INTEGER}, "ℕ": {Trait.INTEGER}}
-_MATRIX_SETS = re.compile(r"GL|SL|SO|SU|Mat|End|[Mℳ𝕄]_$")
+_ALGEBRAS = re.compile(r"(?:GL|SL|SO|SU|Mat|End|Aut|Sym)\w*\(\)|[Mℳ𝕄]_\(\)|[S𝔖]_|ℍ")
 _ORDERS = {"≻": Trait.POSITIVE_DEFINITE, "⪰": Trait.POSITIVE_SEMIDEFINITE}
 
 
@@ -40,6 +40,15 @@ def letter_key(subject: Expr) -> str:
     if subject.op is Op.MEMBER and not any(a.unknowns & _EVERY for a in subject.args):
         return singled_out(subject)
     return subject.key or (subject.name if subject.op is Op.CONSTANT else "")
+
+
+def bounds_in(subject: Expr, domain: Expr) -> Iterator[Expr]:
+    """What lying in a range or an interval means, as inequalities."""
+    if domain.op in (Op.RANGE, Op.INTERVAL):
+        signs = (">" if "(" in domain.name else "≥", "<" if ")" in domain.name else "≤")
+        for sign, end in zip(signs, domain.args, strict=True):
+            if not any(node.name == "∞" or node.op is Op.UNSTATED for node in end.walk()):
+                yield relation(subject, sign, end)
 
 
 class Assumer:
@@ -72,6 +81,10 @@ class Assumer:
                         self._bound(low, sign, high)
             case Expr(Op.OPERATOR, (matrix, zero), order) if order in _ORDERS and zero == ZERO:
                 self._declare(matrix, {_ORDERS[order], Trait.SYMMETRIC}, square=True)
+            case Expr(Op.OPERATOR, sets, "⊂" | "⊆"):
+                self.describe([each for side in sets for each in subjects(side)], NO_NUMBER)
+            case Expr(Op.OPERATOR, (name, _), "←"):
+                forget(name, self._scope, replace(self._lifetime, until=math.inf))
             case Expr(Op.INDEPENDENT, quantities):
                 for quantity in quantities:
                     self._declare(quantity, {Trait.RANDOM})
@@ -82,7 +95,9 @@ class Assumer:
     def describe(self, things: Sequence[Expr], description: Description) -> None:
         for thing in things:
             if description.free:
-                self._free(thing, description.use is Use.FUNCTION)
+                forget(thing, self._scope, replace(self._lifetime, until=math.inf))
+            if description.free and description.use is Use.FUNCTION:
+                self.forget_function(thing)
             if description.within and (domain := _domain(description.within)):
                 self._member(thing, domain)
             if description.known or self._scope.letters.latest(letter_key(thing)):
@@ -118,17 +133,15 @@ class Assumer:
         for key in sorted(statement.unknowns):
             self._scope.leave_open(key, self._lifetime)
 
+    def forget_function(self, thing: Expr) -> None:
+        lifetime = replace(self._lifetime, until=math.inf)
+        self._scope.definitions.retract(f"{thing.name}()", self._is_old, lifetime)
+
     def _bound(self, low: Expr, sign: str, high: Expr) -> None:
         for side in (low, high):
             if side.op in (*LETTERS, Op.CALL, Op.PROBABILITY) and sign != "=":
                 self._declare(side, set())
         self.add_fact(relation(low, sign, high))
-
-    def _free(self, thing: Expr, is_function: bool) -> None:
-        lifetime = replace(self._lifetime, until=math.inf)
-        forget(thing, self._scope, lifetime)
-        if is_function:
-            self._scope.definitions.retract(f"{thing.name}()", self._is_old, lifetime)
 
     def _forget_value(self, name: Expr, condition: Expr) -> None:
         """After "b = 0", "now suppose b > 0" is another case."""
@@ -140,9 +153,10 @@ class Assumer:
 
     def _is_algebra(self, domain: Expr) -> bool:
         letter = self._scope.letters.latest(domain.key)
-        if letter and letter.use is Use.ALGEBRA:
-            return True
-        return domain.op is Op.CALL and _MATRIX_SETS.match(domain.name) is not None
+        is_named = _ALGEBRAS.fullmatch(domain.key) and (
+            domain.op is not Op.MEMBER or "n" in domain.unknowns
+        )
+        return bool(is_named or (letter and letter.use is Use.ALGEBRA))
 
     def _member(self, subject: Expr, domain: Expr) -> None:
         numbers, size = domain.args if domain.op is Op.POW else (domain, None)
@@ -156,10 +170,8 @@ class Assumer:
             self._declare(subject, {Trait.INTEGER}, SCALAR)
             if subject.op is Op.SYMBOL:
                 self._scope.indices.add([subject.name], True, self._lifetime)
-            self._between(subject, domain, "[]")
         elif domain.op is Op.INTERVAL:
             self._declare(subject, set(), SCALAR)
-            self._between(subject, domain, domain.name)
         elif domain.op is Op.SET and not domain.has(Op.DOTS, Op.RELATION):
             self._declare(subject, set(), SCALAR)
             self.add_fact(relation(subject, "∈", domain))
@@ -167,12 +179,8 @@ class Assumer:
             self.describe([subject], NONCOMMUTING)
         elif self._scope.letters.latest(letter_key(subject)):
             self._declare(subject, set(), complete=False)
-
-    def _between(self, subject: Expr, ends: Expr, brackets: str) -> None:
-        signs = ("≥" if brackets[0] == "[" else ">", "≤" if brackets[1] == "]" else "<")
-        for sign, end in zip(signs, ends.args, strict=True):
-            if not any(node.name == "∞" or node.op is Op.UNSTATED for node in end.walk()):
-                self.add_fact(relation(subject, sign, end))
+        for bound in bounds_in(subject, domain):
+            self.add_fact(bound)
 
     def _declare(
         self,

@@ -70,10 +70,11 @@ _DISOWNING = re.compile(
     r"|cannot (?:write|say|conclude)|(?:might|may) (?:think|hope)|a student (?:writes|claims))\b"
 )
 _HEDGE_BEFORE = re.compile(
-    r"(?:(?:\bnot|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
+    r"(?:(?:\b(?:can)?not|n't|\bnever|\bwithout) (?:\w+ ){0,3}"
     r"(?:assum|requir|suppos|need|mean|impl[yi]|guarantee|case|true)\w*(?: that)?"
     r"|\b(?:contradiction|contrary),? that|\b(?:unless|whether(?: or not)?|(?:even|what) if)"
-    r"|\bexcept(?: when| if| for| at)?|\b(?:probability|chance|event) (?:that|of)|§,? or"
+    r"|\bexcept(?: when| if| for| at)?|\b(?:probability|chance|event) (?:that|of)|§,? n?or"
+    r"|\b(?:unlikely|unclear|doubt\w*|hope|wish)(?: that)?|^no|\bneither"
     r"|\b(?:unlike(?: the case)?|instead of|rather than))(?: §,?(?: and)?)*$"
 )
 _TENTATIVE = re.compile(
@@ -81,6 +82,7 @@ _TENTATIVE = re.compile(
     r"|cases)\b"
 )
 _HEDGE_AFTER = re.compile(r",? ?(?:or §|for (?:some|at least one) §|fails|is violated)")
+_NULL_HYPOTHESIS = re.compile(r"\s*H_\{?[01aA]\}?[\s\\,;]*(?::|colon)")
 _BRIEF = 24  # characters; longer inline maths is a statement of its own, not one of a list
 _CARRIES_ON = re.compile(r"\W*(?:$|(?:then|we have|in th(?:is|at) case|alors|dann|entonces)\b)")
 _ILLUSTRATION = re.compile(
@@ -91,6 +93,11 @@ _AFRESH = re.compile(r"\b(?:let\b|(?:soit|soient|sei|seien|sean?)(?= §|$))")
 _STANDING = re.compile(r"throughout|always|henceforth|from (?:now|here) on")
 _STIPULATION = re.compile(r"\b(?:let|assum\w+|suppos\w+|fix|defin\w+|case|soit|sei|sea)\b")
 _EXISTS = re.compile(r"\b(?:[Tt]here (?:exists?|is|are)|some) (?:\w+ ){0,4}\$(\w)\b")
+_ONE_POINT = re.compile(
+    r"\b(?:at the (?:\w+ )?(?:m[ai][xn]imum|optimum|point|root|surface|boundary|time)"
+    r"|(?:true|correct) (?:class|label)|point where|solve[,:]?$)"
+)
+_AT_AN_END = re.compile(r"(?:boundary|initial|terminal) conditions?")
 _REFERENCE = re.compile(r"(?:ref\s*\{|:(?:eq|eqref):`|@(?=eq-)|\()([\w:.+-]+)")
 
 
@@ -111,6 +118,8 @@ def cue_in(words: str) -> Stance:
 def stance_of(maths: Maths) -> Stance:
     if _DISOWNING.search(plain(f"{maths.before or maths.prior} {maths.after}")):
         return Stance.DISOWNED
+    if _NULL_HYPOTHESIS.match(maths.passage.text):
+        return Stance.GOAL
     if maths.inline and _is_hedged(plain(maths.before), plain(maths.after)):
         return Stance.GOAL
     if maths.before:
@@ -161,9 +170,11 @@ def is_tentative(maths: Maths) -> bool:
     return _TENTATIVE.search(plain(maths.before)) is not None
 
 
-def existential_letters(maths: Maths) -> list[str]:
-    """The c of "there is a point $c$ such that"."""
-    return _EXISTS.findall(maths.before)
+def is_particular(name: str, maths: Maths) -> bool:
+    """As c is in "there is a $c$ such that", and L in "the boundary condition is u(L) = 0"."""
+    words = plain(maths.before)
+    is_end = name.isupper() and _AT_AN_END.search(words)
+    return bool(name in _EXISTS.findall(maths.before) or is_end or _ONE_POINT.search(words))
 
 
 def references(words: str) -> list[str]:

@@ -36,6 +36,11 @@ class Description:
             self.complete and other.complete,
         )
 
+    def without_properties(self) -> "Description":
+        """Only what a letter may be, and nothing that a proof could lean on."""
+        traits = self.traits & {Trait.COMPLEX, Trait.RANDOM}
+        return replace(self, traits=traits, sign="", independent=False, complete=False)
+
 
 def _matrix(*traits: Trait) -> Description:
     return Description(frozenset(traits), square=True, known=True)
@@ -47,6 +52,7 @@ def _number(*traits: Trait, sign: str = "") -> Description:
 
 # Things that need not commute are treated as square matrices of which little is known.
 NONCOMMUTING = Description(square=True, known=True, complete=False)
+NO_NUMBER = Description(use=Use.OTHER, known=True)
 
 _WORDS = {
     r"positive[- ]semi-?definite": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
@@ -54,7 +60,7 @@ _WORDS = {
     r"covariance matri(?:x|ces)": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
     r"symmetric": _matrix(Trait.SYMMETRIC),
     r"(?:orthogonal|orthonormal)(?! to| vectors| basis| columns| proj)": _matrix(Trait.ORTHOGONAL),
-    r"diagonal": _matrix(Trait.DIAGONAL),
+    r"diagonal(?! domin| entr| elem| of)": _matrix(Trait.DIAGONAL),
     r"invertible|non-?singular": _matrix(Trait.INVERTIBLE),
     r"square(?= matri|$| and)": _matrix(),
     r"(?:mutually )?independent(?! of| variable|,? given|,? condition)|i\.?i\.?d\.?": Description(
@@ -62,8 +68,8 @@ _WORDS = {
     ),
     r"random(?: variables?)?": _number(Trait.RANDOM),
     r"imaginary unit": Description(use=Use.IMAGINARY, known=True),
-    r"natural(?: numbers?)?": _number(Trait.INTEGER, sign=">"),
-    r"integers?|whole numbers?": _number(Trait.INTEGER),
+    r"natural(?: numbers?|(?! [a-z]))": _number(Trait.INTEGER, sign=">"),
+    r"integers?(?! part)|whole numbers?": _number(Trait.INTEGER),
     r"complex(?:-valued)?": _number(Trait.COMPLEX),
     r"positive or negative": _number(),
     r"non-?positive": _number(sign="≤"),
@@ -71,17 +77,19 @@ _WORDS = {
     r"non-?zero": _number(sign="≠"),
     r"positive|greater than (?:zero|0)|standard deviations?": _number(sign=">"),
     r"negative|less than (?:zero|0)": _number(sign="<"),
-    r"functions?": Description(use=Use.FUNCTION, known=True),
+    r"functions?|depends?(?= on)": Description(use=Use.FUNCTION, known=True),
     r"arbitrary|general": Description(free=True, known=True),
     r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
     r"vectors?|vecteurs?|vektor(?:en)?": Description(shape=Shape(UNSTATED, ONE), known=True),
     r"(?:abelian|commutative|cyclic|additive) (?:group|ring)s?": Description(complete=False),
     r"(?:non-?\w+ )?(?:group|ring|algebra)s?(?! of)": Description(use=Use.ALGEBRA, known=True),
-    r"elements? of (?:an?|the) (?:non-?\w+ )?(?:group|ring|algebra)|quaternions?|operators"
+    r"elements? of (?:an?|the) (?:non-?\w+ )?(?:group|ring|algebra)|quaternions?|operators?"
     r"|(?:linear|hermitian|self-adjoint|unitary) (?:operator|map|transformation)s?"
-    r"|observables|endomorphisms?|permutations": NONCOMMUTING,
+    r"|observables|endomorphisms?|permutations|permutation(?! matri)|transpositions?"
+    r"|rotations|strings|(?:differential |\d-)forms?": NONCOMMUTING,
+    r"(?:sub)?(?:set|space)s?|events?|ordinals?|cardinals?": NO_NUMBER,
     r"matri(?:x|ces?|zen|z)": Description(shape=Shape(UNSTATED, UNSTATED), known=True),
-    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?|events?"
+    r"reals?(?:-valued)?|numbers?|scalars?|constants?|sequences?"
     r"|réel(?:le)?s?|nombres?|full(?: column| row)? rank": _number(),
 }
 _FILLERS = (
@@ -106,9 +114,17 @@ _LINK_TARGET = re.compile(r"\]\([^()]*\)|[\[\]]")
 _DENIAL = re.compile(
     r"\b(?:not|non|no longer|never|neither|conditionally|pairwise)\b(?:\W+\w+){0,2}\W*$", re.I
 )
-_QUALIFIER = re.compile(r"\b(?:skew|anti|block|almost|nearly|semi|quasi|linearly) $", re.I)
+_QUALIFIER = re.compile(
+    r"\b(?:skew|anti|block|almost|semi|quasi|half|upper|lower|maybe|perhaps"
+    r"|(?:near|linear|approximate|rough|possib|potential|most|usual|typical|local)ly) $",
+    re.I,
+)
+_PROVISO = re.compile(
+    r",? (?:or (?!equivalently)|(?:iff?|when(?:ever)?|only|unless|except|provided|under|up to)\b)"
+)
+_TERM = re.compile(r"\s*the [\w-]+", re.I)  # as in "the negative log-likelihood"
 _LIST = re.compile(rf"(?:{_MATHS}\s*(?:,|and|, and)\s*)+$")
-_PREPOSITION = re.compile(r"\b(?:of|between|with|to|on|in|by|from|at|over)$")
+_PREPOSITION = re.compile(r"\b(?:of|between|with|to|on|in|by|from|at|over|times|plus|minus)$")
 _CONDITIONED = re.compile(rf"\b(?:given|condition\w+ on) {_MATHS},", re.I)
 _ANY = re.compile(
     r"\b(?:for (?:all|any|every)(?: real)?"
@@ -124,6 +140,8 @@ def describe(before: str, after: str) -> Description:
     leading = _LIST.sub("", before.rstrip() + " ").rstrip()
     said = _predicate(after, is_subject=not _PREPOSITION.search(leading[-8:]))
     found = _attributes(leading) | said
+    if leading.strip() in ("Is", "Are"):
+        found = found.without_properties()
     if _ANY.search(leading[-48:]):
         found |= Description(free=True, known=True)
     return replace(found, independent=False) if _CONDITIONED.search(before) else found
@@ -139,11 +157,13 @@ def _predicate(after: str, is_subject: bool) -> Description:
     if not (found.known or match["verb"]):
         return Description()
     unread = match["rest"][end:]
-    if re.match(r",? (?:or (?!equivalently)|iff?\b|when\b)", unread):  # said only on condition
-        return replace(found, traits=frozenset(), sign="", independent=False, complete=False)
+    if _PROVISO.match(unread):
+        return found.without_properties()
     if noun := _NOUN.match(unread):  # "weight matrices": only the noun is understood
         return found | _scan(noun[1])[0] | Description(complete=False)
     ended = _CLAUSE_END.match(unread) or re.search(r"(?:,|, an?|, the|\band)$", match["rest"][:end])
+    if not ended and _TERM.fullmatch(match["rest"][:end]):
+        return found.without_properties()
     return found | Description(complete=bool(ended) and (found.known or bool(found.within)))
 
 

@@ -1,9 +1,10 @@
 """Put each piece of maths in its sentence."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive.latex import Formula, Macros, lay_out
 from derive.model.passage import Kind, Passage
@@ -19,6 +20,12 @@ _SENTENCE_END = re.compile(
 _FULL_STOP = re.compile(r"(?<!right)\.(?:\s|\\\\|\\[,;]|\\(?:end|label|tag)\{[^{}]*\})*$")
 _PROOF_ENDS = re.compile(r"[∎□■]|\bQ\.?E\.?D\b|\bCQFD\b|(?<=(?:complete|conclude)s the proof)\.")
 _TOMBSTONE = re.compile(r"\s*(?:\\hfill|\\q?quad)?\s*\\(?:blacksquare|square|Box|qed)\s*")
+_MAX_STANDING = 12
+_SETS_THE_SCENE = re.compile(
+    r"\b(?:let|assum|suppos|throughout|work(?:ing|s)? |henceforth|from now|in what follows|logs\b"
+    r"|logarithms|angles)",
+    re.I,
+)
 _IF = re.compile(r"\b(?:[Ii]f|[Ww]hen(?:ever)?|[Ww]enn|[Ll]orsque|Si|Falls)\b")
 
 
@@ -32,11 +39,17 @@ class Maths:
     before: str  # its sentence so far, since the last display
     prior: str  # the sentence before that
     turn: Turn  # the last one before it
+    standing: tuple[str, ...]  # its section's title, and the last sentences there to set the scene
     after: str = ""  # the rest of its sentence, up to the next display
 
     @property
     def inline(self) -> bool:
         return self.passage.kind is Kind.INLINE
+
+    @cached_property
+    def openings(self) -> Counter[tuple[int, str]]:
+        """How many formulas of a row open with the same text."""
+        return Counter((formula.row, formula.operands[0].text) for formula in self.formulas)
 
     @property
     def is_conditional(self) -> bool:
@@ -61,7 +74,10 @@ class _Reader:
         self._sentence = 0
         self._words = self._prior = ""
         self._turns = Turns()
+        self._level = 0  # of the last heading
+        self._standing: list[tuple[int, str]] = []  # with the level of the section that says it
         self._listening: deque[Maths] = deque(maxlen=12)  # those whose sentence goes on
+        self._interrupted: list[tuple[str, str, deque[Maths]]] = []  # sentences with a footnote in
 
     def take(self, passage: Passage) -> None:
         match passage.kind:
@@ -76,12 +92,27 @@ class _Reader:
             case Kind.DIRECTIVE:
                 self.pieces.append(passage)
             case Kind.HEADING:
-                self._turns.heading()
-                self._break(self.outline.heading(" ".join(passage.text.split()), passage.level))
+                self._heading(" ".join(passage.text.split()), passage.level)
+            case Kind.BEGIN if passage.text == "footnote":
+                self._interrupted.append((self._words, self._prior, self._listening.copy()))
+                self._break(self.outline.begin(passage.text))
+            case Kind.END if passage.text == "footnote":
+                self._break(self.outline.end())
+                self._words, self._prior, self._listening = self._interrupted.pop()
             case Kind.BEGIN:
                 self._break(self.outline.begin(passage.text))
             case Kind.END:
                 self._break(self.outline.end())
+
+    def _heading(self, title: str, level: int) -> None:
+        self._turns.heading()
+        self._break(self.outline.heading(title, level))
+        self._standing = [said for said in self._standing if said[0] < level]
+        self._level = level
+        self._stand(title[:_REACH])
+
+    def _stand(self, words: str) -> None:
+        self._standing = [*self._standing[1 - _MAX_STANDING :], (self._level, words)]
 
     def _break(self, boundaries: Iterable[Boundary]) -> None:
         self.pieces.extend(boundaries)
@@ -120,8 +151,10 @@ class _Reader:
             maths.after = (maths.after + spaced)[:_REACH]
 
     def _end_sentence(self) -> None:
+        if _SETS_THE_SCENE.search(self._words):
+            self._stand(self._words)
         if self._words or self._listening:
-            self._sentence += 1
+            self._sentence += not any(words for words, _, _ in self._interrupted)
             self._prior, self._words = self._words, ""
             self._listening.clear()
 
@@ -129,7 +162,13 @@ class _Reader:
         layout = lay_out(passage.text, passage.start, self._macros)
         self._macros = layout.macros
         maths = Maths(
-            passage, layout.formulas, self._sentence, self._words, self._prior, self._turns.last
+            passage,
+            layout.formulas,
+            self._sentence,
+            self._words,
+            self._prior,
+            self._turns.last,
+            tuple(words for _, words in self._standing),
         )
         self._turns.maths(self._sentence, maths.is_conditional)
         self.pieces.extend((*self.outline.maths(), maths))

@@ -1,16 +1,31 @@
-"""The indices that a statement is made for: "xᵢ = 0 for i = 1, 2" is silent about x₃."""
+"""The values that a statement is made for: "xᵢ = 0 for i = 1, 2" is silent about x₃."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.latex import ReadError, read_formula
+from derive.latex import ReadError, as_set, read_formula
 from derive.model.expr import INFINITY, ONE, UNSTATED, ZERO, Expr, Op, number, symbol
+from derive.review.page.assumptions import bounds_in
 from derive.review.page.chains import Run
 
 _FOR = re.compile(r"\W*(?:for|if|when|whenever) (?:all |every |each )?\$+ *([ijk])(?!\w)([^$]+)\$")
 _LIST = re.compile(r" *= *(\d+(?: *, *\d+)*) *")
 _BOUND = re.compile(r" *(\\leq?|\\geq?|≤|≥|<|>)(.+)")
 _SOME = symbol("some indices")
+_INTERVAL = r"((?:\\left)? *[\[(][^$]*?[\])]|\\mathbb[^$]{3,12}?)"
+_ON = re.compile(
+    rf"\b(?:[Oo]n|over) (?:the interval )?\${_INTERVAL}\$|(?::|colon) *{_INTERVAL} *\\(?:to|r)"
+)
+_OF_A_KIND = re.compile(r"\W*for (?:all |every )?([\w-]+) (?:\w+ )?\$(\w)\$")
+_KINDS = {
+    "positive": "{} > 0",
+    "negative": "{} < 0",
+    "non-negative": "{} ≥ 0",
+    "nonnegative": "{} ≥ 0",
+    "even": "{} mod 2 = 0",
+    "odd": "{} mod 2 = 1",
+}
 
 
 def restriction(run: Run) -> Expr:
@@ -26,6 +41,16 @@ def restriction(run: Run) -> Expr:
         with suppress(ReadError):
             return _bounded(bound[1], read_formula(bound[2]))
     return _SOME if re.match(r" *(?:\\neq?|≠|\\notin|\\in *[A-Z])", found[2]) else UNSTATED
+
+
+def domain_in_words(run: Run, parameter: Expr) -> Iterator[Expr]:
+    """From "on [0, 1]", "f : [0, 1] → ℝ" or "for even n"."""
+    maths = run.maths
+    with suppress(ReadError):
+        if (kind := _OF_A_KIND.match(maths.after)) and kind[1] in _KINDS:
+            yield read_formula(_KINDS[kind[1]].format(kind[2]))
+        if on := _ON.search(f"{maths.before} {maths.after}"):
+            yield from bounds_in(parameter, as_set(read_formula(on[1] or on[2])))
 
 
 def _bounded(sign: str, end: Expr) -> Expr:

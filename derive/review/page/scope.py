@@ -29,6 +29,7 @@ class Use(Enum):
     FUNCTION = auto()
     IMAGINARY = auto()
     ALGEBRA = auto()  # a group or ring, whose elements need not commute
+    OTHER = auto()  # a set, an event or the like, whose + and × are not those of numbers
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Defined:
     ending: Expr | None = None  # where its chain ended, if that was not shown to equal the body
     slip: Place | None = None  # the first wrong step on the way there
     incidental: bool = False  # a value that was found or reported, rather than stipulated
+    domain: tuple[Expr, ...] = ()  # the relations that its parameters were said to satisfy
 
     @property
     def statement(self) -> Expr:
@@ -124,6 +126,10 @@ class Ledger(Generic[T]):
 
     def latest(self, key: str) -> T | None:
         return next(self.about(key), None)
+
+    def last(self, key: str) -> T | None:
+        """Even if it no longer holds."""
+        return next((entry.value for entry in self._entries.get(key, ())), None)
 
     def retract(self, key: str, unwanted: Callable[[Entry[T]], bool], lifetime: Lifetime) -> None:
         """Hide entries for as long as what replaces them holds."""

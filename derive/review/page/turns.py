@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 ITEM = re.compile(r"(?:[-*+•]|\d\d?[.)]|[(\[]*(?:[a-h]|[ivx]+|\d)\)\]?)(?!\S)")
 _FIRST_ITEM = re.compile(r"\W*[1ai][.)]")
-_ALTERNATIVE = re.compile(r"\W*(?:Otherwise|Else|Sinon|Andernfalls)")
+_ALTERNATIVE = re.compile(
+    r"\W*(?:Otherwise|Else|Sinon|Andernfalls)|.*\b(?:other|remaining|opposite) case"
+)
 _WIDENING = re.compile(
     r"^\W*(?:Conversely|In general|More generally|Induct\w+ step)|general case"
+    r"|\binstead[,:]|\b(?:[Aa]nother|[Aa] different|[Tt]his time)\b"
     r"|(?:drop|remov|relax|without)\w* (?:this|that|the) (?:assumption|restriction)"
 )
 _RECENT = 12  # sentences whose suppositions a turn puts in doubt

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
 from derive.model.context import SCALAR, Trait
@@ -29,7 +29,7 @@ def names_for(terms: Iterable[Term], scope: Scope) -> Names:
     values = {
         key: entry.value.declaration
         for key, entry in letters.items()
-        if entry.value.use is Use.VALUE
+        if entry.value.use in (Use.VALUE, Use.OTHER)
         and entry.sentence > called.get(key, -1)
         and not (scope.varying.latest(key) is not None and entry.value.declaration.shape == SCALAR)
     }
@@ -94,10 +94,25 @@ class Candidates:
 
 def read_terms(terms: list[Term], scope: Scope) -> list[Candidates]:
     names = names_for(terms, scope)
-    found = [Candidates(term, names) for term in terms]
-    if not names.imaginary and "i" not in names.values and _looks_complex(found):
-        return [Candidates(term, replace(names, imaginary="i")) for term in terms]
-    return found
+    found, shown = [Candidates(term, names) for term in terms], names
+    is_free = "i" not in names.values or scope.indices.latest("i")
+    if not names.imaginary and is_free and _looks_complex(found):
+        shown = replace(shown, imaginary="i")
+    if name := _recurring(found):
+        shown = replace(shown, functions=names.functions | {name})
+    return found if shown is names else [Candidates(term, shown) for term in terms]
+
+
+def _recurring(operands: list[Candidates]) -> str | None:
+    """The T of T(n) = 2T(n/2) + n, where the right side alone reads as a product."""
+    head, *others = (operand.usual for operand in operands)
+    if head is None or head.op is not Op.CALL:
+        return None
+    nodes = (n for expr in others if expr and head.name in expr.unknowns for n in expr.walk())
+    pairs = (pair for node in nodes if node.op is Op.MUL for pair in pairwise(node.args))
+    after = (following for factor, following in pairs if factor == symbol(head.name))
+    is_called = any(f.op in (Op.ADD, Op.DIV) and f.unknowns & head.unknowns for f in after)
+    return head.name if is_called else None
 
 
 def _looks_complex(operands: list[Candidates]) -> bool:

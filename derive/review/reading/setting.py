@@ -15,6 +15,7 @@ from derive.review.page.definitions import reached
 from derive.review.page.scope import Defined, Fact, Scope
 from derive.review.reading import dependence
 from derive.review.reading.dependence import letter
+from derive.review.reading.domains import is_overstepped
 from derive.review.reading.randomness import random_keys
 from derive.review.reading.ranges import Ranges
 
@@ -60,7 +61,12 @@ class Setting:
         self._inferred: dict[str, Declaration] = {}
         self._supposed: list[Definition] = []
         self._ranges = Ranges([], Context())
-        self._ranges = Ranges([*exprs, *bodies], self._gather(exprs).context)
+        known = self._gather(exprs)
+        limited = (d for d in known.defined if d.domain)
+        self._without += (
+            d.definition.head for d in limited if is_overstepped(d, exprs, known.context)
+        )
+        self._ranges = Ranges([*exprs, *bodies], known.context)
         self._infer([self.adapt(expr) for expr in exprs])
 
     def adapt(self, expr: Expr) -> Expr:

@@ -58,13 +58,38 @@ def why_no_claim(question: Question) -> str | None:
     if is_requirement(question):
         return "a condition on its unknowns"
     if not question.first:
-        return None
+        return "an equation between two formulas" if _is_balance(question) else None
     if question.stance in INTRODUCED_AS:
         return INTRODUCED_AS[question.stance]
     if question.restates:
         rewritten = question.stance is Stance.REWRITTEN or leaked_indices(question.known)
         return None if rewritten else "a new definition, which replaces the earlier one"
     return None if is_evaluation(question) else "an equation that is stated, not derived"
+
+
+def _is_balance(question: Question) -> bool:
+    """In y = 2x + 1 = 5 − x neither side has anything to work out, and neither copies the other."""
+    sides = question.statement.args
+    if question.step.sign != "=" or not question.last or question.known.unfolded != sides:
+        return False
+    left, right = map(_plain_terms, sides)
+    if not (left and right) or question.stance in (Stance.ASSERTED, Stance.REWRITTEN):
+        return False
+    is_copy = not {*left.values()}.isdisjoint(right.values())
+    return not is_copy and len({*left, *right}) > 1 and all(side.unknowns for side in sides)
+
+
+def _plain_terms(side: Expr) -> dict[frozenset[str], Expr]:
+    """A sum's unsigned terms by their letters; empty if it could be tidied, or has a bracket."""
+    found = {}
+    for term in side.args if side.op is Op.ADD else (side,):
+        unsigned = term.args[0] if term.op is Op.NEG else term
+        leaves = [node for node in unsigned.walk() if not node.args]
+        is_tidy = len(leaves) - len(term.unknowns) <= 1 and term.unknowns not in found
+        if not (is_tidy and unsigned.ops <= {Op.NUMBER, Op.SYMBOL, Op.MUL, Op.DIV}):
+            return {}
+        found[term.unknowns] = unsigned
+    return found
 
 
 def _is_bare(expr: Expr) -> bool:

@@ -1,14 +1,12 @@
 """Habits of authors that explain a mismatch. They add to the page, and so leave a step `given`."""
 
 import re
-import unicodedata
 from dataclasses import replace
-from itertools import permutations
 
 from derive.engine import confirm, decide, holds
 from derive.engine.numeric import approximate
-from derive.model.context import SCALAR, Context, Definition
-from derive.model.expr import ONE, ZERO, Expr, Op, add, function, relation, symbol
+from derive.model.context import SCALAR, Context
+from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
 from derive.model.outcome import Refuted
 from derive.model.source import Place
 from derive.model.step import Result
@@ -22,10 +20,10 @@ from derive.review.rules.readings import (
     has_free_constant,
     without_constants,
 )
+from derive.review.rules.tacit import tacit_convention
 
 _DIFFERENTIAL = re.compile(r"[dδΔ]\w\W*")
 _CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM)
-_BAR = "\N{COMBINING MACRON}"
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 
@@ -80,13 +78,9 @@ def dropped_terms(question: Question) -> Result | None:
     for dropped in ([free] if len(free) > 1 else []) + [[term] for term in free]:
         kept = add(term for term in left.args if term not in dropped)
         gone = add(dropped)
-        if holds(relation(kept, "=", right), question.context) and _is_shorter(right, left):
+        if right.size() < left.size() and holds(relation(kept, "=", right), question.context):
             return question.given(f"it drops {to_text(gone)}, which is constant here")
     return None
-
-
-def _is_shorter(expr: Expr, than: Expr) -> bool:
-    return expr.size() < than.size()
 
 
 def first_order(question: Question) -> Result | None:
@@ -185,64 +179,6 @@ def unstated_size(question: Question) -> Result | None:
     return None
 
 
-def scaled_determinant(question: Question) -> Result | None:
-    """|cA| = cⁿ|A| needs A to be a matrix of that size."""
-    nodes = list(question.statement.walk())
-    barred = [node.args[0] for node in nodes if node.op is Op.DET or node.name == "abs"]
-    lone = {b.key for b in barred if b.op is Op.SYMBOL and b.name[0].isupper()}
-    scaled = {key for b in barred if b.op is Op.MUL for key in b.unknowns}
-    if names := sorted(lone & scaled - question.known.declared):
-        advice = "state its shape with `derive: assume`"
-        return question.given(f"it depends on the size of {names[0]}", advice)
-    return None
-
-
-def sample_mean(question: Question) -> Result | None:
-    """x̄ beside Σxᵢ is their mean, though the page may never say so."""
-    sums = [node for node in question.statement.walk() if node.op is Op.SUM]
-    means = {
-        Definition(bar, Expr(Op.SUM, (member, index, over)) / over.args[1]): None
-        for body, index, over in (total.args for total in sums)
-        for member in body.walk()
-        if member.op is Op.MEMBER and member.args == (index,) and over.args[:1] == (ONE,)
-        if (bar := symbol(unicodedata.normalize("NFC", member.name + _BAR))).key
-        in question.statement.unknowns
-    }
-    context = question.context
-    undefined = [mean for mean in means if all(d.head != mean.head for d in context.definitions)]
-    with_means = replace(context, definitions=(*undefined, *context.definitions))
-    if undefined and confirm(question.statement, with_means):
-        advice = "define the mean on the page to have the step proved"
-        return question.given(f"it holds if {undefined[0].head.name} is the mean", advice)
-    return None
-
-
-def repeated_index(question: Question) -> Result | None:
-    """An index that stands twice in a term, and not at all on the other side, may be summed."""
-    for side, other in permutations(question.statement.args):
-        for term in side.args if side.op is Op.ADD else (side,):
-            factors = term.args if term.op is Op.MUL else (term,)
-            tensors = (f for f in factors if f.op is Op.MEMBER or f.name == "kronecker")
-            indices = [index for tensor in tensors if len(tensor.args) > 1 for index in tensor.args]
-            loose = (i for i in indices if i.key in side.unknowns - other.unknowns)
-            if index := next((i for i in loose if indices.count(i) == 2), None):
-                return question.given(f"the repeated index {index.name} may be summed over")
-    return None
-
-
-def one_sided_limit(question: Question) -> Result | None:
-    """The limit of xᵃ at 0 is meant from the side where it is defined for every a."""
-    for node in question.statement.walk():
-        powers = (p for p in node.walk() if p.op is Op.POW) if node.op is Op.LIMIT else ()
-        moving = (p for p in powers if node.args[1].key in p.args[0].unknowns - p.args[1].unknowns)
-        if any(power.args[1].unknowns for power in moving) and not node.name:
-            for side in "+-":
-                sided = substitute(question.statement, {node: Expr(Op.LIMIT, node.args, side)})
-                if confirm(sided, question.context):
-                    return question.given("it holds from one side", "")
-    return None
-
-
 def convolution(question: Question) -> Result | None:
     for side in (question.step.left, question.step.right):
         products = (node for node in (side.expr.walk() if side.expr else ()) if node.op is Op.MUL)
@@ -274,10 +210,7 @@ EXCUSES: tuple[Rescue, ...] = (
     varying_letter,
     held_constant,
     unstated_size,
-    scaled_determinant,
-    sample_mean,
-    repeated_index,
-    one_sided_limit,
+    tacit_convention,
     convolution,
     dropped_terms,
     first_order,

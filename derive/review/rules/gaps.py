@@ -70,6 +70,16 @@ def _weights(question: Question) -> Iterator[Guess]:
                 yield Guess(to_text(fact), question.statement, question.context.assuming(fact))
 
 
+def _centred(question: Question) -> Iterator[Guess]:
+    """The same, where the mean is not written out: Var(X) = E[X²]."""
+    statement, context = question.statement, question.context
+    for node in dict.fromkeys(statement.walk()) if statement.has(*MOMENTS) else ():
+        mean = Expr(Op.EXPECTATION, (node,))
+        if context.has_trait(node.key, Trait.RANDOM) and mean not in statement.walk():
+            fact = relation(mean, "=", ZERO)
+            yield Guess(to_text(fact), statement, context.assuming(fact))
+
+
 def _means(statement: Expr) -> list[Expr]:
     return [symbol(key) for key in sorted(statement.unknowns) if key.startswith("μ")]
 
@@ -209,6 +219,7 @@ _SOURCES: tuple[Callable[[Question], Iterator[Guess]], ...] = (
     _region,
     _aggregate,
     _weights,
+    _centred,
     _matrix_square,
     _matrix_product,
 )

@@ -13,6 +13,9 @@ from derive.review.reading.dependence import HELD
 from derive.review.rules.question import Question
 
 _LAPLACE, _INVERSE = "ℒ", "ℒ⁻¹"
+_PIECEWISE = ("abs", "sign", "min", "max", "floor", "ceil", "mod")
+_FAR = 1000  # any half-line of s will do, and far out the integrals are quick to evaluate
+_STATE = frozenset("FGHSTUVPp")  # of which only two are independent
 _S, _T = symbol("s"), symbol("t")
 
 
@@ -21,14 +24,15 @@ def _is(node: Expr, name: str) -> bool:
 
 
 def held_partials(question: Question) -> Result | None:
-    """(∂F/∂V)_T is the plain derivative, if F's formula is in V and T."""
+    """(∂F/∂V)_T is the plain derivative, if F's formula is in V and T, and constants."""
 
     def plain(node: Expr) -> Expr:
         if not _is(node, HELD):
             return node
         body, variable = node.args[0].args
         named = variable.unknowns.union(*(held.unknowns for held in node.args[1:]))
-        return node.args[0] if named <= unfold(body, question.context).unknowns else node
+        letters = unfold(body, question.context).unknowns
+        return node.args[0] if letters & _STATE <= named <= letters else node
 
     if not question.statement.has(Op.OPERATOR):
         return None
@@ -47,10 +51,18 @@ def laplace(question: Question) -> Result | None:
     statement = question.statement.with_args(
         map(_transformed, sides) if _INVERSE in names else sides
     )
+    # What is analytic in s holds wherever it converges, if it holds on a half-line.
+    if any("s" in node.unknowns and _is_piecewise(node) for node in statement.walk()):
+        return None
     rates = (symbol(key) for key in sorted(statement.unknowns - {"s", "t"}) if key.isalpha())
-    large = [relation(_S, ">", bound) for bound in (number(1000), *rates)]
-    note = "ℒ is read as the Laplace transform from t to a large s"
+    numbers = sum(int(node.rational or 0) for node in statement.walk() if node.op is Op.NUMBER)
+    large = [relation(_S, ">", bound) for bound in (number(_FAR + numbers), *rates)]
+    note = "ℒ is read as the Laplace transform from t to s, where it converges"
     return question.agreed(statement, note, question.context.assuming(*large))
+
+
+def _is_piecewise(node: Expr) -> bool:
+    return node.op in (Op.CASES, Op.INDICATOR) or node.name in _PIECEWISE
 
 
 def _written_out(node: Expr) -> Expr:

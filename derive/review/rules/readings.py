@@ -1,7 +1,7 @@
 """Other ways to read a step that fails as written. They add no fact, and so may prove it."""
 
 from dataclasses import replace
-from functools import partial
+from decimal import Decimal
 
 from derive.engine.prepare import prepare
 from derive.model.context import Context
@@ -18,11 +18,18 @@ BASE_NOTE = "log is read in base "
 
 
 def rounded(question: Question) -> Result | None:
-    sides = question.statement.args
+    sides = [as_decimal(side) for side in question.statement.args]
     unsigned = (side.args[0] if side.op is Op.NEG else side for side in sides)
     if question.step.sign == "=" and any(s.op is Op.NUMBER and "." in s.name for s in unsigned):
         return question.agreed(relation(sides[0], "≈", sides[1]), "to the digits shown")
     return None
+
+
+def as_decimal(node: Expr) -> Expr:
+    """33% is 0.33, and as likely to be rounded."""
+    if node.style != "%" or node.args[0].op is not Op.NUMBER:
+        return node
+    return Expr(Op.NUMBER, name=f"{Decimal(node.args[0].name).scaleb(-2):f}")
 
 
 def imaginary_unit(question: Question) -> Result | None:
@@ -36,6 +43,8 @@ def imaginary_unit(question: Question) -> Result | None:
 
 def degrees(question: Question) -> Result | None:
     def in_radians(node: Expr) -> Expr:
+        if node.name in ("asin", "acos", "atan") and not question.statement.unknowns:
+            return node * 180 / PI
         angle = node.args[0].rational if node.name in _CIRCULAR and node.args else None
         return node.with_args([node.args[0] * PI / 180]) if angle and abs(angle) >= 10 else node
 
@@ -49,14 +58,13 @@ def log_base(question: Question) -> Result | None:
     if not question.refuted or not any(map(_is_bare_log, question.statement.walk())):
         return None
     for base in question.bases:
-        statement = question.statement.transform(partial(_in_base, base))
-        if result := question.agreed(statement, BASE_NOTE + base.name):
+        if result := question.agreed(in_base(question.statement, base), BASE_NOTE + base.name):
             return result
     return None
 
 
-def _in_base(base: Expr, node: Expr) -> Expr:
-    return node.with_args((*node.args, base)) if _is_bare_log(node) else node
+def in_base(expr: Expr, base: Expr) -> Expr:
+    return expr.transform(lambda n: n.with_args((*n.args, base)) if _is_bare_log(n) else n)
 
 
 def _is_bare_log(node: Expr) -> bool:

@@ -1,0 +1,51 @@
+"""Letters that a step treats as numbers, though they may be something else."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from derive.model.context import SCALAR, Context
+from derive.model.expr import Expr, Op
+from derive.review.page.scope import Scope, Use
+
+_PAULI = ("σ_x", "σ_y", "σ_z")
+
+
+def not_numbers(statement: Expr, scope: Scope) -> Iterator[str]:
+    """Sets do not add as numbers do, and x̂p̂ need not be p̂x̂, nor a × b be b × a."""
+    orders = set()
+    for node in (node for node in statement.walk() if node.op in (Op.ADD, Op.MUL)):
+        parts = [part.args[0] if part.op is Op.NEG else part for part in node.args]
+        if len(others := [part for part in parts if _is_no_number(part, scope)]) > 1:
+            yield f"{others[0].name} is not a number"
+        for a, b in pairwise(parts) if node.op is Op.MUL else ():
+            if a != b and all(_may_not_commute(each, node, scope) for each in (a, b)):
+                orders.add((a, b))
+                if (b, a) in orders:
+                    yield f"it depends on whether {b.name} and {a.name} commute"
+
+
+def functions_held_fixed(statement: Expr, context: Context, scope: Scope) -> Iterator[str]:
+    """Letters in a total derivative that the page calls functions, with no formula or argument."""
+    for node in statement.walk() if statement.has(Op.DERIVATIVE) else ():
+        if node.op is Op.DERIVATIVE and node.style == "d":
+            defined = {definition.head.key for definition in context.definitions}
+            for key in sorted(node.args[0].unknowns - node.args[1].unknowns - defined):
+                letter = scope.letters.latest(key)
+                if letter and letter.use is Use.FUNCTION and not key.endswith("()"):
+                    yield key
+
+
+def _is_no_number(part: Expr, scope: Scope) -> bool:
+    letter = scope.letters.latest(part.key)
+    return letter is not None and letter.use is Use.OTHER and letter.declaration.shape == SCALAR
+
+
+def _may_not_commute(factor: Expr, product: Expr, scope: Scope) -> bool:
+    """Of a letter that is not declared here, though it may have been in an earlier section."""
+    if factor.op is not Op.SYMBOL or scope.letters.latest(factor.key):
+        return False
+    before = scope.letters.last(factor.key)
+    was_matrix = before is not None and before.declaration.shape != SCALAR
+    has_hat = "\N{COMBINING CIRCUMFLEX ACCENT}" in unicodedata.normalize("NFD", factor.name)
+    return was_matrix or has_hat or factor.name in _PAULI or product.style == "×"
