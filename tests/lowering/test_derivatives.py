@@ -22,6 +22,10 @@ TRUE = [
     r"\frac{\partial}{\partial \sigma^2} \log\sigma = \frac{1}{2\sigma^2}",
     r"1 \le i ;; i \le n ;; \frac{\partial}{\partial x_i} \sum_{i=1}^n x_i^2 = 2x_i",
     r"x > 0 ;; \frac{d}{dx}\max(x, 0) = 1",
+    r"a > 0 ;; \frac{d}{da} \int_0^\infty \frac{e^{-t}}{a+t} dt"
+    r" = -\int_0^\infty \frac{e^{-t}}{(a+t)^2} dt",
+    r"a > 0 ;; \frac{d}{da} \int_0^\infty a e^{-at} dt = \int_0^\infty (1 - at) e^{-at} dt",
+    r"\frac{d}{dx} \int_0^1 |x - t| dt = \int_0^1 \operatorname{sign}(x - t) dt",
 ]
 
 # Each is false, most of them only because a rule's side condition fails.
@@ -36,6 +40,12 @@ FALSE = [
     r"x = 2 ;; \frac{d}{dx} x^2 = 0",
     r"x = 0 ;; \frac{d}{dx}\begin{cases} x & x \ne 0 \\ 0 & \text{otherwise}\end{cases} = 0",
     r"\frac{d}{dx} f(2x) = f'(2x)",
+    r"\frac{d^2}{dx^2} \int_0^1 \sqrt{(x-t)^2} dt = 0",
+    r"\frac{d}{dx} \int_0^1 \arctan\frac{1}{x-t} dt = -\int_0^1 \frac{1}{1+(x-t)^2} dt",
+    r"\frac{d}{dx} \int_0^\infty x^3 e^{-x^2t} dt = \int_0^\infty (3x^2 - 2x^4t) e^{-x^2t} dt",
+    r"\frac{d}{dx} \int_0^x \operatorname{sign}(t)^2 dt = \operatorname{sign}(x)^2",
+    r"\frac{d}{dx} \sum_{k \in \mathbb{N}} f(k, x) = \sum_{k \in \mathbb{N}} \frac{d}{dx} f(k, x)",
+    r"\prod_{k=1}^n (x + a_k) = 0 ;; \frac{d}{dx} \prod_{k=1}^n (x + a_k) = 0",
 ]
 
 

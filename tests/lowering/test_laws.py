@@ -46,6 +46,12 @@ def test_what_the_law_does_not_settle_is_left_alone(law, claim):
     assert written(law, claim)[0] == read_formula(claim)
 
 
+@pytest.mark.parametrize(("sign", "outcome"), [(r"\ge", Proved), (">", Refuted)])
+def test_a_chance_may_be_zero_or_one(sign, outcome):
+    claim = rf"\operatorname{{Var}}(X) {sign} 0"
+    assert isinstance(decide(*written(r"\mathrm{Bern}(p)", claim)), outcome)
+
+
 @pytest.mark.parametrize(
     ("law", "claim"),
     [

@@ -106,6 +106,8 @@ FALSE = [
     r"\det\begin{pmatrix} A & B \\ C & S \end{pmatrix} = \det(AS - BC)",
     r"DA = AD",
     r"A^{k+1} = A^k B",
+    r"\det A = 0 ;; \nabla_A \det A = 0",
+    r"\nabla_x \|x\|^3 = 0 \implies x = a",
 ]
 
 

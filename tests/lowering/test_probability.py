@@ -44,6 +44,10 @@ TRUE = [
     r"\nabla_\theta \log p(x|\theta) = \frac{\nabla_\theta p(x|\theta)}{p(x|\theta)}",
     r"p_\theta(x)\nabla_\theta \log p_\theta(x) = \nabla_\theta p_\theta(x)",
     r"P(1 < X \le 2) = P(X \le 2) - P(X \le 1)",
+    r"\mathbb{E}[\mathbb{E}[X|\mathcal{F}_t]] = \mathbb{E}[X]",
+    r"\mathbb{E}[\mathbb{E}[X|Y]|Y > 0] = \mathbb{E}[X|Y > 0]",
+    r"X_i \perp X_j ;; \mathbb{E}[X_iX_j] = \mathbb{E}[X_i]\mathbb{E}[X_j]",
+    r"\int_0^1 \mathbb{E}_\theta[2X] d\theta = 2\int_0^1 \mathbb{E}_\theta[X] d\theta",
 ]
 
 # Each is false, most of them only because a rule's side condition fails.
@@ -78,6 +82,17 @@ FALSE = [
     r"\sum_x x q(x) = \mathbb{E}[X]",
     r"\sum_x\sum_y p(x,y)f(x,y) = \sum_x\sum_y p(x,y)f(y,x)",
     r"\mathbb{E}[P(Y = X)] = 1",
+    r"\mathbb{E}[\mathbb{E}[X | 1 < Y < 2]] = \mathbb{E}[X]",
+    r"\mathbb{E}[\mathbb{E}[X | A \cap B]] = \mathbb{E}[X]",
+    r"\mathbb{E}[\mathbb{E}[X|\mathcal{F}_t]] = \mathbb{E}[X|\mathcal{F}_t]",
+    r"\mathbb{E}[\mathbb{E}[X|\mathcal{F}_s]|\mathcal{F}_t] = \mathbb{E}[X|\mathcal{F}_t]",
+    r"X \perp Y ;; \mathbb{E}[X|Y,\mathcal{F}_t] = \mathbb{E}[X]",
+    r"X_1 \perp X_i ;; \sum_{i=1}^n (\mathbb{E}[X_1X_i] - \mathbb{E}[X_1]\mathbb{E}[X_i]) = 0",
+    r"\int p(\theta)\mathbb{E}_\theta[X] d\theta = \mathbb{E}_\theta[X]",
+    r"\int_0^1 P_\theta(X < Y) d\theta = P_\theta(X < Y)",
+    r"\int\int (f(x') - f(x'')) p(x', x'') dx' dx'' = 0",
+    r"\frac{d^2}{da^2}\mathbb{E}[\sqrt{(X-a)^2}] = 0",
+    r"\operatorname{Var}(\mathrm{i}X) = -\operatorname{Var}(X)",
 ]
 
 

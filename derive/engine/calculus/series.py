@@ -13,8 +13,9 @@ from typing import NamedTuple
 from derive.engine.calculus.limits import limit, runaway
 from derive.engine.calculus.values import NO_VALUE, infinity, slope
 from derive.engine.logic.continuity import is_continuous, is_defined
-from derive.engine.logic.polynomials import coefficients, written_factors
+from derive.engine.logic.polynomials import coefficients
 from derive.engine.logic.setting import Setting
+from derive.engine.lowering.build import written_factors
 from derive.model.context import Trait
 from derive.model.expr import (
     INFINITY,

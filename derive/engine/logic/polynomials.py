@@ -91,15 +91,3 @@ def replace_value(expr: Expr, part: Expr, value: Expr) -> Expr:
     if expr.op not in _POINTWISE:
         return expr
     return expr.with_args([replace_value(arg, part, value) for arg in expr.args])
-
-
-def written_factors(expr: Expr) -> list[Expr]:
-    """The factors of a product or quotient as it stands; a divisor comes as its reciprocal."""
-    match expr:
-        case Expr(Op.MUL, factors):
-            return [inner for factor in factors for inner in written_factors(factor)]
-        case Expr(Op.DIV, (top, bottom)):
-            return [*written_factors(top), *(ONE / factor for factor in written_factors(bottom))]
-        case Expr(Op.NEG, (inner,)):
-            return [-ONE, *written_factors(inner)]
-    return [] if expr == ONE else [expr]

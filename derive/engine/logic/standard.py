@@ -5,9 +5,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from derive.engine.logic.goal import Goal, Plans
-from derive.engine.logic.polynomials import atoms, linear, pointwise, written_factors
+from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.rearranging import signed_terms
 from derive.engine.logic.termwise import AGGREGATES, Aggregate, opened
+from derive.engine.lowering.build import is_endless, written_factors
 from derive.model.expr import ONE, E, Expr, Op, add, function, multiply, number
 
 MAX_FACTORS = 4
@@ -173,5 +174,4 @@ def subtracting(lemma: Lemma, goal: Goal) -> Plans:
 
 
 def _may_diverge(atom: Expr) -> bool:
-    is_series = atom.op is Op.SUM and any(node.name == "∞" for node in atom.args[2].walk())
-    return is_series or atom.op in (Op.INTEGRAL, Op.EXPECTATION)
+    return is_endless(atom.args[2]) if atom.op is Op.SUM else atom.op in AGGREGATES

@@ -7,14 +7,15 @@ from functools import partial
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
+from derive.engine.lowering.dependence import has_blind_spots
 from derive.engine.lowering.derivatives import carried_out
 from derive.engine.lowering.events import Events
-from derive.engine.lowering.expectations import Expectations, spread_facts
+from derive.engine.lowering.expectations import Expectations, spread_facts, with_parameters
 from derive.engine.lowering.explicit import explicit
 from derive.engine.lowering.marginals import Marginals
 from derive.engine.lowering.matrices import Problem, each, without_matrices
 from derive.model.context import SCALAR, Context, Declaration, Trait
-from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
+from derive.model.expr import MOMENTS, ZERO, Expr, Op, add, relation, symbol
 from derive.model.shapes import ShapeError, Shapes
 from derive.model.substitution import substitute
 
@@ -32,7 +33,7 @@ _OF_MATRICES = frozenset(
         Op.DIAG,
     )
 )
-_OF_CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY))
+_OF_CHANCE = frozenset((*MOMENTS, Op.PROBABILITY))
 _LOWERED = _OF_MATRICES | _OF_CHANCE | {Op.DERIVATIVE, Op.AT}
 _INDEX = Declaration(traits=frozenset({Trait.INTEGER}))
 
@@ -64,6 +65,8 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
             goal, facts = _throughout(partial(_checked, shapes=shapes), goal, facts)
         if Op.PROBABILITY in ops:
             goal, facts = _in_joint_probabilities(goal, facts, shapes)
+        if has_blind_spots(goal, replace(context, facts=tuple(facts))):
+            return
         goal, facts = _throughout(partial(carried_out, shapes=shapes), goal, facts)
         problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
         for goal, facts in problems:
@@ -87,11 +90,11 @@ def _in_joint_probabilities(goal: Expr, facts: list[Expr], shapes: Shapes) -> Pr
 
 def _checked(expr: Expr, shapes: Shapes) -> Expr:
     shapes.of(expr)
-    return explicit(expr, shapes)
+    return with_parameters(explicit(expr, shapes))
 
 
 def _by_rules_of_chance(goal: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
-    expectations = Expectations(context)
+    expectations = Expectations(goal, context)
     if any(map(expectations.apply_to, (goal, *context.facts))):
         facts = tuple(map(expectations.rewrite, context.facts))
         yield expectations.rewrite(goal), replace(context, facts=facts)

@@ -1,22 +1,84 @@
 """How an expression depends on a variable: the side conditions of the rules for derivatives."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
+from derive.engine.algebra import Algebra
+from derive.engine.domain import requirements
+from derive.engine.lowering.build import is_endless, with_body, written_factors
 from derive.model.context import Context
-from derive.model.expr import Expr, Op
+from derive.model.expr import MOMENTS, ZERO, Expr, Op, relation
 
 _JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
-_MEASURES = (Op.EXPECTATION, Op.PROBABILITY)
+# With these, or with a root, a pole can become a jump: u/|u| and atan(1/u).
+_TAMING = frozenset(("abs", "min", "max", "atan", "acot", "exp", "tanh", "coth", "erf", "erfc"))
+_MEASURES = (*MOMENTS, Op.PROBABILITY)
 _PRODUCTS = (Op.MUL, Op.DIV, Op.NEG)
+
+
+def steps(expr: Expr) -> Iterator[Expr]:
+    """The parts whose values leap: the conditions of pieces, signs, floors and the like."""
+    for node in expr.walk():
+        if node.op is Op.CASES:
+            yield from node.args[1::2]
+        elif node.op is Op.INDICATOR or (node.op is Op.FUNCTION and node.name in _JUMPING):
+            yield node
+
+
+def has_blind_spots(statement: Expr, context: Context) -> bool:
+    """Whether it may turn on a point that has a derivative, but at which the rule for one fails.
+
+    An identity carries over to such a point from those around it. An arrow or a strict inequality
+    does not, nor does anything under an equation that may hold at such points alone.
+    """
+    is_identity = statement.op is Op.RELATION and statement.name in "=≤≥"
+    pinned = frozenset[str]().union(*(f.unknowns for f in context.facts if f.name == "="))
+    if not statement.has(Op.DERIVATIVE) or (is_identity and not pinned):
+        return False
+    context = context.assuming(*requirements(statement))
+    for body, variable in (node.args for node in statement.walk() if node.op is Op.DERIVATIVE):
+        on = Dependence(
+            variable.args[0] if variable.op in (Op.POW, Op.ENTRY) else variable, context
+        )
+        divisors = (part for part in map(_divisor_of_slope, body.walk()) if part and on.moves(part))
+        if any(on.may_vanish(d) for d in divisors if not is_identity or d.unknowns & pinned):
+            return True
+    return False
+
+
+def _divisor_of_slope(node: Expr) -> Expr | None:
+    """What the rule for the derivative of `node` needs to be nonzero, though `node` does not."""
+    if node.op in (Op.PRODUCT, Op.DET):
+        return node
+    is_root = node.op is Op.ROOT or (node.op is Op.POW and 0 < (node.args[1].rational or 0) < 1)
+    return node.args[0] if is_root else None
+
+
+def _divisor(node: Expr) -> Expr | None:
+    if node.op is Op.POW and (node.args[1].rational or 0) < 0:
+        return node.args[0]
+    return node.args[1] if node.op is Op.DIV else None
+
+
+def _tames(node: Expr) -> bool:
+    if node.op is Op.POW:
+        return (power := node.args[1].rational) is None or power.denominator > 1
+    return node.op is Op.ROOT or (node.op is Op.FUNCTION and node.name in _TAMING)
 
 
 def _is_about_a_law(fact: Expr) -> bool:
     is_drawn = any(node.op is Op.RELATION and node.name == "∼" for node in fact.walk())
-    return is_drawn or fact.has(*_MEASURES, Op.VARIANCE, Op.COVARIANCE)
+    return is_drawn or fact.has(*_MEASURES)
 
 
 class Dependence:
     def __init__(self, head: Expr, context: Context) -> None:
         self.head = head
         self.context = context
+
+    @cached_property
+    def _algebra(self) -> Algebra:
+        return Algebra(self.context)
 
     def moves(self, expr: Expr) -> bool:
         return self.head.key in expr.unknowns or self.moves_a_measure(expr)
@@ -31,21 +93,36 @@ class Dependence:
             )
         )
 
-    def jumps(self, body: Expr) -> bool:
-        """Then the derivative of its integral is not the integral of its derivative."""
-        return any(
-            any(map(self.moves, node.args[1::2] if node.op is Op.CASES else node.args))
-            for node in body.walk()
-            if node.op in (Op.CASES, Op.INDICATOR)
-            or (node.op is Op.FUNCTION and node.name in _JUMPING)
-        )
+    def may_vanish(self, expr: Expr) -> bool:
+        return 0 in self._algebra.signs(expr)
+
+    def jumps(self, total: Expr, varying: frozenset[str]) -> bool:
+        """Whether the body of an integral or a mean over `varying` has a jump that moves.
+
+        The derivative of its total is then not the total of its derivative.
+        """
+        body = total.args[0]
+        if any(map(self.moves, steps(body))):
+            return True
+        mixed = [node for node in body.walk() if node.unknowns & varying and self.moves(node)]
+        bottoms = (bottom for bottom in map(_divisor, mixed) if bottom and bottom in mixed)
+        poles = (with_body(total, Expr(Op.INDICATOR, (relation(b, "=", ZERO),))) for b in bottoms)
+        return any(map(_tames, mixed)) and any(self._algebra.signs(p) != {0} for p in poles)
 
     def may_stop_converging(self, integral: Expr) -> bool:
-        """Differentiating sin(ax) brings out an x, which only a decaying factor makes up for."""
-        nodes = list(integral.args[0].walk())
+        """Differentiating sin(ax) brings out an x, which only a decaying factor makes up for.
+
+        Nor need a decay be uniform: at a = 0, a³·exp(−a²x) has an integral only thanks to its a³.
+        """
+        body, x, domain = integral.args
+        if not is_endless(domain):
+            return False
+        nodes = list(body.walk())
         waves = any(node.name in ("sin", "cos") and self.moves(node) for node in nodes)
         decays = any(node.name in ("exp", "e") or node.op is Op.CALL for node in nodes)
-        return waves and not decays and any(n.name in ("∞", "ℝ") for n in integral.args[2].walk())
+        moving = [factor for factor in written_factors(body) if self.moves(factor)]
+        scales = [factor for factor in moving if x.key not in factor.unknowns]
+        return (waves and not decays) or (scales != moving and any(map(self.may_vanish, scales)))
 
     def is_power_series(self, term: Expr, index: Expr) -> bool:
         """Whether the variable meets the index only as u(x)^f(k), or exp(u(x) f(k))."""

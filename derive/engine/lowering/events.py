@@ -11,8 +11,9 @@ Misses: events that imply one another, beyond X < a and X < b; conditional indep
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import reduce
+from itertools import permutations
 from operator import mul
 from typing import NamedTuple
 
@@ -57,10 +58,10 @@ def measure_of(name: str) -> str:
 
 
 class Events:
-    def __init__(self, parts: Iterable[Expr], context: Context) -> None:
+    def __init__(self, parts: Collection[Expr], context: Context) -> None:
         """`parts` are all the statements that will be rewritten."""
         self.context = context
-        self.independence = Independence(context)
+        self.independence = Independence(parts, context)
         nodes = [node for part in parts for node in part.walk()]
         names = {node.name for node in nodes if node.op is Op.SYMBOL}
         self.symbols = sorted(name for name in names if not context.has_trait(name, Trait.RANDOM))
@@ -70,12 +71,9 @@ class Events:
         self.variables = {t.args[0].name.lower(): t.args[0].name for t in tests if t.args[0].key}
         self.ties = {test.args for test in tests}
         bound = {node.args[1] for node in nodes if node.op in BINDERS}
-        # The x′ in p(x) / Σ p(x′) is another value of x, unless the two ever stand together.
-        self.copies = {
-            variable
-            for variable in bound
-            if not any(variable in g and symbol(variable.name.rstrip("'′")) in g for g in groups)
-        }
+        # The x′ in p(x) / Σ p(x′) is another value of x, unless it ever stands beside x or x″.
+        pairs = (pair for group in groups for pair in permutations(group, 2))
+        self.copies = bound - {a for a, b in pairs if b.op is Op.SYMBOL and _stem(a) == _stem(b)}
 
     def rewrite(self, expr: Expr) -> Expr:
         return expr.transform(self._conditional)
@@ -134,7 +132,7 @@ class Events:
         slots = [slot for event in events if (slot := self._slot(event))]
         if len(slots) == len(events):
             return Joint(measure, tuple(slots), parameters).expr
-        sides = (Expr(Op.TUPLE, tuple(events)), Expr(Op.TUPLE))
+        sides = (Expr(Op.TUPLE, tuple(events)), Expr(Op.TUPLE, parameters))
         return Expr(Op.PROBABILITY, sides, f"P{measure}")
 
     def _slot(self, event: Expr) -> tuple[str, Expr] | None:
@@ -157,13 +155,17 @@ class Events:
         return f"{whole.name}_{sign}", Expr(Op.TUPLE, (value, *inner, *indices))
 
     def _variable(self, value: Expr) -> Expr:
-        name = value.name.rstrip("'′") if value in self.copies else value.name
+        name = _stem(value) if value in self.copies else value.name
         return symbol(self.variables.get(name, name))
 
     def _variables_in(self, event: Expr) -> list[Expr]:
         if event.op in _NAMES:
             return [self._variable(event) if event.op is Op.SYMBOL else event]
-        return self.independence.randoms(event) or [event]
+        return self.independence.sources(event)
+
+
+def _stem(value: Expr) -> str:
+    return value.name.rstrip("'′")
 
 
 def _undone(whole: Expr, part: Expr, value: Expr) -> tuple[Expr, Expr] | None:

@@ -19,11 +19,12 @@ from derive.engine.lowering.polynomial import spelling
 from derive.engine.lowering.traits import is_real
 from derive.engine.lowering.words import unconditional
 from derive.model.context import Context
-from derive.model.expr import ONE, ZERO, Expr, Op, add, multiply, number, relation
+from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, add, multiply, number, relation
 from derive.model.shapes import Shapes
 from derive.model.substitution import substitute
 
 _STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL)
+_EVENTS = (*_STATEMENTS, Op.OPERATOR, Op.POW)  # Y > 0, A ∩ B and Aᶜ: a mean given one is a number
 
 
 def spread_facts(statement: Expr, shapes: Shapes) -> Iterator[Expr]:
@@ -44,10 +45,19 @@ def spread_facts(statement: Expr, shapes: Shapes) -> Iterator[Expr]:
             yield relation(Expr(Op.COVARIANCE, (a.args[0], *b.args), a.name) ** 2, "≤", a * b)
 
 
+def with_parameters(expr: Expr, bound: tuple[Expr, ...] = ()) -> Expr:
+    """The θ in the name of 𝔼_θ as one of its conditions, if it is bound and so has to be seen."""
+    if not expr.has(Op.EXPECTATION):
+        return expr
+    inner = (*bound, expr.args[1]) if expr.op in BINDERS else bound
+    named = (x for x in bound if expr.op is Op.EXPECTATION and x.name in expr.name)
+    return expr.with_args((*(with_parameters(arg, inner) for arg in expr.args), *named))
+
+
 class Expectations:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, goal: Expr, context: Context) -> None:
         self.shapes = Shapes(context)
-        self.independence = Independence(context)
+        self.independence = Independence([goal], context)
         self.algebra = Algebra(replace(context, facts=()))
 
     def apply_to(self, expr: Expr) -> bool:
@@ -83,10 +93,7 @@ class Expectations:
         )
 
     def _is_known(self, expr: Expr, given: tuple[Expr, ...]) -> bool:
-        return expr in given or all(
-            quantity in given or (quantity.op is Op.ENTRY and quantity.args[0] in given)
-            for quantity in self.independence.randoms(expr)
-        )
+        return expr in given or _are_among(self.independence.randoms(expr), given)
 
     def _of_product(self, factors: list[Expr], given: tuple[Expr, ...]) -> Expr:
         known = [factor for factor in factors if self._is_known(factor, given)]
@@ -96,7 +103,8 @@ class Expectations:
         if (whole := self._tower(rest, given)) is not None:
             return whole
         randoms = self.independence.randoms
-        if given and self.independence.separates(*(randoms(multiply(p)) for p in (rest, given))):
+        sources = [quantity for part in given for quantity in self.independence.sources(part)]
+        if given and self.independence.separates(randoms(multiply(rest)), sources):
             given = ()
         if given:
             return Expr(Op.EXPECTATION, (multiply(rest), *given))
@@ -104,13 +112,15 @@ class Expectations:
 
     def _tower(self, factors: list[Expr], given: tuple[Expr, ...]) -> Expr | None:
         """E[Y·E[X | Z] | W] is E[YX | W], if Z settles both Y and W."""
+        sources = self.independence.sources
         for inner in factors:
             finer = inner.args[1:]
             others = [factor for factor in factors if factor is not inner]
             if (
                 (inner.op, inner.name) == (Op.EXPECTATION, "")
-                and all(condition.op is not Op.RELATION for condition in finer)
-                and all(self._is_known(part, finer) for part in (*others, *given))
+                and not any(condition.op in _EVENTS for condition in finer)
+                and all(self._is_known(other, finer) for other in others)
+                and all(part in finer or _are_among(sources(part), finer) for part in given)
             ):
                 return self._of(times(inner.args[0], *others), given)
         return None
@@ -134,3 +144,7 @@ class Expectations:
         together = Expr(Op.EXPECTATION, (substitute(body, {second: first}),))
         apart = multiply(Expr(Op.EXPECTATION, (side,)) for side in sides)
         return same * together + (ONE - same) * apart
+
+
+def _are_among(quantities: list[Expr], given: tuple[Expr, ...]) -> bool:
+    return all(q in given or (q.op is Op.ENTRY and q.args[0] in given) for q in quantities)

@@ -87,6 +87,8 @@ def _norm(expr: Expr, shapes: Shapes) -> Expr:
 
 
 def _covariance(expr: Expr, shapes: Shapes) -> Expr:
+    if not is_real(expr, shapes.context):  # one factor is conjugated, and authors differ on which
+        return expr
     args = (expr.args[0], *expr.args) if expr.op is Op.VARIANCE else expr.args
     left, right, *conditions = args
 

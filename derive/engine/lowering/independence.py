@@ -1,6 +1,7 @@
 """Which random quantities the facts state to be independent."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, combinations
 
 from derive.model.context import Context, Trait
 from derive.model.expr import BINDERS, Expr, Op
@@ -23,27 +24,42 @@ def family_of(quantity: Expr) -> str:
     return quantity.key if quantity.op is Op.MEMBER else ""
 
 
+def _may_coincide(items: tuple[Expr, ...], bound: set[str]) -> bool:
+    """Xᵢ ⊥ Xⱼ is said of two different indices, but those of a sum also meet."""
+    return any(
+        family_of(a) and family_of(a) == family_of(b) and (a.unknowns | b.unknowns) & bound
+        for a, b in combinations(items, 2)
+    )
+
+
 class Independence:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, parts: Iterable[Expr], context: Context) -> None:
+        """`parts` are the statements that it will be asked about."""
         self.context = context
-        self.statements = [items for fact in context.facts for items in _statements(fact)]
+        stated = (items for fact in context.facts for items in _statements(fact))
+        bound = {node.args[1].key for part in parts for node in part.walk() if node.op in BINDERS}
+        self.statements = [items for items in stated if not _may_coincide(items, bound)]
         self.families = {family_of(items[0]) for items in self.statements if len(items) == 1} - {""}
 
     def randoms(self, expr: Expr) -> list[Expr]:
         """The random quantities that `expr` is a function of."""
         if expr.op is Op.EXPECTATION and not expr.name:
-            parts = [part.args[1] if part.name == "=" else part for part in expr.args[1:]]
-        elif expr.op in BINDERS:
+            found = (
+                self.randoms(part.args[1]) if part.name == "=" else self.sources(part)
+                for part in expr.args[1:]
+            )
+            return list(dict.fromkeys(chain.from_iterable(found)))
+        if expr.op in BINDERS:
             # What a bound index picks is no one quantity, so the whole stands for itself.
             return [expr] if self.randoms(expr.args[0]) or self.randoms(expr.args[2]) else []
-        else:
-            parts = list(expr.args)
         whole = expr.args[0] if expr.op is Op.ENTRY else expr
-        if self.context.has_trait(whole.key, Trait.RANDOM):
-            found = [expr, *(q for p in parts if p is not whole for q in self.randoms(p))]
-        else:
-            found = [quantity for part in parts for quantity in self.randoms(part)]
-        return list(dict.fromkeys(found))
+        own = [expr] if self.context.has_trait(whole.key, Trait.RANDOM) else []
+        inner = (self.randoms(part) for part in expr.args if not (own and part is whole))
+        return list(dict.fromkeys(chain(own, *inner)))
+
+    def sources(self, condition: Expr) -> list[Expr]:
+        """Those of a condition. One that shows none, such as ℱₜ or A ∩ B, stands for itself."""
+        return self.randoms(condition) or [condition]
 
     def separates(self, first: Sequence[Expr], second: Sequence[Expr]) -> bool:
         """Whether one statement covers both, and with different items."""

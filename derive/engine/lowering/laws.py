@@ -34,6 +34,7 @@ class Law(NamedTuple):
     ends: tuple[Expr, Expr]
     density: Expr
     positive: tuple[Expr, ...]  # what the parameters must keep so
+    may_be_zero: bool = False
 
 
 def _normal(x: Expr, mean: Expr, variance: Expr) -> Law | None:
@@ -60,7 +61,7 @@ def _poisson(k: Expr, rate: Expr) -> Law:
 
 def _binomial(k: Expr, n: Expr, p: Expr) -> Law:
     density = function("binomial", n, k) * p**k * (ONE - p) ** (n - k)
-    return Law(Op.SUM, (ZERO, n), density, (n, p, ONE - p))
+    return Law(Op.SUM, (ZERO, n), density, (n, p, ONE - p), may_be_zero=True)
 
 
 _LAWS: Mapping[tuple[str, int], Callable[..., Law | None]] = {
@@ -102,7 +103,9 @@ def with_laws(statement: Expr, context: Context) -> tuple[Expr, Context]:
     written = explicit(statement, Shapes(context)).transform(mean)
     if variable.key in written.unknowns:
         return statement, context
-    ranges = (relation(part, ">", ZERO) for part in law.positive if part.unknowns)
+    # An identity in p carries over to p = 0 and p = 1, but Var X > 0 does not.
+    sign = "≥" if law.may_be_zero and statement.name not in "=≤≥" else ">"
+    ranges = (relation(part, sign, ZERO) for part in law.positive if part.unknowns)
     return written, context.assuming(*ranges)
 
 

@@ -3,7 +3,7 @@
 Handles: explicit expressions (see `explicit`) of any shape; unknown functions by the chain rule.
 Method: one rule for each kind of node. Factors keep their order, so they may be matrices.
 Owes: unknown functions are smooth, and so are the bodies of integrals and expectations; a product
-    over a range has no zero factor, and a determinant is not zero.
+    over a range, a determinant and a root are not zero, which `has_blind_spots` looks into.
 Misses: limits, series other than power series, jumps under an integral, a measure that moves with
     the variable, and where several pieces of CASES meet. Those derivatives stay as they are.
 """
@@ -16,6 +16,7 @@ from derive.engine.lowering.build import (
     apart,
     delta,
     inverse,
+    is_endless,
     minus,
     negated,
     ones,
@@ -28,7 +29,7 @@ from derive.engine.lowering.build import (
     unit,
     with_body,
 )
-from derive.engine.lowering.dependence import Dependence
+from derive.engine.lowering.dependence import Dependence, steps
 from derive.engine.lowering.explicit import elementwise, on_numbers
 from derive.engine.lowering.partials import Partial, as_partial
 from derive.engine.lowering.slope_table import EQUIVALENTS, REAL_LINEAR, SLOPES
@@ -36,7 +37,6 @@ from derive.engine.lowering.traits import is_real
 from derive.model.budget import tick
 from derive.model.context import Trait
 from derive.model.expr import (
-    INFINITY,
     ONE,
     TRUE,
     ZERO,
@@ -53,6 +53,7 @@ from derive.model.shapes import Shapes, is_vector
 from derive.model.substitution import substitute
 
 _LONGEST_POWER = 8  # of a matrix, written out as a product
+_ISOLATING = ("=", "≠", "sign", "kronecker")
 _CLOSED_ABOVE = {"≥": True, "<": True, "≤": False, ">": False}  # where left = right belongs
 
 
@@ -239,7 +240,7 @@ class Slope(Dependence):
         body, index, domain = expr.args
         if self.moves(domain):
             return self.stuck(expr)
-        if INFINITY in domain.walk() and not self.is_power_series(body, index):
+        if is_endless(domain) and not self.is_power_series(body, index):
             return self.stuck(expr)
         if expr.op is Op.SUM:
             return self._linear(expr)
@@ -250,21 +251,22 @@ class Slope(Dependence):
     def _integral(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, variable, domain = expr.args
-        if self.jumps(body) or self.may_stop_converging(expr):
+        if self.jumps(expr, variable.unknowns) or self.may_stop_converging(expr):
             return self.stuck(expr)
         if not self.moves(domain):
             return self._linear(expr)
-        if domain.op is not Op.RANGE:
+        # A body with a value of its own at one point need not have that value beside it.
+        tests = (node for step in steps(body) for node in step.walk())
+        if domain.op is not Op.RANGE or any(node.name in _ISOLATING for node in tests):
             return self.stuck(expr)
         low, high = (times(substitute(body, {variable: end}), self.of(end)) for end in domain.args)
         return add((high, negated(low), self._linear(expr)))
 
     def _expectation(self, expr: Expr) -> Expr:
-        body, *conditions = expr.args
-        is_random = self.context.has_trait(self.head.key, Trait.RANDOM)
-        if is_random or self.moves_a_measure(expr) or self.jumps(body):
+        random = frozenset(k for k in expr.unknowns if self.context.has_trait(k, Trait.RANDOM))
+        if self.head.key in random or self.moves_a_measure(expr) or self.jumps(expr, random):
             return self.stuck(expr)
-        return self.stuck(expr) if any(map(self.moves, conditions)) else self._linear(expr)
+        return self.stuck(expr) if any(map(self.moves, expr.args[1:])) else self._linear(expr)
 
     def _antiderivative(self, expr: Expr) -> Expr:
         return expr.args[0] if expr.args[1] == self.variable else self.stuck(expr)

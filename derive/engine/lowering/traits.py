@@ -47,7 +47,8 @@ def is_symmetric(expr: Expr, shapes: Shapes) -> bool:
     if expr.op is Op.AT and (partial := as_partial(expr)) and shapes.is_scalar(partial.call):
         places = [k for k in partial.slots if not shapes.is_scalar(partial.call.args[k])]
         return len(places) == 2 and places[0] == places[1]
-    return is_diagonal(expr, shapes) or is_declared(expr, shapes, Trait.SYMMETRIC, *_DEFINITE)
+    implying = _DEFINITE if is_real(expr, shapes.context) else ()
+    return is_diagonal(expr, shapes) or is_declared(expr, shapes, Trait.SYMMETRIC, *implying)
 
 
 def core(chain: list[Expr], shapes: Shapes) -> list[Expr]:
@@ -68,9 +69,9 @@ def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
 
     if expr.op is Op.IDENTITY:
         return True
-    if expr.op is Op.POW and not shapes.is_scalar(expr):
-        return holds(expr.args[0])
-    if expr.op is Op.TRANSPOSE:
+    if not is_real(expr, shapes.context):  # then AᵀA need not be
+        return False
+    if expr.op is Op.TRANSPOSE or (expr.op is Op.POW and not shapes.is_scalar(expr)):
         return holds(expr.args[0])
     if expr.op is Op.ADD:
         semidefinite = all(is_definite(term, shapes, strictly=False) for term in expr.args)
@@ -106,7 +107,7 @@ def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
             yield relation(expr**2, "=", ONE)
     elif expr.op is Op.NORM:
         yield relation(expr, "≥", ZERO)
-    elif expr.op is Op.MUL and shapes.is_scalar(expr) and is_real(expr, shapes.context):
+    elif expr.op is Op.MUL and shapes.is_scalar(expr):
         for run in shapes.split([f for f in _factors(expr) if not shapes.is_scalar(f)])[0]:
             if is_definite(run, shapes, strictly=False):
                 yield relation(run, "≥", ZERO)
