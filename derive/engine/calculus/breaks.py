@@ -1,12 +1,14 @@
-"""Where in its range an integrand changes its character."""
+"""Where an expression changes its character: its corners, jumps and poles."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from math import floor, pi
 
 from derive.engine.calculus.terms import TermSplitter
 from derive.engine.logic.literals import SIGNS, literal
 from derive.engine.logic.polynomials import atoms, whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.lowering.dependence import steps
 from derive.engine.numeric import approximate
 from derive.model.expr import PI, ZERO, Expr, Op, function, relation
 from derive.model.substitution import substitute
@@ -19,8 +21,8 @@ def breaks(body: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
     for expr in dict.fromkeys(_critical(body)):
         if x.key not in expr.unknowns or 0 not in inside.algebra.signs(expr):
             continue
-        if (line := TermSplitter(x, inside).line(expr)) and inside.holds(line[0], "≠"):
-            yield inside.algebra.simplified(-line[1] / line[0])
+        if point := _root(expr, x, inside):
+            yield point
         else:
             roots = inside.points([literal(expr, "=")]) or ()
             yield from (root.value for root in roots if root.is_root and root.value)
@@ -37,21 +39,53 @@ def _quarter_turns(expr: Expr, x: Expr, inside: Setting) -> Iterator[Expr]:
                     yield point
 
 
-def _critical(body: Expr) -> Iterator[Expr]:
-    for node in body.walk():
+def jumps(expr: Expr, x: Expr, setting: Setting) -> list[Expr] | None:
+    """Every point at which it may step from one piece to the next; None if they are not known."""
+    points = []
+    for switch in (switch for step in steps(expr) for switch in switches(step)):
+        if x.key in switch.unknowns and not setting.holds(switch, "≠"):
+            if (root := _root(switch, x, setting)) is None:
+                return None
+            points.append(root)
+    return points
+
+
+def switches(expr: Expr) -> Iterator[Expr]:
+    """Quantities that are 0 wherever one piece of `expr` meets the next."""
+    for node in expr.walk():
         match node:
-            case Expr(Op.DIV, (_, inner)) | Expr(Op.FUNCTION, (inner,), "abs" | "sign"):
+            case Expr(Op.FUNCTION, (inner,), "abs" | "sign"):
                 yield inner
-            case Expr(Op.FUNCTION, (angle,), "tan" | "sec" | "cot" | "csc" as name):
-                yield function("cos" if name in ("tan", "sec") else "sin", angle)
-            case Expr(Op.FUNCTION, (a, b), "min" | "max"):
-                yield a - b
+            case Expr(Op.FUNCTION, (inner,), "floor" | "ceil"):
+                yield inner - node
+            case Expr(Op.FUNCTION, parts, "min" | "max" | "kronecker"):
+                yield from (a - b for a, b in combinations(parts, 2))
             case Expr(Op.RELATION, (a, b), name) if name in SIGNS:
                 yield a - b
-            case Expr(Op.RELATION, (a, Expr(Op.INTERVAL, ends))):
+            case Expr(Op.RELATION, (a, Expr(Op.INTERVAL | Op.SET, ends))):
                 yield from (a - end for end in ends if end not in INFINITIES)
+            case Expr(Op.RELATION) | Expr(Op.FUNCTION, _, "mod" | "arg"):
+                yield node
+
+
+def _critical(body: Expr) -> Iterator[Expr]:
+    yield from switches(body)
+    for node in body.walk():
+        match node:
+            case Expr(Op.DIV, (_, bottom)):
+                yield bottom
+            case Expr(Op.FUNCTION, (angle,), "tan" | "sec" | "cot" | "csc" as name):
+                yield function("cos" if name in ("tan", "sec") else "sin", angle)
             case Expr(Op.POW, (base, _)) if (whole_exponent(node) or 0) < 0:
                 yield base
+
+
+def _root(expr: Expr, x: Expr, setting: Setting) -> Expr | None:
+    """That of an expression that is linear in x."""
+    line = TermSplitter(x, setting).line(expr)
+    if line is None or not setting.holds(line[0], "≠"):
+        return None
+    return setting.algebra.simplified(-line[1] / line[0])
 
 
 def _waves(expr: Expr) -> list[Expr]:

@@ -18,6 +18,7 @@ from derive.engine.calculus.values import are_equal, slope
 from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.polynomials import atoms, linear, pointwise, replace_value
 from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.lowering.dependence import steps
 from derive.model.expr import ONE, Expr, Op, add, function
 from derive.model.substitution import substitute
 
@@ -94,7 +95,8 @@ def _joined(gap: Expr, setting: Setting) -> Expr | None:
             return None
         body = substitute(node.args[0], {node.args[1]: x})
         if node.op is Op.BETWEEN:
-            if not all(is_continuous(body, x, part) for part in setting.spanning(x, over)):
+            ranges = setting.spanning(x, over)  # which leave out the ends, where it may jump
+            if any(steps(body)) or not all(is_continuous(body, x, part) for part in ranges):
                 return None
             body = slope(body, x, setting)
         bodies.append(parts[0] * body)

@@ -140,14 +140,17 @@ class Evaluator(NamedTuple):
 
     def _bar(self, node: Expr) -> Expr | None:
         body, x, (low, high) = *node.args[:2], node.args[2].args
-        inwards = -1 if self.setting.is_ordered(high, low) else 1
-        ends = []
-        for end, side in ((high, -inwards), (low, inwards)):
-            is_known = self.setting.is_ordered(low, high) or inwards < 0
-            value = limit(body, x, end, (side,) if is_known else BOTH, self.setting)
-            is_plain = end not in INFINITIES and not body.has(Op.CASES, Op.INDICATOR)
-            ends.append(substitute(body, {x: end}) if value is None and is_plain else value)
-        return total([ends[0], ends[1] and negative(ends[1])])
+        top, bottom = self._at_end(body, x, high, low), self._at_end(body, x, low, high)
+        return total([top, bottom and negative(bottom)])
+
+    def _at_end(self, body: Expr, x: Expr, end: Expr, other: Expr) -> Expr | None:
+        """The value there, or if need be the limit from the side of the other end."""
+        value = None if end in INFINITIES else substitute(body, {x: end})
+        if value and is_defined(value, self.setting):
+            return value
+        is_ordered = self.setting.is_ordered
+        sides = (1,) if is_ordered(end, other) else (-1,) if is_ordered(other, end) else BOTH
+        return limit(body, x, end, sides, self.setting) or value
 
     def _series(self, node: Expr) -> Expr | None:
         low, high = node.args[2].args

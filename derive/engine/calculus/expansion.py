@@ -69,7 +69,10 @@ class Expansions:
 
     def compare(self, a: Scale, b: Scale = STEADY) -> int:
         ratio = self.scale((*a, *((rate, -weight) for rate, weight in b)))
-        return next(filter(None, (self.sign(weight) for _, weight in ratio)), 0)
+        sign = self.sign(ratio[0][1]) if ratio else 0
+        if ratio and not sign:  # terms of one size are only added up if they are spelt alike
+            raise Unknown
+        return sign
 
     def collect(
         self, terms: Iterable[tuple[Scale, Expr]], errors: Iterable[Scale | None] = ()

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from derive.engine.calculus.breaks import jumps
 from derive.engine.calculus.evaluation import Evaluator
-from derive.engine.calculus.values import slope
+from derive.engine.calculus.limits import BOTH, limit
+from derive.engine.calculus.values import NO_VALUE, slope
 from derive.engine.logic.polynomials import atoms, linear, pointwise, replace_value
 from derive.engine.logic.setting import Setting
 from derive.model.expr import Expr, Op, relation, symbol
+from derive.model.substitution import substitute
 
 MAX_NESTING = 3
 
@@ -17,6 +20,18 @@ def differentiated(equation: Expr, setting: Setting) -> list[Expr] | None:
     """Equations without antiderivatives, one for each variable that may be meant."""
     found = [_by(x, equation, setting, MAX_NESTING) for x in dict.fromkeys(_variables(equation))]
     return [one for one in found if one is not None] if found and None not in found else None
+
+
+def is_unbroken(equation: Expr, setting: Setting) -> bool:
+    """Sides with equal slopes differ by one constant only if neither jumps ahead of the other."""
+    gap = equation.args[0] - equation.args[1]
+    gap = substitute(gap, {node: _ORIGIN for node in pointwise(gap) if _is_indefinite(node)})
+    for x in dict.fromkeys(_variables(equation)):
+        if (points := jumps(gap, x, setting)) is None:
+            return False
+        if any(limit(gap, x, point, BOTH, setting) in (None, NO_VALUE) for point in points):
+            return False
+    return True
 
 
 def _variables(equation: Expr) -> Iterator[Expr]:

@@ -55,8 +55,9 @@ def limit(
 def _oscillates(expr: Expr, t: Expr, setting: Setting) -> bool:
     """Whether it is a wave that does not die down, plus something that settles."""
     for wave in (atom for atom in atoms(expr) if atom.name in ("sin", "cos")):
-        # At whole numbers t, sin πt does settle.
-        if wave.unknowns != {t.key} or PI in wave.walk() or not (parts := linear(expr, wave)):
+        if wave.unknowns != {t.key} or not (parts := linear(expr, wave)):
+            continue
+        if PI in setting.algebra.simplified(wave.args[0]).walk():  # sin πn does settle
             continue
         with suppress(Unknown):
             angle, height, rest = (ask(_value, e, t, setting) for e in (wave.args[0], *parts))

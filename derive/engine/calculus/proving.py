@@ -45,7 +45,7 @@ def prove(statement: Expr, context: Context, with_sympy: bool) -> str | None:
 
 
 def _indefinite(statement: Expr, evaluator: Evaluator) -> str | None:
-    if statement.name != "=":
+    if statement.name != "=" or not indefinite.is_unbroken(statement, evaluator.setting):
         return None
     algebra = evaluator.setting.algebra
     if (equations := indefinite.differentiated(statement, evaluator.setting)) is not None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from derive.engine.calculus import indefinite
+from derive.engine.calculus.breaks import switches
 from derive.engine.calculus.evaluation import (
     Evaluator,
     domain_of,
@@ -53,6 +54,9 @@ def _search(statement: Expr, setting: Setting) -> Counterexample | None:
 
 def _by_slopes(statement: Expr, setting: Setting) -> Counterexample | None:
     equations = indefinite.differentiated(statement, setting) if statement.name == "=" else None
+    # An integrand's value at a single point does not matter, and a corner has no slope.
+    cuts = (switch for side in statement.args for switch in switches(side) if switch.unknowns)
+    setting = setting.assuming(*(relation(cut, "≠", ZERO) for cut in cuts))
     found = [_search(equation, setting) for equation in equations or ()]
     if not found or found[0] is None or None in found:
         return None
@@ -64,6 +68,9 @@ def _by_values(statement: Expr, sides: list[Expr], setting: Setting) -> Countere
     if is_finite(left) and is_finite(right):
         return _search(statement.with_args(sides), setting)
     if statement.name != "=" or left == right or _hangs_on_a_guess(statement, sides, setting):
+        return None
+    # Of a series whose terms do not die away, all that is known is that it has no finite sum.
+    if NO_VALUE in sides and statement.has(Op.SUM) and not any(map(is_finite, sides)):
         return None
     finite = next(filter(is_finite, sides), ZERO)
     if (witness := _search(relation(finite, "=", finite + ONE), setting)) is None:

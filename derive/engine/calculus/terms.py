@@ -58,6 +58,8 @@ class TermSplitter(NamedTuple):
                 return [Term(exponent=inner)]
             case Expr(Op.FUNCTION, (inner,), "log"):
                 return self._logarithm(inner)
+            case Expr(Op.FUNCTION, (inner, base), "log"):
+                return self.terms(function("log", inner) / function("log", base))
             case Expr(Op.POW, (base, _)) if 0 < (n := whole_exponent(expr) or 0) <= MAX_EXPANDED:
                 return reduce(self._product, [self.terms(base)] * n)
             case Expr(Op.POW, (base, p)) if self.x.key not in p.unknowns:

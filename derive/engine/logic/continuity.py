@@ -18,7 +18,7 @@ _SAFE: Mapping[str, Callable[[Expr], list[Literal]]] = {
     **dict.fromkeys(("log", "gamma", "beta", "digamma", "polygamma"), lambda u: [literal(u, ">")]),
     **dict.fromkeys(("tan", "sec"), lambda u: [literal(function("cos", u), "≠")]),
     **dict.fromkeys(("cot", "csc"), lambda u: [literal(function("sin", u), "≠")]),
-    **dict.fromkeys(("coth", "csch", "sign", "acot"), lambda u: [literal(u, "≠")]),
+    **dict.fromkeys(("coth", "csch", "acot"), lambda u: [literal(u, "≠")]),
     **dict.fromkeys(("asin", "acos"), lambda u: [literal(ONE - u**2, "≥")]),
     **dict.fromkeys(("atanh", "erfinv"), lambda u: [literal(ONE - u**2, ">")]),
     "acosh": lambda u: [literal(u - 1, "≥")],
@@ -70,6 +70,8 @@ def _safeguards(node: Expr, x: Expr, setting: Setting) -> list[list[Literal]]:
             node
         ):
             return []
+        case Expr(Op.FUNCTION, (inner,), "sign") if x.key in node.unknowns:
+            return [[literal(inner, "≠")]]
         case Expr(Op.FUNCTION, args, name) if name in _SAFE:
             return [[condition for arg in args for condition in _SAFE[name](arg)]]
         case Expr(Op.FUNCTION) if x.key in node.unknowns:
