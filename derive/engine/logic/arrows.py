@@ -20,13 +20,14 @@ from derive.engine.logic.tableau import Tableau
 from derive.engine.lowering import follows, lower
 from derive.engine.numeric.readings import signed
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import MOMENTS, Expr, Op, relation
+from derive.model.expr import IMAGINARY, MOMENTS, PI, Expr, Op, relation
 from derive.model.outcome import Counterexample
 from derive.model.substitution import substitute
 from derive.notation import to_text
 
 _ARROWS = (Op.IMPLIES, Op.IFF)
-_PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc"))
+_OF_LAWS = (*MOMENTS, Op.PROBABILITY)
+_PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc", "mod"))
 
 
 def prove(statement: Expr, context: Context) -> str | None:
@@ -65,12 +66,18 @@ def compare_solutions(
 def _with_either_sign(claim: Literal, setting: Setting) -> str | None:
     method = None
     for expr in dict.fromkeys(signed(claim.expr, plus) for plus in "±∓"):
-        if not (method := show(Literal(expr, claim.signs), setting)):
+        one = Literal(expr, claim.signs)
+        if not (method := show(one, setting)):
+            return None
+        tableau = Tableau(setting.where_defined(expr), setting.is_real(expr))
+        if not tableau.closes_in_blind_spots(Case((one.negated(),))):
             return None
     return method
 
 
 def _never_fails(statement: Expr, context: Context) -> bool:
+    if not statement.has(*_OF_LAWS):  # X = −1 at one outcome does not contradict 𝔼[X] > 0
+        context = replace(context, facts=tuple(f for f in context.facts if not f.has(*_OF_LAWS)))
     for scalar, lowered in lower(statement, context):
         if scalar.has(Op.FORALL):
             break
@@ -105,7 +112,7 @@ def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
         found = failures(statement, setting)
     except NotComparison:
         return None
-    if statement.has(*MOMENTS):
+    if statement.has(*_OF_LAWS):
         nodes = (node for expr in compared(found) for node in pointwise(expr))
         if any(setting.context.has_trait(node.key, Trait.RANDOM) for node in nodes):
             return None
@@ -117,5 +124,7 @@ def is_general_solution(statement: Expr) -> bool:
     if statement.op not in _ARROWS:
         return False
     left, right = statement.args
-    is_periodic = any(n.op is Op.FUNCTION and n.name in _PERIODIC for n in statement.walk())
-    return is_periodic and left.unknowns != right.unknowns
+    nodes = set(statement.walk()) if left.unknowns != right.unknowns else set()
+    return {PI, IMAGINARY} <= nodes or any(
+        n.op is Op.FUNCTION and n.name in _PERIODIC for n in nodes
+    )

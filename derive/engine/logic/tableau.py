@@ -15,14 +15,15 @@ from dataclasses import replace
 from itertools import product
 from math import prod
 
+from derive.engine.logic.blind_spots import at_zero_bases, may_hide_a_pole
 from derive.engine.logic.case import Case
 from derive.engine.logic.inequalities import show
-from derive.engine.logic.literals import SIGNS, Literal, literal
+from derive.engine.logic.literals import SIGNS, Literal
 from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.splitting import Splitter
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import ZERO, Expr, Op
+from derive.model.expr import Expr, Op
 
 MAX_DEPTH = 8
 MAX_CASES = 200
@@ -43,19 +44,14 @@ class Tableau:
     def closes(self, case: Case) -> bool:
         if self._is_unrelated(case):
             return False
-        parts = (case, *self._at_zero_bases(case))
-        return all(next(self.open_cases(part), None) is None for part in parts)
+        return next(self.open_cases(case), None) is None and self.closes_in_blind_spots(case)
 
-    def _at_zero_bases(self, case: Case) -> Iterator[Case]:
-        """The normal form reads x⁻ᵃ as 1/xᵃ, which leaves out x = 0 where −a is positive."""
-        nodes = (node for goal in case.goals for node in pointwise(goal.expr) if node.op is Op.POW)
-        powers = [node for node in dict.fromkeys(nodes) if node.args[1].rational is None]
-        for base in dict.fromkeys(node.args[0] for node in powers):
-            if 0 in self._algebra.signs(base):
-                part = case
-                for node in (node for node in powers if node.args[0] == base):
-                    part = part.replacing(node, ZERO).knowing(literal(node.args[1], ">"))
-                yield replace(part, goals=(literal(base, "="), *part.goals))
+    def closes_in_blind_spots(self, case: Case) -> bool:
+        """Whether it has no point among those that the normal form leaves out."""
+        nodes = (node for goal in case.goals for node in pointwise(goal.expr))
+        if any(may_hide_a_pole(node, self._setting) for node in nodes):
+            return False
+        return all(map(self.closes, at_zero_bases(case, self._setting)))
 
     def _is_unrelated(self, case: Case) -> bool:
         """A quick way to give up: most pairs of equations have an unknown that ties to nothing."""
