@@ -40,6 +40,9 @@ FALSE = [
     r"x = 2 ;; \frac{d}{dx} x^2 = 0",
     r"x = 0 ;; \frac{d}{dx}\begin{cases} x & x \ne 0 \\ 0 & \text{otherwise}\end{cases} = 0",
     r"\frac{d}{dx} f(2x) = f'(2x)",
+    r"\frac{d}{dx} \sum_{k=1}^\infty x^3 e^{-kx^2} = \sum_{k=1}^\infty (3x^2 - 2kx^4) e^{-kx^2}",
+    r"\frac{d}{dx} \int_0^1 \frac{x^3t}{(x^2+t^2)^2} dt"
+    r" = \int_0^1 \frac{d}{dx} \frac{x^3t}{(x^2+t^2)^2} dt",
     r"\frac{d^2}{dx^2} \int_0^1 \sqrt{(x-t)^2} dt = 0",
     r"\frac{d}{dx} \int_0^1 \arctan\frac{1}{x-t} dt = -\int_0^1 \frac{1}{1+(x-t)^2} dt",
     r"\frac{d}{dx} \int_0^\infty x^3 e^{-x^2t} dt = \int_0^\infty (3x^2 - 2x^4t) e^{-x^2t} dt",

@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
-from derive.engine.lowering.dependence import has_blind_spots
+from derive.engine.lowering.dependence import is_narrowed
 from derive.engine.lowering.derivatives import carried_out
 from derive.engine.lowering.events import Events
 from derive.engine.lowering.expectations import Expectations, spread_facts, with_parameters
@@ -65,9 +65,10 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
             goal, facts = _throughout(partial(_checked, shapes=shapes), goal, facts)
         if Op.PROBABILITY in ops:
             goal, facts = _in_joint_probabilities(goal, facts, shapes)
-        if has_blind_spots(goal, replace(context, facts=tuple(facts))):
-            return
+        written = goal
         goal, facts = _throughout(partial(carried_out, shapes=shapes), goal, facts)
+        if is_narrowed(written, goal, replace(context, facts=tuple(facts))):
+            return
         problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
         for goal, facts in problems:
             opened, scalars = _opened(goal, replace(context, facts=tuple(facts)))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from derive.engine.algebra import Algebra
-from derive.engine.domain import requirements
 from derive.engine.lowering.build import is_endless, with_body, written_factors
 from derive.model.context import Context
 from derive.model.expr import MOMENTS, ZERO, Expr, Op, relation
@@ -14,6 +13,8 @@ _JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
 _TAMING = frozenset(("abs", "min", "max", "atan", "acot", "exp", "tanh", "coth", "erf", "erfc"))
 _MEASURES = (*MOMENTS, Op.PROBABILITY)
 _PRODUCTS = (Op.MUL, Op.DIV, Op.NEG)
+_VANISHING_WITH_FIRST = (Op.DIV, Op.POW, Op.ROOT, Op.PRODUCT, Op.DET)
+_LOG, _ABS = (Op.FUNCTION, "log"), (Op.FUNCTION, "abs")
 
 
 def steps(expr: Expr) -> Iterator[Expr]:
@@ -25,33 +26,35 @@ def steps(expr: Expr) -> Iterator[Expr]:
             yield node
 
 
-def has_blind_spots(statement: Expr, context: Context) -> bool:
-    """Whether it may turn on a point that has a derivative, but at which the rule for one fails.
+def is_narrowed(written: Expr, carried_out: Expr, context: Context) -> bool:
+    """Whether it may turn on a point that has a derivative, but where the rule divides by 0.
 
     An identity carries over to such a point from those around it. An arrow or a strict inequality
     does not, nor does anything under an equation that may hold at such points alone.
     """
-    is_identity = statement.op is Op.RELATION and statement.name in "=≤≥"
+    is_identity = written.op is Op.RELATION and written.name in "=≤≥"
     pinned = frozenset[str]().union(*(f.unknowns for f in context.facts if f.name == "="))
-    if not statement.has(Op.DERIVATIVE) or (is_identity and not pinned):
+    if not written.has(Op.DERIVATIVE) or (is_identity and not pinned):
         return False
-    context = context.assuming(*requirements(statement))
-    for body, variable in (node.args for node in statement.walk() if node.op is Op.DERIVATIVE):
-        on = Dependence(
-            variable.args[0] if variable.op in (Op.POW, Op.ENTRY) else variable, context
-        )
-        divisors = (part for part in map(_divisor_of_slope, body.walk()) if part and on.moves(part))
-        if any(on.may_vanish(d) for d in divisors if not is_identity or d.unknowns & pinned):
-            return True
-    return False
+    known, algebra = set(_nonzero(written)), Algebra(context)
+    new = (part for part in dict.fromkeys(_nonzero(carried_out)) if part not in known)
+    return any(
+        0 in algebra.signs(part) for part in new if not is_identity or part.unknowns & pinned
+    )
 
 
-def _divisor_of_slope(node: Expr) -> Expr | None:
-    """What the rule for the derivative of `node` needs to be nonzero, though `node` does not."""
-    if node.op in (Op.PRODUCT, Op.DET):
-        return node
-    is_root = node.op is Op.ROOT or (node.op is Op.POW and 0 < (node.args[1].rational or 0) < 1)
-    return node.args[0] if is_root else None
+def _nonzero(expr: Expr) -> Iterator[Expr]:
+    """The parts that may not be zero, or singular, where `expr` is defined."""
+    pending = [divisor for divisor in map(_divisor, expr.walk()) if divisor]
+    pending += [node.args[0] for node in expr.walk() if (node.op, node.name) == _LOG]
+    while pending:
+        part = pending.pop()
+        if part.op in (Op.MUL, Op.NEG):
+            pending += part.args
+        elif part.op in _VANISHING_WITH_FIRST or (part.op, part.name) == _ABS:
+            pending.append(part.args[0])
+        else:
+            yield part
 
 
 def _divisor(node: Expr) -> Expr | None:
@@ -93,7 +96,7 @@ class Dependence:
             )
         )
 
-    def may_vanish(self, expr: Expr) -> bool:
+    def _may_vanish(self, expr: Expr) -> bool:
         return 0 in self._algebra.signs(expr)
 
     def jumps(self, total: Expr, varying: frozenset[str]) -> bool:
@@ -110,19 +113,24 @@ class Dependence:
         return any(map(_tames, mixed)) and any(self._algebra.signs(p) != {0} for p in poles)
 
     def may_stop_converging(self, integral: Expr) -> bool:
-        """Differentiating sin(ax) brings out an x, which only a decaying factor makes up for.
-
-        Nor need a decay be uniform: at a = 0, a³·exp(−a²x) has an integral only thanks to its a³.
-        """
-        body, x, domain = integral.args
-        if not is_endless(domain):
-            return False
-        nodes = list(body.walk())
+        """Differentiating sin(ax) brings out an x, which only a decaying factor makes up for."""
+        nodes = list(integral.args[0].walk())
         waves = any(node.name in ("sin", "cos") and self.moves(node) for node in nodes)
         decays = any(node.name in ("exp", "e") or node.op is Op.CALL for node in nodes)
+        return waves and not decays and is_endless(integral.args[2])
+
+    def may_hide_divergence(self, total: Expr) -> bool:
+        """At a = 0, only its a³ gives a³·exp(−a²t) a total, so it does not converge uniformly."""
+        body, t, domain = total.args
         moving = [factor for factor in written_factors(body) if self.moves(factor)]
-        scales = [factor for factor in moving if x.key not in factor.unknowns]
-        return (waves and not decays) or (scales != moving and any(map(self.may_vanish, scales)))
+        scales = [factor for factor in moving if t.key not in factor.unknowns]
+        if scales == moving or not scales:
+            return False
+        poles = (part for part in _nonzero(body) if t.key in part.unknowns)
+        is_improper = is_endless(domain) or (
+            total.op is Op.INTEGRAL and any(map(self._may_vanish, poles))
+        )
+        return is_improper and any(map(self._may_vanish, scales))
 
     def is_power_series(self, term: Expr, index: Expr) -> bool:
         """Whether the variable meets the index only as u(x)^f(k), or exp(u(x) f(k))."""

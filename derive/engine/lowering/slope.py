@@ -3,7 +3,7 @@
 Handles: explicit expressions (see `explicit`) of any shape; unknown functions by the chain rule.
 Method: one rule for each kind of node. Factors keep their order, so they may be matrices.
 Owes: unknown functions are smooth, and so are the bodies of integrals and expectations; a product
-    over a range, a determinant and a root are not zero, which `has_blind_spots` looks into.
+    over a range, a determinant and a root are not zero, which `is_narrowed` looks into.
 Misses: limits, series other than power series, jumps under an integral, a measure that moves with
     the variable, and where several pieces of CASES meet. Those derivatives stay as they are.
 """
@@ -238,7 +238,7 @@ class Slope(Dependence):
     def _sum(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, index, domain = expr.args
-        if self.moves(domain):
+        if self.moves(domain) or self.may_hide_divergence(expr):
             return self.stuck(expr)
         if is_endless(domain) and not self.is_power_series(body, index):
             return self.stuck(expr)
@@ -251,7 +251,8 @@ class Slope(Dependence):
     def _integral(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, variable, domain = expr.args
-        if self.jumps(expr, variable.unknowns) or self.may_stop_converging(expr):
+        is_unsteady = self.may_stop_converging(expr) or self.may_hide_divergence(expr)
+        if is_unsteady or self.jumps(expr, variable.unknowns):
             return self.stuck(expr)
         if not self.moves(domain):
             return self._linear(expr)
