@@ -16,7 +16,7 @@ from derive.diagnosis.slips import (
 )
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Site, joined, operands, scaled, size, with_arg, without
-from derive.model.expr import BINDERS, ONE, TWO, Expr, Op, function
+from derive.model.expr import BINDERS, ONE, Expr, Op, function, sqrt
 
 _ENCLOSING = (Op.FUNCTION, Op.ROOT, Op.POW, Op.NEG, Op.TRANSPOSE, Op.SUM, Op.DERIVATIVE)
 _AROUND_POWERS = {Op.POW, Op.FUNCTION, Op.NEG, Op.SUM, Op.EXPECTATION}
@@ -59,7 +59,7 @@ def enclosure(site: Site, stock: Stock) -> Iterator[Slip]:
     if unary or node.op in (Op.ROOT, Op.SUM):
         yield Slip(node.args[0], 0.3, "an extra function: " + SHOULD_BE, node, tokens=2)
     if is_operand(site) and (node.unknowns or not site.above):
-        for wrapper in (*stock.wrappers[:3], function("abs", node), Expr(Op.ROOT, (node, TWO))):
+        for wrapper in (*stock.wrappers[:3], function("abs", node), sqrt(node)):
             new = Expr(wrapper.op, (node, *wrapper.args[1:]), wrapper.name, style=wrapper.style)
             yield Slip(new, 0.6, "a function is missing: " + SHOULD_BE, node, tokens=2)
 

@@ -2,11 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.model.expr import ONE, PI, TWO, Expr, Op, function
-
-
-def _sqrt(x: Expr) -> Expr:
-    return Expr(Op.ROOT, (x, TWO))
+from derive.model.expr import ONE, PI, Expr, function, sqrt
 
 
 def _extreme(direction: int) -> Callable[..., Expr]:
@@ -32,8 +28,8 @@ SPELLINGS: dict[str, Callable[..., Expr]] = {
     "sech": lambda x: ONE / _f("cosh", x),
     "csch": lambda x: ONE / _f("sinh", x),
     "acos": lambda x: PI / 2 - _f("asin", x),
-    "asinh": lambda x: _f("log", x + _sqrt(x**2 + 1)),
-    "acosh": lambda x: _f("log", x + _sqrt(x + 1) * _sqrt(x - 1)),
+    "asinh": lambda x: _f("log", x + sqrt(x**2 + 1)),
+    "acosh": lambda x: _f("log", x + sqrt(x + 1) * sqrt(x - 1)),
     "atanh": lambda x: (_f("log", x + 1) - _f("log", ONE - x)) / 2,
     "erfc": lambda x: ONE - _f("erf", x),
     "factorial": lambda n: _f("gamma", n + 1),

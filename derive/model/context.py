@@ -28,8 +28,13 @@ class Trait(StrEnum):
     ORTHOGONAL = auto()
     DIAGONAL = auto()
     INVERTIBLE = auto()
-    POSITIVE_DEFINITE = auto()  # and so symmetric
-    POSITIVE_SEMIDEFINITE = auto()  # and so symmetric
+    POSITIVE_DEFINITE = auto()
+    POSITIVE_SEMIDEFINITE = auto()
+
+
+DEFINITE = frozenset((Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE))
+# What only a matrix can be.
+STRUCTURE = frozenset(Trait) - {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ class Declaration:
     traits: frozenset[Trait] = frozenset()
     indices: int = 1  # of a family: this many pick a member, and any more pick its entry
     inferred: bool = False  # from use, rather than stated by the author
+
+    @property
+    def is_symmetric(self) -> bool:
+        """A complex matrix that is definite is Hermitian instead."""
+        is_definite = bool(self.traits & DEFINITE) and Trait.COMPLEX not in self.traits
+        return is_definite or bool(self.traits & {Trait.SYMMETRIC, Trait.DIAGONAL})
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,11 @@ MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _hash_of = attrgetter("_hash")
 _NONE: frozenset[str] = frozenset()
 _ALONE = {op: frozenset((op,)) for op in Op}
-_KEY_SUFFIX = {Op.SYMBOL: "", Op.MEMBER: "_", Op.CALL: "()"}
+_KEYS: dict[Op, Callable[[str], str]] = {
+    Op.SYMBOL: str,
+    Op.MEMBER: lambda name: name + "_",
+    Op.CALL: lambda name: name.rstrip("'") + "()",
+}
 
 
 class Span(NamedTuple):
@@ -107,7 +111,7 @@ class Expr:
     Brackets have no node: nesting keeps them. Nothing is ever simplified on construction.
     """
 
-    __slots__ = ("_hash", "_ops", "_unknowns", "args", "name", "op", "span", "style")
+    __slots__ = ("_hash", "_ops", "_unknowns", "args", "key", "name", "op", "span", "style")
     __match_args__ = ("op", "args", "name")
 
     def __init__(
@@ -123,6 +127,8 @@ class Expr:
         self.name = name
         self.span = span
         self.style = style
+        # What a symbol, family or function is known by: `x`, `x_` or `f()`; else empty.
+        self.key: str = _KEYS[op](name) if op in _KEYS else ""
         self._hash: int = hash((op, name, *map(_hash_of, args)))
         self._unknowns: frozenset[str] | None = None
         self._ops: frozenset[Op] | None = None
@@ -150,14 +156,6 @@ class Expr:
         return f"{self.op}{label}({', '.join(map(repr, self.args))})"
 
     @property
-    def key(self) -> str:
-        """What a symbol, family or function is known by: `x`, `x_` or `f()`; else empty."""
-        suffix = _KEY_SUFFIX.get(self.op)
-        if suffix is None:
-            return ""
-        return (self.name.rstrip("'") if suffix == "()" else self.name) + suffix
-
-    @property
     def unknowns(self) -> frozenset[str]:
         """The keys of the free symbols, families and functions."""
         if self._unknowns is None:
@@ -165,7 +163,7 @@ class Expr:
                 body, variable, over = self.args
                 self._unknowns = (body.unknowns - {variable.key}) | over.unknowns
             else:
-                found = frozenset((self.key,)) if self.op in _KEY_SUFFIX else _NONE
+                found = frozenset((self.key,)) if self.key else _NONE
                 for arg in self.args:  # a set is shared with a part wherever it can be
                     if not (more := arg.unknowns) <= found:
                         found = more if found <= more else found | more
@@ -200,7 +198,8 @@ class Expr:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node.args))
+            if node.args:
+                pending += node.args[::-1]
 
     def size(self) -> int:
         """How many nodes it has written out, which may be far more than it shares in memory."""
@@ -264,6 +263,10 @@ def symbol(name: str) -> Expr:
 
 def function(name: str, *args: Expr) -> Expr:
     return Expr(Op.FUNCTION, args, name)
+
+
+def sqrt(x: Expr) -> Expr:
+    return Expr(Op.ROOT, (x, TWO))
 
 
 def relation(left: Expr, sign: str, right: Expr) -> Expr:

@@ -255,8 +255,8 @@ class ChainReview:
         return Judged(question.claim, replace(result, notes=tuple(dict.fromkeys(notes))))
 
     def _reading_notes(self, k: int) -> list[str]:
-        """Each side's are shown once, at the step into it."""
-        positions = (k + 1,) if k else (0, 1)
+        """Each side's are shown once, at the first step beside it that is tried."""
+        positions = (k + 1,) if k and self._tried(k - 1) else (k, k + 1)
         return [note for p in positions for note in self.sides[p].reading(self.choices[p]).notes]
 
     def _question(self, k: int, step: Step, known: Known) -> Question:

@@ -14,6 +14,12 @@ from derive.model.context import Context
 NAMES = Names(functions=frozenset("fg"), values=frozenset("abcxyznmkr"))
 
 TRUE = r"""
+\prod_{k=1}^n \frac{1}{1+a_k^2} > 0
+\sum_{k=1}^n \lfloor k \rfloor a_k = \sum_{k=1}^n k a_k
+\sum_{i \in S} \sum_{j \in S} \delta_{ij} a_j = \sum_{i \in S} a_i
+\sum_{k=0}^\infty (a_{k+1} + b_{k+1}) = \sum_{k=1}^\infty a_k + \sum_{k=1}^\infty b_k
+\Gamma(x+2) = (x+1) \Gamma(x+1)
+\frac{x+1}{\Gamma(x+2)} \ne 0 ; x > 0
 (a+b)^2 = a^2 + 2ab + b^2
 \frac{x^2-1}{x+1} = x - 1
 0.1 + 0.2 = 0.3
@@ -114,6 +120,14 @@ x^2 > x ; x > 1
 """
 
 FALSE = r"""
+\prod_{k=1}^\infty \frac{1}{1+a_k^2} > 0
+\sum_{x \in S} \lfloor x \rfloor = \sum_{x \in S} x
+\sum_{j=1}^n \sum_{k=1}^\infty (a_{j,k+1} - a_{j,k}) = -\sum_{j=1}^n a_{j,1}
+\frac{x+1}{\Gamma(x+2)} \ne 0
+((x+7)/\Gamma(x+8))^2 > 0
+|\mathcal{F}\{f\}|^2 = \mathcal{F}\{f\}^2
+\mathcal{L}\{\max(t,0)\} \mathcal{L}\{\min(t,0)\} = \mathcal{L}\{t\} \mathcal{L}\{0\}
+\int |x| dx = \operatorname{sign}(x) \int x dx
 (a+b)^2 = a^2 + b^2
 \frac{1}{x-x} = \frac{1}{x-x}
 \log(-1) = \log(-1)

@@ -8,11 +8,13 @@ import pytest
 
 import derive
 from derive.engine import decide, kernel
+from derive.engine.algebra import Algebra
 from derive.engine.prepare import prepare
+from derive.engine.strays import has_stray
 from derive.latex import Names, read_formula
 from derive.model import outcome
 from derive.model.context import Context, Declaration, Definition, Shape
-from derive.model.expr import ONE, TWO, symbol
+from derive.model.expr import ONE, TWO, UNSTATED, Expr, Op, symbol
 from derive.notation import to_text
 
 NAMES = Names(functions=frozenset("fg"))
@@ -44,8 +46,7 @@ def test_only_the_kernel_proves_or_refutes():
 
 
 def test_evaluation_overrules_a_faulty_prover(monkeypatch):
-    stages = [(effort, (lambda *_: "faulty",)) for effort, _ in kernel._STAGES]
-    monkeypatch.setattr(kernel, "_STAGES", stages)
+    monkeypatch.setattr(kernel, "by_algebra", lambda *_: "faulty")
     assert decided("x = x").method == "faulty"
     assert isinstance(decided("(x+1)^2 = x^2 + 1"), outcome.Refuted)
 
@@ -116,3 +117,28 @@ def test_a_bound_vector_keeps_its_shape():
     over = r"\int_{\mathbb{R}^2} e^{-x^T x} %s \, dx"
     statement = read(over % r"x^T x x^T x" + " = " + over % r"\operatorname{tr}(x x^T)^2")
     assert "x" in prepare(statement, context).context.declarations
+
+
+def test_deeply_nested_unknown_functions_stay_small():
+    nested = "f(" * 30 + "x" + ")" * 30
+    assert isinstance(decided(f"{nested} + 1 = 1 + {nested}"), outcome.Proved)
+
+
+def test_a_fact_about_every_index_is_applied_only_so_often():
+    fact = Expr(Op.FORALL, (read(r"a_k \le \prod_{j=1}^k (1 + a_j)"), symbol("k"), UNSTATED))
+    assert not Algebra(Context(facts=(fact,))).holds(read("a_n < 0"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "facts", "expected"),
+    [
+        (r"\mathcal{L}(f(t)) = F(s) + F(2s)", (), True),
+        (r"2x + c = x + x", (), True),
+        (r"2x + c = x + x", ("c = 0",), False),
+        (r"2x + c = x + x", ("c > 0",), True),
+        (r"\frac{d}{dx} (x + c) = x/x", (), False),
+        (r"\int 2x dx = x^2 + C", (), False),
+    ],
+)
+def test_a_stray_is_written_once_and_tied_to_nothing(statement, facts, expected):
+    assert has_stray(read(statement), tuple(map(read, facts))) is expected

@@ -42,7 +42,8 @@ def sign(field: Field, form: Form) -> Form:
 def is_zero(field: Field, form: Form) -> Form:
     if field.has_removable_pole(form):
         raise NotScalar
-    summed = any(atom.name in field.dummies and atom.integer for atom in form.atoms)
+    indices = (field.dummies.get(atom.name) for atom in form.atoms)
+    summed = any(index and index.domain.discrete for index in indices)
     # The sum will solve for its index, which is cheaper than asking for a sign.
     if form.is_zero or (not summed and 0 not in signs(field, form)):
         return field.constant(int(form.is_zero))

@@ -5,6 +5,7 @@ but only once a sign is asked for. A fact about every index is applied to each a
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial, reduce
 
 from derive.engine.algebra.conditions import membership
@@ -28,6 +29,8 @@ from derive.engine.algebra.signs import (
     times,
 )
 from derive.model.expr import INFINITY, ZERO, Expr, Op, relation
+
+MAX_GENERATIONS = 3
 
 
 def load(field: Field) -> None:
@@ -62,14 +65,14 @@ def _conjuncts(fact: Expr) -> Iterator[Expr]:
             yield fact
 
 
-def _learn(scope: Scope, fact: Expr) -> None:
+def _learn(scope: Scope, fact: Expr, generation: int = 0) -> None:
     field = scope.field
     try:
         match fact:
             case Expr(Op.RELATION, (left, right), "="):
                 _equate(scope, scope.normal(left) - scope.normal(right))
             case Expr(Op.RELATION, _, name) if name in OF_RELATION:
-                field.pending.append(partial(_compare, scope, fact))
+                field.pending.append(partial(_compare, scope, fact, generation))
             case Expr(Op.RELATION, (item, Expr(Op.CONSTANT, _, "ℤ")), "∈"):
                 if atom := scope.normal(item).atom:
                     atom.integer = True
@@ -138,9 +141,10 @@ def _choose(scope: Scope, item: Expr, elements: tuple[Expr, ...]) -> None:
     field.relate(product(field, [form - value for value in values]))
 
 
-def _compare(scope: Scope, fact: Expr) -> None:
+def _compare(scope: Scope, fact: Expr, generation: int) -> None:
     try:
-        gap = scope.normal(fact.args[0]) - scope.normal(fact.args[1])
+        with _in_generation(scope.field, generation + 1):
+            gap = scope.normal(fact.args[0]) - scope.normal(fact.args[1])
     except NotScalar:
         return
     restrict(scope, gap, OF_RELATION[fact.name])
@@ -181,7 +185,7 @@ def _bound(field: Field, form: Form, strict: bool) -> None:
 def place(field: Field, dummy: Dummy, atom: Atom) -> None:
     """What a bound variable's domain says of it. The ends of an integral do not count."""
     domain, form = dummy.domain, field.bare(atom)
-    atom.integer = domain.discrete
+    atom.integer = domain.is_whole
 
     def bound() -> None:
         low, high, direction = domain.low, domain.high, 1
@@ -232,19 +236,28 @@ def _match(pattern: Expr, expr: Expr, variables: set[str], values: dict[str, Exp
     return pattern.op is not Op.ENTRY or pattern.args[0].key == expr.args[0].key
 
 
-def _apply(field: Field, fact: Expr, values: dict[str, Expr]) -> None:
-    scope = field.root
-    universals, field.universals = field.universals, []  # a recurrence would never end
+@contextmanager
+def _in_generation(field: Field, generation: int) -> Iterator[None]:
+    before, field.generation = field.generation, generation
     try:
+        yield
+    finally:
+        field.generation = before
+
+
+def _apply(field: Field, fact: Expr, values: dict[str, Expr]) -> None:
+    """An instance brings new atoms, and they new instances: a recurrence would never end."""
+    scope, generation = field.root, field.generation
+    if generation >= MAX_GENERATIONS:
+        return
+    with _in_generation(field, MAX_GENERATIONS):
         while fact.op is Op.FORALL:
             fact, variable, over = fact.args
             if variable.name not in values or not _lies_in(scope, values[variable.name], over):
                 return
             scope = scope.binding(variable, values[variable.name])
         for part in _conjuncts(fact):
-            _learn(scope, part)
-    finally:
-        field.universals = universals
+            _learn(scope, part, generation)
 
 
 def _lies_in(scope: Scope, value: Expr, over: Expr) -> bool:

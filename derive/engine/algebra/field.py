@@ -51,6 +51,15 @@ class Domain:
     low: Form | None = None
     high: Form | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        """A set that is only named may hold any numbers."""
+        return self.discrete and (self.expr.op is Op.RANGE or self.expr.name in ("ℕ", "ℤ"))
+
+    @property
+    def is_finite(self) -> bool:
+        return self.length is not None or self.expr.op is Op.SYMBOL
+
     @cached_property
     def length(self) -> Form | None:
         """How many integers it holds, unless that is negative."""
@@ -107,12 +116,15 @@ class Field(Ring):
         # Atoms that can be 0 or ∞ in a denominator of ours, though the author's expression is
         # defined: xⁿ⁻¹ is xⁿ/x. Identities then hold by continuity, but a test for 0 does not.
         self.removable: set[Atom] = set()
+        # And those that can be ∞ anywhere: Γ(x + 2) is (x + 1) Γ(x + 1), even at −1.
+        self.poles: set[Atom] = set()
         # What the facts say.
         self.solved: dict[Atom, Form] = {}
         self.choices: dict[Atom, tuple[Expr, ...]] = {}
         self.bounds: dict[Atom, list[Bound]] = {}
         self.nonzero: set[str] = set()
         self.universals: list[Expr] = []
+        self.generation = 0  # how many facts, one after another, led to the atoms being made
         self.pending: list[Callable[[], None]] = []  # facts that wait until a sign is asked for
         self.signs: dict[Hashable, frozenset[int]] = {}
 
@@ -123,6 +135,8 @@ class Field(Ring):
         return self._scopes[key]
 
     def has_removable_pole(self, form: Form) -> bool:
+        if self.poles and not self.poles.isdisjoint(form.atoms):
+            return True
         return bool(self.removable) and not self.removable.isdisjoint(form.denominator.atoms)
 
     def forget(self) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache, reduce
-from itertools import compress
+from itertools import chain
 from math import comb
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -20,6 +21,12 @@ MAX_PRODUCTS = 2_000_000
 MAX_FACTORED_TERMS = 400
 MAX_FACTORED_DEGREE = 120
 
+# flint lists an exponent for every variable of the ring, but prints only those that occur. So a
+# polynomial's terms are read from its print, which looks like 3*a1^2*a5 - a2 + 1.
+_VARIABLE = re.compile(r"a(\d+)")
+_MONOMIAL = re.compile(r"a[a\d*^]+")
+
+T = TypeVar("T")
 Polynomial = Any  # flint's fmpq_mpoly
 Monomial = tuple[tuple["Atom", int], ...]
 
@@ -75,6 +82,8 @@ class Ring:
         self.context: Any = _context(capacity)
         self.atoms: list[Atom] = []
         self.relations: list[Polynomial] = []
+        self.forms: dict[str, Form] = {}  # the first with each key
+        self._monomials: dict[str, Monomial] = {}
         self.unit: Polynomial = self.context.constant(1)
         self.zero, self.one = self.constant(0), self.constant(1)
 
@@ -90,6 +99,15 @@ class Ring:
             product = product * atom.generator**power
         return self.polynomial(product)
 
+    def read(self, monomial: str) -> Monomial:
+        if monomial not in self._monomials:
+            powers = (factor[1:].partition("^") for factor in reversed(monomial.split("*")))
+            self._monomials[monomial] = tuple(
+                (self.atoms[self.capacity - 1 - int(position)], int(power or 1))
+                for position, _, power in powers
+            )
+        return self._monomials[monomial]
+
     def relate(self, zero: Form) -> None:
         """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
         self.relations.append(zero.top)
@@ -98,7 +116,7 @@ class Ring:
     def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
         """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
         for relation in self.relations:
-            top, bottom = top % relation, bottom % relation
+            top, bottom = top % relation, bottom if bottom.is_one() else bottom % relation
         if len(top) > MAX_TERMS:
             raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
         if bottom.is_one():
@@ -131,27 +149,24 @@ class Ring:
         return None
 
 
-class Form:
-    __slots__ = (
-        "_atoms",
-        "_factors",
-        "_free",
-        "_key",
-        "_terms",
-        "bottom",
-        "is_polynomial",
-        "ring",
-        "top",
-    )
+class _shared(Generic[T]):
+    """A property that is worked out once for all the equal forms of a ring."""
 
+    def __init__(self, compute: Callable[[Form], T]) -> None:
+        self.compute, self.name = compute, compute.__name__
+
+    def __get__(self, form: Form, _: type) -> T:
+        first = form.ring.forms.setdefault(form.key, form)
+        value: T = self.compute(form) if first is form else getattr(first, self.name)
+        setattr(form, self.name, value)
+        return value
+
+
+class Form:
     def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
         self.ring, self.top, self.bottom = ring, top, bottom
         self.is_polynomial: bool = bottom.is_one()
         self._key: str | None = None
-        self._free: frozenset[str] | None = None
-        self._atoms: tuple[Atom, ...] | None = None
-        self._terms: list[tuple[fmpq, Monomial]] | None = None
-        self._factors: tuple[fmpq, list[tuple[Form, int]]] | None = None
 
     @property
     def key(self) -> str:
@@ -188,19 +203,11 @@ class Form:
     def denominator(self) -> Form:
         return self.ring.one if self.is_polynomial else self.ring.polynomial(self.bottom)
 
-    @property
+    @_shared
     def atoms(self) -> tuple[Atom, ...]:
-        if self._atoms is None:
-            if self.is_number:
-                degrees = ()
-            elif self.top.is_constant():
-                degrees = self.bottom.degrees()
-            elif self.bottom.is_one():
-                degrees = self.top.degrees()
-            else:
-                degrees = tuple(map(max, self.top.degrees(), self.bottom.degrees()))
-            self._atoms = tuple(compress(self.ring.atoms, reversed(degrees)))
-        return self._atoms
+        """The earliest first."""
+        positions = sorted(map(int, set(_VARIABLE.findall(self.key))), reverse=True)
+        return tuple([self.ring.atoms[self.ring.capacity - 1 - k] for k in positions])
 
     @property
     def atom(self) -> Atom | None:
@@ -209,11 +216,9 @@ class Form:
         lone = len(atoms) == 1 and self.top == atoms[0].generator and self.is_polynomial
         return atoms[0] if lone else None
 
-    @property
+    @_shared
     def free(self) -> frozenset[str]:
-        if self._free is None:
-            self._free = frozenset().union(*[atom.free for atom in self.atoms])
-        return self._free
+        return frozenset().union(*[atom.free for atom in self.atoms])
 
     @property
     def is_real(self) -> bool:
@@ -227,16 +232,12 @@ class Form:
             and all(coefficient.q == 1 for coefficient in self.top.coeffs())
         )
 
-    @property
+    @_shared
     def terms(self) -> list[tuple[fmpq, Monomial]]:
         """Those of the numerator."""
-        if self._terms is None:
-            atoms = self.atoms
-            self._terms = [
-                (coefficient, tuple([(a, int(k)) for a in atoms if (k := powers[a.position])]))
-                for powers, coefficient in self.top.terms()
-            ]
-        return self._terms
+        tick(len(self.top) // 2)
+        monomials = map(self.ring.read, _MONOMIAL.findall(self.numerator.key))
+        return list(zip(self.top.coeffs(), chain(monomials, [()]), strict=False))
 
     def nested_atoms(self) -> Iterator[Atom]:
         """Each atom at any depth, inner ones first."""
@@ -246,7 +247,7 @@ class Form:
             yield atom
 
     def degree(self, atom: Atom) -> int:
-        return int(self.top.degrees()[atom.position])
+        return max((k for _, monomial in self.terms for a, k in monomial if a is atom), default=0)
 
     def coefficients(self, atom: Atom) -> list[Form]:
         """The numerator as a polynomial in `atom`, lowest power first."""
@@ -258,6 +259,7 @@ class Form:
 
     def collect(self, inner: Callable[[Atom], bool]) -> dict[Monomial, Form]:
         """The numerator by monomials in the inner atoms, with coefficients in the others."""
+        tick(len(self.top) // 2)
         chosen = {atom for atom in self.atoms if inner(atom)}
         found: dict[Monomial, Polynomial] = {}
         for coefficient, monomial in self.terms:
@@ -283,14 +285,12 @@ class Form:
             for inside, outer in ring.polynomial(part).collect(inner).items()
         ]
 
-    @property
+    @_shared
     def factors(self) -> tuple[fmpq, list[tuple[Form, int]]]:
         """A number, and primitive factors with signed powers: irreducible, unless too large."""
-        if self._factors is None:
-            above, factors = self._factor(self.top)
-            below, divisors = self._factor(self.bottom)
-            self._factors = above / below, factors + [(f, -power) for f, power in divisors]
-        return self._factors
+        above, factors = self._factor(self.top)
+        below, divisors = self._factor(self.bottom)
+        return above / below, factors + [(f, -power) for f, power in divisors]
 
     def _factor(self, polynomial: Polynomial) -> tuple[fmpq, list[tuple[Form, int]]]:
         ring = self.ring

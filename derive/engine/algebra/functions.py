@@ -20,7 +20,7 @@ from derive.engine.algebra.signs import NULL, POSITIVE, is_nonnegative, signs
 from derive.engine.algebra.trigonometry import turn
 from derive.engine.numeric import enclose
 from derive.engine.spellings import SPELLINGS
-from derive.model.expr import PI, TWO, Expr, Op, add, function, number
+from derive.model.expr import PI, Expr, Op, add, function, number, sqrt
 
 MAX_SHIFT = 60
 MAX_FACTORIAL = 2000
@@ -68,6 +68,14 @@ def _shift(x: Form) -> int:
     return int(x.offset.ceil()) - 1
 
 
+def _shifted(field: Field, name: str, base: Form, shift: int) -> Form:
+    """A lower argument may be a pole, where the author's is none."""
+    value = opaque(field, name, base)
+    if shift > 0 and signs(field, base) != POSITIVE:
+        field.poles.update(value.atoms)
+    return value
+
+
 def _gamma(field: Field, x: Form) -> Form:
     shift = _shift(x)
     if x.is_number and x.is_integer:
@@ -79,9 +87,9 @@ def _gamma(field: Field, x: Form) -> Form:
         return opaque(field, "gamma", x)
     base = x - shift
     if base.is_number and base.lead == fmpq(1, 2):
-        value = field.root.normal(Expr(Op.ROOT, (PI, TWO)))
+        value = field.root.normal(sqrt(PI))
     else:
-        value = opaque(field, "gamma", base)
+        value = _shifted(field, "gamma", base, shift)
     rising = product(field, [base + k for k in range(min(shift, 0), max(shift, 0))])
     return value * rising if shift >= 0 else value / rising
 
@@ -90,7 +98,9 @@ def _digamma(field: Field, x: Form) -> Form:
     if abs(shift := _shift(x)) > MAX_SHIFT:
         return opaque(field, "digamma", x)
     base = x - shift
-    value = -field.root.normal(EULER) if (base - 1).is_zero else opaque(field, "digamma", base)
+    value = (
+        -field.root.normal(EULER) if (base - 1).is_zero else _shifted(field, "digamma", base, shift)
+    )
     steps = sum(((base + k) ** -1 for k in range(min(shift, 0), max(shift, 0))), field.zero)
     return value + steps if shift >= 0 else value - steps
 

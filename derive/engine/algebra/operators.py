@@ -7,6 +7,7 @@ Misses: swapping two infinite operators, which can change the value.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from derive.engine.algebra import powers, sums
 from derive.engine.algebra.field import Domain, Dummy, Field, NotScalar, Scope
@@ -67,7 +68,7 @@ def summation(scope: Scope, expr: Expr) -> Form:
         return sum(terms, field.zero)
     inner, index = enter(scope, expr, domain)
     body = inner.normal(expr.args[0])
-    if domain.length is not None or domain.expr.op is Op.SYMBOL:
+    if domain.is_finite:
         return sums.total(field, body, index)
     return _series(field, body, index)
 
@@ -77,9 +78,11 @@ def _series(field: Field, body: Form, index: Dummy) -> Form:
     low, name = index.domain.low, index.symbol.name
     if low is None or index.domain.expr.args[1:] != (INFINITY,):
         return _bound_linear(field, Op.SUM, body, index)
-    whole = len(body.split(lambda atom: name in atom.free)) == 1
-    found = sums.anchor(field, body, index) if whole else None
-    root = found[1] if found and found[0] == 1 else field.zero
+    anchors = (sums.anchor(field, t, index) for _, t in body.split(sums.depends_on(index)))
+    roots = [found[1] if found and found[0] == 1 else field.zero for found in anchors]
+    root = roots[0] if roots else field.zero
+    if any(other.key != root.key for other in roots):
+        return _bound(field, Op.SUM, body, index)
     start = low - root
     extra = int(start.offset.floor()) - 1
     if not -sums.MAX_PEELED <= extra <= sums.MAX_PEELED:
@@ -129,17 +132,19 @@ def _over_vector(scope: Scope, expr: Expr) -> Form:
     return _linear(field, scope.normal(body), lambda a: variable.key in a.free, atom)
 
 
-def _bound_linear(field: Field, op: Op, body: Form, variable: Dummy) -> Form:
+def _bound(field: Field, op: Op, body: Form, variable: Dummy) -> Form:
+    """One atom for the whole of `body`."""
     name, domain = variable.symbol.name, variable.domain
+    if body.is_number and domain.low is not None and domain.high is not None:
+        return domain.high - domain.low
+    new = field.dummy(domain, body.free - {name})
+    renamed = body if new is variable else field.at(body, {name: new.symbol})
+    return sums.bind(field, op, Kind.LINEAR, renamed / renamed.lead, [new]) * renamed.lead
 
-    def atom(term: Form) -> Form:
-        if term.is_number and domain.low is not None and domain.high is not None:
-            return domain.high - domain.low
-        new = field.dummy(domain, term.free - {name})
-        renamed = term if new is variable else field.at(term, {name: new.symbol})
-        return sums.bind(field, op, Kind.LINEAR, renamed / renamed.lead, [new]) * renamed.lead
 
-    return _linear(field, body, lambda a: name in a.free, atom, beside=frozenset((name,)))
+def _bound_linear(field: Field, op: Op, body: Form, variable: Dummy) -> Form:
+    atom = partial(_bound, field, op, variable=variable)
+    return _linear(field, body, sums.depends_on(variable), atom, variable.symbol.unknowns)
 
 
 def _linear(
@@ -219,7 +224,7 @@ def product(scope: Scope, expr: Expr) -> Form:
         return powers.product(field, factors)
     inner, index = enter(scope, expr, domain)
     body = inner.normal(expr.args[0])
-    if domain.length is None and domain.expr.op is not Op.SYMBOL:
+    if not domain.is_finite:
         return _product_atom(field, body, index)
     name = index.symbol.name
     scale, parts = body.factors

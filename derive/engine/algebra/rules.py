@@ -14,7 +14,7 @@ from derive.model.context import SCALAR, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, E, Expr, Op, function, symbol
 from derive.model.substitution import substitute
 
-_SYMMETRIC = {Trait.SYMMETRIC, Trait.DIAGONAL, Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE}
+_FOURIER = ("ℱ", "𝓕", "𝔉")  # transforms, which take real functions to complex ones
 _HOLE = Expr(Op.UNSTATED, name="□")
 
 
@@ -102,7 +102,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
     frame = expr.with_args(map(hollow, expr.args))
     if expr.op is Op.ENTRY and len(frame.args) == 3:
         declared = field.given.declarations.get(frame.args[0].key)
-        if declared and declared.traits & _SYMMETRIC:
+        if declared and declared.is_symmetric:
             args[-2:] = sorted(args[-2:], key=lambda index: index.key)
 
     def build(*trees: Expr) -> Expr:
@@ -110,6 +110,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
         return frame.transform(lambda node: next(fillers) if node == _HOLE else node)
 
     def created(atom: Atom) -> None:
+        atom.real &= not (expr.op is Op.OPERATOR and expr.name.startswith(_FOURIER))
         if field.universals:
             facts.instantiate(field, field.expression(field.bare(atom)))
 

@@ -144,8 +144,8 @@ def _by_meaning(field: Field, atom: Atom) -> Signs:
         case Kind.POWER, _:
             return signs(field, atom.args[0]) | NONZERO
         case Kind.PRODUCT, _:
-            body = signs(field, atom.args[0])
-            return body | POSITIVE
+            is_finite = field.dummies[atom.bound[0]].domain.is_finite
+            return signs(field, atom.args[0]) | (POSITIVE if is_finite else NONNEGATIVE)
         case ((Kind.SUM | Kind.LINEAR), _):
             return _of_total(field, atom)
         case ((Kind.SIN | Kind.COS), _):
@@ -231,10 +231,12 @@ def _by_discriminant(field: Field, form: Form) -> Signs:
 
 def _by_bounds(field: Field, form: Form) -> Signs:
     read_pending(field)
-    found = NONZERO if (form / form.content).key in field.nonzero else ANY
+    found = NONZERO if field.nonzero and (form / form.content).key in field.nonzero else ANY
+    if not any(_bounds(field, atom) for atom in form.atoms):
+        return found
     for direction in (1, -1):
         budget = iter(range(MAX_COMBINATIONS))
-        reached = _lower(field, form * direction, MAX_BOUNDS_COMBINED, budget)
+        reached = _lower(field, form if direction > 0 else -form, MAX_BOUNDS_COMBINED, budget)
         if reached <= NONNEGATIVE:
             return found & times(reached, frozenset((direction,)))
     return found
@@ -265,6 +267,9 @@ def _multiples(field: Field, form: Form) -> Iterator[tuple[fmpq, Monomial, Bound
     """Each bound, with each term that it can be multiplied by to cancel a term of the form."""
     in_scope = {dummy.symbol.name for dummy in field.dummies_in(form.free)}
     for bound in dict.fromkeys(b for atom in form.atoms for b in _bounds(field, atom)):
+        # The sign of an atom is in those of the terms already.
+        if len(form.top) > 1 and len(bound.form.top) == 1 == len(bound.form.atoms):
+            continue
         # A bound on a bound variable says nothing outside its sum, which may be empty.
         if any(name in field.dummies and name not in in_scope for name in bound.form.free):
             continue

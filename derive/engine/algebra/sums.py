@@ -99,10 +99,12 @@ def _by_delta(field: Field, term: Form, index: Dummy) -> Form | None:
 
 def _other_index(field: Field, gap: Form, index: Dummy) -> Dummy | None:
     """In a set without order, only another index over it is known to be a member."""
-    solution = _solutions(field, gap, index)
-    atom = solution[1].atom if solution else None
+    variable = field.root.normal(index.symbol)
+    atom = (variable - gap).atom or (variable + gap).atom
     other = field.dummies.get(atom.name) if atom and atom.kind is Kind.SYMBOL else None
-    return other if other and other.domain.expr == index.domain.expr else None
+    return (
+        other if other and other is not index and other.domain.expr == index.domain.expr else None
+    )
 
 
 def _by_steps(field: Field, term: Form, index: Dummy) -> Form | None:

@@ -9,7 +9,7 @@ Misses: whatever takes more goals than the caller allows.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from derive.engine.algebra import algebraic, powers
 from derive.engine.algebra.field import Field
@@ -18,12 +18,13 @@ from derive.engine.algebra.signs import NONPOSITIVE, is_nonnegative, signs, time
 from derive.engine.domain import requirements
 from derive.model.budget import tick
 from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, multiply, relation, symbol
+from derive.model.expr import BINDERS, MOMENTS, ONE, ZERO, Expr, Op, multiply, relation, symbol
 from derive.model.substitution import fresh, substitute
 
 MAX_LOG_WEIGHT = 12
 MAX_TERMS = 120
 
+_PIECEWISE = (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO)
 _SIGN_NAMES = {1: ">", -1: "<", 0: "="}
 _INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
 
@@ -136,14 +137,29 @@ def _by_domain(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
     )
 
 
+def _swept(goal: Goal) -> set[str]:
+    """What runs through its values inside some operator, so that no one case holds there."""
+    context, found = goal.context, {"±"}
+    for node in (node for expr in (goal.expr, *context.facts) for node in expr.walk()):
+        if node.op is Op.OPERATOR:
+            found |= node.unknowns
+        elif node.op is Op.ANTIDERIVATIVE:
+            found |= node.args[1].unknowns
+        elif node.op in (*MOMENTS, Op.PROBABILITY):
+            found |= {key for key in node.unknowns if context.has_trait(key, Trait.RANDOM)}
+    return found
+
+
 def _by_cases(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
+    swept = cache(lambda: _swept(goal).union(field.dummies))
     for atom in rest.nested_atoms():
-        if not atom.free or any(name in field.dummies or name == "±" for name in atom.free):
+        may_split = atom in field.choices or atom.kind in _PIECEWISE
+        if not (may_split and atom.free and swept().isdisjoint(atom.free)):
             continue
         if atom in field.choices:
             tree = readable(field.expression(field.value(atom)))
             cases = [relation(tree, "=", value) for value in field.choices[atom]]
-        elif atom.kind in (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO) and atom.args[0].is_real:
+        elif atom.args[0].is_real:
             factors = [factor for factor, _ in atom.args[0].factors[1]]
             first = next((f for f in factors if len(signs(field, f)) > 1), atom.args[0])
             allowed, tree = signs(field, first), readable(field.expression(first))
@@ -156,7 +172,7 @@ def _by_cases(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
                 replace(goal, context=field.given.assuming(case), is_case=True) for case in cases
             ]
     for fact in field.given.facts:
-        if fact.op is Op.OR and fact.args:
+        if fact.op is Op.OR and fact.args and swept().isdisjoint(fact.unknowns):
             others = tuple(other for other in field.given.facts if other is not fact)
             contexts = (replace(field.given, facts=(*others, case)) for case in fact.args)
             return [replace(goal, context=context, is_case=True) for context in contexts]
@@ -172,7 +188,9 @@ def _by_terms(field: Field, rest: Form) -> list[Goal] | None:
         taken = rest.free.union(*(fact.unknowns for fact in field.given.facts))
         names = {d.symbol: fresh(f"index{d.level}", taken) for d in dummies}
         inside = [relation(names[d.symbol], "∈", readable(d.domain.expr)) for d in dummies]
-        context = field.given.declaring({name.key: _INTEGER for name in names.values()})
+        context = field.given.declaring(
+            {names[d.symbol].key: _INTEGER for d in dummies if d.domain.is_whole}
+        )
         if len(dummies) == 1 and (length := dummies[0].domain.length) is not None:
             share = others / length if signs(field, length) == {1} else None
             if share is not None and share.is_polynomial:
@@ -251,7 +269,9 @@ def _of_rest(way: Callable[[Field, Form], list[Goal] | None]) -> Strategy:
     def strategy(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
         jumps = any(atom.kind in (Kind.SIGN, Kind.IS_ZERO) for atom in rest.nested_atoms())
         repeated = goal.in_induction and way is _by_induction
-        usable = len(rest.top) <= MAX_TERMS and not (repeated or (jumps and field.removable))
+        usable = len(rest.top) <= MAX_TERMS and not (
+            repeated or (jumps and (field.removable or field.poles))
+        )
         return way(field, rest) if usable else None
 
     return strategy

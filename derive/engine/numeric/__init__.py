@@ -1,5 +1,6 @@
 """Rigorous evaluation: witnesses, counterexamples, and a cross-check of every proof."""
 
+from derive.engine.numeric.evaluator import obstacle_in
 from derive.engine.numeric.samples import Samples, approximate, enclose, plot
 from derive.engine.numeric.search import Effort, Evidence, estimate_agrees, examine
 
@@ -11,5 +12,6 @@ __all__ = [
     "enclose",
     "estimate_agrees",
     "examine",
+    "obstacle_in",
     "plot",
 ]

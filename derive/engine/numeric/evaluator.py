@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from math import prod
+from operator import mul
 from typing import TypeVar
 
 from flint import acb, arb, fmpq
@@ -31,6 +33,7 @@ from derive.engine.numeric.scalars import (
     Scalar,
     Undefined,
     Unsupported,
+    bounded,
     integer,
     is_whole,
     literal,
@@ -51,6 +54,7 @@ _CONSTANTS: dict[str, Callable[[], Scalar]] = {
     "i": lambda: acb(0, 1),
     "∞": arb.pos_inf,
 }
+_NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _OBSTACLES = {
     Op.DOTS: "the dots",
     Op.ANTIDERIVATIVE: "an indefinite integral",
@@ -99,9 +103,20 @@ class Evaluator(Frame):
         return fmpq(integer(value)) if self.space.context.has_trait(key, Trait.INTEGER) else value
 
 
-def _unsupported(at: Evaluator, node: Expr, env: Env) -> Value:
+def obstacle_in(expr: Expr) -> str:
+    """What no point will evaluate, if there is such a part."""
+    if not expr.has(*_NEVER_EVALUATED):
+        return ""
+    return _obstacle(next(node for node in expr.walk() if node.op in _NEVER_EVALUATED))
+
+
+def _obstacle(node: Expr) -> str:
     what = _OBSTACLES.get(node.op) or node.name or f"a {node.op} in this place"
-    raise Unsupported(f"{what} cannot be evaluated")
+    return f"{what} cannot be evaluated"
+
+
+def _unsupported(at: Evaluator, node: Expr, env: Env) -> Value:
+    raise Unsupported(_obstacle(node))
 
 
 def _constant(at: Evaluator, node: Expr, env: Env) -> Value:
@@ -123,19 +138,19 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     if node.name.endswith("'") or (at.chance and node.key in at.space.random):
         return _unsupported(at, node, env)
     arguments = [x for arg in node.args for x in matrices.entries(at.value(arg, env))]
-    arity, key, point = len(arguments), node.key, at.point
-    within = templates.limits(at.space, key)
-    given = {t.name: x for t, x in zip(templates.parameters(arity), arguments, strict=True)}
+    key, point = node.key, at.point
+    within, basis = templates.limits(at.space, key), templates.basis_at(arguments)
     if key in at.space.context.declarations and at.space.context.declarations[key].traits:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
 
     def output(i: int, j: int) -> Scalar:
-        place, inner = (key, (arity,), (i + 1, j + 1)), dict(given)
-        for k in range(len(templates.basis(arity))):
-            inner[str(k)] = point.cell(Cell(*place, k))
-        if any(within):
-            inner["scale"] = point.positive(Cell(*place, "scale"))
-        return at.value(templates.template(arity, within), inner)
+        at.meter.spend(2 * len(basis))
+        cell = Cell(key, (len(arguments),), (i + 1, j + 1))
+        free = bounded(sum(map(mul, basis, point.parts(cell, len(basis))), NOUGHT))
+        if not any(within):
+            return free
+        scale = point.positive(cell._replace(part="scale"))
+        return at.value(templates.template(within), {"free": free, "scale": scale})
 
     return matrices.tabulate(*point.size(key), output)
 
@@ -152,10 +167,8 @@ def _function(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 def _add(at: Evaluator, node: Expr, env: Env) -> Value:
-    total = NOUGHT
-    for arg in node.args:
-        total = matrices.plus(total, at.value(arg, env))
-    return total
+    terms = [at.value(arg, env) for arg in node.args]
+    return reduce(matrices.plus, terms) if Matrix in map(type, terms) else sum(terms, NOUGHT)
 
 
 def _multiply(at: Evaluator, node: Expr, env: Env) -> Value:

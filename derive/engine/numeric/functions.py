@@ -46,6 +46,8 @@ class Field(Enum):
 
 
 def power(base: Scalar, exponent: Scalar, field: Field = Field.REAL) -> Scalar:
+    if type(base) in (arb, acb) and type(exponent) is fmpq and exponent == 2:
+        return base * base
     if type(exponent) is Jet:
         return call("exp", exponent * call("log", base, field), field)
     if is_zero(exponent):

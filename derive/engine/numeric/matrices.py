@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from derive.engine.numeric.functions import Field, power
@@ -41,6 +42,8 @@ def matrix(rows: Rows) -> Value:
 
 
 def tabulate(height: int, width: int, entry: Callable[[int, int], Scalar]) -> Value:
+    if height == 1 == width:
+        return entry(0, 0)
     if min(height, width) < 1:
         raise Undefined("a dimension is not positive")
     if max(height, width) > MAX_DIMENSION:
@@ -119,7 +122,7 @@ def times(a: Value, b: Value) -> Value:
 
 
 def _dot(xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Scalar:
-    return sum([x * y for x, y in zip(xs, ys, strict=True)], NOUGHT)
+    return sum(map(mul, xs, ys), NOUGHT)
 
 
 def product(factors: Sequence[Value]) -> Value:

@@ -9,7 +9,9 @@ from zlib import crc32
 from flint import acb, fmpq
 
 from derive.engine.numeric import matrices
+from derive.engine.numeric.functions import Field
 from derive.engine.numeric.matrices import Matrix, Value
+from derive.engine.numeric.named import conjugate
 from derive.engine.numeric.scalars import (
     HALF,
     NOUGHT,
@@ -25,7 +27,7 @@ from derive.engine.numeric.scalars import (
     sign,
 )
 from derive.engine.numeric.space import Bound, Role, Space
-from derive.model.context import SCALAR, Declaration, Trait
+from derive.model.context import DEFINITE, SCALAR, STRUCTURE, Declaration, Trait
 from derive.model.expr import Expr, Op
 
 Env: TypeAlias = Mapping[Any, Any]  # bound variables, by name or by (key, indices)
@@ -33,8 +35,6 @@ Indices: TypeAlias = tuple[Any, ...]
 
 _MODERATE = 64
 _REAL = Declaration()
-_STRUCTURE = frozenset(Trait) - {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
-_DEFINITE = frozenset((Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE))
 _MAX_PINNED = {Role.INDEX: 200, Role.COUNT: 200, Role.DIMENSION: 8}
 
 
@@ -77,6 +77,7 @@ class Point:
         self.plan = plan
         self.cells: dict[Cell, Scalar] = {}
         self.values: dict[tuple[str, Indices, object], Value] = {}
+        self._parts: dict[Cell, list[Scalar]] = {}
         self._evaluate = evaluate
         self._drawing: set[str] = set()
 
@@ -98,7 +99,9 @@ class Point:
         return all(x == 0 or 1 <= x * _MODERATE <= _MODERATE**2 for x in sizes)
 
     def size(self, key: str) -> tuple[int, int]:
-        rows, columns = self.space.context.shape(key)
+        if (shape := self.space.context.shape(key)) is SCALAR:
+            return 1, 1
+        rows, columns = shape
         return integer(self._evaluate(rows, {})), integer(self._evaluate(columns, {}))
 
     def cell(self, cell: Cell) -> Scalar:
@@ -108,6 +111,12 @@ class Point:
             # Drawing may come back round to this cell, whose value must then stand.
             value = self.cells.setdefault(cell, self._draw(cell) if value is None else value)
         return value
+
+    def parts(self, cell: Cell, count: int) -> list[Scalar]:
+        """The coefficients of a function."""
+        if cell not in self._parts:
+            self._parts[cell] = [self.cell(Cell(*cell[:3], k)) for k in range(count)]
+        return self._parts[cell]
 
     def positive(self, cell: Cell) -> Scalar:
         if cell not in self.cells and cell not in self.plan.pins:
@@ -176,13 +185,13 @@ class Point:
             value = self.cell(at(i, j))
             if Trait.INTEGER in traits:
                 integer(value)
-            elif Trait.COMPLEX in traits and not traits & _STRUCTURE:
+            elif Trait.COMPLEX in traits and traits & STRUCTURE <= {*DEFINITE, Trait.INVERTIBLE}:
                 imaginary = self.cell(at(i, j)._replace(part=("im", cell.part)))
                 return value if imaginary == 0 else value + imaginary * acb(0, 1)
             return value
 
         height, width = self.size(cell.key)
-        if not traits & _STRUCTURE:
+        if not traits & STRUCTURE:
             return matrices.tabulate(height, width, free)
         return _structured(height, width, traits, free, lambda i: self.positive(at(i, i)))
 
@@ -197,7 +206,7 @@ def _structured(
     """A matrix that has its traits by construction."""
 
     def entry(i: int, j: int) -> Scalar:
-        if i != j and (Trait.DIAGONAL in traits or (traits & _DEFINITE and i < j)):
+        if i != j and (Trait.DIAGONAL in traits or (traits & DEFINITE and i < j)):
             return NOUGHT
         if i == j and Trait.POSITIVE_DEFINITE in traits:
             return positive(i)
@@ -207,8 +216,9 @@ def _structured(
         whole = matrices.rows_of(_orthogonal(max(height, width), traits, free))
         return matrices.tabulate(height, width, lambda i, j: whole[i][j])
     result = matrices.tabulate(height, width, entry)
-    if traits & _DEFINITE:
-        result = matrices.times(result, matrices.transpose(result))
+    if traits & DEFINITE:
+        conjugated = matrices.elementwise(lambda z: conjugate(z, Field.COMPLEX), result)
+        result = matrices.times(result, matrices.transpose(conjugated))
     if Trait.INVERTIBLE in traits:
         matrices.inverse(result)
     return result
@@ -217,7 +227,7 @@ def _structured(
 def _orthogonal(size: int, traits: frozenset[Trait], free: Callable[[int, int], Scalar]) -> Value:
     """A product of reflections, each along a free vector; zero reflects nothing."""
     result = matrices.identity(size)
-    if traits & (_DEFINITE | {Trait.DIAGONAL, Trait.INTEGER}):
+    if traits & (DEFINITE | {Trait.DIAGONAL, Trait.INTEGER}):
         return result
     for j in range(1 if Trait.SYMMETRIC in traits else size + (plain(free(0, size)) > 0)):
         normal = matrices.matrix([[free(i, j)] for i in range(size)])

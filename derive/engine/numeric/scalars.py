@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -56,21 +55,16 @@ def precision(bits: int) -> Iterator[None]:
             ctx.prec = before
 
 
-class Germ(ABC):
-    """A function of one variable near a point, standing in for that variable's value."""
+class Germ:
+    """A function of one variable near a point, standing in for that variable's value.
 
-    @abstractmethod
-    def sign(self) -> int: ...
+    It is no `ABC`, against which `isinstance` is ten times as slow.
+    """
 
-    @abstractmethod
-    def power(self, exponent: Scalar) -> Scalar: ...
-
-    @abstractmethod
-    def apply(self, name: str) -> Scalar: ...
-
-    @abstractmethod
-    def alternation(self) -> Scalar:
-        """(−1) to this power."""
+    sign: Callable[[], int]
+    power: Callable[[Scalar], Scalar]
+    apply: Callable[[str], Scalar]
+    alternation: Callable[[], Scalar]  # (−1) to this power
 
 
 class Jet:
@@ -156,6 +150,8 @@ def settled(x: Scalar) -> Scalar:
 
 def bounded(x: Scalar) -> Scalar:
     """Give up exactness before a long sum or product grows costly."""
+    if type(x) is Jet:
+        return Jet(x.tag, bounded(x.value), bounded(x.slope))
     return arb(x) if type(x) is fmpq and x.height_bits() > MAX_EXACT_BITS else x
 
 

@@ -13,6 +13,7 @@ from enum import Enum, auto
 from functools import partial
 
 from derive.engine.numeric import display, plans, trial
+from derive.engine.numeric.evaluator import obstacle_in
 from derive.engine.numeric.frame import Meter
 from derive.engine.numeric.plans import Attempt
 from derive.engine.numeric.readings import both_signs, may_be_identity
@@ -31,9 +32,9 @@ _MAX_STEPS = 150_000
 _FRUITLESS_STEPS = 15_000  # while every point has been outside the domain, or a dead end
 _CHEAP_STEPS = 8_000
 _MAX_DEAD_ENDS = 8
+_MAX_SUSPECTS = 3
 _MAX_SHARPENED = 6
 _SHARPER = (Accuracy(512), Accuracy(4096))
-_NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
 _DEAD_ENDS = (Kind.OPAQUE, Kind.OUT_OF_REACH, Kind.SUSPECT)  # what stops one point stops most
 
@@ -107,7 +108,8 @@ class _Search:
     def _is_done(self, last: Kind, counts: Counter[Kind], steps: int) -> bool:
         if last not in _NO_WITNESS and (
             self.effort is Effort.GLANCE
-            or (last is Kind.OPAQUE and self.statement.has(*_NEVER_EVALUATED))
+            or (last is Kind.OPAQUE and obstacle_in(self.statement))
+            or (last is Kind.SUSPECT and counts[last] > _MAX_SUSPECTS + counts[Kind.AGREED])
             or sum(counts[kind] for kind in _DEAD_ENDS) > _MAX_DEAD_ENDS + counts[Kind.AGREED]
         ):
             return True
@@ -147,7 +149,7 @@ class _Search:
                 break
             if (better := self._run(attempt, sharper)).kind not in (Kind.BLURRED, Kind.UNDECIDED):
                 finding, accuracy = better, sharper
-                if self.space.unknowns or finding.kind not in (Kind.AGREED, Kind.SUSPECT):
+                if finding.kind not in (Kind.AGREED, Kind.SUSPECT):
                     break
         return finding, accuracy
 

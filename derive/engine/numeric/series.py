@@ -18,6 +18,7 @@ from derive.engine.numeric.scalars import (
     Imprecise,
     Scalar,
     Undefined,
+    Unsupported,
     ball,
     integer,
     is_finite,
@@ -36,6 +37,8 @@ def accumulate(at: Frame, node: Expr, env: Env) -> Value:
     over = at.space.ranges.of(node)
     if over is not node.args[2] and not ranges.is_generic(node):
         at.doubt = "the range of a sum is not stated"
+        if node.args[2].op is Op.SYMBOL:  # its members need not be the counting numbers
+            raise Unsupported(at.doubt)
     if over.op is Op.CONSTANT and over.name == "ℤ":
         over = Expr(Op.RANGE, (-INFINITY, INFINITY))
     f = as_function(at, node, env)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
+from derive.engine.numeric.scalars import NOUGHT, UNIT, Scalar, reciprocal
 from derive.engine.numeric.space import Space, comparisons, unquantified
 from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, add, multiply, symbol
 
@@ -17,21 +18,40 @@ def parameters(arity: int) -> tuple[Expr, ...]:
 
 
 @cache
+def _monomials(arity: int) -> tuple[tuple[int, ...], ...]:
+    """Each as the arguments that it multiplies."""
+    places = range(arity)
+    pairs = [(a, b) for a in places for b in places[a + 1 : a + 3]]
+    return ((), *((a,) for a in places), *pairs, *((a,) * n for n in (2, 3) for a in places))
+
+
+@cache
 def basis(arity: int) -> tuple[Expr, ...]:
     """The last one keeps every derivative, of any order, from vanishing."""
     ts = parameters(arity)
-    if not ts:
-        return (ONE,)
-    pairs = [a * b for k, a in enumerate(ts) for b in ts[k + 1 : k + 3]]
-    powers = [t**degree for degree in (2, 3) for t in ts]
-    return (ONE, *ts, *pairs, *powers, ONE / (add(ts) ** 2 + TWO))
+    products = (
+        ts[m[0]] ** len(m) if len(set(m)) == 1 < len(m) else multiply(ts[a] for a in m)
+        for m in _monomials(arity)
+    )
+    return (*products, ONE / (add(ts) ** 2 + TWO)) if ts else (ONE,)
+
+
+def basis_at(arguments: Sequence[Scalar]) -> list[Scalar]:
+    """The values of `basis`, several times faster than by evaluating it."""
+    values: dict[tuple[int, ...], Scalar] = {(): UNIT}
+    for m in _monomials(len(arguments))[1:]:
+        values[m] = values[m[:-1]] * arguments[m[-1]]
+    total = sum(arguments, NOUGHT)
+    return [*values.values(), reciprocal(total * total + 2)] if arguments else [UNIT]
 
 
 def limits(space: Space, key: str) -> Limits:
     """The numbers that the facts put below and above a function, wherever they do."""
+    if key not in space.bounds:
+        return None, None
     fixed = [
         bound
-        for bound in space.bounds.get(key, ())
+        for bound in space.bounds[key]
         if bound.limit.rational is not None and all(index.unknowns for index in bound.indices)
     ]
     low = max((bound.limit for bound in fixed if bound.sign in ">≥"), key=_size, default=None)
@@ -64,9 +84,12 @@ def _keeps(within: Limits, sign: str, limit: Expr) -> bool:
 
 
 def body(arity: int, within: Limits, scale: Expr, coefficients: Sequence[Expr]) -> Expr:
-    """It lies strictly within its limits everywhere, given a positive `scale`."""
     terms = zip(coefficients, basis(arity), strict=True)
-    free = add(_scaled(c, term) for c, term in terms if c != ZERO)
+    return confined(add(_scaled(c, term) for c, term in terms if c != ZERO), within, scale)
+
+
+def confined(free: Expr, within: Limits, scale: Expr) -> Expr:
+    """It lies strictly within its limits everywhere, given a positive `scale`."""
     low, high = within
     height = multiply((scale, ONE if free == ZERO else ONE + free**2))
     if low is not None and high is not None:
@@ -87,7 +110,5 @@ def _negated(expr: Expr) -> Expr:
 
 
 @cache
-def template(arity: int, within: Limits) -> Expr:
-    """With `scale`, and coefficients named by their number."""
-    names = [symbol(str(k)) for k in range(len(basis(arity)))]
-    return body(arity, within, symbol("scale"), names)
+def template(within: Limits) -> Expr:
+    return confined(symbol("free"), within, symbol("scale"))

@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.model.context import SCALAR, Context, Declaration, Definition, Shape, Trait
+from derive.model.context import SCALAR, STRUCTURE, Context, Declaration, Definition, Shape
 from derive.model.expr import ONE, UNSTATED, Expr, Op, relation
 from derive.model.shapes.letters import Letters, is_bold, is_capital
 from derive.model.shapes.rules import ShapeError
@@ -16,7 +16,6 @@ from derive.model.shapes.sizes import Kinds, Sizes, is_open, open_size
 from derive.model.substitution import substitute
 
 _MAX_UNFOLDINGS = 60
-_SQUARE = frozenset(Trait) - {Trait.INTEGER, Trait.COMPLEX, Trait.RANDOM}
 _OF_ARRAYS_ONLY = (Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM)
 _SIZED = (Op.IDENTITY, Op.ONES)
 _SHAPED = (*_SIZED, Op.MATRIX)
@@ -73,9 +72,9 @@ class _Inference:
         self.clash = sizes.solve(lines)
         for line in lines:
             sizes.fit_sums(line)
-        # xᵀA = Ax fits only if both are numbers, which nobody who transposes x has in mind.
+        # xᵀA = Ax fits only if both are numbers, which nobody who transposes or declares x means.
         marked = [n.args[0] for n in letters.nodes if n.op in _OF_ARRAYS_ONLY]
-        marked += (n for n in letters.nodes if context.shape(n.key) == (UNSTATED, UNSTATED))
+        marked += (n for n in letters.nodes if n.key and _is_stated(n, context))
         bold = [n for n in letters.nodes if is_bold(n)]
         if any(map(sizes.has_shrunk, marked)) or (bold and all(map(sizes.has_shrunk, bold))):
             sizes.values.clear()
@@ -161,7 +160,7 @@ def _opened(key: str, declared: Declaration) -> Shape:
     rows, columns = declared.shape
     rows = open_size("rows", key.rstrip("_^()")) if rows == UNSTATED else rows
     if columns == UNSTATED:
-        columns = rows if declared.traits & _SQUARE else open_size("columns", key.rstrip("_^()"))
+        columns = rows if declared.traits & STRUCTURE else open_size("columns", key.rstrip("_^()"))
     return Shape(rows, columns)
 
 

@@ -1,0 +1,28 @@
+"""A quick sign that an equation is no identity, and so is not worth a search for a proof."""
+
+from collections import Counter
+
+from derive.model.expr import BINDERS, MOMENTS, Expr, Op
+
+# An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
+_ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}
+_ORDERS = ("<", "≤", ">", "≥", "≠")
+
+
+def has_stray(statement: Expr, facts: tuple[Expr, ...]) -> bool:
+    """Whether it has an unknown or an operator that is written once, and that no equation ties."""
+    if (statement.op, statement.name) != (Op.RELATION, "=") or statement.has(Op.ANTIDERIVATIVE):
+        return False
+    ties = (fact for fact in facts if fact.name not in _ORDERS)
+    uses = Counter(_label(node) for expr in (statement, *ties) for node in expr.walk())
+    pending = [statement]
+    for node in pending:
+        if uses[_label(node)] == 1 and (node.op is Op.OPERATOR or node.key in statement.unknowns):
+            return True
+        if node.op not in _ABSORBING:
+            pending += node.args[:1] if node.op is Op.SUM else node.args
+    return False
+
+
+def _label(node: Expr) -> str:
+    return node.name if node.op is Op.OPERATOR else node.key
