@@ -22,7 +22,9 @@ from derive.documents.scanner import (
 from derive.model.passage import Kind
 
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'$\\]|"[^"<]*+"|'[^'<]*+')*+)?/?>"""
-_TAG_IN_MATHS = re.compile(r"</?(?:br|p|span|div) ?/?>|<!\[CDATA\[|%? ?\]\]>")
+_TAG_IN_MATHS = re.compile(
+    r"</?(?:br|p|span|div)(?: \w+=\"[^\"<>]*\")*+ ?/?>|<!\[CDATA\[|%? ?\]\]>"
+)
 _ANNOTATION = re.compile(r"<annotation[^<>]*application/x-tex[^<>]*>([^<]*+)")
 _SPAN = re.compile(r"<(/?)span\b[^<>]*+>")
 

@@ -161,7 +161,8 @@ _TEXT = Grammar(
     (r"\\(?:eq|auto|c|C)?ref\{[^{}]*+\}", keep),
     (_URL, drop),
     (
-        r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline|mintinline)\b\*?",
+        r"\\(?:label|index|cite[a-z]*+|includegraphics|[vh]space|texttt|lstinline|mintinline"
+        r"|sout)\b\*?",
         _unspoken,
     ),
     (r"\\(?:(?:sub)?caption|footnote(?:text)?|margin(?:par|note)|sidenote)\b\*?", _aside),

@@ -40,6 +40,7 @@ _OPTIONS = re.compile(
 _PROSE_DIRECTIVES = re.compile(
     r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|danger|error"
     r"|seealso|margin|sidebar|dropdown|toggle|card|grid[\w-]*|tab-\w+|div|topic|epigraph"
+    r"|(?:list-)?table|only|container"
     r"|=latex|=tex|=html)\}"
 )
 # GitHub makes authors write x\_i. In a name or in \text, the underscore is meant as it stands.
@@ -142,7 +143,7 @@ _INLINE = Grammar(
     # A tag's quoted text may hold maths, as a side note's does, so only its ends go.
     (rf"{_LIQUID_RAW}|\{{%-? *+\w++|-?%\}}|\{{\{{<[^<>\n]*+>\}}\}}|\{{[:#][^{{}}\n]*+\}}", drop),
     *html.MARKUP_RULES,
-    (r"\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"\n]*+\")?\)|https?://[^\s<>]++", drop),
+    (r"\]\((?:[^()\s]|\([^()\s]*+\)){0,2000}+(?: \"[^\"\n]*+\")?\)|https?://[^\s<>$]++", drop),
     (r"[!^]\[(?=((?:[^\[\]]|\[[^\[\]]{0,80}+\]){1,1000}+)\])", _aside),
     (
         r"^ {0,3}(?:\[\^[^\]\s]++\]:|[*_]*+(?:Figure|Fig\.|Table) \d[\d.]*+[*_]*+[:.]?(?! [a-z]))",

@@ -14,7 +14,7 @@ Unescape = Callable[[Scanner, int, int], str]
 
 DISPLAY_ENVIRONMENTS = (
     "(?:equation|align|alignat|flalign|xalignat|gather|multline|eqnarray|displaymath|dmath"
-    r"|IEEEeqnarray|empheq|aligned|gathered|split)\*?"
+    r"|IEEEeqnarray|empheq|aligned|gathered|split|(?:sub)?numcases)\*?"
 )
 _COMMENT = re.compile(r"\\.|<!--(?P<html>[^<>]*?)-->|%(?P<tex>.*)\n?")
 _PERCENTAGE = re.compile(r"\d ?%[ \t]*+(?:[^\w \t\n]|\d|$)")

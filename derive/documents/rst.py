@@ -14,14 +14,15 @@ _OPTIONS = re.compile(r"(?:\n[ \t]++:[\w-]++:.*+)*+")
 _ROW_BREAK = re.compile(r"(?<=\S)[ \t]*+\n[ \t]*+\n\s*+(?=\S)")
 _NOT_PROSE = re.compile(
     r"code|code-block|sourcecode|literalinclude|parsed-literal|highlight|raw|image|toctree|index"
-    r"|doctest|test\w+|ipython|jupyter-\w+|plot|runpython|graphviz|digraph|tikz|mermaid|auto\w+"
+    r"|doctest|test(?:code|output|setup|cleanup)|ipython|jupyter-\w+"
+    r"|plot|runpython|graphviz|digraph|tikz|mermaid|auto\w+"
 )
 _ADORNMENT = r"""[=\-~^"'`#*+_.:]"""
 _TITLE = (
     rf"^(?P<over>{_ADORNMENT}{{3,}}+ *+\n *+)?(?P<title>\S.*+)\n"
     rf"(?P<mark>{_ADORNMENT})(?P=mark){{2,}}+ *+$"
 )
-_DOTS = r"^(?P<indent>[ \t]*+(?:[-*+] ++)?)\.\."
+_DOTS = r"^(?P<indent>[ \t]*+(?:(?:[-*+]|[\d#]++\.) ++)?)\.\."
 
 
 def emit_rows(scanner: Scanner, text: str, start: int, label: str) -> None:

@@ -28,7 +28,7 @@ _WORD = re.compile(rf"(?<![\\\w{{])(?!(?:{_FUNCTIONS}|d[a-z])\b)[^\W\d_]{{2,}}+(
 # A formula goes on over a line end that has an operator on either side, unless that starts a list.
 _LINE = re.compile(
     r"(?:.+?(?:(?<=[^\n=*-][+−*/·×=-])[ \t]*+\n"
-    r"|\n(?=[ \t]*+[+−*/·×-](?![^\n]*?(?<![\\\w])[^\W\d_]{2,}+ [^\W\d_]))))*+.*"
+    r"|\n(?![*+] .*=)(?=[ \t]*+[+−*/·×-](?![^\n]*?(?<![\\\w])[^\W\d_]{2,}+ [^\W\d_]))))*+.*"
 )
 # Beside these, the symbols are only part of what is said: "half of 10 = 5", "1/2 = 50 percent".
 _SPOKEN_OPERATOR = re.compile(

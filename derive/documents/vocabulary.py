@@ -5,6 +5,7 @@ macro or an environment opens a display or a theorem, or hides its content.
 """
 
 import re
+from collections import deque
 from dataclasses import dataclass, field
 
 from derive.documents.blocks import block_kind
@@ -21,7 +22,6 @@ class Role:
 
     arity: int
     opens: bool = False  # a display
-    closes: bool = False
     wraps: bool = False  # it makes a whole display
     whole: int | None = None  # the argument that is all of that display
 
@@ -32,12 +32,14 @@ class Vocabulary:
     displays: dict[str, int] = field(default_factory=dict)  # environments, with their arities
     theorems: dict[str, str] = field(default_factory=dict)  # environments, with their kinds
     hidden: set[str] = field(default_factory=set)  # environments for code or comments
+    closers: deque[str] = field(default_factory=lambda: deque(maxlen=16))  # the last such as \ee
 
     def learn_macro(self, name: str, arity: int, body: str) -> None:
         opens, closes = bool(re.search(_OPEN, body)), bool(re.search(_CLOSE, body))
         content = _LAYOUT.sub("", body)
         if not content:  # such as \be, \ee, or an \ignore that drops its argument
-            self.macros[name] = Role(arity, opens, closes)
+            self.macros[name] = Role(arity, opens)
+            self.closers.extend([name] * closes)
         elif opens and closes:
             whole = re.fullmatch(r"#([1-9])[.,]?", content)
             self.macros[name] = Role(arity, wraps=True, whole=int(whole[1]) - 1 if whole else None)
@@ -51,5 +53,5 @@ class Vocabulary:
             self.theorems[name] = kind
 
     def or_own_closers(self, pattern: str) -> str:
-        own = [name for name, role in self.macros.items() if role.closes]
+        own = [name for name in self.closers if name in self.macros]
         return "|".join([pattern, *(rf"{re.escape(name)}\b" for name in own)])

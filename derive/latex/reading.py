@@ -29,10 +29,6 @@ class Reading:
     notes: tuple[str, ...] = ()
     choices: Answers = ()
 
-    @property
-    def unusual(self) -> bool:
-        return bool(self.choices)
-
 
 def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
     """The usual reading, then those that depart from it least. ReadError if there is none."""

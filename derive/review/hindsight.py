@@ -25,7 +25,8 @@ from derive.review.rules.readings import as_decimal, in_base
 _TO_ASSUME = "state it with `derive: assume` to have the step proved"
 _LOG_BASE = re.compile(r"\b[Ll]og(?:arithm)?s\b[^.]{0,30}base[ -]\$?(\d+)")
 _SCALES = {
-    100: re.compile(r"\\?%|\bper ?cent\b"),
+    60: re.compile(r"\b(?:hours?|hr?|min(?:ute)?s?)\b"),
+    100: re.compile(r"%|\b(?:per ?cent|hundred|cents|cm)\b"),
     1000: re.compile(r"\b(?:thousand|\w+illion|[kMGm](?:m|g|s|l|L|Hz|J|W|N|Pa|V|A|B|eV))\b"),
 }
 

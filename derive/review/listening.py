@@ -35,6 +35,7 @@ from derive.review.reading.operands import Candidates, read_terms
 _KINDS = frozenset("∈∉∼")
 _WORDS = re.compile(r"(?<=[\w}]) +(?=(?:is|are|be|an?|[a-z-]{4,})\b(?! *[(=<>*/+^_]))")
 _IN_A_LIST = re.compile(r"\$\s*(?:,|and|, and)$")
+_LIST_GOES_ON = re.compile(r"\s*(?:,|and|, and)\s*\$")
 _OF_MATRICES = re.compile(r"\bfor (?:[\w§-]+ ){0,3}(?:matrices|operators)\b(?! §)")
 _OF_COMPLEX = re.compile(r"\bfor (?:\w+ ){0,2}complex (?:numbers?|values?|arguments?)\b(?! §)")
 _COMPLEX = Description(traits=frozenset((Trait.COMPLEX,)), known=True, complete=False)
@@ -139,7 +140,8 @@ class Listener:
         same = self._listed_in is run.maths or _IN_A_LIST.search(run.maths.before)
         self._listed = [*(self._listed if same else []), *things][-12:]
         self._listed_in = run.maths
-        if words.independent and (len(self._listed) > 1 or things[0].op is Op.MEMBER):
+        is_family = things[0].op is Op.MEMBER and not _LIST_GOES_ON.match(run.maths.after)
+        if words.independent and (len(self._listed) > 1 or is_family):
             assumer.assume(Expr(Op.INDEPENDENT, tuple(self._listed)))
 
     def _is_assumption(self, run: Run, exprs: list[Expr | None]) -> bool:

@@ -293,3 +293,17 @@ def test_list_items_are_marked_as_in_markdown(text, format):
 def test_a_caption_or_a_footnote_is_a_block(format, text):
     kinds = [p.kind for p in read_text(text, format).passages if p.kind is not Kind.PROSE]
     assert kinds == [Kind.BEGIN, Kind.INLINE, Kind.END, Kind.INLINE]
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("markdown", "See http://x.org/a,$y = 1$."),
+        ("markdown", "```{list-table}\n* - $y = 1$\n```"),
+        ("rst", "1. .. math:: y = 1"),
+        ("text", "y=123456789"),
+    ],
+)
+def test_maths_is_not_taken_for_code(format, text):
+    kinds = {passage.kind for passage in read_text(text, format).passages}
+    assert kinds & {Kind.INLINE, Kind.DISPLAY}

@@ -1,6 +1,6 @@
 import pytest
 
-from derive.latex import Macros, ReadError, lay_out, readings
+from derive.latex import Macros, ReadError, lay_out, read_formula, readings
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,10 @@ def test_a_runaway_macro_costs_only_its_own_operand(definition):
     assert [next(readings(side)).expr.name for side in (first, last)] == ["1", "2"]
     with pytest.raises(ReadError, match=r"\\a expands to more than 10000 tokens"):
         next(readings(runaway))
+
+
+def test_the_last_of_many_definitions_wins_and_earlier_tables_are_untouched():
+    first = macros = Macros().defining(r"\def\a{0}")
+    for count in range(1, 100):
+        macros = macros.defining(rf"\def\a{{{count}}} \def\b{'b' * count}{{x}}")
+    assert [read_formula(r"\a", macros=each).name for each in (first, macros)] == ["0", "99"]

@@ -62,8 +62,8 @@ def test_a_typed_formula_or_statement(show, text, expected):
 
 def test_an_unbalanced_bracket_is_noted_and_other_readings_say_how_they_differ():
     usual, other = readings(operand("2(a + b"))
-    assert (usual.notes, usual.unusual) == (("a ( has no matching )",), False)
-    assert other.unusual
+    assert (usual.notes, usual.choices) == (("a ( has no matching )",), ())
+    assert other.choices
     assert "within the line" in other.notes[1]
 
 

@@ -8,7 +8,6 @@ from derive.latex.tokens import (
     MAX_DIGITS,
     SPACED,
     THIN,
-    TIGHT,
     Kind,
     ReadError,
     Token,
@@ -33,8 +32,11 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
         character = ";" if token.mark == "{,}" else token.text
         if token.kind is not Kind.NUMBER and token.mark not in (".", ",", "{,}"):
             break
-        if index > start and token.gap > (SPACED if text[-1] != "," else TIGHT):
-            if token.gap != THIN:
+        is_apart = token.gap > SPACED or (
+            token.gap and text[-1:] not in ".;" and character.isdigit()
+        )
+        if index > start and is_apart:
+            if token.gap > THIN or text[-1] == ",":
                 break
             text, ends = text + "_", [*ends, index]
         text += character

@@ -94,6 +94,8 @@ class Parser:
         factors, style = [first], ""
         while not ends_term(tokens, index):
             sign = tokens[index]
+            if all(t.kind is Kind.NUMBER and t.is_plain for t in (tokens[index - 1], sign)):
+                raise ReadError("two numbers stand side by side", sign.start)
             if sign.mark not in v.TIMES:
                 factor, index = self.factor(tokens, index)
                 factors.append(factor)

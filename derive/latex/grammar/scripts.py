@@ -84,4 +84,4 @@ def _is_transpose(p: Parser, base: Expr, mark: Token) -> bool:
 
 
 def degrees(angle: Expr, written: Tokens) -> Expr:
-    return node(Op.MUL, (angle, PI / number(180)), written)
+    return node(Op.MUL, (angle, PI / number(180)), written, style="°")

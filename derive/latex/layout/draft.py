@@ -16,7 +16,6 @@ class Draft:
     row: int
     link: Sign | None = None
     lead: str = ""
-    remark: str = ""
     operands: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Sign] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
@@ -35,7 +34,7 @@ class Draft:
         return self.last[-1].mark in v.OPERATORS if self.last else bool(self.signs)
 
     def finish(self, text: str, start: int, macros: Macros) -> Formula:
-        unit = _take_unit(self.operands)
+        _drop_unit(self.operands)
         if len(self.signs) == 1 and self.signs[0].name == "=" and _is_enumeration(*self.operands):
             self.signs[0] = replace(self.signs[0], name="∈")
             self.operands[1] = [merged(Kind.GROUP, "{}", self.last[0], self.last[-1], self.last)]
@@ -54,11 +53,10 @@ class Draft:
             self.row,
             tuple(self.labels),
             self.lead,
-            joined(self.remark, unit),
         )
 
 
-def _take_unit(operands: list[list[Token]]) -> str:
+def _drop_unit(operands: list[list[Token]]) -> None:
     """Drop the unit that ends a chain's operands; of several, none is an unknown."""
     cuts = [(tokens, _unit_start(tokens)) for tokens in operands]
     units = {spelled(tokens[end:]).strip() for tokens, end in cuts} - {""}
@@ -72,7 +70,6 @@ def _take_unit(operands: list[list[Token]]) -> str:
             tokens[end:] = [
                 merged(Kind.COMMAND, spelled(tokens[end:]).strip(), tokens[end], tokens[-1])
             ]
-    return "" if is_mixed else "".join(units)
 
 
 def _unit_start(tokens: Tokens) -> int:
@@ -104,7 +101,3 @@ def _is_enumeration(left: Tokens, right: Tokens) -> bool:
         return False
     is_numeric = all(token.kind is Kind.NUMBER or token.mark in (",", "-") for token in right)
     return is_numeric or has_mark(right, "…")
-
-
-def joined(*remarks: str) -> str:
-    return " ".join(remark for remark in remarks if remark)

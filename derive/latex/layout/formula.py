@@ -35,7 +35,6 @@ class Formula:
     row: int = 0  # where it starts, counted from 0
     labels: tuple[str, ...] = ()  # \label and \tag
     lead: str = ""  # the words before it: "where", "for all", "subject to"
-    remark: str = ""  # the words after it, and its unit
 
 
 @dataclass(frozen=True)

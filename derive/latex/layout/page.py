@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.latex import vocabulary as v
-from derive.latex.layout.draft import Draft, joined
+from derive.latex.layout.draft import Draft
 from derive.latex.layout.formula import Sign
 from derive.latex.layout.prose import LINKS, is_connective, phrase
 from derive.latex.layout.rows import Item, Part, Row
@@ -25,7 +25,7 @@ class Page:
         self._pending = ""  # a row of words, kept for the next sign
 
     def comment(self, words: str) -> None:
-        self._pending = joined(self._pending, words)
+        self._pending = _joined(self._pending, words)
 
     def add(self, row: Row, number: int) -> None:
         self._row = number
@@ -70,7 +70,7 @@ class Page:
             self.current = Draft(self._row)
             self.drafts.append(self.current)
         draft = self.current
-        draft.row, draft.lead = self._row, joined(draft.lead, lead)
+        draft.row, draft.lead = self._row, _joined(draft.lead, lead)
         if link and (draft.link is None or draft.link.name == ","):
             draft.link = link
 
@@ -123,7 +123,7 @@ class Page:
             self._columns[item.column] = draft
 
     def _reason(self, sign: Token) -> str:
-        reason, self._pending = joined(self._pending, spelled(sign.sup).strip()), ""
+        reason, self._pending = _joined(self._pending, spelled(sign.sup).strip()), ""
         return reason
 
     def _words(self, items: list[Item], index: int) -> None:
@@ -140,10 +140,9 @@ class Page:
             self._begin(lead=words)
         else:
             target = self.drafts[-2] if draft.is_empty and len(self.drafts) > 1 else draft
-            target.remark = joined(target.remark, words)
             if target.signs:
                 sign = target.signs[-1]
-                target.signs[-1] = replace(sign, remark=joined(sign.remark, words))
+                target.signs[-1] = replace(sign, remark=_joined(sign.remark, words))
 
 
 def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
@@ -177,3 +176,7 @@ def _is_within_list(items: list[Item], index: int, draft: Draft) -> bool:
         return False
     is_counting = draft.last[-1].mark == "…" or following[0].token.mark == "…"
     return is_counting or following[0].token.kind is Kind.NUMBER or not _sign_follows(items, index)
+
+
+def _joined(*remarks: str) -> str:
+    return " ".join(remark for remark in remarks if remark)

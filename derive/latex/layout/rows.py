@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from derive.latex import vocabulary as v
 from derive.latex.layout.prose import Role, role_of
-from derive.latex.tokens import WIDE, Kind, Token, Tokens, has_mark, split_at
+from derive.latex.tokens import THIN, WIDE, Kind, Token, Tokens, has_mark, split_at
 
 _CUTS = v.RELATIONS | v.ARROWS
+_AFTER_NUMBER = v.OPERATORS - {"."} | {"=", "≈"}
 _PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
@@ -204,7 +205,8 @@ def _with_aside(items: list[Item]) -> list[Item]:
     if len(items) < 3 or items[-1].part is not Part.MATHS or not items[-1].apart:
         return items
     *rest, aside = items
-    inside = _within_brackets(aside.tokens)
+    numbered = list(dropwhile(lambda token: token.mark == "…", aside.tokens))
+    inside = _within_brackets(numbered or aside.tokens)
     if not inside or rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS:
         return items
     is_number = all(token.kind is Kind.NUMBER or token.mark in (".", "*", "∗") for token in inside)
@@ -234,17 +236,19 @@ def _part(tokens: Tokens, index: int) -> Part:
         return Part.SIGN if mark in v.RELATIONS else Part.ARROW
     if mark == ";" or (mark == "," and not _in_number(tokens, index)):
         return Part.COMMA
-    if mark == "." and tokens[index + 1].gap == WIDE:
+    if mark == "." and tokens[index + 1].gap >= THIN:
         return Part.COMMA
     return Part.CUT if mark == ":" or mark in v.FOREIGN_RELATIONS else Part.MATHS
 
 
 def _in_number(tokens: Tokens, comma: int) -> bool:
-    """Whether a comma stands in 1,000 or 0,25, and not in the list 1,2."""
+    """Whether a comma stands in 1,000, 0,25 or 1,5 · 2, and not in the list 1,2."""
     before, after = tokens[max(comma - 2, 0) : comma], tokens[comma + 1 : comma + 3]
     if not before or before[-1].kind is not Kind.NUMBER or before[0].mark in ("^", "_"):
         return False
-    return len(after) == 2 and all(token.kind is Kind.NUMBER and not token.gap for token in after)
+    if len(after) < 2 or after[0].kind is not Kind.NUMBER or after[0].gap:
+        return False
+    return (after[1].kind is Kind.NUMBER and not after[1].gap) or after[1].mark in _AFTER_NUMBER
 
 
 _ROLES = {Role.NAME: Part.MATHS, Role.CONNECTIVE: Part.CONNECTIVE, Role.REMARK: Part.REMARK}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 from derive.latex.tex.definitions import DEFINERS, Macro, Parameter, Table, learn, learn_all
@@ -22,17 +22,25 @@ def _prelude() -> Table:
 
 @dataclass(frozen=True, eq=False)
 class Macros:
-    own: Table = field(default_factory=dict)
+    layers: tuple[Table, ...] = ()  # the newest first, each under half the size of the next
 
     def defining(self, text: str) -> Macros:
         """With the definitions in `text` too; the rest of it is passed over."""
-        return Macros(learn_all(text, dict(self.own)))
+        learnt: Table = {}
+        learn_all(text, ChainMap(learnt, *self.layers))
+        return self._with(learnt)
 
     def expand(self, tokens: Tokens) -> tuple[list[Token], Macros]:
         """The tokens with no macro left, and the macros known after them."""
-        learnt: dict[str, Macro] = {}
-        expanded = _expand(tokens, ChainMap(learnt, self.own))
-        return expanded, Macros({**self.own, **learnt}) if learnt else self
+        learnt: Table = {}
+        return _expand(tokens, ChainMap(learnt, *self.layers)), self._with(learnt)
+
+    def _with(self, learnt: Table) -> Macros:
+        """Small layers merge, so that a definition does not copy all those before it."""
+        layers = list(self.layers)
+        while layers and len(layers[0]) <= 2 * len(learnt):
+            learnt = {**layers.pop(0), **learnt}
+        return Macros((learnt, *layers)) if learnt else self
 
 
 def _expand(tokens: Tokens, known: Table) -> list[Token]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.model.expr import BINDERS, MOMENTS, Op
+from derive.model.expr import BINDERS, MOMENTS, E, Op
 from derive.model.step import Result, Verdict
 from derive.review.page.chains import Run
 from derive.review.page.cues import plain
@@ -14,86 +14,116 @@ class Allowance(NamedTuple):
     reason: str
     words: str  # a pattern for prose in lower case, where § stands for inline maths
     maths: str = "(?!)"  # and one for prose as it is written
-    standing: Callable[[Result], bool] = lambda result: False  # for these, it may be said earlier
-    about: tuple[Op, ...] = ()  # it speaks only of steps that hold one of these
+    standing: bool = False  # it may be said earlier in the section
+    applies: Callable[[Result], bool] = bool
 
 
-def _is_doubtful(result: Result) -> bool:
-    return result.verdict is Verdict.DOUBTFUL
+def _of(*ops: Op) -> Callable[[Result], bool]:
+    return lambda result: bool(result.step.statement and result.step.statement.has(*ops))
 
 
-def _is_far_from_algebra(result: Result) -> bool:
-    """A function on one side is gone from the other, as sin θ is from θ."""
-    sides = (result.step.left.expr, result.step.right.expr)
-    left, right = (side and side.has(Op.FUNCTION, Op.ROOT) for side in sides)
-    return bool(left and not right) and not any(s and s.has(*BINDERS, Op.DERIVATIVE) for s in sides)
+def _lacks_a_fact(result: Result) -> bool:
+    return result.verdict is Verdict.DOUBTFUL and _of(*MOMENTS, Op.TRANSPOSE)(result)
 
 
-_APPROXIMATE = Allowance(
-    "the text says that it is approximate",
-    r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! [a-z])|asymptotically"
-    r"|to (?:first|second|leading|lowest)[- ]order|neglect\w*|negligible|lineari[sz]\w+"
-    r"|(?:ignor|dropp?|discard|keep|retain)\w* (?:[\w-]+ ){0,3}terms?|in the (?:[\w-]+ ){0,2}limit"
-    r"|(?:small|low|high|large|weak)[- ](?:angle|oscillation|amplitude|speed|velocit|temperature"
-    r"|frequenc|energ|field|distance)\w*"
-    r"|for (?:\w+ly |very )?(?:small|large) §|§ (?:is )?(?:\w+ly |very )?(?:small|large|tiny)"
-    r"|round(?:ed|ing) (?:to|up|down|off)"
-    r"|approximativement|négli\w+|premier ordre|näherungsweise|vernachlässig\w+|aproximadamente",
-    r"\\(?:ll|gg)\b|[≪≫]",
-    standing=_is_far_from_algebra,
-)
+def _loses_a_function(result: Result) -> bool:
+    """As where sin θ becomes θ, and there is nothing to work out."""
+    left, right = (
+        {n.name for n in side.expr.walk() if n.op in (Op.FUNCTION, Op.ROOT) or n == E}
+        if side.expr
+        else set()
+        for side in (result.step.left, result.step.right)
+    )
+    return bool(left - right) and not _of(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)(result)
+
+
+_APPROXIMATE = "the text says that it is approximate"
+_ARITHMETIC = "the text works in another arithmetic"
 _WORDED = "it rests on a property that is given only in words"
 _ALLOWANCES = (
-    _APPROXIMATE,
     Allowance(
-        "the text works in another arithmetic",
-        r"(?:modulo|mod)(?= [§\d])|(?:modular|clock) arithmetic|on an? (?:[\w-]+ )?clock|xor"
+        _APPROXIMATE,
+        r"approximately|roughly|(?:first|second|leading|lowest)[- ]order(?! [a-z])|asymptotically"
+        r"|to (?:first|second|leading|lowest)[- ]order|neglect\w*|negligible|small[- ]angle"
+        r"|(?:ignor|dropp?|discard)\w* (?:[\w-]+ ){0,3}terms?|lineari[sz]\w+|in the limit"
+        r"|for (?:\w+ly |very )?(?:small|large) §|§ (?:is )?(?:\w+ly |very )?(?:small|large|tiny)"
+        r"|round(?:ed|ing) (?:to|up|down|off)"
+        r"|approximativement|négli\w+|premier ordre|näherungsweise|vernachlässig\w+"
+        r"|aproximadamente",
+        r"\\(?:ll|gg)\b|[≪≫]",
+    ),
+    Allowance(
+        _APPROXIMATE,
+        r"approximation|taylor|(?:keep|retain)\w* (?:[\w-]+ ){0,3}terms?|in the [\w -]{1,30} limit"
+        r"|(?:at|for) (?:very )?(?:small|low|high|large|weak) \w+",
+        applies=_loses_a_function,
+    ),
+    Allowance(
+        _APPROXIMATE,
+        r"(?:assum|suppos)\w+ (?:[\w§]+ ){0,4}small",
+        standing=True,
+        applies=_loses_a_function,
+    ),
+    Allowance(
+        _ARITHMETIC,
+        r"modulo|mod(?= [§\d])|on an? (?:[\w-]+ )?clock|xor"
         r"|in (?:binary|octal|hex\w*|base [§\d]+)(?! [a-z]{5})|boolean (?:algebra|arithmetic|logic)"
         r"|(?:finite|galois) field|characteristic (?:2|two|§)|(?:tropical|max-plus) \w+"
         r"|floating[- ]point (?:arithmetic|addition)|integer division",
+    ),
+    Allowance(
+        _ARITHMETIC,
+        r"(?:work\w*|arithmetic|is|are) mod(?:ulo)? [§\d]+|(?:modular|clock|binary) arithmetic"
+        r"|work\w* in (?:binary|base [§\d]+)",
         r"(?:\b(?:[Ii]n|[Oo]ver)(?: the \w+)? \$|\\in *)"
         r"(?:\\mathbb\W*[FZ]\W*?[_/](?!\W*[+>g])|[^$]{0,9}GF)",
-        standing=lambda result: True,
+        standing=True,
     ),
     Allowance("the text measures angles in degrees", r"in degrees|en degrés|in grad|en grados"),
     Allowance(
         "it holds only at the points that the text speaks of",
         r"(?:meets?|intersects?|cross(?:es)?) (?:\S+ ){0,4}(?:where|when|at)"
-        r"|(?:at|on|for) (?:the |an? )?(?:equilibrium|steady state|intersection|resonance"
-        r"|(?:decision )?boundary)"
+        r"|at (?:the |an? )?(?:equilibrium|steady state|intersection|resonance)"
         r"|(?:fixed|critical|stationary) points? (?:\S+ ){0,3}(?:satisf\w+|solves?)"
         r"|for (?:which|what) (?:values?|§)|find (?:\S+ ){1,4}such that"
-        r"|on the unit (?:circle|sphere)",
+        r"|on the unit (?:circle|sphere)|(?:at|on|for) the decision boundary",
     ),
     Allowance(
         "the text says that it holds up to a constant or a sign",
         r"up to (?:an? )?(?:\w+ )?(?:sign|constant|factor)s?"
         r"|(?:absorb|ignor|dropp?|omitt?)\w* (?:[\w§-]+ ){0,3}(?:constant|factor)s?",
     ),
-    Allowance(
-        "the text changes what its letters stand for",
-        r"re(?:label|nam|scal|defin)\w+|instead(?=[,:])",
-    ),
+    Allowance("the text changes what its letters stand for", r"re(?:label|nam)\w+|instead(?=[,:])"),
     Allowance(
         "the text changes its units", r"convert\w* (?:\w+ )?(?:to|into) (?:\w+s|feet|kelvin)(?=,|:)"
     ),
     Allowance(
         _WORDED,
         r"idempotent|nilpotent|(?:anti-?)?commutes?|projector|(?:are|being) equal(?=,|:)"
-        r"|(?:sums?|adds?(?: up)?) to (?:one|1|unity|zero)",
+        r"|(?:sums?|adds?(?: up)?) to (?:one|1|unity|zero)|by orthogonality"
+        r"|cross[- ]terms? (?:vanish|cancel|(?:is|are) zero)\w*",
     ),
     Allowance(
         _WORDED,
-        r"by symmetry|(?:is|are) (?:even|odd|periodic)|(?:even|odd|periodic) functions?"
-        r"|stationarity|identically distributed|bernoulli (?:random )?variables?|indicator",
-        about=(Op.CALL, *MOMENTS),
+        r"by independence|independently|markov|one-hot|(?:two|of) equal",
+        applies=lambda result: result.verdict is Verdict.DOUBTFUL,
     ),
     Allowance(
         _WORDED,
-        r"zero[- ]mean|mean (?:of )?(?:zero|0)|cent(?:e?red)|uncorrelated|standard normal"
-        r"|unbiased|unit (?:vector|norm|length)s?|orthonormal",
-        standing=_is_doubtful,
-        about=(*MOMENTS, Op.TRANSPOSE),
+        r"by symmetry|(?:is|are) (?:even|odd|periodic)|(?:even|odd|periodic) functions?",
+        applies=_of(Op.CALL, *MOMENTS),
+    ),
+    Allowance(
+        _WORDED,
+        r"stationarity|identically distributed|bernoulli (?:random )?variables?|indicator",
+        applies=_of(*MOMENTS),
+    ),
+    Allowance(
+        _WORDED,
+        r"zero[- ]mean|mean (?:of )?(?:zero|0)|cente?red|uncorrelated|standard normal|unbiased"
+        r"|unit (?:vector|norm|length)s?|orthonormal",
+        standing=True,
+        applies=_lacks_a_fact,
     ),
     Allowance("it is part of a supposition", r"(?:suppose|assume)(?: that)?(?= \. )"),
     Allowance(
@@ -103,7 +133,8 @@ _ALLOWANCES = (
 )
 _MARKED_SIGNS = {"d": "it is an equality in distribution", "!": "a demand", "?": "a question"}
 _CONGRUENCE = re.compile(r"\\p?mod\b")
-_ANNOTATED = re.compile(r"\\(?:under|over)brace\b.*?\}[_^]\{?\s*[=\d]|\\[bx]?cancel\{\d", re.DOTALL)
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_ANNOTATED = re.compile(rf"\\(?:under|over)brace{_GROUP}[_^]\{{?\s*[=\d]|\\[bx]?cancel\{{\d")
 _GOES_ON = re.compile(
     r"(?:\$++|\\[)\]])(?: *(?:(?:[+×·]|times|plus|minus|divided by) *[$\d]|squared|cubed)"
     r"|\s*(?:\$+|\\[(\[])(?:[\s&]|\\q?quad)*+(?:\+|\\cdot\b|\\times|-[^=<>$]*+(?:\$|\Z)))"
@@ -125,7 +156,7 @@ def allowance(run: Run, result: Result) -> str | None:
     first, last, step = run.maths, run.marks[-1].maths, result.step
     if step.remark in _MARKED_SIGNS:
         return _MARKED_SIGNS[step.remark]
-    if _CONGRUENCE.search(last.passage.text):
+    if _CONGRUENCE.search(run.terms[-1].operand.text):
         return "it is a congruence"
     if _ANNOTATED.search(step.left.text):
         return "it rests on a value that is written beside a part of it"
@@ -134,11 +165,10 @@ def allowance(run: Run, result: Result) -> str | None:
     # An author who writes ≈ or ≤ in a chain means each of its signs exactly.
     is_exact = any(mark.sign.name in "≈<≤>≥" for mark in run.marks)
     for each in _ALLOWANCES:
-        is_relevant = not each.about or (step.statement and step.statement.has(*each.about))
-        if is_relevant and not (is_exact and each is _APPROXIMATE):
-            said = " . ".join((words, *first.standing)) if each.standing(result) else words
-            if re.search(rf"(?<!\w)(?:{each.words})(?!\w)", plain(said)) or re.search(
-                each.maths, said
-            ):
-                return each.reason
+        said = " . ".join((words, *first.standing)) if each.standing else words
+        is_said = re.search(rf"(?<!\w)(?:{each.words})(?!\w)", plain(said))
+        if is_exact and each.reason == _APPROXIMATE:
+            continue
+        if (is_said or re.search(each.maths, said)) and each.applies(result):
+            return each.reason
     return None

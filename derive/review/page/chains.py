@@ -20,6 +20,7 @@ ARROW_SIGNS = ("⇒", "⇔", "⇐")
 CONDITION_SIGNS = frozenset("<≤>≥≠∈∉∼")
 _WORD = re.compile(r"\w")
 _PROVISO = re.compile(r"\W*(?:where|with|for|if|when|whenever|provided|since|because|as long as)\b")
+_OTHER_SIDE = re.compile(r"\b(?:[LR]\.?H\.?S\.?|hand side)(?: is)?:?$")
 _NEW_CLAUSE = re.compile(r"\b(?:then|we|so|thus|hence|(?:and|but|while) (?:for|if|when))\b")
 
 
@@ -141,7 +142,7 @@ class _Joiner:
 
     def _continued_by(self, run: Run) -> Run | None:
         earlier = self._last if run.maths.inline else self._displayed
-        if earlier is None or run.after_arrow:
+        if earlier is None or run.after_arrow or _OTHER_SIDE.search(run.maths.before[-30:]):
             return None
         if run.marks and not run.terms[0].operand.tokens:
             adjoins = run.maths.before.endswith("$") or not run.maths.before

@@ -12,6 +12,8 @@ from derive.model.report import Notice
 from derive.model.source import Place
 from derive.review.page.chains import Item, Mark, Run
 
+_MAX_PASSED = 20  # inline signs between a directive and its display
+
 
 class Order(StrEnum):
     ASSUME = auto()
@@ -106,9 +108,14 @@ class _Marks:
         if target.maths.passage.start < directive.start:  # on a line of its own, within a display
             return list(takewhile(lambda mark: mark.place.line == target.place.line, ahead))
         # Inline maths that introduces a display is passed over.
-        near = list(takewhile(lambda m: m.maths.sentence <= target.maths.sentence + 2, ahead))
-        target = next((mark for mark in near if not mark.maths.inline), target)
-        return [mark for mark in near if mark.maths is target.maths]
+        near = (k for k in range(first, len(marks))[:_MAX_PASSED] if _introduces(target, marks[k]))
+        first = next(near, first)
+        ahead = (marks[k] for k in range(first, len(marks)))
+        return list(takewhile(lambda mark: mark.maths is marks[first].maths, ahead))
+
+
+def _introduces(first: Mark, later: Mark) -> bool:
+    return not later.maths.inline and later.maths.sentence <= first.maths.sentence + 2
 
 
 def _offset(mark: Mark) -> int:

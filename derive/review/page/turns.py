@@ -10,7 +10,8 @@ _ALTERNATIVE = re.compile(
 )
 _WIDENING = re.compile(
     r"^\W*(?:Conversely|In general|More generally|Induct\w+ step)|general case"
-    r"|\binstead[,:]|\b(?:[Aa]nother|[Aa] different|[Tt]his time)\b"
+    r"|\binstead[,:]|\b[Tt]his time\b"
+    r"|\b(?:[Aa]nother|[Aa] different) (?:problem|example|case|value|choice|point)"
     r"|(?:drop|remov|relax|without)\w* (?:this|that|the) (?:assumption|restriction)"
 )
 _RECENT = 12  # sentences whose suppositions a turn puts in doubt

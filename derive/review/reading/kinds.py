@@ -37,6 +37,8 @@ def functions_held_fixed(statement: Expr, context: Context, scope: Scope) -> Ite
 
 
 def _is_no_number(part: Expr, scope: Scope) -> bool:
+    if part.op is Op.CALL and part.name == "𝒩":
+        return len(part.args) == 2  # a distribution, and not its density at a point
     letter = scope.letters.latest(part.key)
     return letter is not None and letter.use is Use.OTHER and letter.declaration.shape == SCALAR
 

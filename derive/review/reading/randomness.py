@@ -21,6 +21,9 @@ def random_keys(exprs: list[Expr], context: Context, constants: frozenset[str]) 
     found |= {
         operand.key for operand in operands if operand.op in (Op.SYMBOL, Op.MEMBER)
     } - constants
+    given = (part for m in moments for part in m.args[2 if m.op is Op.COVARIANCE else 1 :])
+    subjects = (part.args[0] if part.op is Op.RELATION else part for part in given)
+    found |= {subject.key for subject in subjects if subject.key[:1].isupper()} - constants
     found |= {key for m in moments for key in _values(m) if key in _measure(m) or key in _NOISE}
     for operand in operands:
         found |= {key for key in _values(operand) - outside - constants if _looks_random(key)}

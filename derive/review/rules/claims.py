@@ -75,6 +75,9 @@ def _is_balance(question: Question) -> bool:
     left, right = map(_plain_terms, sides)
     if not (left and right) or question.stance in (Stance.ASSERTED, Stance.REWRITTEN):
         return False
+    is_sum = any(side.op is Op.ADD for side in sides)
+    if is_sum and (len(question.statement.unknowns) > 1 or question.statement.has(Op.DIV)):
+        return False  # it may be taking out a factor, or a common denominator
     is_copy = not {*left.values()}.isdisjoint(right.values())
     return not is_copy and len({*left, *right}) > 1 and all(side.unknowns for side in sides)
 

@@ -29,7 +29,8 @@ _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 def rounded_parts(question: Question) -> Result | None:
     """π · 25 = 3.14 · 25: a decimal that is new on the right may be a rounded value."""
-    left, right = question.statement.args
+    upper = question.statement.transform(lambda n: n.args[0] if n.op is Op.PLUS_MINUS else n)
+    left, right = upper.args
     new = [n for n in right.walk() if n.op is Op.NUMBER and "." in n.name and n not in left.walk()]
     if not new or right in new or question.statement.unknowns or question.step.sign not in "=≈":
         return None

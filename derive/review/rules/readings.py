@@ -42,7 +42,12 @@ def imaginary_unit(question: Question) -> Result | None:
 
 
 def degrees(question: Question) -> Result | None:
+    """Where the sign for them is left out: sin 30, arctan 1 = 45, 180 − 60 = 120°."""
+    is_sum = not question.statement.has(Op.FUNCTION)
+
     def in_radians(node: Expr) -> Expr:
+        if is_sum and node.style == "°":
+            return node.args[0]
         if node.name in ("asin", "acos", "atan") and not question.statement.unknowns:
             return node * 180 / PI
         angle = node.args[0].rational if node.name in _CIRCULAR and node.args else None

@@ -90,7 +90,7 @@ def _one_sided_limits(question: Question) -> Iterator[Guess]:
         body, variable, point = node.args
         powers = (power.args for power in body.walk() if power.op is Op.POW)
         has_edge = any(variable.key in x.unknowns - a.unknowns and a.unknowns for x, a in powers)
-        is_size = point == ZERO and variable.name not in "xyzh"
+        is_size = point == ZERO and variable.name not in "xyzhtθ"
         for side in "+-" if has_edge else "+" * is_size:
             sided = substitute(question.statement, {node: Expr(Op.LIMIT, node.args, side)})
             yield Guess(f"{to_text(variable)} comes from one side", sided, question.context)
