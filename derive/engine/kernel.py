@@ -12,7 +12,7 @@ from derive.engine.leniency import natural_conditions
 from derive.engine.narrowing import narrowed
 from derive.engine.numeric import Effort, Evidence, examine, obstacle_in
 from derive.engine.prepare import Problem, prepare
-from derive.engine.prove import Prover, by_algebra, by_calculus, by_sympy
+from derive.engine.provers import Prover, by_algebra, by_calculus, by_sympy
 from derive.engine.strays import has_stray
 from derive.model.budget import BudgetSpent, tick, work_limit
 from derive.model.context import Context
@@ -23,6 +23,7 @@ PROOF_WORK = 24_000
 GUESS_WORK = 2_400  # where evaluation cannot say that the statement is true, it seldom is
 SCREEN_WORK = 400  # beyond this, a glance is no quicker than the proof that it might spare
 
+NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
 
 
@@ -32,7 +33,8 @@ def decide(statement: Expr, context: Context, persistent: bool = True) -> Outcom
         problem = prepare(statement, context)
         if obstacle := _dead_end(problem):
             return Undecided(obstacle)
-        return _decide(problem, _granted(problem, context), persistent)
+        work = PROOF_WORK if persistent else GUESS_WORK
+        return _Trial(problem, _granted(problem, context), work).outcome(persistent)
     except BudgetSpent as error:
         return Undecided(str(error), spent=True)
 
@@ -43,6 +45,17 @@ def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
         outcome = decide(statement, context, persistent=False)
     tick()
     return outcome if isinstance(outcome, Proved | Tested) else None
+
+
+def prove(statement: Expr, context: Context) -> Proved | None:
+    """As `confirm`, where nothing less than a proof is of use: no search is spent on it."""
+    with suppress(BudgetSpent), work_limit(PROOF_WORK // 4):
+        problem = prepare(statement, context)
+        if not _dead_end(problem):
+            trial = _Trial(problem, _granted(problem, context), GUESS_WORK)
+            return trial.proof(by_algebra, by_calculus)
+    tick(0)
+    return None
 
 
 def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
@@ -92,51 +105,64 @@ def _granted(problem: Problem, context: Context) -> list[Expr]:
     return natural_conditions(problem.statement, problem.context) if context.lenient else []
 
 
-def _decide(problem: Problem, granted: list[Expr], persistent: bool) -> Outcome:
-    """A glance and the quick provers; then a search for a counterexample; and only then SymPy."""
-    statement, natural = problem.statement, problem.context.assuming(*granted)
-    spent: list[BudgetSpent] = []
+class _Trial:
+    """A problem, with the conditions granted to it and what evaluation has said so far."""
 
-    def refuted() -> Refuted | None:
-        is_meant = evidence.refuting and not logic.is_general_solution(statement)
-        return Refuted(evidence.refuting) if evidence.refuting and is_meant else None
+    def __init__(self, problem: Problem, granted: list[Expr], work: int) -> None:
+        self.problem, self.granted = problem, granted
+        self.statement, self.context = problem.statement, problem.context.assuming(*granted)
+        self.spent: BudgetSpent | None = None
+        with work_limit(work):
+            self.evidence = examine(self.statement, self.context, Effort.GLANCE)
+            if granted and not (self.evidence.witnessed or self.evidence.refuting):
+                # If the granted conditions are what stands in the way, that shows at once.
+                without = _glimpse(self.statement, problem.context, GUESS_WORK // 2)
+                if without and (without.witnessed or without.refuting):
+                    self.granted, self.context, self.evidence = [], problem.context, without
 
-    def proved(*provers: Prover) -> Proved | None:
-        for prover in provers if _is_worth_proving(statement, natural, evidence) else ():
-            try:
-                if proof := _proof(prover, problem, granted, likely=evidence.agreed > 0):
-                    return proof
-            except BudgetSpent as error:
-                spent.append(error)
+    def outcome(self, persistent: bool) -> Outcome:
+        """The quick provers; then a search for a counterexample; and only then SymPy."""
+        work = PROOF_WORK if persistent else PROOF_WORK // 4
+        found = self._refuted() or self.proof(by_algebra, by_calculus, work=work)
+        if not found and (persistent or self.evidence.agreed):
+            found = self._search() or self.proof(by_sympy, work=work)
+        return found or self._unsettled()
+
+    def proof(self, *provers: Prover, work: int = PROOF_WORK) -> Proved | None:
+        if _is_worth_proving(self.statement, self.context, self.evidence):
+            work = work if self.evidence.agreed else GUESS_WORK
+            for prover in provers:
+                try:
+                    if found := _proof(prover, self.problem, self.granted, work):
+                        return found
+                except BudgetSpent as error:
+                    self.spent = error
         return None
 
-    with work_limit(PROOF_WORK if persistent else GUESS_WORK):
-        evidence = examine(statement, natural, Effort.GLANCE)
-    if granted and not (evidence.witnessed or evidence.refuting):
-        # If the granted conditions are what stands in the way, that shows at once.
-        without = _glimpse(statement, problem.context, SCREEN_WORK)
-        if without and (without.witnessed or without.refuting):
-            return _decide(problem, [], persistent)
-    if outcome := refuted() or proved(by_algebra, by_calculus):
-        return outcome
-    if persistent or evidence.agreed:
+    def _refuted(self) -> Refuted | None:
+        shown = self.evidence.refuting
+        return Refuted(shown) if shown and not logic.is_general_solution(self.statement) else None
+
+    def _search(self) -> Refuted | None:
         # A glance that finds no witness has been through the whole search, and what stops one
         # point from being evaluated will stop the others, unless it is a matter of convergence.
+        statement, evidence = self.statement, self.evidence
         hopeful = not evidence.obstacle or evidence.suspect or calculus.concerns(statement)
         if evidence.witnessed and hopeful:
-            evidence = examine(statement, natural, Effort.SEARCH)
-        work = PROOF_WORK // 4 if evidence.agreed else GUESS_WORK
-        if outcome := refuted() or _refutation(statement, natural, work) or proved(by_sympy):
-            return outcome
-    if evidence.agreed:
-        return Tested(evidence.agreed, tuple(granted))
-    if spent:
-        raise spent[-1]
-    cause = "neither a proof nor a counterexample was found" if evidence.witnessed else NO_WITNESS
-    return Undecided(evidence.obstacle or cause)
+            self.evidence = examine(statement, self.context, Effort.SEARCH)
+        work = PROOF_WORK // 4 if self.evidence.agreed else GUESS_WORK
+        return self._refuted() or _refutation(statement, self.context, work)
+
+    def _unsettled(self) -> Tested | Undecided:
+        evidence = self.evidence
+        if evidence.agreed:
+            return Tested(evidence.agreed, tuple(self.granted))
+        if self.spent:
+            raise self.spent
+        return Undecided(evidence.obstacle or (NOTHING_FOUND if evidence.witnessed else NO_WITNESS))
 
 
-def _proof(prover: Prover, problem: Problem, granted: list[Expr], likely: bool) -> Proved | None:
+def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> Proved | None:
     """A proof with as few of the granted conditions as will do."""
 
     def attempt(conditions: list[Expr], work: int) -> str | None:
@@ -152,8 +178,8 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], likely: bool) 
         return None
 
     # Most proofs need no condition, but a failure is too slow to go through twice.
-    method = with_fewer() if granted and likely and prover is not by_sympy else None
-    if not (method := method or attempt(granted, PROOF_WORK if likely else GUESS_WORK)):
+    method = with_fewer() if granted and work > GUESS_WORK and prover is not by_sympy else None
+    if not (method := method or attempt(granted, work)):
         return None
     needed = granted if granted and not with_fewer() else []
     for condition in needed:

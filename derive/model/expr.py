@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum, auto
 from fractions import Fraction
+from functools import lru_cache
 from operator import attrgetter, is_
 from typing import NamedTuple
 
@@ -88,7 +89,9 @@ FUNCTIONS = frozenset(
 )
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+_fraction = lru_cache(maxsize=1024)(Fraction)
 _hash_of = attrgetter("_hash")
+_LITERALS = frozenset((Op.NUMBER, Op.NEG, Op.DIV))
 _NONE: frozenset[str] = frozenset()
 _ALONE = {op: frozenset((op,)) for op in Op}
 _KEYS: dict[Op, Callable[[str], str]] = {
@@ -111,7 +114,18 @@ class Expr:
     Brackets have no node: nesting keeps them. Nothing is ever simplified on construction.
     """
 
-    __slots__ = ("_hash", "_ops", "_unknowns", "args", "key", "name", "op", "span", "style")
+    __slots__ = (
+        "_hash",
+        "_ops",
+        "_size",
+        "_unknowns",
+        "args",
+        "key",
+        "name",
+        "op",
+        "span",
+        "style",
+    )
     __match_args__ = ("op", "args", "name")
 
     def __init__(
@@ -132,6 +146,7 @@ class Expr:
         self._hash: int = hash((op, name, *map(_hash_of, args)))
         self._unknowns: frozenset[str] | None = None
         self._ops: frozenset[Op] | None = None
+        self._size = 0
 
     def __hash__(self) -> int:
         return self._hash
@@ -184,8 +199,10 @@ class Expr:
     @property
     def rational(self) -> Fraction | None:
         """The value of a literal such as 2, −0.5 or 3/4."""
+        if self.op not in _LITERALS:
+            return None
         if self.op is Op.NUMBER:
-            return Fraction(int(self.name)) if self.name.isdigit() else Fraction(self.name)
+            return _fraction(self.name)
         if self.op is Op.NEG and (value := self.args[0].rational) is not None:
             return -value
         if self.op is Op.DIV and (top := self.args[0].rational) is not None:
@@ -203,14 +220,9 @@ class Expr:
 
     def size(self) -> int:
         """How many nodes it has written out, which may be far more than it shares in memory."""
-        sizes: dict[int, int] = {}
-
-        def of(node: Expr) -> int:
-            if id(node) not in sizes:
-                sizes[id(node)] = 1 + sum(map(of, node.args))
-            return sizes[id(node)]
-
-        return of(self)
+        if not self._size:
+            self._size = 1 + sum([arg.size() for arg in self.args])
+        return self._size
 
     def has(self, *ops: Op) -> bool:
         return not self.ops.isdisjoint(ops)

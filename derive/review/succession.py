@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
-from derive.engine import confirm, holds
+from derive.engine import holds, prove
 from derive.model.budget import BudgetSpent, work_limit
 from derive.model.context import Context
 from derive.model.expr import BINDERS, MOMENTS, Expr, Op
@@ -198,14 +198,8 @@ def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
     premise = known.statement.args[0]
     if is_impossible(premise, known.context):
         return None
-    proof = attempt_arrow(known.statement, known.context, _proved)
+    proof = attempt_arrow(known.statement, known.context, prove)
     return proof and replace(proof, method=SOLVED, using=(premise, *proof.using))
-
-
-def _proved(statement: Expr, context: Context) -> Proved | None:
-    """Agreement alone would not do here, so no search is spent on it."""
-    found = holds(statement, context) and confirm(statement, context)
-    return found if isinstance(found, Proved) else None
 
 
 def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | None:
@@ -216,7 +210,7 @@ def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | N
     known = [defined.definition for defined in reached([statement], around.scope)]
     definitions = tuple(d for d in reversed(known) if d.head not in variables)
     context = Context(definitions=definitions)
-    outcome = _proved(statement, context)
+    outcome = prove(statement, context)
     if outcome is None or premise == conclusion or is_impossible(statement.args[0], context):
         return None
     method = f"{SOLVED}, by its differentials"

@@ -7,13 +7,14 @@ A line is `statement`, or `statement ; fact ; fact`. Each rule stands beside the
 import pytest
 
 from derive.engine.prepare import prepare
-from derive.engine.prove import by_algebra
+from derive.engine.provers import by_algebra
 from derive.latex import Names, read_formula
 from derive.model.context import Context
 
 NAMES = Names(functions=frozenset("fg"), values=frozenset("abcxyznmkr"))
 
 TRUE = r"""
+\mathcal{L}\{\max(t,0) \min(t,0) + |t|\} = \mathcal{L}\{t \operatorname{sign}(t)\}
 \prod_{k=1}^n \frac{1}{1+a_k^2} > 0
 \sum_{k=1}^n \lfloor k \rfloor a_k = \sum_{k=1}^n k a_k
 \sum_{i \in S} \sum_{j \in S} \delta_{ij} a_j = \sum_{i \in S} a_i

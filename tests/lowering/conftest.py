@@ -3,7 +3,7 @@
 import pytest
 
 from derive.engine.prepare import prepare
-from derive.engine.prove import by_algebra
+from derive.engine.provers import by_algebra
 from derive.latex import Names, read_formula
 from derive.model.budget import time_limit
 from derive.model.context import Context, Declaration, Shape, Trait

@@ -29,7 +29,7 @@ class NotScalar(Exception):
 class Plan:
     """What earlier runs learnt, such as that eˣ must be built from a smaller e^(x/2)."""
 
-    capacity: int = 16
+    capacity: int = 40
     complex: bool = False
     divisions: dict[Hashable, int] = field(default_factory=dict)
 
@@ -201,7 +201,7 @@ class Field(Ring):
             return self.capacity - 1 - len(self.atoms)
         if self.capacity >= MAX_ATOMS:
             raise BudgetSpent(f"a normal form has more than {MAX_ATOMS:,} atoms")
-        self.plan.capacity = min(self.capacity * 3, MAX_ATOMS)
+        self.plan.capacity = min(self.capacity * 4, MAX_ATOMS)
         raise Restart
 
     def division(self, kind: Kind, whole: Form, multiple: fmpq, limit: int) -> int | None:

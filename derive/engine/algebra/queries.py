@@ -101,8 +101,11 @@ class Algebra:
             return strategy(field, goal, rest(field)) if depth else None
 
         def reached(part: zero.Goal) -> bool:
-            allowed = next(budget, None) is not None
-            return allowed and Algebra(part.context)._vanishes(part, depth - 1, budget)
+            if next(budget, None) is None:
+                return False
+            algebra = Algebra(part.context)
+            algebra._plan.capacity = self._plan.capacity
+            return algebra._vanishes(part, depth - 1, budget)
 
         for strategy in zero.STRATEGIES:
             try:

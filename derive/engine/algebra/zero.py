@@ -10,6 +10,7 @@ Misses: whatever takes more goals than the caller allows.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import combinations
 
 from derive.engine.algebra import algebraic, powers
 from derive.engine.algebra.field import Field
@@ -23,6 +24,7 @@ from derive.model.substitution import fresh, substitute
 
 MAX_LOG_WEIGHT = 12
 MAX_TERMS = 120
+MAX_OPERATORS = 8
 
 _PIECEWISE = (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO)
 _SIGN_NAMES = {1: ">", -1: "<", 0: "="}
@@ -201,6 +203,16 @@ def _by_terms(field: Field, rest: Form) -> list[Goal] | None:
     return None
 
 
+def _by_arguments(field: Field, rest: Form) -> list[Goal] | None:
+    """An operator gives equal results for equal operands, which may take cases of their own."""
+    results = [a for a in rest.atoms if a.kind is Kind.APPLIED and a.name.startswith(Op.OPERATOR)]
+    for a, b in combinations(results[:MAX_OPERATORS], 2):
+        if a.name == b.name and (rest / (field.bare(a) - field.bare(b))).is_polynomial:
+            gaps = (field.expression(x - y) for x, y in zip(a.args, b.args, strict=True))
+            return [Goal(readable(gap), field.given) for gap in gaps]
+    return None
+
+
 def _by_squaring(field: Field, rest: Form) -> list[Goal] | None:
     """a + b√c is 0 if a² = b²c and the two terms cannot share a sign."""
     for atom in reversed(rest.atoms):
@@ -280,5 +292,5 @@ def _of_rest(way: Callable[[Field, Form], list[Goal] | None]) -> Strategy:
 STRATEGIES: tuple[Strategy, ...] = (
     _by_domain,
     _by_cases,
-    *map(_of_rest, (_by_exponentiating, _by_squaring, _by_terms, _by_induction)),
+    *map(_of_rest, (_by_arguments, _by_exponentiating, _by_squaring, _by_terms, _by_induction)),
 )

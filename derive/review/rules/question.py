@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from derive.diagnosis import judge
-from derive.engine import confirm, decide, holds
+from derive.engine import confirm, decide, holds, prove
 from derive.model.context import Context
 from derive.model.expr import ONE, ZERO, Expr, Op, relation
 from derive.model.outcome import Outcome, Proved, Refuted, Tested
@@ -105,8 +105,7 @@ def attempt(known: Known, persistent: bool = True) -> Outcome:
 
 def _opaque_proof(known: Known) -> Outcome | None:
     fewer = with_fewer_definitions(known.statement, known.context)
-    found = (confirm(known.statement, context) for context in fewer)
-    return next((outcome for outcome in found if isinstance(outcome, Proved)), None)
+    return next(filter(None, (prove(known.statement, context) for context in fewer)), None)
 
 
 def is_promising(known: Known) -> bool:
