@@ -24,6 +24,7 @@ from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.literals import NotComparison, cases
 from derive.engine.logic.polynomials import whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
+from derive.engine.lowering.slope_table import EQUIVALENTS
 from derive.engine.spellings import SPELLINGS
 from derive.model.expr import ONE, PI, ZERO, E, Expr, Op, function, relation
 from derive.model.substitution import substitute
@@ -37,7 +38,7 @@ _BOUNDED = Expansion((), STEADY)
 _f = function
 _DEFINED: Mapping[str, Callable[..., Expr]] = {
     **{name: SPELLINGS[name] for name in ("tan", "cot", "sec", "csc", "factorial")},
-    "binomial": lambda n, k: _f("gamma", n + 1) / (_f("gamma", k + 1) * _f("gamma", n - k + 1)),
+    "binomial": EQUIVALENTS["binomial", 2],
 }
 
 

@@ -8,7 +8,7 @@ from derive.engine.calculus.terms import TermSplitter
 from derive.engine.logic.literals import SIGNS, literal
 from derive.engine.logic.polynomials import atoms, whole_exponent
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.engine.lowering.dependence import steps
+from derive.engine.lowering.parts import steps
 from derive.engine.numeric import approximate
 from derive.model.expr import PI, ZERO, Expr, Op, function, relation
 from derive.model.substitution import substitute

@@ -18,7 +18,7 @@ from derive.engine.calculus.values import are_equal, slope
 from derive.engine.logic.continuity import is_continuous
 from derive.engine.logic.polynomials import atoms, linear, pointwise, replace_value
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.engine.lowering.dependence import steps
+from derive.engine.lowering.parts import steps
 from derive.model.expr import ONE, Expr, Op, add, function
 from derive.model.substitution import substitute
 

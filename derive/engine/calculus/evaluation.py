@@ -6,68 +6,25 @@ from typing import NamedTuple
 
 from derive.engine.calculus import integrals, series
 from derive.engine.calculus.limits import BOTH, limit, runaway
-from derive.engine.calculus.oracle import is_explicit, suggestion
+from derive.engine.calculus.oracle import suggestion
 from derive.engine.calculus.primitives import primitive
+from derive.engine.calculus.problems import is_open, is_series
 from derive.engine.calculus.swapping import swapped
 from derive.engine.calculus.values import is_finite, negative, slope, total
-from derive.engine.domain import requirements
 from derive.engine.logic.continuity import is_continuous, is_defined
 from derive.engine.logic.literals import NotComparison, cases
-from derive.engine.logic.polynomials import atoms, linear, pointwise
+from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.engine.numeric import estimate_agrees
-from derive.model.context import Context, Trait
-from derive.model.expr import BINDERS, INFINITY, ONE, REALS, ZERO, Expr, Op, add, multiply, relation
+from derive.model.context import Trait
+from derive.model.expr import BINDERS, INFINITY, ONE, ZERO, Expr, Op, add, multiply, relation
 from derive.model.substitution import substitute
 
 MAX_WRITTEN_OUT = 12
 
 _SIDES = {"+": (1,), "-": (-1,), "": BOTH}
 _NEAR = 1000  # a limit's variable may be taken to be this large, or this many times nearer than 1
-_PROBLEMS = (Op.INTEGRAL, Op.LIMIT, Op.BETWEEN, Op.ANTIDERIVATIVE)
 _ARITHMETIC = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.FUNCTION))
-
-
-def is_open(expr: Expr) -> bool:
-    """Whether something in it is still to be evaluated."""
-    return expr.has(*_PROBLEMS) or (
-        expr.has(Op.SUM, Op.PRODUCT) and any(map(_is_endless, expr.walk()))
-    )
-
-
-def suits_sympy(expr: Expr) -> bool:
-    return any(_is_problem(node) and is_explicit(node) for node in expr.walk())
-
-
-def _is_problem(node: Expr) -> bool:
-    return node.op in _PROBLEMS or _is_endless(node)
-
-
-def _is_endless(node: Expr) -> bool:
-    return node.op in (Op.SUM, Op.PRODUCT) and any(e in INFINITIES for e in node.args[2].args)
-
-
-def with_ranges(expr: Expr) -> Expr:
-    """Integrals over ℝ or an interval as integrals between two ends."""
-
-    def spelt(node: Expr) -> Expr:
-        if node.op is Op.INTEGRAL and (node.args[2] == REALS or node.args[2].op is Op.INTERVAL):
-            ends = node.args[2].args or (-INFINITY, INFINITY)
-            return node.with_args((*node.args[:2], Expr(Op.RANGE, ends)))
-        return node
-
-    return expr.transform(spelt)
-
-
-def domain_of(statement: Expr, context: Context) -> Setting:
-    """With what the parameters need, inside an integral, limit or series as well as outside."""
-    setting = Setting(context).where_defined(statement)
-    for node in (node for side in statement.args for node in pointwise(side)):
-        if is_open(node) and node.op in BINDERS and setting.is_real(node):
-            body, variable, over = node.args
-            needed = (fact for fact in requirements(body) if variable.key not in fact.unknowns)
-            setting = setting.assuming(*needed, *requirements(over))
-    return setting
 
 
 class Evaluator(NamedTuple):
@@ -106,7 +63,7 @@ class Evaluator(NamedTuple):
             value = self._integral(node)
         else:
             value = self._series(node)
-        is_finite_sum = node.op in (Op.SUM, Op.PRODUCT) and not _is_endless(node)
+        is_finite_sum = node.op in (Op.SUM, Op.PRODUCT) and not is_series(node)
         return value if value is not None or is_finite_sum else self._suggested(node)
 
     def _inside(self, setting: Setting) -> Evaluator:

@@ -52,10 +52,10 @@ def integral(
     found = primitive(body, x, inside)
     if found is None or not is_continuous(found, x, inside):
         return None
-    return across(found, x, low, high, setting)
+    return _across(found, x, low, high, setting)
 
 
-def across(f: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Expr | None:
+def _across(f: Expr, x: Expr, low: Expr, high: Expr, setting: Setting) -> Expr | None:
     """f(high) − f(low), each approached from between them."""
     top, bottom = limit(f, x, high, (-1,), setting), limit(f, x, low, (1,), setting)
     return total([top, bottom and negative(bottom)])

@@ -3,13 +3,8 @@
 from derive.engine import logic
 from derive.engine.calculus import indefinite, series
 from derive.engine.calculus.comparing import relate
-from derive.engine.calculus.evaluation import (
-    Evaluator,
-    domain_of,
-    is_open,
-    suits_sympy,
-    with_ranges,
-)
+from derive.engine.calculus.evaluation import Evaluator
+from derive.engine.calculus.problems import domain_of, is_open, suits_sympy, with_ranges
 from derive.engine.calculus.values import are_equal, is_finite
 from derive.engine.logic.literals import SIGNS
 from derive.model.context import Context

@@ -7,13 +7,8 @@ from itertools import islice, product
 
 from derive.engine.calculus import indefinite
 from derive.engine.calculus.breaks import switches
-from derive.engine.calculus.evaluation import (
-    Evaluator,
-    domain_of,
-    is_open,
-    suits_sympy,
-    with_ranges,
-)
+from derive.engine.calculus.evaluation import Evaluator
+from derive.engine.calculus.problems import domain_of, is_open, suits_sympy, with_ranges
 from derive.engine.calculus.values import NO_VALUE, is_finite
 from derive.engine.logic.literals import SIGNS
 from derive.engine.logic.setting import Setting

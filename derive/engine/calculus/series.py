@@ -13,9 +13,9 @@ from typing import NamedTuple
 from derive.engine.calculus.limits import limit, runaway
 from derive.engine.calculus.values import NO_VALUE, infinity, slope
 from derive.engine.logic.continuity import is_continuous, is_defined
-from derive.engine.logic.polynomials import coefficients
+from derive.engine.logic.polynomials import polynomial
 from derive.engine.logic.setting import Setting
-from derive.engine.lowering.build import written_factors
+from derive.engine.lowering.parts import written_factors
 from derive.model.context import Trait
 from derive.model.expr import (
     INFINITY,
@@ -119,14 +119,14 @@ def _matched(
 ) -> Expr | None:
     tidy = inside.algebra.simplified
     factors = written_factors(body)
-    plain = [f for f in factors if k.key in f.unknowns and _polynomial(f, k)]
+    plain = [f for f in factors if k.key in f.unknowns and polynomial(f, k)]
     rest = multiply(f for f in factors if f not in plain)
     ratio = substitute(rest, {k: k + 1}) / rest
     for start in range(kernel.first, kernel.first + MAX_SKIPPED + 1):
         j, n = k - low + start, high - low + start
         r = tidy(ratio * kernel.weight(j, n) / kernel.weight(j + 1, n))
-        polynomial = _polynomial(substitute(multiply(plain), {k: k + low - start}), k)
-        if k.key in r.unknowns or polynomial is None or not is_defined(r, inside):
+        weights = polynomial(substitute(multiply(plain), {k: k + low - start}), k)
+        if k.key in r.unknowns or weights is None or not is_defined(r, inside):
             continue
         # At r = −1 the logarithmic series converges, but its derivatives do not.
         if not (
@@ -136,18 +136,13 @@ def _matched(
         z, setting = inside.new_variable(k, body, low, high)
         skipped = (kernel.weight(number(i), n) * z**i for i in range(kernel.first, start))
         moments = [kernel.value(z, n) - add(skipped)]
-        for _ in polynomial[1:]:
+        for _ in weights[1:]:
             moments.append(z * slope(moments[-1], z, setting))
-        series = substitute(add(c * m for c, m in zip(polynomial, moments, strict=True)), {z: r})
+        series = substitute(add(c * m for c, m in zip(weights, moments, strict=True)), {z: r})
         unit = substitute(rest, {k: low}) / (kernel.weight(number(start), n) * r**start)
         value = tidy(unit) * series
         return value if is_defined(value, inside) else None
     return None
-
-
-def _polynomial(expr: Expr, k: Expr) -> list[Expr] | None:
-    found = coefficients(expr, k)
-    return None if found is None or any(k.key in c.unknowns for c in found) else found
 
 
 def product(body: Expr, k: Expr, low: Expr, setting: Setting) -> Expr | None:

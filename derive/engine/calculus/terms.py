@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 from typing import NamedTuple
 
-from derive.engine.logic.polynomials import coefficients, whole_exponent
+from derive.engine.logic.polynomials import polynomial, whole_exponent
 from derive.engine.logic.setting import Setting
 from derive.model.budget import BudgetSpent
 from derive.model.expr import ONE, TWO, ZERO, E, Expr, Op, add, function, multiply
@@ -76,10 +76,8 @@ class TermSplitter(NamedTuple):
         return ([*found, ZERO][1], found[0]) if found and len(found) <= 2 else None
 
     def polynomial(self, expr: Expr) -> list[Expr] | None:
-        found = coefficients(expr, self.x)
-        if found is None or any(self.x.key in c.unknowns for c in found):
-            return None
-        return [self.setting.algebra.simplified(c) for c in found]
+        found = polynomial(expr, self.x)
+        return found and [self.setting.algebra.simplified(c) for c in found]
 
     def _single(self, expr: Expr) -> Term | None:
         terms = [] if expr.op is Op.POW and expr.args[0].op is Op.ADD else self.terms(expr)

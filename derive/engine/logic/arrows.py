@@ -18,15 +18,15 @@ from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.tableau import Tableau
 from derive.engine.lowering import follows, lower
+from derive.engine.lowering.parts import CHANCE
 from derive.engine.numeric.readings import signed
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import IMAGINARY, MOMENTS, PI, Expr, Op, relation
+from derive.model.expr import IMAGINARY, PI, Expr, Op, relation
 from derive.model.outcome import Counterexample
 from derive.model.substitution import substitute
 from derive.notation import to_text
 
 _ARROWS = (Op.IMPLIES, Op.IFF)
-_OF_LAWS = (*MOMENTS, Op.PROBABILITY)
 _PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc", "mod"))
 
 
@@ -76,8 +76,8 @@ def _with_either_sign(claim: Literal, setting: Setting) -> str | None:
 
 
 def _never_fails(statement: Expr, context: Context) -> bool:
-    if not statement.has(*_OF_LAWS):  # X = −1 at one outcome does not contradict 𝔼[X] > 0
-        context = replace(context, facts=tuple(f for f in context.facts if not f.has(*_OF_LAWS)))
+    if not statement.has(*CHANCE):  # X = −1 at one outcome does not contradict 𝔼[X] > 0
+        context = replace(context, facts=tuple(f for f in context.facts if not f.has(*CHANCE)))
     for scalar, lowered in lower(statement, context):
         if scalar.has(Op.FORALL):
             break
@@ -112,7 +112,7 @@ def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
         found = failures(statement, setting)
     except NotComparison:
         return None
-    if statement.has(*_OF_LAWS):
+    if statement.has(*CHANCE):
         nodes = (node for expr in compared(found) for node in pointwise(expr))
         if any(setting.context.has_trait(node.key, Trait.RANDOM) for node in nodes):
             return None

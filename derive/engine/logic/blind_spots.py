@@ -12,7 +12,7 @@ from derive.engine.logic.case import Case
 from derive.engine.logic.literals import literal
 from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
-from derive.engine.lowering.words import unconditional
+from derive.engine.lowering.parts import unconditional
 from derive.model.expr import ZERO, Expr, Op
 from derive.model.substitution import substitute
 

@@ -80,7 +80,7 @@ def cases(statement: Expr, truth: bool = True) -> list[list[Literal]]:
         case Expr(Op.IFF, (left, right)):
             both = (Expr(Op.IMPLIES, (left, right)), Expr(Op.IMPLIES, (right, left)))
             return cases(Expr(Op.AND, both), truth)
-    if (spelt := spelt_out(statement)) != statement:
+    if (spelt := _spelt_out(statement)) != statement:
         return cases(spelt, truth)
     if (found := comparison(statement)) is None:
         raise NotComparison
@@ -93,7 +93,7 @@ def _all_of(parts: list[list[list[Literal]]]) -> list[list[Literal]]:
     return [[one for case in choice for one in case] for choice in product(*parts)]
 
 
-def spelt_out(statement: Expr) -> Expr:
+def _spelt_out(statement: Expr) -> Expr:
     """A relation with ±, ∈ or an infinite bound, as comparisons of numbers."""
     if statement.op is not Op.RELATION:
         return statement
@@ -121,7 +121,7 @@ def _is_unbounded(low: Expr, high: Expr) -> bool:
 def certain(facts: Iterable[Expr]) -> list[Literal]:
     """The literals that the facts state outright."""
     found: list[Literal] = []
-    for fact in map(spelt_out, facts):
+    for fact in map(_spelt_out, facts):
         if fact.op is Op.AND:
             found += certain(fact.args)
         elif fact.op is Op.RELATION and fact.name == "∈" and fact.args[1].op is Op.RANGE:

@@ -57,6 +57,12 @@ def coefficients(expr: Expr, atom: Expr) -> list[Expr] | None:
     return reduce(_product, parts) if sum(len(part) - 1 for part in parts) <= MAX_DEGREE else None
 
 
+def polynomial(expr: Expr, x: Expr) -> list[Expr] | None:
+    """The coefficients, if none of them has the symbol x inside it."""
+    found = coefficients(expr, x)
+    return None if found is None or any(x.key in c.unknowns for c in found) else found
+
+
 def _product(left: list[Expr], right: list[Expr]) -> list[Expr]:
     columns: list[list[Expr]] = [[] for _ in range(len(left) + len(right) - 1)]
     for i, a in enumerate(left):

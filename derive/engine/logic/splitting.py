@@ -15,6 +15,7 @@ from derive.engine.logic.polynomials import (
     replace_value,
 )
 from derive.engine.logic.setting import Setting
+from derive.engine.lowering.parts import random_keys
 from derive.model.context import Trait
 from derive.model.expr import ZERO, Expr, Op
 from derive.model.substitution import substitute
@@ -108,8 +109,7 @@ class Splitter:
             return
         if (signs := self.setting.algebra.signs(atom)) in SIGNS.values():
             case = case.knowing(Literal(atom, signs))
-        keys = atom.unknowns | value.unknowns
-        is_random = any(self.setting.context.has_trait(key, Trait.RANDOM) for key in keys)
+        is_random = bool(random_keys(atom - value, self.setting.context))
 
         def put(expr: Expr) -> Expr:
             if atom.op is not Op.SYMBOL or is_random or expr.has(Op.PROBABILITY, Op.OPERATOR):

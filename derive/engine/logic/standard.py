@@ -8,7 +8,7 @@ from derive.engine.logic.goal import Goal, Plans
 from derive.engine.logic.polynomials import atoms, linear, pointwise
 from derive.engine.logic.rearranging import signed_terms
 from derive.engine.logic.termwise import AGGREGATES, Aggregate, opened
-from derive.engine.lowering.build import is_endless, written_factors
+from derive.engine.lowering.parts import is_endless, written_factors
 from derive.model.expr import ONE, E, Expr, Op, add, function, multiply, number
 
 MAX_FACTORS = 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.engine.logic.goal import Goal, Plans
 from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.model.context import Trait
+from derive.engine.lowering.parts import random_keys
 from derive.model.expr import ONE, Expr, Op, add
 from derive.model.substitution import substitute
 
@@ -25,8 +25,7 @@ class Aggregate(NamedTuple):
 
 def opened(node: Expr, setting: Setting) -> Aggregate | None:
     if node.op is Op.EXPECTATION:
-        context = setting.context
-        random = frozenset(k for k in node.unknowns if context.has_trait(k, Trait.RANDOM))
+        random = random_keys(node, setting.context)
         return Aggregate(
             node.args[0], random, setting, lambda b: node.with_args((b, *node.args[1:]))
         )

@@ -14,8 +14,9 @@ from derive.engine.lowering.expectations import Expectations, spread_facts, with
 from derive.engine.lowering.explicit import explicit
 from derive.engine.lowering.marginals import Marginals
 from derive.engine.lowering.matrices import Problem, each, without_matrices
+from derive.engine.lowering.parts import CHANCE
 from derive.model.context import SCALAR, Context, Declaration, Trait
-from derive.model.expr import MOMENTS, ZERO, Expr, Op, add, relation, symbol
+from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
 from derive.model.shapes import ShapeError, Shapes
 from derive.model.substitution import substitute
 
@@ -33,15 +34,14 @@ _OF_MATRICES = frozenset(
         Op.DIAG,
     )
 )
-_OF_CHANCE = frozenset((*MOMENTS, Op.PROBABILITY))
-_LOWERED = _OF_MATRICES | _OF_CHANCE | {Op.DERIVATIVE, Op.AT}
+_LOWERED = _OF_MATRICES | {*CHANCE, Op.DERIVATIVE, Op.AT}
 _INDEX = Declaration(traits=frozenset({Trait.INTEGER}))
 
 
 def differentiate(expr: Expr, context: Context) -> Expr:
     """Carry out every DERIVATIVE that has a rule; raises ShapeError where shapes do not fit."""
     shapes = Shapes(context)
-    if _has_matrices(expr.ops, context) or expr.ops & _OF_CHANCE:
+    if _has_matrices(expr.ops, context) or expr.has(*CHANCE):
         expr = explicit(expr, shapes)
     return carried_out(expr, shapes)
 
@@ -54,14 +54,14 @@ def _has_matrices(ops: frozenset[Op], context: Context) -> bool:
 def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
     """Scalar statements, cheapest first; to prove any one of them is to prove `statement`."""
     ops = statement.ops.union(*(fact.ops for fact in context.facts))
-    has_matrices = _has_matrices(ops, context)
+    has_matrices, has_chance = _has_matrices(ops, context), not ops.isdisjoint(CHANCE)
     if not has_matrices and not ops & _LOWERED:
         yield statement, context
         return
     shapes = Shapes(context)
     with suppress(Unsupported, ShapeError):
         goal, facts = statement, [*context.facts, *spread_facts(statement, shapes)]
-        if has_matrices or ops & _OF_CHANCE:
+        if has_matrices or has_chance:
             goal, facts = _throughout(partial(_checked, shapes=shapes), goal, facts)
         if Op.PROBABILITY in ops:
             goal, facts = _in_joint_probabilities(goal, facts, shapes)
@@ -73,7 +73,7 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
         for goal, facts in problems:
             opened, scalars = _opened(goal, replace(context, facts=tuple(facts)))
             yield opened, scalars
-            if ops & _OF_CHANCE:
+            if has_chance:
                 yield from _by_rules_of_chance(opened, scalars)
 
 

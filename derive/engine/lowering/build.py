@@ -15,23 +15,6 @@ def times(*factors: Expr) -> Expr:
     return ZERO if ZERO in factors else multiply(factors)
 
 
-def written_factors(expr: Expr) -> list[Expr]:
-    """The factors of a product or quotient as it stands; a divisor comes as its reciprocal."""
-    match expr:
-        case Expr(Op.MUL, factors):
-            return [inner for factor in factors for inner in written_factors(factor)]
-        case Expr(Op.DIV, (top, bottom)):
-            return [*written_factors(top), *(ONE / factor for factor in written_factors(bottom))]
-        case Expr(Op.NEG, (inner,)):
-            return [-ONE, *written_factors(inner)]
-    return [] if expr == ONE else [expr]
-
-
-def is_endless(domain: Expr) -> bool:
-    """Whether the range of a sum or an integral is written to reach infinity."""
-    return any(node.op is Op.CONSTANT and node.name in "∞ℕℤℚℝℂ" for node in domain.walk())
-
-
 def negated(expr: Expr) -> Expr:
     return expr if expr == ZERO else expr.args[0] if expr.op is Op.NEG else -expr
 

@@ -1,29 +1,25 @@
 """How an expression depends on a variable: the side conditions of the rules for derivatives."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from derive.engine.algebra import Algebra
-from derive.engine.lowering.build import is_endless, with_body, written_factors
+from derive.engine.lowering.build import with_body
+from derive.engine.lowering.parts import (
+    CHANCE,
+    divisor,
+    is_endless,
+    nonzero,
+    random_keys,
+    steps,
+    written_factors,
+)
 from derive.model.context import Context
-from derive.model.expr import MOMENTS, ZERO, Expr, Op, relation
+from derive.model.expr import ZERO, Expr, Op, relation
 
-_JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
 # With these, or with a root, a pole can become a jump: u/|u| and atan(1/u).
 _TAMING = frozenset(("abs", "min", "max", "atan", "acot", "exp", "tanh", "coth", "erf", "erfc"))
-_MEASURES = (*MOMENTS, Op.PROBABILITY)
+_ISOLATING = frozenset(("=", "≠", "sign", "kronecker"))
 _PRODUCTS = (Op.MUL, Op.DIV, Op.NEG)
-_VANISHING_WITH_FIRST = (Op.DIV, Op.POW, Op.ROOT, Op.PRODUCT, Op.DET)
-_LOG, _ABS = (Op.FUNCTION, "log"), (Op.FUNCTION, "abs")
-
-
-def steps(expr: Expr) -> Iterator[Expr]:
-    """The parts whose values leap: the conditions of pieces, signs, floors and the like."""
-    for node in expr.walk():
-        if node.op is Op.CASES:
-            yield from node.args[1::2]
-        elif node.op is Op.INDICATOR or (node.op is Op.FUNCTION and node.name in _JUMPING):
-            yield node
 
 
 def is_narrowed(written: Expr, carried_out: Expr, context: Context) -> bool:
@@ -36,31 +32,11 @@ def is_narrowed(written: Expr, carried_out: Expr, context: Context) -> bool:
     pinned = frozenset[str]().union(*(f.unknowns for f in context.facts if f.name == "="))
     if not written.has(Op.DERIVATIVE) or (is_identity and not pinned):
         return False
-    known, algebra = set(_nonzero(written)), Algebra(context)
-    new = (part for part in dict.fromkeys(_nonzero(carried_out)) if part not in known)
+    known, algebra = set(nonzero(written)), Algebra(context)
+    new = (part for part in dict.fromkeys(nonzero(carried_out)) if part not in known)
     return any(
         0 in algebra.signs(part) for part in new if not is_identity or part.unknowns & pinned
     )
-
-
-def _nonzero(expr: Expr) -> Iterator[Expr]:
-    """The parts that may not be zero, or singular, where `expr` is defined."""
-    pending = [divisor for divisor in map(_divisor, expr.walk()) if divisor]
-    pending += [node.args[0] for node in expr.walk() if (node.op, node.name) == _LOG]
-    while pending:
-        part = pending.pop()
-        if part.op in (Op.MUL, Op.NEG):
-            pending += part.args
-        elif part.op in _VANISHING_WITH_FIRST or (part.op, part.name) == _ABS:
-            pending.append(part.args[0])
-        else:
-            yield part
-
-
-def _divisor(node: Expr) -> Expr | None:
-    if node.op is Op.POW and (node.args[1].rational or 0) < 0:
-        return node.args[0]
-    return node.args[1] if node.op is Op.DIV else None
 
 
 def _tames(node: Expr) -> bool:
@@ -71,7 +47,7 @@ def _tames(node: Expr) -> bool:
 
 def _is_about_a_law(fact: Expr) -> bool:
     is_drawn = any(node.op is Op.RELATION and node.name == "∼" for node in fact.walk())
-    return is_drawn or fact.has(*_MEASURES)
+    return is_drawn or fact.has(*CHANCE)
 
 
 class Dependence:
@@ -84,12 +60,35 @@ class Dependence:
         return Algebra(self.context)
 
     def moves(self, expr: Expr) -> bool:
-        return self.head.key in expr.unknowns or self.moves_a_measure(expr)
+        return self.head.key in expr.unknowns or self._moves_a_measure(expr)
 
-    def moves_a_measure(self, expr: Expr) -> bool:
+    def passes_into_sum(self, total: Expr) -> bool:
+        """Whether a sum, or a product, may be differentiated term by term."""
+        body, index, domain = total.args
+        if self.moves(domain) or self._may_hide_divergence(total):
+            return False
+        return not is_endless(domain) or self._is_power_series(body, index)
+
+    def passes_into_integral(self, total: Expr) -> bool:
+        """Whether Leibniz's rule holds."""
+        body, variable, domain = total.args
+        # An end may move across a point at which the body has a value all of its own.
+        tests = (node.name for step in steps(body) for node in step.walk())
+        if self.moves(domain) and (domain.op is not Op.RANGE or not _ISOLATING.isdisjoint(tests)):
+            return False
+        is_unsteady = self._may_stop_converging(total) or self._may_hide_divergence(total)
+        return not is_unsteady and not self._jumps(total, variable.unknowns)
+
+    def passes_into_mean(self, mean: Expr) -> bool:
+        random = random_keys(mean, self.context)
+        if self.head.key in random or self._moves_a_measure(mean):
+            return False
+        return not any(map(self.moves, mean.args[1:])) and not self._jumps(mean, random)
+
+    def _moves_a_measure(self, expr: Expr) -> bool:
         """A measure's parameters are in its name, as in p_θ, or in a fact such as X ∼ 𝒩(θ, 1)."""
-        return expr.has(*_MEASURES) and (
-            any(node.op in _MEASURES and self.head.name in node.name for node in expr.walk())
+        return expr.has(*CHANCE) and (
+            any(node.op in CHANCE and self.head.name in node.name for node in expr.walk())
             or any(
                 self.head.key in fact.unknowns and _is_about_a_law(fact)
                 for fact in self.context.facts
@@ -99,7 +98,7 @@ class Dependence:
     def _may_vanish(self, expr: Expr) -> bool:
         return 0 in self._algebra.signs(expr)
 
-    def jumps(self, total: Expr, varying: frozenset[str]) -> bool:
+    def _jumps(self, total: Expr, varying: frozenset[str]) -> bool:
         """Whether the body of an integral or a mean over `varying` has a jump that moves.
 
         The derivative of its total is then not the total of its derivative.
@@ -108,34 +107,34 @@ class Dependence:
         if any(map(self.moves, steps(body))):
             return True
         mixed = [node for node in body.walk() if node.unknowns & varying and self.moves(node)]
-        bottoms = (bottom for bottom in map(_divisor, mixed) if bottom and bottom in mixed)
+        bottoms = (bottom for bottom in map(divisor, mixed) if bottom and bottom in mixed)
         poles = (with_body(total, Expr(Op.INDICATOR, (relation(b, "=", ZERO),))) for b in bottoms)
         return any(map(_tames, mixed)) and any(self._algebra.signs(p) != {0} for p in poles)
 
-    def may_stop_converging(self, integral: Expr) -> bool:
+    def _may_stop_converging(self, integral: Expr) -> bool:
         """Differentiating sin(ax) brings out an x, which only a decaying factor makes up for."""
         nodes = list(integral.args[0].walk())
         waves = any(node.name in ("sin", "cos") and self.moves(node) for node in nodes)
         decays = any(node.name in ("exp", "e") or node.op is Op.CALL for node in nodes)
         return waves and not decays and is_endless(integral.args[2])
 
-    def may_hide_divergence(self, total: Expr) -> bool:
+    def _may_hide_divergence(self, total: Expr) -> bool:
         """At a = 0, only its a³ gives a³·exp(−a²t) a total, so it does not converge uniformly."""
         body, t, domain = total.args
         moving = [factor for factor in written_factors(body) if self.moves(factor)]
         scales = [factor for factor in moving if t.key not in factor.unknowns]
         if scales == moving or not scales:
             return False
-        poles = (part for part in _nonzero(body) if t.key in part.unknowns)
+        poles = (part for part in nonzero(body) if t.key in part.unknowns)
         is_improper = is_endless(domain) or (
             total.op is Op.INTEGRAL and any(map(self._may_vanish, poles))
         )
         return is_improper and any(map(self._may_vanish, scales))
 
-    def is_power_series(self, term: Expr, index: Expr) -> bool:
+    def _is_power_series(self, term: Expr, index: Expr) -> bool:
         """Whether the variable meets the index only as u(x)^f(k), or exp(u(x) f(k))."""
         if term.op in _PRODUCTS:
-            return all(self.is_power_series(arg, index) for arg in term.args)
+            return all(self._is_power_series(arg, index) for arg in term.args)
         if term.op is Op.POW or (term.op is Op.FUNCTION and term.name == "exp"):
             return all(self._separates(arg, index) for arg in term.args)
         return self._separates(term, index)

@@ -20,6 +20,7 @@ from typing import NamedTuple
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import over
 from derive.engine.lowering.independence import Independence
+from derive.engine.lowering.parts import random_keys
 from derive.engine.lowering.polynomial import UNIT, Polynomial, spelling
 from derive.model.context import Context, Trait
 from derive.model.expr import BINDERS, ONE, Expr, Op, add, multiply, number, relation, symbol
@@ -142,7 +143,7 @@ class Events:
             return next(iter(self.variables.values())), event
         if event.op is Op.RELATION and event.name in ("=", "<", "≤") and event.args[0].op in _NAMES:
             variable, value = event.args
-            if not any(self.context.has_trait(key, Trait.RANDOM) for key in value.unknowns):
+            if not random_keys(value, self.context):
                 return self._labelled(variable, value, event.name.strip("="))
         return None
 

@@ -15,9 +15,9 @@ from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import delta, times
 from derive.engine.lowering.independence import Independence, family_of
 from derive.engine.lowering.monomials import monomials
+from derive.engine.lowering.parts import unconditional
 from derive.engine.lowering.polynomial import spelling
 from derive.engine.lowering.traits import is_real
-from derive.engine.lowering.words import unconditional
 from derive.model.context import Context
 from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, add, multiply, number, relation
 from derive.model.shapes import Shapes

@@ -12,7 +12,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from derive.engine.lowering.explicit import explicit
-from derive.model.context import SCALAR, Context, Trait
+from derive.engine.lowering.parts import random_keys
+from derive.model.context import SCALAR, Context
 from derive.model.expr import (
     INFINITY,
     MOMENTS,
@@ -84,9 +85,9 @@ def with_laws(statement: Expr, context: Context) -> tuple[Expr, Context]:
     # Between two means of hard functions, linearity does better than integration.
     if not sides or (sides > 1 and statement.has(Op.FUNCTION, Op.CONSTANT, Op.ROOT)):
         return statement, context
-    random = [key for key in statement.unknowns if context.has_trait(key, Trait.RANDOM)]
+    random = random_keys(statement, context)
     # Any other fact about the variable would lose its tie to the statement.
-    drawn = [fact for fact in context.facts if fact.unknowns.intersection(random)]
+    drawn = [fact for fact in context.facts if fact.unknowns & random]
     if len(random) != 1 or len(drawn) != 1 or not _is_plain(statement, drawn[0], context):
         return statement, context
     variable, named = drawn[0].args
@@ -115,12 +116,11 @@ def _is_plain(statement: Expr, drawn: Expr, context: Context) -> bool:
         return False
     variable, named = drawn.args
     is_known = named.op is Op.CALL and (named.name, len(named.args)) in _LAWS
-    parameters = frozenset[str]().union(*(arg.unknowns for arg in named.args))
     return (
         is_known
         and variable.op is Op.SYMBOL
-        and not any(context.has_trait(key, Trait.RANDOM) for key in parameters)
-        and all(context.shape(key) == SCALAR for key in statement.unknowns | parameters)
+        and not random_keys(named, context)
+        and all(context.shape(key) == SCALAR for key in statement.unknowns | named.unknowns)
         and not statement.has(Op.CALL, Op.PROBABILITY, Op.OPERATOR, Op.MATRIX)
         and all(
             not node.name and len(node.args) == 1 + (node.op is Op.COVARIANCE)

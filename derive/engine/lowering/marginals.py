@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from derive.engine.lowering.build import times
 from derive.engine.lowering.events import Joint, as_joint, measure_of
 from derive.engine.lowering.monomials import monomials, product
+from derive.engine.lowering.parts import random_keys
 from derive.engine.lowering.polynomial import Scalars, scaled
 from derive.model.context import Trait
 from derive.model.expr import (
@@ -139,10 +140,9 @@ class Marginals:
         has_trait, body = self.shapes.context.has_trait, product(weighted)
         if not has_trait(random.key, Trait.RANDOM):
             random = symbol(random.name.upper())
-        others = body.unknowns - {value.key}
         if rest.slots or not has_trait(random.key, Trait.RANDOM):
             return None
-        if any(has_trait(key, Trait.RANDOM) for key in others) or body.has(Op.EXPECTATION):
+        if random_keys(body, self.shapes.context) - {value.key} or body.has(Op.EXPECTATION):
             return None
         for name in self.means:
             density = re.sub(rf"^{re.escape(random.name)}∼|\({re.escape(random.name)}\)$", "", name)

@@ -10,9 +10,10 @@ from derive.engine.lowering.blocks import Blocks, entry_cuts
 from derive.engine.lowering.build import Unsupported, unit_index
 from derive.engine.lowering.gaussians import is_over_a_space
 from derive.engine.lowering.indices import Indices
+from derive.engine.lowering.parts import unconditional
 from derive.engine.lowering.rewriting import Rewriter
 from derive.engine.lowering.traits import is_declared, sign_facts
-from derive.engine.lowering.words import Words, unconditional
+from derive.engine.lowering.words import Words
 from derive.model.context import Trait
 from derive.model.expr import ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import ShapeError, Shapes, is_square

@@ -16,7 +16,6 @@ from derive.engine.lowering.build import (
     apart,
     delta,
     inverse,
-    is_endless,
     minus,
     negated,
     ones,
@@ -29,13 +28,12 @@ from derive.engine.lowering.build import (
     unit,
     with_body,
 )
-from derive.engine.lowering.dependence import Dependence, steps
+from derive.engine.lowering.dependence import Dependence
 from derive.engine.lowering.explicit import elementwise, on_numbers
 from derive.engine.lowering.partials import Partial, as_partial
 from derive.engine.lowering.slope_table import EQUIVALENTS, REAL_LINEAR, SLOPES
 from derive.engine.lowering.traits import is_real
 from derive.model.budget import tick
-from derive.model.context import Trait
 from derive.model.expr import (
     ONE,
     TRUE,
@@ -53,7 +51,6 @@ from derive.model.shapes import Shapes, is_vector
 from derive.model.substitution import substitute
 
 _LONGEST_POWER = 8  # of a matrix, written out as a product
-_ISOLATING = ("=", "≠", "sign", "kronecker")
 _CLOSED_ABOVE = {"≥": True, "<": True, "≤": False, ">": False}  # where left = right belongs
 
 
@@ -238,9 +235,7 @@ class Slope(Dependence):
     def _sum(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, index, domain = expr.args
-        if self.moves(domain) or self.may_hide_divergence(expr):
-            return self.stuck(expr)
-        if is_endless(domain) and not self.is_power_series(body, index):
+        if not self.passes_into_sum(expr):
             return self.stuck(expr)
         if expr.op is Op.SUM:
             return self._linear(expr)
@@ -251,23 +246,15 @@ class Slope(Dependence):
     def _integral(self, expr: Expr) -> Expr:
         expr = apart(expr, self.variable.unknowns)
         body, variable, domain = expr.args
-        is_unsteady = self.may_stop_converging(expr) or self.may_hide_divergence(expr)
-        if is_unsteady or self.jumps(expr, variable.unknowns):
+        if not self.passes_into_integral(expr):
             return self.stuck(expr)
         if not self.moves(domain):
             return self._linear(expr)
-        # A body with a value of its own at one point need not have that value beside it.
-        tests = (node for step in steps(body) for node in step.walk())
-        if domain.op is not Op.RANGE or any(node.name in _ISOLATING for node in tests):
-            return self.stuck(expr)
         low, high = (times(substitute(body, {variable: end}), self.of(end)) for end in domain.args)
         return add((high, negated(low), self._linear(expr)))
 
     def _expectation(self, expr: Expr) -> Expr:
-        random = frozenset(k for k in expr.unknowns if self.context.has_trait(k, Trait.RANDOM))
-        if self.head.key in random or self.moves_a_measure(expr) or self.jumps(expr, random):
-            return self.stuck(expr)
-        return self.stuck(expr) if any(map(self.moves, expr.args[1:])) else self._linear(expr)
+        return self._linear(expr) if self.passes_into_mean(expr) else self.stuck(expr)
 
     def _antiderivative(self, expr: Expr) -> Expr:
         return expr.args[0] if expr.args[1] == self.variable else self.stuck(expr)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from derive.engine.spellings import SPELLINGS
 from derive.model.expr import ONE, PI, TWO, ZERO, Expr, Op, function
 
 
@@ -47,17 +48,13 @@ SLOPES: dict[str, Callable[[Expr], Expr]] = {
 }
 
 
-def _gamma(value: Expr) -> Expr:
-    return function("gamma", value)
-
+_factorial = SPELLINGS["factorial"]
 
 # Functions that are differentiated as another formula, by name and number of arguments.
 EQUIVALENTS: dict[tuple[str, int], Callable[..., Expr]] = {
     ("log", 2): lambda u, base: function("log", u) / function("log", base),
-    ("mod", 2): lambda u, m: u - m * function("floor", u / m),
-    ("factorial", 1): lambda n: _gamma(n + 1),
-    ("binomial", 2): lambda n, k: _gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)),
-    ("beta", 2): lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    **{key: SPELLINGS[key[0]] for key in (("mod", 2), ("factorial", 1), ("beta", 2))},
+    ("binomial", 2): lambda n, k: _factorial(n) / (_factorial(k) * _factorial(n - k)),
     ("arg", 1): lambda z: function("im", function("log", z)),
 }
 

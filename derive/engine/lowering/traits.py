@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from derive.engine.lowering.build import transposed
 from derive.engine.lowering.partials import as_partial
+from derive.engine.lowering.parts import written_factors
 from derive.model.context import Context, Trait
 from derive.model.expr import BINDERS, IMAGINARY, ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import Shapes, is_square, is_vector
@@ -77,14 +78,10 @@ def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
         semidefinite = all(is_definite(term, shapes, strictly=False) for term in expr.args)
         return semidefinite and any(map(holds, expr.args))
     if expr.op is Op.MUL and not strictly:
-        chain = _factors(expr)
+        chain = written_factors(expr)
         middle = core(chain, shapes)
         return not middle or (len(middle) == 1 and holds(middle[0]))
     return is_declared(expr, shapes, *(_DEFINITE[:1] if strictly else _DEFINITE))
-
-
-def _factors(expr: Expr) -> list[Expr]:
-    return [f for arg in expr.args for f in _factors(arg)] if expr.op is Op.MUL else [expr]
 
 
 def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
@@ -108,6 +105,6 @@ def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
     elif expr.op is Op.NORM:
         yield relation(expr, "≥", ZERO)
     elif expr.op is Op.MUL and shapes.is_scalar(expr):
-        for run in shapes.split([f for f in _factors(expr) if not shapes.is_scalar(f)])[0]:
+        for run in shapes.split([f for f in written_factors(expr) if not shapes.is_scalar(f)])[0]:
             if is_definite(run, shapes, strictly=False):
                 yield relation(run, "≥", ZERO)

@@ -26,6 +26,7 @@ from derive.engine.lowering.build import (
 from derive.engine.lowering.gaussians import gaussian, is_over_a_space
 from derive.engine.lowering.inverses import Inverses
 from derive.engine.lowering.partials import as_partial
+from derive.engine.lowering.parts import DIFFERENTIAL, unconditional
 from derive.engine.lowering.polynomial import UNIT, Polynomial, Term, Word, scaled
 from derive.engine.lowering.rewriting import Rewriter
 from derive.engine.lowering.traits import is_declared, is_definite
@@ -34,24 +35,6 @@ from derive.model.expr import BINDERS, ONE, TWO, ZERO, Expr, Op, relation
 from derive.model.shapes import is_square
 
 _LONGEST_POWER = 12  # that is multiplied out
-_KEPT = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)  # what holds at a point says nothing of these
-
-
-def unconditional(*exprs: Expr) -> list[Expr]:
-    """The parts that must be defined if the wholes are, children first, and each once."""
-    visited: dict[tuple[Expr, frozenset[str]], None] = {}
-
-    def visit(expr: Expr, bound: frozenset[str]) -> None:
-        if expr.op not in (Op.CASES, *_KEPT):
-            inner = bound | {expr.args[1].key} if expr.op in BINDERS else bound
-            for arg in expr.args:
-                if (arg, inner) not in visited:
-                    visit(arg, inner)
-        visited[expr, bound] = None
-
-    for expr in exprs:
-        visit(expr, frozenset())
-    return list(dict.fromkeys(part for part, bound in visited if not part.unknowns & bound))
 
 
 class Words:
@@ -95,7 +78,7 @@ class Words:
         return self.expand(equation.args[0]) - self.expand(equation.args[1])
 
     def normal(self, expr: Expr) -> Expr:
-        if not expr.args or expr.op in _KEPT:
+        if not expr.args or expr.op in DIFFERENTIAL:
             return expr
         if expr.op is Op.RELATION and expr.name == "=":
             left, right = expr.args
@@ -119,7 +102,7 @@ class Words:
     def _inside(self, expr: Expr) -> Expr:
         if expr.op is Op.AT and (partial := as_partial(expr)):
             return partial._replace(call=self._inside(partial.call)).expr
-        if expr.op in (Op.AT, *_KEPT) or not expr.args:
+        if expr.op in (Op.AT, *DIFFERENTIAL) or not expr.args:
             return expr
         if expr.op in BINDERS:
             expr = apart(expr, self._taken)
