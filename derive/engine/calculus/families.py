@@ -15,7 +15,7 @@ from derive.engine.calculus.limits import runaway
 from derive.engine.calculus.terms import Term, TermSplitter, count
 from derive.engine.calculus.values import slope, total
 from derive.engine.logic.setting import INFINITIES, Setting
-from derive.model.expr import INFINITY, ONE, PI, TWO, ZERO, Expr, Op, function
+from derive.model.expr import INFINITY, ONE, PI, ZERO, Expr, Op, function, sqrt
 from derive.model.substitution import substitute
 
 
@@ -87,7 +87,7 @@ def _gaussian(term: Term, span: _Range) -> Expr | None:
     moments = [ONE, mean]
     for k in range(1, n):
         moments.append(mean * moments[k] + variance * moments[k - 1] * k)
-    mass = Expr(Op.ROOT, (-PI / a, TWO)) * function("exp", c - b**2 / (a * 4))
+    mass = sqrt(-PI / a) * function("exp", c - b**2 / (a * 4))
     return term.coefficient * mass * moments[n]
 
 

@@ -13,7 +13,7 @@ from derive.engine.calculus.terms import Term, TermSplitter, count
 from derive.engine.calculus.values import slope
 from derive.engine.logic.polynomials import pointwise
 from derive.engine.logic.setting import Setting
-from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, add, function, number
+from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, add, function, number, sqrt
 from derive.model.substitution import substitute
 
 MAX_ROUNDS = 8
@@ -87,7 +87,7 @@ def _shapes(term: Term, splitter: TermSplitter) -> Iterator[Expr]:
             yield growth * (rate[0] * wave - slope(wave, x, setting))
         match splitter.polynomial(term.exponent):
             case [_, b, a] if setting.holds(a, "<"):
-                yield _f("erf", _root(-a) * (x + b / (a * 2)))
+                yield _f("erf", sqrt(-a) * (x + b / (a * 2)))
     for base, p in term.powers:
         if base.op is Op.FUNCTION and (base.name, p) in _TABLE:
             yield _TABLE[base.name, p](base.args[0])
@@ -96,7 +96,7 @@ def _shapes(term: Term, splitter: TermSplitter) -> Iterator[Expr]:
         yield _f("log", _f("abs", base)) if p.rational == -1 else base ** (p + 1)
         match splitter.polynomial(base):
             case [c, b, a] if p.rational == -1 and setting.holds(a * c * 4 - b**2, ">"):
-                yield _f("atan", (a * x * 2 + b) / _root(a * c * 4 - b**2))
+                yield _f("atan", (a * x * 2 + b) / sqrt(a * c * 4 - b**2))
     yield x
 
 
@@ -106,10 +106,6 @@ def _undone(node: Expr) -> Expr | None:
         case Expr(Op.AT, (Expr(Op.DERIVATIVE, (f, by)), variable, point)) if by == variable:
             return substitute(f, {variable: point})
     return None
-
-
-def _root(expr: Expr) -> Expr:
-    return Expr(Op.ROOT, (expr, TWO))
 
 
 def _by_parts(term: Term, splitter: TermSplitter) -> Expr | None:

@@ -19,11 +19,18 @@ from derive.model.substitution import substitute
 _GAMMAS = frozenset(("gamma", "factorial", "binomial", "beta", "digamma"))
 
 
-def may_hide_a_pole(node: Expr, setting: Setting) -> bool:
-    """Whether it is a Γ or pieces, with a normal form that is not seen to be defined."""
+def may_hide_a_pole(case: Case, setting: Setting) -> bool:
+    """Whether a Γ, a product or pieces have a normal form that is not seen to be defined."""
+    return any(_may_hide(node, setting) for goal in case.goals for node in pointwise(goal.expr))
+
+
+def _may_hide(node: Expr, setting: Setting) -> bool:
+    algebra = setting.algebra
+    if node.op is Op.PRODUCT:  # it may become a power, or the exponential of a sum of logarithms
+        return 0 in algebra.signs(node) and algebra.simplified(node).has(Op.SUM, Op.POW)
     if node.op is not Op.CASES and not _seems_to_vanish(node, setting):
         return False
-    parts = list(pointwise(setting.algebra.simplified(node)))
+    parts = list(pointwise(algebra.simplified(node)))
     needs = [literal(part.args[1], "≠") for part in parts if part.op is Op.DIV]
     needs += [literal(part.args[0], ">") for part in parts if part.name in ("gamma", "digamma")]
     return not all(map(setting.shows, needs))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from derive.engine.logic.literals import Literal, literal
-from derive.model.expr import ONE, PI, TWO, ZERO, E, Expr, Op, function, number
+from derive.model.expr import ONE, PI, ZERO, E, Expr, Op, function, number, sqrt
 
 
 class Monotone(NamedTuple):
@@ -89,6 +89,6 @@ def roots(coefficients: list[Expr], real: bool) -> list[tuple[Expr, list[Literal
     if degree == 2:
         c, b = lower
         discriminant = b**2 - leading * c * 4
-        gap = Expr(Op.ROOT, (discriminant, TWO))
+        gap = sqrt(discriminant)
         return [((g - b) / (leading * 2), [literal(discriminant, "≥")]) for g in (gap, -gap)]
     return None

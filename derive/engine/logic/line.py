@@ -19,7 +19,7 @@ from derive.engine.logic.literals import Literal
 from derive.engine.logic.radicals import Imprecise, NotAlgebraic, Point, Tower
 from derive.engine.numeric.scalars import precision
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import TWO, Expr, Op, number
+from derive.model.expr import Expr, Op, number, sqrt
 
 PRECISIONS = (64, 512, 4096)
 
@@ -130,7 +130,7 @@ def _closed_form(point: Point) -> Expr | None:
         power = number(Fraction(-coefficients[0], coefficients[1]))
     elif len(coefficients) == 3:
         c, b, a = coefficients
-        gap = Expr(Op.ROOT, (number(b * b - 4 * a * c), TWO))
+        gap = sqrt(number(b * b - 4 * a * c))
         side = point.ball**n * 2 * a + b
         if side.contains(0):
             raise Imprecise

@@ -19,7 +19,7 @@ from derive.engine.logic.blind_spots import at_zero_bases, may_hide_a_pole
 from derive.engine.logic.case import Case
 from derive.engine.logic.inequalities import show
 from derive.engine.logic.literals import SIGNS, Literal
-from derive.engine.logic.polynomials import atoms, linear, pointwise
+from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.splitting import Splitter
 from derive.model.budget import BudgetSpent, tick
@@ -48,8 +48,7 @@ class Tableau:
 
     def closes_in_blind_spots(self, case: Case) -> bool:
         """Whether it has no point among those that the normal form leaves out."""
-        nodes = (node for goal in case.goals for node in pointwise(goal.expr))
-        if any(may_hide_a_pole(node, self._setting) for node in nodes):
+        if may_hide_a_pole(case, self._setting):
             return False
         return all(map(self.closes, at_zero_bases(case, self._setting)))
 
@@ -73,6 +72,10 @@ class Tableau:
             raise BudgetSpent(f"the statement has more than {MAX_CASES} cases")
         points = self._on_line(case)
         if points is None:
+            # A value that was put in may have brought a pole with it.
+            if case.solved and not self._splitter.guessing and may_hide_a_pole(case, self._setting):
+                yield case
+                return
             reduced = self._reduced(case)
             if reduced is None or not self._signs_fit(reduced):
                 return

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from derive.engine.lowering.build import identity, ones, shaped, trace, transposed
 from derive.engine.lowering.traits import is_real
 from derive.model.context import SCALAR
-from derive.model.expr import ONE, TWO, ZERO, Expr, Op, function, multiply
+from derive.model.expr import ONE, TWO, ZERO, Expr, Op, function, multiply, sqrt
 from derive.model.shapes import Shapes, is_square, is_vector
 
 ARITHMETIC = {op.value: op for op in (Op.ADD, Op.MUL, Op.DIV, Op.POW, Op.ROOT)}
@@ -80,7 +80,7 @@ def _norm(expr: Expr, shapes: Shapes) -> Expr:
         return function("abs", body)
     if expr.name == "F" or (is_vector(shape) and expr.name in ("", "2")):
         mirror = body if is_real(body, shapes.context) else function("conjugate", body)
-        return Expr(Op.ROOT, (_inner(mirror, body, shapes), TWO))
+        return sqrt(_inner(mirror, body, shapes))
     if is_vector(shape) and expr.name == "1":
         return _inner(ones(shape), function("abs", body), shapes)
     return expr

@@ -13,7 +13,7 @@ from derive.engine.lowering.polynomial import Polynomial, scaled
 from derive.engine.lowering.rewriting import Rewriter
 from derive.engine.lowering.traits import is_definite, is_real
 from derive.model.context import Shape
-from derive.model.expr import ONE, PI, REALS, TWO, E, Expr, Op, function, multiply
+from derive.model.expr import ONE, PI, REALS, E, Expr, Op, function, multiply, sqrt
 
 Expand = Callable[[Expr], Polynomial]
 
@@ -46,7 +46,7 @@ def gaussian(integral: Expr, expand: Expand, rewriter: Rewriter) -> Expr | None:
         if linear
         else constant.tree()
     )
-    return scale * Expr(Op.ROOT, ((PI * 2) ** size / determinant(a), TWO)) * function("exp", peak)
+    return scale * sqrt((PI * 2) ** size / determinant(a)) * function("exp", peak)
 
 
 def _as_exponential(body: Polynomial, x: Expr, expand: Expand) -> tuple[Expr, Polynomial] | None:

@@ -25,6 +25,7 @@ from derive.model.expr import (
     Op,
     function,
     relation,
+    sqrt,
 )
 from derive.model.shapes import Shapes
 from derive.model.substitution import fresh, substitute
@@ -42,7 +43,7 @@ def _normal(x: Expr, mean: Expr, variance: Expr) -> Law | None:
     if variance != ONE and (variance.op is not Op.POW or variance.args[1] != TWO):
         return None
     bell = function("exp", -((x - mean) ** 2) / (variance * 2))
-    density = bell / Expr(Op.ROOT, (PI * variance * 2, TWO))
+    density = bell / sqrt(PI * variance * 2)
     return Law(Op.INTEGRAL, (-INFINITY, INFINITY), density, (variance,))
 
 

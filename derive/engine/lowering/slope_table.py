@@ -3,15 +3,11 @@
 from collections.abc import Callable
 
 from derive.engine.spellings import SPELLINGS
-from derive.model.expr import ONE, PI, TWO, ZERO, Expr, Op, function
-
-
-def _sqrt(value: Expr) -> Expr:
-    return Expr(Op.ROOT, (value, TWO))
+from derive.model.expr import ONE, PI, TWO, ZERO, Expr, function, sqrt
 
 
 def _bell(value: Expr) -> Expr:
-    return TWO / _sqrt(PI) * function("exp", -(value**2))
+    return TWO / sqrt(PI) * function("exp", -(value**2))
 
 
 SLOPES: dict[str, Callable[[Expr], Expr]] = {
@@ -27,8 +23,8 @@ SLOPES: dict[str, Callable[[Expr], Expr]] = {
     "cot": lambda u: -(function("csc", u) ** 2),
     "sec": lambda u: function("sec", u) * function("tan", u),
     "csc": lambda u: -(function("csc", u) * function("cot", u)),
-    "asin": lambda u: ONE / _sqrt(ONE - u**2),
-    "acos": lambda u: -(ONE / _sqrt(ONE - u**2)),
+    "asin": lambda u: ONE / sqrt(ONE - u**2),
+    "acos": lambda u: -(ONE / sqrt(ONE - u**2)),
     "atan": lambda u: ONE / (ONE + u**2),
     "acot": lambda u: -(ONE / (ONE + u**2)),
     "sinh": lambda u: function("cosh", u),
@@ -37,8 +33,8 @@ SLOPES: dict[str, Callable[[Expr], Expr]] = {
     "coth": lambda u: ONE - function("coth", u) ** 2,
     "sech": lambda u: -(function("sech", u) * function("tanh", u)),
     "csch": lambda u: -(function("csch", u) * function("coth", u)),
-    "asinh": lambda u: ONE / _sqrt(u**2 + 1),
-    "acosh": lambda u: ONE / (_sqrt(u - 1) * _sqrt(u + 1)),
+    "asinh": lambda u: ONE / sqrt(u**2 + 1),
+    "acosh": lambda u: ONE / (sqrt(u - 1) * sqrt(u + 1)),
     "atanh": lambda u: ONE / (ONE - u**2),
     "gamma": lambda u: function("gamma", u) * function("digamma", u),
     "digamma": lambda u: function("polygamma", ONE, u),

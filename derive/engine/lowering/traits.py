@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from derive.engine.lowering.build import transposed
 from derive.engine.lowering.partials import as_partial
 from derive.engine.lowering.parts import written_factors
-from derive.model.context import Context, Trait
+from derive.model.context import DEFINITE, Context, Trait
 from derive.model.expr import BINDERS, IMAGINARY, ONE, ZERO, Expr, Op, relation
 from derive.model.shapes import Shapes, is_square, is_vector
 
-_DEFINITE = (Trait.POSITIVE_DEFINITE, Trait.POSITIVE_SEMIDEFINITE)
 _INHERITING = (Op.NEG, Op.DIV, Op.POW, Op.TRANSPOSE, Op.SUM, Op.INTEGRAL, Op.EXPECTATION)
 
 
@@ -48,8 +47,8 @@ def is_symmetric(expr: Expr, shapes: Shapes) -> bool:
     if expr.op is Op.AT and (partial := as_partial(expr)) and shapes.is_scalar(partial.call):
         places = [k for k in partial.slots if not shapes.is_scalar(partial.call.args[k])]
         return len(places) == 2 and places[0] == places[1]
-    implying = _DEFINITE if is_real(expr, shapes.context) else ()
-    return is_diagonal(expr, shapes) or is_declared(expr, shapes, Trait.SYMMETRIC, *implying)
+    declared = shapes.context.declarations.get(expr.key)
+    return is_diagonal(expr, shapes) or (declared is not None and declared.is_symmetric)
 
 
 def core(chain: list[Expr], shapes: Shapes) -> list[Expr]:
@@ -81,7 +80,7 @@ def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
         chain = written_factors(expr)
         middle = core(chain, shapes)
         return not middle or (len(middle) == 1 and holds(middle[0]))
-    return is_declared(expr, shapes, *(_DEFINITE[:1] if strictly else _DEFINITE))
+    return is_declared(expr, shapes, *((Trait.POSITIVE_DEFINITE,) if strictly else DEFINITE))
 
 
 def sign_facts(expr: Expr, shapes: Shapes) -> Iterator[Expr]:
