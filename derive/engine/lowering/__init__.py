@@ -7,8 +7,7 @@ from functools import partial
 
 from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import Unsupported, in_range
-from derive.engine.lowering.dependence import is_narrowed
-from derive.engine.lowering.derivatives import carried_out
+from derive.engine.lowering.derivatives import carried_out, is_narrowed
 from derive.engine.lowering.events import Events
 from derive.engine.lowering.expectations import Expectations, spread_facts, with_parameters
 from derive.engine.lowering.explicit import explicit
@@ -67,7 +66,7 @@ def lower(statement: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:
             goal, facts = _in_joint_probabilities(goal, facts, shapes)
         written = goal
         goal, facts = _throughout(partial(carried_out, shapes=shapes), goal, facts)
-        if is_narrowed(written, goal, replace(context, facts=tuple(facts))):
+        if is_narrowed(written, goal, shapes, replace(context, facts=tuple(facts))):
             return
         problems = without_matrices(goal, facts, shapes) if has_matrices else [(goal, facts)]
         for goal, facts in problems:

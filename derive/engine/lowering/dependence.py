@@ -22,23 +22,6 @@ _ISOLATING = frozenset(("=", "≠", "sign", "kronecker"))
 _PRODUCTS = (Op.MUL, Op.DIV, Op.NEG)
 
 
-def is_narrowed(written: Expr, carried_out: Expr, context: Context) -> bool:
-    """Whether it may turn on a point that has a derivative, but where the rule divides by 0.
-
-    An identity carries over to such a point from those around it. An arrow or a strict inequality
-    does not, nor does anything under an equation that may hold at such points alone.
-    """
-    is_identity = written.op is Op.RELATION and written.name in "=≤≥"
-    pinned = frozenset[str]().union(*(f.unknowns for f in context.facts if f.name == "="))
-    if not written.has(Op.DERIVATIVE) or (is_identity and not pinned):
-        return False
-    known, algebra = set(nonzero(written)), Algebra(context)
-    new = (part for part in dict.fromkeys(nonzero(carried_out)) if part not in known)
-    return any(
-        0 in algebra.signs(part) for part in new if not is_identity or part.unknowns & pinned
-    )
-
-
 def _tames(node: Expr) -> bool:
     if node.op is Op.POW:
         return (power := node.args[1].rational) is None or power.denominator > 1

@@ -7,6 +7,7 @@ Owes: a matrix's entries vary freely, even if it is declared symmetric.
 Misses: a derivative by a product or a sum of several unknowns.
 """
 
+from derive.engine.algebra import Algebra
 from derive.engine.lowering.build import (
     entry_indices,
     negated,
@@ -19,7 +20,9 @@ from derive.engine.lowering.build import (
     unit,
 )
 from derive.engine.lowering.partials import as_partial
+from derive.engine.lowering.parts import nonzero
 from derive.engine.lowering.slope import Slope
+from derive.model.context import Context
 from derive.model.expr import ONE, Expr, Op
 from derive.model.shapes import Shapes
 from derive.model.substitution import substitute
@@ -41,6 +44,22 @@ def carried_out(expr: Expr, shapes: Shapes) -> Expr:
             result = transposed(result)
         return shaped(result, shapes.of(expr))
     return expr
+
+
+def is_narrowed(written: Expr, result: Expr, shapes: Shapes, context: Context) -> bool:
+    """Whether it may turn on a point that has a derivative, but where the rule divides by 0.
+
+    An identity carries over to such a point from those around it. An arrow or a strict inequality
+    does not, nor does anything under an equation that may hold at such points alone.
+    """
+    is_identity = written.op is Op.RELATION and written.name in "=≤≥"
+    pinned = frozenset[str]().union(*(f.unknowns for f in context.facts if f.name == "="))
+    if not written.has(Op.DERIVATIVE) or (is_identity and not pinned):
+        return False
+    known = {part for own in nonzero(written) for part in nonzero(ONE / carried_out(own, shapes))}
+    new = [part for part in dict.fromkeys(nonzero(result)) if part not in known]
+    signs = Algebra(context).signs
+    return any(0 in signs(part) for part in new if not is_identity or part.unknowns & pinned)
 
 
 def _derivative(body: Expr, variable: Expr, shapes: Shapes) -> Expr | None:
