@@ -29,7 +29,7 @@ class Documents:
             settings, base = find_settings(paths)
         except SettingsError as error:
             raise pytest.UsageError(str(error)) from error
-        self.settings = replace(settings, fixing=False, plotting=False)
+        self.settings = replace(settings, fixing=False)
         # Python files are pytest's own to collect.
         wanted = [
             path for path in paths if path.is_dir() or path.suffix.lower() in FORMAT_BY_SUFFIX

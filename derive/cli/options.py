@@ -22,7 +22,6 @@ def settings_for(options: Namespace, paths: Sequence[Path] = ()) -> tuple[Settin
         assume=(*project.assume, *options.assume),
         strict=project.strict or options.strict,
         fixing=options.fix or options.diff or options.format == "sarif",
-        plotting=options.format == "html",
         timeout=options.timeout or project.timeout,
     )
     for file in settings.macros:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from derive.diagnosis import ending
 from derive.diagnosis.account import Account, account_for
@@ -15,12 +15,14 @@ from derive.diagnosis.search import usual_handicaps
 from derive.diagnosis.tree import OPERATIONS
 from derive.engine.numeric import plot
 from derive.engine.prepare import prepare
-from derive.model.budget import BudgetSpent, step_limit
+from derive.model.budget import BudgetSpent, step_limit, time_limit
+from derive.model.context import Context
 from derive.model.expr import Expr
+from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
-from derive.model.step import ARROWS, HOLDING, Diagnosis, Side, Verdict
+from derive.model.step import ARROWS, HOLDING, Diagnosis, Plot, Side, Verdict
 
 SHORT_WAY = 3  # lines
 
@@ -108,9 +110,8 @@ class _Sweep:
                 diagnosis = self._carried(k, replace(diagnosis, safe=safe))
                 self.results[k] = replace(self.results[k], diagnosis=diagnosis)
                 self.sound = diagnosis.safe
-        if origin.root is None and self.settings.plotting:
-            with self._limited(k):
-                self._plot(k)
+        if origin.root is None:
+            self._offer_plot(k)
 
     def _record_origin(self, k: int, origin: Origin) -> None:
         self.results[k] = replace(self.results[k], inherited_from=origin.root)
@@ -196,12 +197,18 @@ class _Sweep:
         start = self.run[0][0].step.left.expr
         return start is not None and start.has(*OPERATIONS) and self.value is not None
 
-    def _plot(self, k: int) -> None:
+    def _offer_plot(self, k: int) -> None:
         claim, result = self.judged[k][0], self.results[k]
         statement, example = claim.step.statement, result.counterexample
         if statement and example and claim.step.sign not in ARROWS:
-            problem = prepare(statement, claim.context)
-            left, right = problem.statement.args
-            drawn = plot(left, right, problem.context, example)
+            drawn = partial(_plot, statement, claim.context, example, self.settings.timeout)
             diagnosis = replace(result.diagnosis or Diagnosis(result.reason), plot=drawn)
             self.results[k] = replace(result, diagnosis=diagnosis)
+
+
+def _plot(statement: Expr, context: Context, at: Counterexample, seconds: float) -> Plot | None:
+    with suppress(BudgetSpent), time_limit(seconds):
+        problem = prepare(statement, context)
+        left, right = problem.statement.args
+        return plot(left, right, problem.context, at)
+    return None

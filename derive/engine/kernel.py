@@ -122,7 +122,7 @@ class _Trial:
 
     def outcome(self, persistent: bool) -> Outcome:
         """The quick provers; then a search for a counterexample; and only then SymPy."""
-        work = PROOF_WORK if persistent else PROOF_WORK // 4
+        work = PROOF_WORK if persistent else PROOF_WORK // 2
         found = self._refuted() or self.proof(by_algebra, by_calculus, work=work)
         if not found and (persistent or self.evidence.agreed):
             found = self._search() or self.proof(by_sympy, work=work)

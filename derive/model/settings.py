@@ -14,4 +14,3 @@ class Settings:
     strict: bool = False
     timeout: float = DEFAULT_SECONDS  # for each step
     fixing: bool = True  # carry repairs to the ends of long chains, which only an edit needs
-    plotting: bool = True  # sample both sides of each mistake, which only a web page shows

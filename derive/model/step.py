@@ -1,7 +1,7 @@
 """A step, and what became of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from derive.model.context import Context
@@ -92,7 +92,8 @@ class Diagnosis:
     edits: tuple[Edit, ...] = ()  # the repair, with those that carry it through later lines
     safe: bool = False  # the only repair, and it leaves no new wrong step
     difference: Expr | None = None  # left − right, where no small edit works
-    plot: Plot | None = None
+    # Only a web page shows a plot, so it is sampled when one asks.
+    plot: Callable[[], Plot | None] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,7 @@ def test_lost_and_spurious_solutions_are_named(page):
 
 
 def test_a_mistake_has_a_plot_of_both_sides(page):
-    plot = page(REALS + " $$(x+3)^2 = x^2 + 9$$").mistake.diagnosis.plot
+    plot = page(REALS + " $$(x+3)^2 = x^2 + 9$$").mistake.diagnosis.plot()
     assert plot.variable == "x"
     assert all(left - right == pytest.approx(6 * x) for x, left, right in plot.points)
 

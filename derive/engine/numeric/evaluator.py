@@ -67,6 +67,7 @@ class Evaluator(Frame):
         super().__init__(space, plan, meter, estimating)
         self.chance = chance.Chance(self) if space.ops & CHANCE else None
         self._deriving: set[str] = set()
+        self._known: dict[Expr, Value] = {}
         self.latest: dict[Expr, tuple[Env, Value]] = {}
 
     def value(self, node: Expr, env: Env) -> Value:
@@ -74,7 +75,24 @@ class Evaluator(Frame):
         meter.steps += 1
         if meter.steps >= meter.checkpoint:
             meter.check()
-        return _RULES.get(node.op, _unsupported)(self, node, env)
+        if node.args and (not env or (node.unknowns.isdisjoint(env) and self._is_plain(node))):
+            known = self._known.get(node)
+            return self._learn(node) if known is None else known
+        return _RULES[node.op](self, node, env)
+
+    def _is_plain(self, node: Expr) -> bool:
+        """Whether its own unknowns are all that it can depend on."""
+        return self.chance is None and Op.UNSTATED not in node.ops
+
+    def _learn(self, node: Expr) -> Value:
+        """What no bound variable reaches is evaluated once, and as if it stood outside them all."""
+        before = self.field, self.coarse
+        self.field, self.coarse = self.space.field, False
+        try:
+            value = self._known[node] = _RULES[node.op](self, node, {})
+        finally:
+            self.field, self.coarse = before
+        return value
 
     def truth(self, statement: Expr, env: Env) -> Truth:
         if statement.op is Op.INDEPENDENT and self.chance:
@@ -264,11 +282,13 @@ def _of_values(f: Callable[..., Value]) -> Rule:
 
 
 def _once(rule: Rule) -> Rule:
-    """For what is costly, and is often written several times within one binder, or outside all."""
+    """For what is costly, and is often written several times within one binder."""
 
     def remembering(at: Evaluator, node: Expr, env: Env) -> Value:
+        if not env:
+            return rule(at, node, env)
         last = at.latest.get(node)
-        if last is None or not (last[0] is env or not (env or last[0])):
+        if last is None or last[0] is not env:
             last = at.latest[node] = env, rule(at, node, env)
         return last[1]
 
@@ -284,6 +304,7 @@ def _by_chance(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 _RULES: dict[Op, Rule] = {
+    **dict.fromkeys(Op, _unsupported),
     Op.NUMBER: lambda at, node, env: literal(node.name),
     Op.SYMBOL: _symbol,
     Op.CONSTANT: _constant,

@@ -109,7 +109,8 @@ class Frame(ABC):
         if variable.op is Op.SYMBOL:
             return {**env, variable.name: value}
         if variable.op is Op.MEMBER:
-            return {**env, (variable.key, self.indices(variable, env)): value}
+            # Under the family's own key too, so that whatever holds a member is seen to vary.
+            return {**env, variable.key: value, (variable.key, self.indices(variable, env)): value}
         if variable.op is Op.TRANSPOSE:
             return self.binding(env, variable.args[0], matrices.transpose(value))
         if variable.op is not Op.ENTRY:

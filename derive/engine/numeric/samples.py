@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
 from math import isfinite
 from typing import Any
@@ -32,22 +31,6 @@ _PLOT_POINTS = 41
 _PLOT_STEPS = 30_000
 
 
-class _Remembering(Evaluator):
-    """Variants of an expression share most of their subtrees."""
-
-    @cached_property
-    def known(self) -> dict[Expr, Value]:
-        return {}
-
-    def value(self, node: Expr, env: Env) -> Value:
-        if env or not node.args:
-            return super().value(node, env)
-        known = self.known.get(node)
-        if known is None:
-            known = self.known[node] = super().value(node, env)
-        return known
-
-
 class Samples:
     """Up to `count` generic points that satisfy the facts, where possible with `exprs` defined."""
 
@@ -56,15 +39,15 @@ class Samples:
     ) -> None:
         """The search for them ends after `steps` nodes have been evaluated."""
         space, meter = Space(exprs, context), Meter(steps)
-        self._points: list[_Remembering] = []
-        spare: list[_Remembering] = []
+        self._points: list[Evaluator] = []
+        spare: list[Evaluator] = []
         for attempt in islice(plans.attempts(space, simple_first=False), _MAX_ATTEMPTS):
             meter.allow()
             if attempt.plan.pool in (plans.SMALL, plans.SIGNED) or attempt.plan.sizes == (1,):
                 continue
             with precision(_BITS), suppress(NoValue):
                 settled = trial.admissible(space, attempt, meter)
-                at = _Remembering(space, settled.point.plan, meter)
+                at = Evaluator(space, settled.point.plan, meter)
                 defined = all(_value(at, expr) is not None for expr in exprs)
                 (self._points if defined else spare).append(at)
             if len(self._points) == count or meter.steps > steps:
@@ -97,11 +80,11 @@ class Samples:
         for at in self._points:
             if (x := _value(at, a)) is None or (y := _value(at, b)) is None:
                 continue
-            with precision(_BITS):
-                try:
+            try:
+                with precision(_BITS):
                     same = Truth.of(x is y) if type(x) is bool else compare(x, "=", y, at.field)
-                except NoValue:
-                    same = Truth.FALSE
+            except NoValue:
+                return False
             if same < 0:
                 return False
             agreed = True if same > 0 else agreed

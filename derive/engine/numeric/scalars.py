@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -44,15 +43,19 @@ class OutOfReach(Unsupported):
     """Too large or too slow here; another point may do."""
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
+class precision:
     """flint keeps one precision for the whole process, so threads take turns."""
-    with _precision_lock:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = before
+
+    def __init__(self, bits: int) -> None:
+        self._bits = bits
+
+    def __enter__(self) -> None:
+        _precision_lock.acquire()
+        self._before, ctx.prec = ctx.prec, self._bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self._before
+        _precision_lock.release()
 
 
 class Germ:
@@ -165,7 +168,7 @@ def midpoint(x: Scalar) -> Scalar:
 
 def is_zero(x: Scalar) -> bool:
     """Whether it is certainly zero. flint's own `fmpq.is_zero` is never true."""
-    return type(x) in (fmpq, arb, acb) and bool(x == 0)
+    return not x if type(x) is fmpq else type(x) in (arb, acb) and bool(x == 0)
 
 
 def is_nonzero(x: Scalar) -> bool:
