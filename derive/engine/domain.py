@@ -6,22 +6,27 @@ from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, function, relation
 
 # Their parts are not evaluated at the point itself, or not always.
 _SHIELDS = BINDERS | {Op.CASES, Op.INDICATOR, Op.OPERATOR, Op.PROBABILITY, Op.AND, Op.OR}
+_PARTIAL = frozenset((Op.DIV, Op.FUNCTION, Op.ROOT, Op.POW))
 
 
 def requirements(expr: Expr) -> list[Expr]:
-    return list(dict.fromkeys(fact for fact in _required(expr) if fact.unknowns))
+    return list(dict.fromkeys(fact for fact in _required(expr, set()) if fact.unknowns))
 
 
-def _required(expr: Expr) -> Iterator[Expr]:
-    if not expr.has(Op.DIV, Op.FUNCTION, Op.ROOT, Op.POW):
+def _required(expr: Expr, seen: set[Expr]) -> Iterator[Expr]:
+    if expr.ops.isdisjoint(_PARTIAL) or expr in seen:
         return
+    seen.add(expr)
     if expr.op in (Op.SUM, Op.PRODUCT):
         body, index, over = expr.args
-        yield from (Expr(Op.FORALL, (fact, index, over)) for fact in _required(body))
+        yield from (Expr(Op.FORALL, (fact, index, over)) for fact in _required(body, set()))
     if expr.op in _SHIELDS:
         return
     for part in expr.args:
-        yield from _required(part)
+        if part.args:
+            yield from _required(part, seen)
+    if expr.op not in _PARTIAL:
+        return
     match expr:
         case Expr(Op.DIV, (_, bottom)):
             yield relation(bottom, "≠", ZERO)

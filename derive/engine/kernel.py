@@ -5,7 +5,6 @@ no counterexample.
 """
 
 from contextlib import suppress
-from functools import cache
 
 from derive.engine import calculus, logic
 from derive.engine.leniency import natural_conditions
@@ -169,21 +168,24 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> 
         with work_limit(work):
             return prover(problem.statement, problem.context.assuming(*conditions))
 
-    @cache
-    def with_fewer(*conditions: Expr) -> str | None:
+    def with_fewer(conditions: list[Expr]) -> str | None:
         """Without a sign, a proof has to try each, and may go on for long."""
         with suppress(BudgetSpent):
-            return attempt([*conditions], GUESS_WORK // (4 if conditions else 2))
+            return attempt(conditions, GUESS_WORK // (4 if conditions else 2))
         tick()
         return None
 
     # Most proofs need no condition, but a failure is too slow to go through twice.
-    method = with_fewer() if granted and work > GUESS_WORK and prover is not by_sympy else None
-    if not (method := method or attempt(granted, work)):
+    is_likely = work > GUESS_WORK and prover is not by_sympy
+    if granted and is_likely and (method := with_fewer([])):
+        needed = []
+    elif method := attempt(granted, work):
+        needed = granted
+    else:
         return None
-    needed = granted if granted and not with_fewer() else []
     for condition in needed:
-        if with_fewer(*(fewer := [other for other in needed if other is not condition])):
+        fewer = [other for other in needed if other is not condition]
+        if (fewer or not is_likely) and with_fewer(fewer):
             needed = fewer
     domain = narrowed(problem.statement, problem.context.assuming(*needed))
     return Proved(method, problem.using, tuple(needed), domain)

@@ -8,8 +8,8 @@ from derive.engine.unfolding import Unfolder, unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
 from derive.model.expr import BINDERS, MOMENTS, ONE, UNSTATED, Expr, Op, relation
 
-_COUNTING = (Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT)
-_REAL = Declaration()
+_COUNTING = frozenset((Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT))
+_REAL, _UNDECLARED = Declaration(), Declaration(inferred=True)
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Problem:
 def prepare(statement: Expr, context: Context) -> Problem:
     unfolder = Unfolder(context)
     unfolded = unfolder.whole(statement)
-    facts = _facts(unfolded, context)
+    facts = _facts(unfolded, context) if context.facts or context.definitions else {}
     related = _related(unfolded, facts, context)
     # In a document, an unrelated fact may belong to another problem. Otherwise it needs a witness.
     kept = tuple(facts[written] for written in (related if context.lenient else facts))
@@ -98,8 +98,8 @@ def _as_fact(definition: Definition) -> Expr:
 
 
 def _dimensions(names: frozenset[str], context: Context) -> frozenset[str]:
-    shapes = (context.declarations[key].shape for key in names if key in context.declarations)
-    return frozenset().union(*(size.unknowns for shape in shapes for size in shape))
+    shapes = [shape for key in names if (shape := context.shape(key)) is not SCALAR]
+    return frozenset().union(*[size.unknowns for shape in shapes for size in shape])
 
 
 def _with_integers(statement: Expr, context: Context) -> Context:
@@ -122,9 +122,9 @@ def _with_integers(statement: Expr, context: Context) -> Context:
                         if index.unknowns and not index.unknowns & bound:
                             facts += [relation(index, "≥", ONE), relation(index, "≤", end)]
     integers = {}
-    for name in sorted({name for count in counts if (name := _counter(count))}):
-        known = context.declarations.get(name, Declaration(inferred=True))
-        if known.shape == SCALAR:
+    for name in sorted(set(map(_counter, set(counts))) - {""}):
+        known = context.declarations.get(name, _UNDECLARED)
+        if Trait.INTEGER not in known.traits and known.shape == SCALAR:
             integers[name] = replace(known, traits=known.traits | {Trait.INTEGER})
     new = [fact for fact in dict.fromkeys(facts) if fact not in context.facts]
     return context.declaring(integers).assuming(*new)
@@ -157,4 +157,4 @@ def _scoped(
             pending.append((node.args[2], bound, certain))
         else:
             certain = certain and node.op not in (Op.CASES, Op.OR)
-            pending += [(part, bound, certain) for part in node.args if part.has(*_COUNTING)]
+            pending += [(p, bound, certain) for p in node.args if p.args and p.ops & _COUNTING]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -89,10 +89,13 @@ class Context:
     lenient: bool = False
 
     def assuming(self, *facts: Expr) -> Context:
-        return replace(self, facts=(*self.facts, *facts))
+        if not facts:
+            return self
+        return Context(self.declarations, self.definitions, (*self.facts, *facts), self.lenient)
 
     def declaring(self, declarations: Mapping[str, Declaration]) -> Context:
-        return replace(self, declarations={**self.declarations, **declarations})
+        declared = {**self.declarations, **declarations}
+        return Context(declared, self.definitions, self.facts, self.lenient)
 
     def shape(self, key: str) -> Shape:
         return self.declarations[key].shape if key in self.declarations else SCALAR

@@ -143,7 +143,7 @@ class Expr:
         self.style = style
         # What a symbol, family or function is known by: `x`, `x_` or `f()`; else empty.
         self.key: str = _KEYS[op](name) if op in _KEYS else ""
-        self._hash: int = hash((op, name, *map(_hash_of, args)))
+        self._hash: int = hash((op, name, *map(_hash_of, args)) if args else (op, name))
         self._unknowns: frozenset[str] | None = None
         self._ops: frozenset[Op] | None = None
         self._size = 0
@@ -159,6 +159,9 @@ class Expr:
             and self.name == other.name
             and self.args == other.args
         )
+
+    def __ne__(self, other: object) -> bool:
+        return not (isinstance(other, Expr) and self._hash == other._hash and self == other)
 
     def __reduce__(self) -> tuple[type[Expr], tuple[object, ...]]:
         # String hashes differ between processes, so the cached one must not travel.
@@ -180,7 +183,7 @@ class Expr:
             else:
                 found = frozenset((self.key,)) if self.key else _NONE
                 for arg in self.args:  # a set is shared with a part wherever it can be
-                    if not (more := arg.unknowns) <= found:
+                    if not (more := arg._unknowns or arg.unknowns) <= found:
                         found = more if found <= more else found | more
                 self._unknowns = found
         return self._unknowns
@@ -191,7 +194,7 @@ class Expr:
         if self._ops is None:
             found = _ALONE[self.op]
             for arg in self.args:
-                if not (more := arg.ops) <= found:
+                if not (more := arg._ops or arg.ops) <= found:
                     found = more if found <= more else found | more
             self._ops = found
         return self._ops
@@ -225,7 +228,7 @@ class Expr:
         return self._size
 
     def has(self, *ops: Op) -> bool:
-        return not self.ops.isdisjoint(ops)
+        return not (self._ops or self.ops).isdisjoint(ops)
 
     def with_args(self, args: Iterable[Expr]) -> Expr:
         new = tuple(args)

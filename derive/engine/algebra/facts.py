@@ -43,6 +43,9 @@ def load(field: Field) -> None:
 
 
 def _conjuncts(fact: Expr) -> Iterator[Expr]:
+    if fact.name in OF_RELATION and Op.CONSTANT not in fact.ops:
+        yield fact
+        return
     match fact:
         case Expr(Op.AND, parts):
             for part in parts:
@@ -184,7 +187,7 @@ def _bound(field: Field, form: Form, strict: bool) -> None:
 
 def place(field: Field, dummy: Dummy, atom: Atom) -> None:
     """What a bound variable's domain says of it. The ends of an integral do not count."""
-    domain, form = dummy.domain, field.bare(atom)
+    domain, form = dummy.domain, atom.form
     atom.integer = domain.is_whole
 
     def bound() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, filterfalse
 from math import lcm
 
 from flint import fmpq
@@ -29,7 +30,7 @@ class NotScalar(Exception):
 class Plan:
     """What earlier runs learnt, such as that eˣ must be built from a smaller e^(x/2)."""
 
-    capacity: int = 40
+    capacity: int = 32
     complex: bool = False
     divisions: dict[Hashable, int] = field(default_factory=dict)
 
@@ -160,9 +161,12 @@ class Field(Ring):
         key = (kind, name, bound, *[argument.key for argument in args])
         atom = self._interned.get(key) or self._twin(kind, name, args, bound)
         if atom is None:
-            free = free.union(*[argument.free for argument in args]).difference(bound)
+            if args:
+                free = free.union(*[argument.free for argument in args]).difference(bound)
             position = self._next_position()
-            atom = Atom(kind, name, args, build, free, position, self.context.gen(position), bound)
+            form = self.polynomial(self.context.gen(position))
+            atom = Atom(kind, name, args, build, free, position, form, bound)
+            form.atoms, form.free = (atom,), free
             atom.real = all(argument.is_real for argument in args)
             self.atoms.append(atom)
             self._interned[key] = atom
@@ -173,13 +177,7 @@ class Field(Ring):
     def value(self, atom: Atom) -> Form:
         if atom in self.solved:
             return self.solved[atom]
-        return self.fraction(atom.generator, self.unit) if self.relations else self.bare(atom)
-
-    def bare(self, atom: Atom) -> Form:
-        """The atom itself, whatever an equation says of it."""
-        if atom.form is None:
-            atom.form = self.polynomial(atom.generator)
-        return atom.form
+        return self.fraction(atom.generator, self.unit) if self.relations else atom.form
 
     def _twin(
         self, kind: Kind, name: str, args: tuple[Form, ...], bound: tuple[str, ...]
@@ -223,7 +221,7 @@ class Field(Ring):
     def dummy(self, domain: Domain, beside: frozenset[str]) -> Dummy:
         """The first bound variable over `domain` that clashes with no name in `beside`."""
         taken = {dummy.level for dummy in self.dummies_in(beside | domain.expr.unknowns)}
-        level = min(set(range(len(taken) + 1)) - taken)
+        level = next(filterfalse(taken.__contains__, count()))
         serial = self._domains.setdefault((domain.expr, domain.discrete), len(self._domains))
         name = f"#{level}.{serial}"
         if name not in self.dummies:
@@ -232,6 +230,8 @@ class Field(Ring):
 
     def dummies_in(self, names: frozenset[str]) -> list[Dummy]:
         """The bound variables among `names`, and those that their domains depend on."""
+        if names.isdisjoint(self.dummies):
+            return []
         found = [self.dummies[name] for name in sorted(names) if name in self.dummies]
         return found + [d for dummy in found for d in self.dummies_in(dummy.domain.expr.unknowns)]
 

@@ -65,13 +65,16 @@ class Atom:
     build: Callable[..., Expr]
     free: frozenset[str]
     position: int
-    generator: Polynomial
+    form: Form  # the atom itself, whatever an equation says of it
     bound: tuple[str, ...] = ()
     integer: bool = False
     real: bool = True
     order: int = 0  # this power of it, if any, is free of it
     expr: Expr | None = None
-    form: Form | None = None
+
+    @property
+    def generator(self) -> Polynomial:
+        return self.form.top
 
 
 class Ring:
@@ -88,15 +91,19 @@ class Ring:
         self.zero, self.one = self.constant(0), self.constant(1)
 
     def constant(self, value: int | fmpq) -> Form:
-        return Form(self, self.context.constant(value), self.unit)
+        form = Form(self, self.context.constant(value), self.unit)
+        form.atoms = ()
+        return form
 
     def polynomial(self, polynomial: Polynomial) -> Form:
         return Form(self, polynomial, self.unit)
 
     def monomial(self, monomial: Monomial) -> Form:
+        if len(monomial) == 1 == monomial[0][1]:
+            return monomial[0][0].form
         product = self.unit
         for atom, power in monomial:
-            product = product * atom.generator**power
+            product = product * (atom.form.top if power == 1 else atom.form.top**power)
         return self.polynomial(product)
 
     def read(self, monomial: str) -> Monomial:
@@ -127,8 +134,7 @@ class Ring:
             if self.relations and (conjugate := self._conjugate(bottom)) is not None:
                 return self.fraction(top * conjugate, bottom * conjugate)
             tick(1 + len(top) * len(bottom) // 100)
-            common = top.gcd(bottom)
-            if not common.is_one():
+            if not (top.is_one() or (common := top.gcd(bottom)).is_one()):
                 top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
         return Form(self, top, bottom) if lead == 1 else Form(self, top / lead, bottom / lead)
@@ -185,7 +191,8 @@ class Form:
     @property
     def lead(self) -> fmpq:
         """The leading coefficient, which for a number is its value."""
-        return fmpq(0) if self.is_zero else fmpq(self.top.leading_coefficient())
+        lead: fmpq = self.top.leading_coefficient() if self.top else fmpq(0)
+        return lead
 
     @property
     def offset(self) -> fmpq:
@@ -212,9 +219,9 @@ class Form:
     @property
     def atom(self) -> Atom | None:
         """The atom that this is, if it is just one."""
-        atoms = self.atoms
-        lone = len(atoms) == 1 and self.top == atoms[0].generator and self.is_polynomial
-        return atoms[0] if lone else None
+        if not self.is_polynomial or len(self.top) != 1 or len(self.atoms) != 1:
+            return None
+        return self.atoms[0] if self.top == self.atoms[0].form.top else None
 
     @_shared
     def free(self) -> frozenset[str]:
@@ -289,6 +296,8 @@ class Form:
     def factors(self) -> tuple[fmpq, list[tuple[Form, int]]]:
         """A number, and primitive factors with signed powers: irreducible, unless too large."""
         above, factors = self._factor(self.top)
+        if self.is_polynomial:
+            return above, factors
         below, divisors = self._factor(self.bottom)
         return above / below, factors + [(f, -power) for f, power in divisors]
 
@@ -296,8 +305,14 @@ class Form:
         ring = self.ring
         if polynomial.is_constant():
             return ring.polynomial(polynomial).lead, []
+        if len(polynomial) == 1:
+            ((scale, monomial),) = ring.polynomial(polynomial).terms
+            return scale, [(atom.form, power) for atom, power in monomial]
+        if polynomial.total_degree() == 1:
+            linear = ring.polynomial(polynomial)
+            return (scale := linear.content), [(linear / scale, 1)]
         content = ring.polynomial(polynomial.term_content())
-        found = [(ring.polynomial(atom.generator), power) for atom, power in content.terms[0][1]]
+        found = [(atom.form, power) for atom, power in content.terms[0][1]]
         rest = ring.polynomial(polynomial / content.top)
         if rest.is_number:
             return rest.lead, found
@@ -327,13 +342,13 @@ class Form:
             return Form(self.ring, self.top + self.bottom * other, self.bottom)
         if self is self.ring.zero:
             return other
+        if self.is_polynomial and other.is_polynomial:
+            return Form(self.ring, self.top + other.top, self.bottom)
         if self.is_polynomial != other.is_polynomial and not self.ring.relations:
             # Adding a polynomial leaves a fraction in its lowest terms.
             whole, part = (self, other) if self.is_polynomial else (other, self)
             return Form(self.ring, _product(whole.top, part.bottom) + part.top, part.bottom)
         if self.bottom == other.bottom:
-            if self.bottom.is_one():
-                return Form(self.ring, self.top + other.top, self.bottom)
             return self.ring.fraction(self.top + other.top, self.bottom)
         top = _product(self.top, other.bottom) + _product(other.top, self.bottom)
         return self.ring.fraction(top, _product(self.bottom, other.bottom))
@@ -345,22 +360,30 @@ class Form:
         return self + -other
 
     def __mul__(self, other: Form | int | fmpq) -> Form:
+        ring = self.ring
         if not isinstance(other, Form):
-            return Form(self.ring, self.top * other, self.bottom) if other else self.ring.zero
-        if self is self.ring.one or other is self.ring.one:
-            return other if self is self.ring.one else self
-        top, bottom = _product(self.top, other.top), _product(self.bottom, other.bottom)
-        return self.ring.fraction(top, bottom)
+            return Form(ring, self.top * other, self.bottom) if other else ring.zero
+        if self is ring.one or other is ring.one:
+            return other if self is ring.one else self
+        if self.is_polynomial and other.is_polynomial:
+            return ring.fraction(_product(self.top, other.top), ring.unit)
+        if not ring.relations and (self.is_number or other.is_number):
+            return other * self.lead if self.is_number else self * other.lead
+        return ring.fraction(_product(self.top, other.top), _product(self.bottom, other.bottom))
 
     def __truediv__(self, other: Form | int | fmpq) -> Form:
         if not isinstance(other, Form):
             return self if other == 1 else Form(self.ring, self.top / other, self.bottom)
+        if other.is_number and not (other.is_zero or self.ring.relations):
+            return self / other.lead
         top, bottom = _product(self.top, other.bottom), _product(self.bottom, other.top)
         return self.ring.fraction(top, bottom)
 
     def __pow__(self, exponent: int) -> Form:
         if exponent == 1:
             return self
+        if exponent == -1:
+            return self.ring.fraction(self.bottom, self.top)
         if self.power_terms(exponent) > MAX_TERMS * 10:
             raise BudgetSpent(f"a power has more than {MAX_TERMS:,} terms")
         top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
@@ -373,6 +396,8 @@ def _context(capacity: int) -> Any:
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+    if b.is_one():
+        return a
     if (work := len(a) * len(b)) > 100:
         tick(work // 400)
         if work > MAX_PRODUCTS:

@@ -167,7 +167,7 @@ def _linear(
                 indices.append(field.dummy(domain, taken))
                 taken |= {indices[-1].symbol.name}
             values = {n: index.symbol for n, index in zip(finite.bound, indices, strict=True)}
-            opened = field.at(finite.args[0], values) * term / field.bare(finite)
+            opened = field.at(finite.args[0], values) * term / finite.form
             found = _linear(field, opened, inner, atom, taken)
             for index in indices:
                 found = sums.total(field, found, index)

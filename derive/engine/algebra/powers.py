@@ -96,7 +96,7 @@ def _exp_atom(field: Field, exponent: Form) -> Form:
     def build(tree: Expr) -> Expr:
         for atom in exponent.atoms:
             if atom.kind is Kind.LOG and exponent.degree(atom) == 1:
-                rest = exponent / field.bare(atom)
+                rest = exponent / atom.form
                 return field.expression(absolute(field, atom.args[0])) ** field.expression(rest)
         return E if tree == ONE else function("exp", tree)
 

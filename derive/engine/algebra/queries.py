@@ -1,7 +1,7 @@
 """The questions that the normal form answers."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import TypeVar
 
 from derive.engine.algebra import facts, operators, signs, zero
@@ -88,12 +88,15 @@ class Algebra:
         raise BudgetSpent(f"the normal form was begun {MAX_RESTARTS} times")
 
     def _vanishes(self, goal: zero.Goal, depth: int, budget: Iterator[int]) -> bool:
-        @cache  # a restart brings a new field
+        rests: dict[Field, Form] = {}  # a restart brings a new field
+
         def rest(field: Field) -> Form:
-            found = zero.settled(field, field.root.normal(goal.expr))
-            if goal.is_case and not found.is_zero:
-                signs.read_pending(field)  # they may rule the case out
-            return found
+            if field not in rests:
+                found = zero.settled(field, field.root.normal(goal.expr))
+                if goal.is_case and not found.is_zero:
+                    signs.read_pending(field)  # they may rule the case out
+                rests[field] = found
+            return rests[field]
 
         def plan(strategy: zero.Strategy, field: Field) -> list[zero.Goal] | None:
             if rest(field).is_zero:

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
 
-from flint import fmpq, fmpz
-
 from derive.engine.algebra import conditions, facts, functions, operators, powers
 from derive.engine.algebra.field import Domain, NotScalar, Rule, Scope
 from derive.engine.algebra.form import Atom, Form, Kind, Undefined
+from derive.engine.numeric.scalars import literal
 from derive.model.context import SCALAR, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, E, Expr, Op, function, symbol
 from derive.model.substitution import substitute
@@ -19,10 +18,7 @@ _HOLE = Expr(Op.UNSTATED, name="□")
 
 
 def _number(scope: Scope, expr: Expr) -> Form:
-    whole, _, decimals = expr.name.partition(".")
-    if expr.name == "1":
-        return scope.field.one
-    return scope.field.constant(fmpq(fmpz(whole + decimals), fmpz(10) ** len(decimals)))
+    return scope.field.one if expr.name == "1" else scope.field.constant(literal(expr.name))
 
 
 def _symbol(scope: Scope, expr: Expr) -> Form:
@@ -60,6 +56,9 @@ def _unknown(
             atom.real = not any(field.given.has_trait(key, Trait.COMPLEX) for key in atom.free)
         created(atom)
 
+    if Trait.COMPLEX not in traits:
+        return field.intern(kind, name, args, build, free=free, created=described)
+
     def part(which: str) -> Form:
         def real(atom: Atom) -> None:
             atom.real = True
@@ -69,9 +68,7 @@ def _unknown(
 
         return field.intern(kind, f"{which} {name}", args, build_part, free=free, created=real)
 
-    if Trait.COMPLEX in traits:
-        return part("re") + powers.imaginary(field) * part("im")
-    return field.intern(kind, name, args, build, free=free, created=described)
+    return part("re") + powers.imaginary(field) * part("im")
 
 
 def _constant(scope: Scope, expr: Expr) -> Form:
@@ -99,7 +96,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
             return node.with_args([hollow(part) for part in node.args])
         return _HOLE
 
-    frame = expr.with_args(map(hollow, expr.args))
+    frame = expr.with_args([hollow(part) for part in expr.args])
     if expr.op is Op.ENTRY and len(frame.args) == 3:
         declared = field.given.declarations.get(frame.args[0].key)
         if declared and declared.is_symmetric:
@@ -112,7 +109,7 @@ def _applied(scope: Scope, expr: Expr) -> Form:
     def created(atom: Atom) -> None:
         atom.real &= not (expr.op is Op.OPERATOR and expr.name.startswith(_FOURIER))
         if field.universals:
-            facts.instantiate(field, field.expression(field.bare(atom)))
+            facts.instantiate(field, field.expression(atom.form))
 
     return _unknown(
         scope, expr, Kind.APPLIED, repr(frame), tuple(args), build, frame.unknowns, created

@@ -114,7 +114,7 @@ def _of_atom(field: Field, atom: Atom) -> Signs:
     read_pending(field)
     if atom not in field.signs:
         field.signs[atom] = ANY
-        form = field.bare(atom)
+        form = atom.form
         field.signs[atom] = found = _by_meaning(field, atom) & _by_value(field, form)
         if len(found) > 1:
             found &= _by_bounds(field, form)
@@ -288,7 +288,7 @@ def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
         field.signs[key] = ANY
         known = field.bounds.setdefault(atom, [])
         rule = _OWN_BOUNDS.get(atom.name if atom.kind is Kind.FUNCTION else atom.kind)
-        own = list(rule(field, field.bare(atom), *atom.args)) if rule else []
+        own = list(rule(field, atom.form, *atom.args)) if rule else []
         for form, allowed in [*own, *_enclosure(field, atom)]:
             if form.is_polynomial and not allowed >= NONZERO:
                 bound = Bound(form if allowed <= NONNEGATIVE else -form, 0 not in allowed)
@@ -298,7 +298,7 @@ def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
 
 
 def _enclosure(field: Field, atom: Atom) -> list[tuple[Form, Signs]]:
-    form = field.bare(atom)
+    form = atom.form
     ball = None if atom.free else enclose(field.expression(form), 64)
     if ball is None or not abs(ball) < 10**6:
         return []

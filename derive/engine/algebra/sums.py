@@ -77,9 +77,8 @@ def _solutions(field: Field, form: Form, index: Dummy) -> tuple[int, Form] | Non
     return None
 
 
-def _factors_of_kind(term: Form, kind: Kind) -> Iterator[Atom]:
-    below = term.denominator.atoms
-    return (atom for atom in term.atoms if atom.kind is kind and atom not in below)
+def _factors_of_kind(term: Form, kind: Kind) -> list[Atom]:
+    return [a for a in term.atoms if a.kind is kind and a not in term.denominator.atoms]
 
 
 def _by_delta(field: Field, term: Form, index: Dummy) -> Form | None:
@@ -116,7 +115,7 @@ def _by_steps(field: Field, term: Form, index: Dummy) -> Form | None:
         if solution := _solutions(field, atom.args[0], index):
             direction, cut = solution
             if is_nonnegative(field, cut - low + 1) and is_nonnegative(field, high - cut + 1):
-                rest = term / field.bare(atom)
+                rest = term / atom.form
                 above = _resummed(field, rest, index, integers(field, cut + 1, high), None)
                 below = _resummed(field, rest, index, integers(field, low, cut - 1), None)
                 return (above - below) * direction
@@ -243,7 +242,7 @@ def _flattened(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
         if opened := _opened(field, atom, indices, term.free | names):
             body, inner = opened
             every = [*indices, *inner]
-            body *= term / field.bare(atom)
+            body *= term / atom.form
             parts = body.split(depends_on(*every))
             return sum((outer * _joint(field, part, every) for outer, part in parts), field.zero)
     return _ordered(field, term, indices)

@@ -207,7 +207,7 @@ def _by_arguments(field: Field, rest: Form) -> list[Goal] | None:
     """An operator gives equal results for equal operands, which may take cases of their own."""
     results = [a for a in rest.atoms if a.kind is Kind.APPLIED and a.name.startswith(Op.OPERATOR)]
     for a, b in combinations(results[:MAX_OPERATORS], 2):
-        if a.name == b.name and (rest / (field.bare(a) - field.bare(b))).is_polynomial:
+        if a.name == b.name and (rest / (a.form - b.form)).is_polynomial:
             gaps = (field.expression(x - y) for x, y in zip(a.args, b.args, strict=True))
             return [Goal(readable(gap), field.given) for gap in gaps]
     return None
@@ -239,7 +239,7 @@ def _by_exponentiating(field: Field, rest: Form) -> list[Goal] | None:
 
 def _starts(field: Field, counter: Atom) -> Iterator[Form]:
     """Least values of an integer symbol: those that the facts state, then small numbers."""
-    n = field.bare(counter)
+    n = counter.form
     stated = (n - bound.form for bound in field.bounds.get(counter, ()))
     for start in (*stated, *map(field.constant, (3, 2, 1, 0))):
         plain = counter.name not in start.free and not field.dummies_in(start.free)

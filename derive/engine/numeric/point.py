@@ -35,6 +35,7 @@ Indices: TypeAlias = tuple[Any, ...]
 
 _MODERATE = 64
 _REAL = Declaration()
+_PLAIN = frozenset((Trait.INTEGER, Trait.RANDOM))
 _MAX_PINNED = {Role.INDEX: 200, Role.COUNT: 200, Role.DIMENSION: 8}
 
 
@@ -85,8 +86,10 @@ class Point:
         value = self.values.get((key, indices, part))
         if value is None:
             declaration = self.space.context.declarations.get(key, _REAL)
-            if declaration.shape is SCALAR and not declaration.traits:
+            if declaration.shape is SCALAR and declaration.traits <= _PLAIN:
                 value = self.cell(Cell(key, indices, (), part))
+                if Trait.INTEGER in declaration.traits:
+                    integer(value)
             else:
                 value = self._declared(Cell(key, indices, (), part), declaration)
             self.values[key, indices, part] = value

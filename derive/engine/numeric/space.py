@@ -89,9 +89,9 @@ class Space:
         self.bounds: dict[str, list[Bound]] = {}
         self.derived: dict[str, Expr] = {}  # a symbol that an equation among the facts gives
         self.giving: set[Expr] = set()  # those equations
-        # What authors take for granted, such as Σ running forwards. A counterexample keeps to it.
-        self.courtesies: dict[Expr, None] = {}
+        self._counted: dict[Expr, None] = {}  # the ranges whose ends are free
         self._filled: list[Expr] = []
+        self._in_range: list[Expr] = []
         self._surveyed: set[tuple[Expr, frozenset[str]]] = set()
         for expr in self.exprs:
             self._survey(expr, frozenset())
@@ -141,6 +141,11 @@ class Space:
         return len(law.args) == 1 or not all(parameter.unknowns for parameter in law.args)
 
     @cached_property
+    def courtesies(self) -> list[Expr]:
+        """What authors take for granted, as that Σ runs forwards. A counterexample keeps to it."""
+        return [*(self._runs_forwards(*over.args) for over in self._counted), *self._in_range]
+
+    @cached_property
     def random(self) -> frozenset[str]:
         return frozenset(key for key in self.keys if self.context.has_trait(key, Trait.RANDOM))
 
@@ -185,12 +190,13 @@ class Space:
             filled = self.ranges.of(node)
             if filled is not over and not filled.unknowns & bound:
                 self._filled.append(filled)
-            if filled.op is Op.RANGE:
+            if filled.op is Op.RANGE and (filled, bound) not in self._surveyed:
+                self._surveyed.add((filled, bound))
                 low, high = filled.args
                 self._cast(low, Role.INDEX, bound)
                 self._cast(high, Role.COUNT, bound)
                 if filled.unknowns and not filled.unknowns & bound:
-                    self.courtesies[self._runs_forwards(low, high)] = None
+                    self._counted[filled] = None
         elif node.op is Op.INTEGRAL and over.op is Op.SYMBOL:
             self._cast(over, Role.COUNT, bound)
 
@@ -286,7 +292,7 @@ class Space:
             for over in self._filled if role is Role.INDEX and not key.endswith("_") else ():
                 if over.op is Op.RANGE and key not in over.unknowns:
                     index = Expr(Op.SYMBOL, name=key)
-                    self.courtesies[relation(index, "∈", over)] = None
+                    self._in_range.append(relation(index, "∈", over))
                     self._hint(index, "≤", over.args[1], frozenset())
 
 

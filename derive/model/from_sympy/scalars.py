@@ -11,13 +11,13 @@ from derive.model.expr import (
     FUNCTIONS,
     INFINITY,
     ONE,
-    TWO,
     Expr,
     Op,
     function,
     multiply,
     number,
     relation,
+    sqrt,
 )
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
@@ -102,7 +102,7 @@ def _power(reader: Reader, args: Sequence[Any]) -> Expr:
     if exponent is sympy.S.One:
         return reader.read(base)
     if exponent is sympy.S.Half:
-        return Expr(Op.ROOT, (reader.read(base), TWO))
+        return sqrt(reader.read(base))
     if exponent is sympy.S.NegativeOne and base.is_commutative:
         return ONE / reader.read(base)
     return Expr(Op.POW, reader.each(args))

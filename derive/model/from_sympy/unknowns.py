@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
+from itertools import islice
 
 from derive.model.context import SCALAR, Declaration, Definition, Shape, Trait
 from derive.model.expr import ONE, TWO, UNSTATED, ZERO, Expr, Op, function, relation, symbol
@@ -106,11 +107,10 @@ def _spelt(name: str) -> str:
 
 
 def _traits(name: str, said: Assumptions) -> frozenset[Trait]:
-    refused = [word for word in _REFUSED if said.get(word)]
     if said.get("commutative") is False:
         raise NotSupported(f"{name} does not commute: make it a MatrixSymbol")
-    if refused:
-        raise NotSupported(f"the assumption that {name} is {refused[0]} is not supported")
+    for word in filter(said.get, _REFUSED):
+        raise NotSupported(f"the assumption that {name} is {word} is not supported")
     traits = {
         Trait.INTEGER: said.get("integer"),
         Trait.COMPLEX: said.get("complex") and not said.get("real"),
@@ -121,9 +121,11 @@ def _traits(name: str, said: Assumptions) -> frozenset[Trait]:
 
 def _facts(unknown: Expr, said: Assumptions) -> list[Expr]:
     said = {**said, "nonzero": said.get("zero") is False}
-    words = (next((word for word in group if said.get(word)), None) for group in (SIGNS, KINDS))
+    words = [word for group in (SIGNS, KINDS) for word in islice(filter(said.get, group), 1)]
+    if not words:
+        return []
     anywhere = [symbol("k" + "′" * position) for position in range(len(unknown.args))]
-    facts = [(SIGNS | KINDS)[word](unknown.with_args(anywhere)) for word in words if word]
+    facts = [(SIGNS | KINDS)[word](unknown.with_args(anywhere)) for word in words]
     for index in anywhere:
         facts = [Expr(Op.FORALL, (fact, index, UNSTATED)) for fact in facts]
     return facts
