@@ -1,6 +1,7 @@
 """Write out definitions, primes, and subscripts that are entries."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from derive.model.budget import BudgetSpent
 from derive.model.context import SCALAR, Context, Definition
@@ -26,10 +27,19 @@ class Unfolder:
         # What can change: a defined name, a member that is an entry, a call with primes.
         shaped = [key for key, known in context.declarations.items() if known.shape != SCALAR]
         self.keys = {*self.definitions, *shaped, *(f"{key}_" for key in shaped)}
-        self.heads = {Op.CALL, *(d.head.op for d in context.definitions if not d.head.key)}
+        self.heads = {
+            Op.CALL,
+            Op.OPERATOR,
+            *(d.head.op for d in context.definitions if not d.head.key),
+        }
         self.used: list[Definition] = []
         self.count = 0
         self.memo: dict[tuple[Expr, frozenset[str]], Expr] = {}
+
+    @cached_property
+    def _pinned(self) -> set[str]:
+        equations = (fact for fact in self.context.facts if fact.name == "=")
+        return set(self.definitions).union(*(fact.unknowns for fact in equations))
 
     def whole(self, expr: Expr) -> Expr:
         self.count = 0
@@ -58,6 +68,9 @@ class Unfolder:
             body, variable, over = expr.args
             inner = held | {variable.key} if variable.key in self.definitions else held
             return expr.with_args((self.unfold(body, inner), variable, self.unfold(over, held)))
+        if clashing := [x for x in _optimised(expr) if x.key in self._pinned]:
+            apart = {x: fresh(x.name, expr.unknowns | self._pinned) for x in clashing}
+            return self.unfold(substitute(expr, apart), held)
         if expr.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
             return self._derivative(expr, held)
         if expr.op is Op.CALL and expr.name.endswith("'") and len(expr.args) == 1:
@@ -115,6 +128,15 @@ def _undoes(call: Expr) -> bool:
         return False
     inverse = f"{call.name}⁻¹" == inner.name or f"{inner.name}⁻¹" == call.name
     return inner.op is Op.CALL and inverse
+
+
+def _optimised(expr: Expr) -> list[Expr]:
+    """The variables of a max or an argmin, which run free of any value that their letters have."""
+    if expr.op is not Op.OPERATOR or not expr.name.endswith(("max", "min", "sup", "inf")):
+        return []
+    below = [part.args[0] if part.op is Op.RELATION else part for part in expr.args[1:2]]
+    names = (name for part in below for name in (part.args if part.op is Op.TUPLE else (part,)))
+    return [name for name in names if name.op is Op.SYMBOL]
 
 
 def _label(expr: Expr) -> str:

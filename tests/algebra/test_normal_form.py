@@ -14,6 +14,8 @@ from derive.model.context import Context
 NAMES = Names(functions=frozenset("fg"), values=frozenset("abcxyznmkr"))
 
 TRUE = r"""
+\sum_{k=0}^m k^{n+1} = \sum_{k=1}^m k^{n+1} ; m \ge 0 ; n \ge 0
+\max_x (f(x) + 2y) = \max_x (f(x) + 4) ; x = 2 ; y = 2
 \mathcal{L}\{\max(t,0) \min(t,0) + |t|\} = \mathcal{L}\{t \operatorname{sign}(t)\}
 \prod_{k=1}^n \frac{1}{1+a_k^2} > 0
 \sum_{k=1}^n \lfloor k \rfloor a_k = \sum_{k=1}^n k a_k
@@ -121,6 +123,8 @@ x^2 > x ; x > 1
 """
 
 FALSE = r"""
+\sum_{k=0}^m k^{n+1} = \sum_{k=1}^m k^{n+1} ; m \ge 0
+\max_x f(x) = \max_x f(2) ; x = 2
 \prod_{k=1}^\infty \frac{1}{1+a_k^2} > 0
 \sum_{x \in S} \lfloor x \rfloor = \sum_{x \in S} x
 \sum_{j=1}^n \sum_{k=1}^\infty (a_{j,k+1} - a_{j,k}) = -\sum_{j=1}^n a_{j,1}

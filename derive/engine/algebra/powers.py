@@ -267,8 +267,11 @@ def power(field: Field, base: Form, exponent: Form) -> Form:
     if exponent.is_number and exponent.is_integer:
         return integer_power(field, base, int(exponent.lead.p))
     found = _general_power(field, base, exponent)
-    if not (exponent.is_number or found.is_polynomial) and 0 in signs(field, base):
+    may_split = exponent.offset > 0 or not found.is_polynomial
+    if may_split and not exponent.is_number and 0 in signs(field, base):
         field.removable.update(found.denominator.atoms)
+        if exponent.offset > 0 and 0 in signs(field, exponent):  # xᵃ⁺¹ is x·xᵃ, even as 0⁰
+            field.poles.update(a for a in found.atoms if a.kind in (Kind.EXP, Kind.POWER))
     return found
 
 

@@ -230,7 +230,10 @@ def _from_origin(field: Field, term: Form, index: Dummy, origin: Form) -> Form |
 
 def _written_out(field: Field, term: Form, index: Dummy, start: Form, count: int) -> Form:
     points = (field.expression(start + k) for k in range(count))
-    return sum((field.at(term, {index.symbol.name: point}) for point in points), field.zero)
+    terms = [field.at(term, {index.symbol.name: point}) for point in points]
+    if not field.poles.isdisjoint(term.atoms) and any(each.is_zero for each in terms):
+        raise Undefined  # the zero may have hidden a pole
+    return sum(terms, field.zero)
 
 
 def _flattened(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:

@@ -248,6 +248,8 @@ def _starts(field: Field, counter: Atom) -> Iterator[Form]:
 
 
 def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
+    if not field.poles.isdisjoint(rest.nested_atoms()):
+        return None  # the first case may fall on one
     for atom in rest.atoms:
         if atom.kind is not Kind.SUM or rest.degree(atom) != 1 or len(atom.bound) > 2:
             continue

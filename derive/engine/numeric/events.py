@@ -110,6 +110,8 @@ class Events:
                 if len(names) == len(set(names)) and not part.unknowns & space.derived.keys():
                     self.independent.update(node.key for node in names)
                     self.guaranteed.add(part)
+                    if len(groups) == 1:  # a lone member speaks for its family
+                        groups *= 2
                     for group, other in permutations(groups, 2):
                         for node in group:
                             self.apart.setdefault(node.key, set()).update(n.key for n in other)
@@ -117,9 +119,9 @@ class Events:
     def digits(self, dice: Callable[[str], int]) -> dict[str, int]:
         """Which digit of the hidden class each sees. Those not stated apart may share one."""
         found: dict[str, int] = {}
-        for key in sorted(
-            (k for k in self.independent if not k.endswith("_")), key=lambda k: (dice(k), k)
-        ):
+        # The members of a family that are independent of one another can share no digit.
+        coupled = (key for key in self.independent if key not in self.apart.get(key, ()))
+        for key in sorted(coupled, key=lambda key: (dice(key), key)):
             taken = {found.get(other) for other in self.apart.get(key, ())}
             found[key] = next(digit for digit in count() if digit not in taken)
         return found
