@@ -89,6 +89,7 @@ FALSE = [
     r"X \perp Y ;; \mathbb{E}[X|Y,\mathcal{F}_t] = \mathbb{E}[X]",
     r"X_1 \perp X_i ;; \sum_{i=1}^n (\mathbb{E}[X_1X_i] - \mathbb{E}[X_1]\mathbb{E}[X_i]) = 0",
     r"\int p(\theta)\mathbb{E}_\theta[X] d\theta = \mathbb{E}_\theta[X]",
+    r"X \sim f(a) ;; \int_0^1 \mathbb{E}[X] da = \mathbb{E}[X]",
     r"\int_0^1 P_\theta(X < Y) d\theta = P_\theta(X < Y)",
     r"\int\int (f(x') - f(x'')) p(x', x'') dx' dx'' = 0",
     r"\frac{d^2}{da^2}\mathbb{E}[\sqrt{(X-a)^2}] = 0",

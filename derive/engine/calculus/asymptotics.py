@@ -36,10 +36,6 @@ T = TypeVar("T")
 
 _BOUNDED = Expansion((), STEADY)
 _f = function
-_DEFINED: Mapping[str, Callable[..., Expr]] = {
-    **{name: SPELLINGS[name] for name in ("tan", "cot", "sec", "csc", "factorial")},
-    "binomial": EQUIVALENTS["binomial", 2],
-}
 
 
 def ask(question: Callable[[Expansions, Expansion], T], expr: Expr, t: Expr, setting: Setting) -> T:
@@ -94,12 +90,12 @@ class _Expander(Expansions):
                     return self.expand(value)
             case Expr(Op.INTEGRAL, (body, x, Expr(Op.RANGE, (low, high)))):
                 return self._narrowing(body, x, low, high)
-            case Expr(Op.FUNCTION, args, name) if name in _DEFINED:
-                return self.expand(_DEFINED[name](*args))
+            case Expr(Op.FUNCTION, args, name) if name in SPELLINGS:
+                return self.expand(SPELLINGS[name](*args))
+            case Expr(Op.FUNCTION, args, name) if (name, len(args)) in EQUIVALENTS:
+                return self.expand(EQUIVALENTS[name, len(args)](*args))
             case Expr(Op.FUNCTION, (inner,), name) if name in _RULES:
                 return _RULES[name](self, inner)
-            case Expr(Op.FUNCTION) if (plain := self.tidy(expr)).name != expr.name:
-                return self.expand(plain)
             case Expr(Op.FUNCTION | Op.CALL | Op.AT, args):
                 return self._smooth(expr, [a for a in args if self._t.key in a.unknowns])
         raise Unknown

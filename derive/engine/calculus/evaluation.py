@@ -11,8 +11,9 @@ from derive.engine.calculus.primitives import primitive
 from derive.engine.calculus.problems import is_open, is_series
 from derive.engine.calculus.swapping import swapped
 from derive.engine.calculus.values import is_finite, negative, slope, total
+from derive.engine.domain import requirements
 from derive.engine.logic.continuity import is_continuous, is_defined
-from derive.engine.logic.literals import NotComparison, cases
+from derive.engine.logic.literals import NotComparison, cases, certain
 from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import INFINITIES, Setting
 from derive.engine.numeric import estimate_agrees
@@ -138,6 +139,8 @@ class Evaluator(NamedTuple):
         if (riemann := _riemann_integral(body, t, point, setting)) is not None:
             return self.value(riemann)
         if body.has(Op.INTEGRAL, Op.BETWEEN, Op.LIMIT, Op.SUM, Op.PRODUCT):
+            # The normal form reads √t as √|t|, which has a value on both sides.
+            sides = tuple(s for s in sides if _may_lie_on(s, body, t, point, setting)) or sides
             near = setting.assuming(*_nearness(t, point, sides, body))
             body = near.algebra.simplified(self._inside(near).within(body))
         value = limit(body, t, point, sides, setting)
@@ -201,6 +204,12 @@ def _nearness(t: Expr, point: Expr, sides: tuple[int, ...], body: Expr) -> list[
     above = point + ONE / _NEAR if 1 in sides else point
     below = point - ONE / _NEAR if -1 in sides else point
     return [relation(t, "<", above), relation(t, ">", below), relation(t, "≠", point)]
+
+
+def _may_lie_on(side: int, body: Expr, t: Expr, point: Expr, setting: Setting) -> bool:
+    needs = certain(requirements(body)) if setting.is_real(body) else []
+    near = setting.assuming(*_nearness(t, point, (side,), body))
+    return not any(need.is_inequality and near.shows(need.negated()) for need in needs)
 
 
 def _riemann_integral(body: Expr, n: Expr, point: Expr, setting: Setting) -> Expr | None:

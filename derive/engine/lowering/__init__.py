@@ -90,7 +90,7 @@ def _in_joint_probabilities(goal: Expr, facts: list[Expr], shapes: Shapes) -> Pr
 
 def _checked(expr: Expr, shapes: Shapes) -> Expr:
     shapes.of(expr)
-    return with_parameters(explicit(expr, shapes))
+    return with_parameters(explicit(expr, shapes), shapes.context)
 
 
 def _by_rules_of_chance(goal: Expr, context: Context) -> Iterator[tuple[Expr, Context]]:

@@ -45,13 +45,16 @@ def spread_facts(statement: Expr, shapes: Shapes) -> Iterator[Expr]:
             yield relation(Expr(Op.COVARIANCE, (a.args[0], *b.args), a.name) ** 2, "≤", a * b)
 
 
-def with_parameters(expr: Expr, bound: tuple[Expr, ...] = ()) -> Expr:
-    """The θ in the name of 𝔼_θ as one of its conditions, if it is bound and so has to be seen."""
+def with_parameters(expr: Expr, context: Context, bound: tuple[Expr, ...] = ()) -> Expr:
+    """The θ of 𝔼_θ, or of X ∼ 𝒩(θ, 1), as a condition of the mean, so that ∫dθ sees it."""
     if not expr.has(Op.EXPECTATION):
         return expr
     inner = (*bound, expr.args[1]) if expr.op in BINDERS else bound
-    named = (x for x in bound if expr.op is Op.EXPECTATION and x.name in expr.name)
-    return expr.with_args((*(with_parameters(arg, inner) for arg in expr.args), *named))
+    args = [with_parameters(arg, context, inner) for arg in expr.args]
+    if expr.op is Op.EXPECTATION:
+        laws = [fact.args[1] for fact in context.facts if fact.name == "∼"]
+        args += (x for x in bound if x.name in expr.name or any(x.key in d.unknowns for d in laws))
+    return expr.with_args(args)
 
 
 class Expectations:
