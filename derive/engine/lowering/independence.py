@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
 from derive.model.context import Context, Trait
-from derive.model.expr import BINDERS, Expr, Op
+from derive.model.expr import BINDERS, UNSTATED, Expr, Op
 
 
 def _statements(fact: Expr) -> Iterator[tuple[Expr, ...]]:
@@ -13,8 +13,9 @@ def _statements(fact: Expr) -> Iterator[tuple[Expr, ...]]:
     elif fact.op is Op.AND:
         for part in fact.args:
             yield from _statements(part)
-    elif fact.op is Op.FORALL and fact.args[0].op is Op.INDEPENDENT and len(fact.args[0].args) == 1:
-        yield fact.args[0].args
+    elif fact.op is Op.FORALL:
+        body, _, over = fact.args  # what holds for every i holds for any index that is called i
+        yield from (items for items in _statements(body) if len(items) == 1 or over == UNSTATED)
 
 
 def family_of(quantity: Expr) -> str:
