@@ -61,8 +61,10 @@ def definition_of(node: Expr, scope: Scope) -> Defined | None:
 
 
 def _lookup(node: Expr, scope: Scope) -> Defined | None:
-    found = scope.definitions.about(filed_under(node))
-    return next((d for d in found if d.definition.match(node) is not None), None)
+    for entry in scope.definitions.entries(filed_under(node)):
+        if entry.value.definition.match(node) is not None:
+            return entry.value
+    return None
 
 
 def reached(exprs: Iterable[Expr], scope: Scope) -> list[Defined]:
@@ -79,7 +81,7 @@ def reached(exprs: Iterable[Expr], scope: Scope) -> list[Defined]:
 
 
 def _used_in(expr: Expr, parameters: tuple[Expr, ...], scope: Scope) -> Iterator[Defined]:
-    for node in expr.walk():
+    for node in dict.fromkeys(expr.walk()):
         if node.key:
             if node.key not in expr.unknowns or node in parameters:
                 continue

@@ -125,7 +125,7 @@ class Ledger(Generic[T]):
         return (entry.value for entry in self.entries(key))
 
     def latest(self, key: str) -> T | None:
-        return next(self.about(key), None)
+        return next(self.about(key), None) if key in self._entries else None
 
     def last(self, key: str) -> T | None:
         """Even if it no longer holds."""

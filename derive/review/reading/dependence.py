@@ -36,6 +36,10 @@ def name_variable(node: Expr) -> Expr:
     return Expr(op, (body, symbol((usual or free)[0])), span=node.span)
 
 
+def with_variables(expr: Expr) -> Expr:
+    return expr.transform(name_variable) if expr.has(Op.UNSTATED, Op.OPERATOR) else expr
+
+
 def held_fixed(exprs: Iterable[Expr]) -> Iterator[Expr]:
     """(∂F/∂V)_T makes V and T the independent variables of its chain."""
     for node in (node for expr in exprs if expr.has(Op.OPERATOR) for node in expr.walk()):

@@ -31,16 +31,17 @@ def names_for(terms: Iterable[Term], scope: Scope) -> Names:
         for key, entry in letters.items()
         if entry.value.use in (Use.VALUE, Use.OTHER)
         and entry.sentence > called.get(key, -1)
-        and not (scope.varying.latest(key) is not None and entry.value.declaration.shape == SCALAR)
+        and (scope.varying.latest(key) is None or entry.value.declaration.shape != SCALAR)
     }
+    arrays = {key: value.shape for key, value in values.items() if value.shape != SCALAR}
     units = (key for key, entry in letters.items() if entry.value.use is Use.IMAGINARY)
     return Names(
         functions=frozenset(called.keys() - values.keys()),
         values=frozenset(values.keys() | (named.keys() & _RESERVED)),
         indices=indices_of(t.operand for t in terms) | {key for key, _ in scope.indices.recent()},
         whole=frozenset(key for key in named if "_" in key[:-1] and not key.endswith(")")),
-        vectors=frozenset(key for key, value in values.items() if is_vector(value.shape)),
-        matrices=frozenset(key for key, value in values.items() if value.shape != SCALAR),
+        vectors=frozenset(key for key, shape in arrays.items() if is_vector(shape)),
+        matrices=frozenset(arrays),
         complex=frozenset(key for key, value in values.items() if Trait.COMPLEX in value.traits),
         imaginary=next(units, ""),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from derive.engine.unfolding import unfold
 from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
@@ -10,18 +10,16 @@ from derive.model.expr import BINDERS, MOMENTS, Expr, Op, relation, symbol
 from derive.model.shapes import ShapeError, infer_shapes
 from derive.model.substitution import substitute
 from derive.review.page.assumptions import singled_out
-from derive.review.page.conventions import divergence
 from derive.review.page.definitions import reached
 from derive.review.page.scope import Defined, Fact, Scope
 from derive.review.reading import dependence
 from derive.review.reading.dependence import letter
 from derive.review.reading.domains import is_overstepped
+from derive.review.reading.implied import COORDINATES, implied_by
 from derive.review.reading.randomness import random_keys
 from derive.review.reading.ranges import Ranges
 
 MAX_FACTS = 24
-_COORDINATES = frozenset("xyz")
-_CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)
 _MATRIX_OPS = (Op.TRANSPOSE, Op.TRACE, Op.DET)
 
 
@@ -50,23 +48,26 @@ class Setting:
         self, exprs: list[Expr], scope: Scope, without: Collection[Expr] = (), lenient: bool = True
     ) -> None:
         self._scope, self._lenient = scope, lenient
-        self._exprs = exprs = [expr.transform(dependence.name_variable) for expr in exprs]
-        self._implied = list(_implied(exprs, scope))
+        self._exprs = exprs = [dependence.with_variables(expr) for expr in exprs]
+        self._implied = list(implied_by(exprs, scope))
+        self._reached = cache(lambda *roots: reached(roots, scope))
         self._without = [*without, *dependence.held_fixed(exprs)]
         if any(d.body.op is Op.DERIVATIVE and "_" in d.head.name for d in self._implied):
-            self._without += map(symbol, sorted(_COORDINATES))
-        bodies = [d.definition.body for d in self._definitions(exprs)]
+            self._without += map(symbol, sorted(COORDINATES))
+        defined = self._definitions(exprs)
+        bodies = [d.definition.body for d in defined]
         self._aliases = _aliases([*exprs, *bodies], scope)
         self._blocks = _blocks([*exprs, *bodies], scope)
         self._inferred: dict[str, Declaration] = {}
         self._supposed: list[Definition] = []
         self._ranges = Ranges([], Context())
-        known = self._gather(exprs)
-        limited = (d for d in known.defined if d.domain)
-        self._without += (
-            d.definition.head for d in limited if is_overstepped(d, exprs, known.context)
-        )
-        self._ranges = Ranges([*exprs, *bodies], known.context)
+        if any(d.domain for d in defined) or any(e.has(Op.UNSTATED) for e in (*exprs, *bodies)):
+            known = self._gather(exprs)
+            limited = (d for d in known.defined if d.domain)
+            self._without += (
+                d.definition.head for d in limited if is_overstepped(d, exprs, known.context)
+            )
+            self._ranges = Ranges([*exprs, *bodies], known.context)
         self._infer([self.adapt(expr) for expr in exprs])
 
     def adapt(self, expr: Expr) -> Expr:
@@ -76,14 +77,15 @@ class Setting:
         if self._blocks:
             expr = expr.transform(self._block)
         if expr.has(Op.UNSTATED, Op.OPERATOR):
-            expr = self._ranges.fill(expr.transform(dependence.name_variable))
+            expr = self._ranges.fill(dependence.with_variables(expr))
         return expr
 
     def known(self, statement: Expr) -> Known:
         """Raises `ShapeError` where the statement's shapes do not fit."""
-        known = self._gather([statement])
+        known = self._gather(list(statement.args))
         (shaped,), context = infer_shapes([self.adapt(statement)], known.context)
-        shaped = Ranges([shaped], context).fill(shaped)
+        if shaped.has(Op.UNSTATED):
+            shaped = Ranges([shaped], context).fill(shaped)
         used = [(old, new) for old, new in self._aliases.items() if old.key in statement.unknowns]
         notes = tuple(f"{old.name} is read as {old.name}^({new.args[0]!r})" for old, new in used)
         return replace(known, statement=shaped, context=context, notes=notes)
@@ -98,9 +100,9 @@ class Setting:
         implied = [d for d in self._implied if any(d.head in expr.walk() for expr in exprs)]
         roots = [*exprs, *(definition.body for definition in implied)]
         heads = {definition.head for definition in implied if "_" in definition.head.name}
-        stated = (d for d in reached(roots, self._scope) if d.definition.head not in heads)
+        stated = (d for d in self._reached(*roots) if d.definition.head not in heads)
         found = [*stated, *map(Defined, implied)]
-        held = {*self._without, *_pinned(exprs, found)}
+        held = {*self._without, *_pinned(exprs, found)} if found else ()
         return [defined for defined in found if defined.definition.head not in held]
 
     def _gather(self, exprs: list[Expr]) -> Known:
@@ -196,57 +198,11 @@ def _facts(keys: list[str], scope: Scope) -> list[Fact]:
     return list(found)
 
 
-def _implied(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
-    """What notation implies: KL(p ‖ q), y′ or y_x for a known y, f for f(x) in ∂f/∂x."""
-    nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
-    for node in nodes:
-        if node.op is Op.OPERATOR and (definition := divergence(node)):
-            yield definition
-        elif node.op is Op.DERIVATIVE:
-            yield from _of_function(node, scope)
-        elif node.op in (Op.SYMBOL, Op.CALL) and "_" in node.name:
-            yield from _by_subscript(node, scope)
-    for prime, stem, order in dependence.primed(exprs):
-        known = scope.definitions.latest(stem.key)
-        variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
-        if len(variables) == 1 and not scope.definitions.latest(prime.key):
-            yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
-
-
-def _by_subscript(node: Expr, scope: Scope) -> Iterator[Definition]:
-    """M_y is ∂M/∂y, where M has a formula in the coordinates and M_y has none."""
-    stem, _, label = node.name.partition("_")
-    whole = Expr(node.op, node.args, stem)
-    known = scope.definitions.latest(whole.key)
-    own = scope.definitions.latest(node.key)
-    has_formula = own and not own.is_distant and own.definition.body.args
-    if not known or has_formula or not set(label) <= _COORDINATES:
-        return
-    in_coordinates = known.definition.body.unknowns & _COORDINATES
-    if label and in_coordinates and not known.is_distant and known.definition.head == whole:
-        for name in label:
-            whole = Expr(Op.DERIVATIVE, (whole, symbol(name)))
-        yield Definition(node, whole)
-
-
-def _of_function(derivative: Expr, scope: Scope) -> Iterator[Definition]:
-    """Of a known f(θ₀, θ₁): the derivative of a bare f, and the gradient of f(θ)."""
-    name, variable = derivative.args
-    call = scope.definitions.latest(f"{name.name}()")
-    if not (call and call.text) or scope.definitions.latest(name.name):
-        return
-    head = call.definition.head
-    if name.op is Op.SYMBOL:
-        yield Definition(name, head)
-    elif name.args == (variable,) and len(head.args) > 1:
-        rows = (Expr(Op.TUPLE, (Expr(Op.DERIVATIVE, (head, each)),)) for each in head.args)
-        yield Definition(derivative, Expr(Op.MATRIX, tuple(rows)))
-
-
 def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
     """A variable of calculus is a variable, whatever value its letter had before."""
     values = {d.definition.head for d in defined if not d.definition.body.unknowns}
-    for node in (node for expr in exprs for node in expr.walk()):
+    calculus = (expr for expr in exprs if expr.has(Op.DERIVATIVE, Op.ANTIDERIVATIVE))
+    for node in (node for expr in calculus for node in expr.walk()):
         if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
             yield node.args[1]
 
@@ -260,7 +216,9 @@ def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:
 
 def _blocks(exprs: list[Expr], scope: Scope) -> set[Expr]:
     """Members that have shapes of their own, such as Σ₁₂ and Λₙ, and so are read as symbols."""
-    nodes = [node for expr in exprs for node in expr.walk()]
+    if not any(expr.has(Op.MEMBER) for expr in exprs):
+        return set()
+    nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
     members = [node for node in nodes if node.op is Op.MEMBER]
     bound = {node.args[1].key for node in nodes if node.op in BINDERS} | set("ijkt")
     families = {m.key for m in members if any(a.unknowns & bound or a.args for a in m.args)}

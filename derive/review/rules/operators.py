@@ -44,8 +44,10 @@ def held_partials(question: Question) -> Result | None:
 
 def laplace(question: Question) -> Result | None:
     """An inverse transform is checked by transforming both sides."""
+    if not question.statement.has(Op.OPERATOR) or question.step.sign != "=":
+        return None
     names = {node.name for node in question.statement.walk() if node.op is Op.OPERATOR}
-    if not names or not names <= {_LAPLACE, _INVERSE} or question.step.sign != "=":
+    if not names <= {_LAPLACE, _INVERSE}:
         return None
     sides = [side.transform(_written_out) for side in question.statement.args]
     statement = question.statement.with_args(

@@ -33,8 +33,8 @@ def as_decimal(node: Expr) -> Expr:
 
 
 def imaginary_unit(question: Question) -> Result | None:
-    members = [node for node in question.statement.walk() if node.op is Op.MEMBER]
     for name in sorted(question.statement.unknowns & {"i", "j"} - question.known.declared):
+        members = (node for node in question.statement.walk() if node.op is Op.MEMBER)
         if not any(name in member.unknowns for member in members):
             statement = substitute(question.statement, {symbol(name): IMAGINARY})
             return question.agreed(statement, f"{name} is read as the imaginary unit")
