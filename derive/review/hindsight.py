@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from derive.engine import holds
-from derive.model.context import Context
+from derive.model.context import Context, Definition
 from derive.model.expr import Expr, Op, number, relation
-from derive.model.step import HOLDING, Claim, Result, Verdict
+from derive.model.step import HOLDING, Claim, Result, Step, Verdict
 from derive.notation import to_text
 from derive.review.chain import FINDINGS, Judged, Surroundings
 from derive.review.guard import guarded
-from derive.review.page.allowances import allowance, is_cut_short
+from derive.review.page.allowances import allowance, is_cut_short, is_stochastic
 from derive.review.page.chains import Run
+from derive.review.page.cues import is_departure
 from derive.review.page.definitions import definition_of
 from derive.review.page.directives import Order
 from derive.review.page.scope import Scope
@@ -24,6 +25,7 @@ from derive.review.rules.readings import as_decimal, in_base
 
 _TO_ASSUME = "state it with `derive: assume` to have the step proved"
 _LOG_BASE = re.compile(r"\b[Ll]og(?:arithm)?s\b[^.]{0,30}base[ -]\$?(\d+)")
+_VARIANT = re.compile(r"\\var(epsilon|rho|kappa)")
 _SCALES = {
     60: re.compile(r"\b(?:hours?|hr?|min(?:ute)?s?)\b"),
     100: re.compile(r"%|\b(?:per ?cent|hundred|cents|cm)\b"),
@@ -52,10 +54,30 @@ def _reservations(chain: list[Judged], k: int, run: Run, scope: Scope) -> Iterat
     if (statement := claim.step.statement) is None:
         return
     yield from not_numbers(statement, scope)
+    yield from _twins(claim.step)
     if result.verdict in HOLDING:
         yield from _guesses(statement, claim, run, scope)
     elif not statement.unknowns:
         yield from _arithmetic(statement, chain[:k], run)
+    elif is_departure(run.maths):
+        yield from _new_values(statement, claim.context)
+
+
+def _twins(step: Step) -> Iterator[str]:
+    """ρ and ϱ are read as one letter, which an author who sets them side by side does not mean."""
+    for text in (step.left.text, step.right.text):
+        for name in _VARIANT.findall(text):
+            if f"\\{name}" in text:
+                yield f"\\{name} and \\var{name} may be two letters"
+
+
+def _new_values(statement: Expr, context: Context) -> Iterator[str]:
+    """A step that only puts numbers in for letters, though not those that they last had."""
+    left, right = statement.args
+    valued = (d.head for d in context.definitions if d.head.op is Op.SYMBOL and d.body.rational)
+    values = Definition(left, left, tuple(valued)).match(right)
+    if values and all(value.rational is not None for value in values.values()):
+        yield "it puts in new values, where the text moves on to another case"
 
 
 def _guesses(statement: Expr, claim: Claim, run: Run, scope: Scope) -> Iterator[str]:
@@ -64,7 +86,9 @@ def _guesses(statement: Expr, claim: Claim, run: Run, scope: Scope) -> Iterator[
     for name in guessed_constants(statement, context):
         yield f"it holds if {name} is not random, which the page does not say"
     for name in functions_held_fixed(statement, context, scope):
-        yield f"it holds if {name} is constant, but the page calls it a function"
+        yield f"it holds if {name} is constant, but it may be a function"
+    if statement.has(Op.INTEGRAL, Op.ANTIDERIVATIVE) and is_stochastic(run, claim.step):
+        yield "it holds in ordinary calculus, and the text integrates by a Brownian motion"
     # An author who keeps a letter on both sides is not putting in the value that it once had.
     kept = statement.args[0].unknowns & statement.args[1].unknowns
     shared = (definition_of(d.head, scope) for d in context.definitions if d.head.name in kept)

@@ -34,7 +34,7 @@ from derive.review.page.definitions import (
 from derive.review.page.outline import Role
 from derive.review.page.restrictions import domain_in_words, restriction
 from derive.review.page.scope import Defined, Lifetime, Scope
-from derive.review.reading.dependence import letter
+from derive.review.reading.dependence import letter, undotted
 from derive.review.rules.readings import BASE_NOTE
 from derive.review.succession import SOLVED
 
@@ -78,6 +78,8 @@ class Lesson:
             if note.startswith(BASE_NOTE):
                 self._scope.bases.add(["log"], number(int(note.removeprefix(BASE_NOTE))))
         for node in (node for expr in self._exprs if expr for node in expr.walk()):
+            if node.op is Op.SYMBOL and (dotted := undotted(node)):
+                self._scope.varying.add([dotted[0].name], "t", Lifetime(carried=True))
             thing = node.args[0] if node.op is Op.DERIVATIVE else node
             if thing.op is Op.SYMBOL and (thing is not node or thing.name.endswith("'")):
                 name = thing.name.rstrip("'")
@@ -159,6 +161,9 @@ class Lesson:
         lifetime = self._formula_lifetime(definition) if body.unknowns else self._value_lifetime()
         if lifetime is None:
             return
+        if self._is_second_value(head, body):
+            forget(head, self._scope, Lifetime())
+            lifetime = replace(lifetime, until=self._scope.sentence)
         if head.op is Op.MEMBER and restriction(self._run) != UNSTATED:
             self._assumer.add_fact(relation(head, "=", body))
             return
@@ -177,6 +182,15 @@ class Lesson:
         if position is not None:
             defined = self._ending(defined, position)
         define(defined, self._scope, lifetime)
+
+    def _is_second_value(self, head: Expr, body: Expr) -> bool:
+        """Of "a = 2 in one run and a = 3 in the other", neither outlasts the sentence."""
+        if body.unknowns or not self._run.maths.inline:
+            return False
+        old = next(self._scope.definitions.entries(head.key), None)
+        if old is None or old.sentence != self._scope.sentence:
+            return False
+        return old.value.definition.head == head and old.value.definition.body != body
 
     def _definition(self, head: Expr, body: Expr) -> Definition:
         """In "there is a $c$ such that f(c) = c", c is one point and no parameter."""

@@ -13,6 +13,7 @@ from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 from derive.review.page.assumptions import Assumer, subjects
 from derive.review.page.chains import Run, join_chains
+from derive.review.page.conventions import reassigned
 from derive.review.page.cues import (
     PREMISES,
     UNASSERTED,
@@ -24,11 +25,11 @@ from derive.review.page.cues import (
     starts_afresh,
 )
 from derive.review.page.definitions import LETTERS, forget_examples
-from derive.review.page.descriptions import NONCOMMUTING, Description, describe
+from derive.review.page.descriptions import NONCOMMUTING, Description
 from derive.review.page.outline import Opening, Role
 from derive.review.page.prose import Maths, read_pieces
 from derive.review.page.restrictions import restriction
-from derive.review.page.scope import Lifetime, Scope
+from derive.review.page.scope import LASTING, Letter, Lifetime, Scope
 from derive.review.reading.equations import relations_of
 from derive.review.reading.operands import Candidates, read_terms
 
@@ -77,6 +78,8 @@ class Listener:
 
     def lifetime(self, run: Run) -> Lifetime:
         now = self._scope.sentence
+        if run.foreseen:
+            return Lifetime(now)
         if self._case_heading and run.maths.inline:
             return Lifetime()
         if run.restricts:
@@ -90,7 +93,10 @@ class Listener:
         maths = run.maths
         if self._case_heading and maths.inline and run.marks:
             run.stance, self._case_heading = Stance.HYPOTHESIS, maths.after.strip()[:1] in ",a"
-        words = describe(maths.before, maths.after) if maths.inline else Description()
+        words = maths.description.without_properties() if run.foreseen else maths.description
+        if not run.marks and (key := reassigned(maths)):
+            self._scope.letters.add([key], Letter(complete=False))
+            self._scope.definitions.retract(key, lambda entry: not entry.value.text, LASTING)
         if not (run.marks or words.known or not words.complete or self._may_state(run)):
             self._listed = []
             return Heard([])

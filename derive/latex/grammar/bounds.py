@@ -10,7 +10,7 @@ from derive.latex.grammar import lexicon
 from derive.latex.grammar.statements import as_set
 from derive.latex.grammar.tree import mentions, node, symbols_in
 from derive.latex.tokens import Kind, Token, Tokens, split, split_at, walk
-from derive.model.expr import INFINITY, UNSTATED, Expr, Op
+from derive.model.expr import INFINITY, UNSTATED, ZERO, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
@@ -42,9 +42,8 @@ class Bounds:
         return True
 
     def bind(self, *indices: Expr, over: Expr | None = None) -> None:
-        self.ranges |= dict.fromkeys(
-            (*self._waiting, *indices), over or _range(UNSTATED, self._high)
-        )
+        if fresh := (*self._waiting, *indices):
+            self.ranges |= dict.fromkeys(fresh, over or _up_to(self._p, self._high))
         self._waiting = []
 
     def _ranged(self, values: list[Expr], signs: list[str]) -> bool:
@@ -96,9 +95,7 @@ def bounds_of(p: Parser, sign: Token, body: Tokens) -> Bounds | None:
             return None
         bounds.bind()
     elif index := _guessed_index(p, body):
-        bounds.bind(
-            index, over=_range(p.expression(sign.sub, sign) if sign.sub else UNSTATED, high)
-        )
+        bounds.bind(index, over=_range(p.expression(sign.sub, sign), high) if sign.sub else None)
     return bounds if bounds.ranges else None
 
 
@@ -111,6 +108,12 @@ def _variable(p: Parser, tokens: Tokens) -> Expr:
 
 def _range(low: Expr, high: Expr) -> Expr:
     return UNSTATED if low is high is UNSTATED else Expr(Op.RANGE, (low, high))
+
+
+def _up_to(p: Parser, high: Expr) -> Expr:
+    note = "a sum with no lower bound is read from 0"
+    is_from_zero = high is not UNSTATED and p.choices.pick("start", note, about="all")
+    return _range(ZERO if is_from_zero else UNSTATED, high)
 
 
 def _guessed_index(p: Parser, body: Tokens) -> Expr | None:

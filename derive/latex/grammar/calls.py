@@ -61,6 +61,8 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return False
     head = head_of(p, token)
     is_function, is_value = head.key in p.names.functions, head.key in p.names.values
+    if is_value and head.key == "π" and _is_simple(group.inside):
+        return True  # the page's own π is as often a policy or a density as a number
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
     if is_function != is_value:

@@ -154,6 +154,8 @@ def _is_upper_index(p: Parser, token: Token) -> bool:
     """With no bracket it is a power, unless it is on a vector; xʲ and uᵢⁿ⁺¹ may be either."""
     name, power = token.text, token.sup
     letter = power[0].text
+    if len(power) == 1 and letter in ("0", "1"):
+        return vectors.is_vector_name(p, name)
     if not (len(power) == 1 or _is_shifted(power)) or power[0].scripted or letter not in _COUNTERS:
         return False
     is_family = name + "^_" in p.names.values and name not in p.names.values

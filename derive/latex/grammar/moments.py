@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import TYPE_CHECKING
 
 from derive.latex import vocabulary as v
@@ -58,8 +59,14 @@ def _is_moment(p: Parser, token: Token, group: Token) -> bool:
         return group.text == "[]" and is_random
     if group.text != "()" or has_mark(group.inside, "|"):
         return True
-    is_random = any(each.name.isupper() for each in symbols_in(group.inside))
+    is_random = any(_looks_random(each.name) for each in symbols_in(group.inside))
     if has_mark(group.inside, ",") or name in p.scope.lone_letters:
         return False
     notes = "E is read as an expectation", "E is read as an ordinary name"
     return p.choices.either("expectation", is_random, *notes, about=name)
+
+
+def _looks_random(name: str) -> bool:
+    """A capital, a noise term or an estimate."""
+    has_hat = v.ACCENTS[r"\hat"] in unicodedata.normalize("NFD", name)
+    return name.isupper() or name == "ε" or has_hat

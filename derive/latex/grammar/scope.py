@@ -54,6 +54,11 @@ class Scope:
         return letter in lexicon.INDEX_LETTERS or letter in self.bound
 
     @cached_property
+    def multiples(self) -> frozenset[int]:
+        """Where the tokens start that follow a 2 or a 4, as the π of 2π does."""
+        return frozenset(b.start for a, b in pairwise(self._flat) if a.text in ("2", "4"))
+
+    @cached_property
     def lone_letters(self) -> frozenset[str]:
         """The letters that stand somewhere as plain values: not in a word, a script or a call."""
         return frozenset(

@@ -47,6 +47,8 @@ def _plain(p: Parser, head: Head, token: Token, span: Span) -> Expr:
         return Expr(Op.MEMBER, indices, name.replace("ⅇ", "e"), span)
     if name == "e" and not is_free and spelled(head.power).strip("-0123456789T⊤"):
         is_free = not p.choices.pick("base", "e is read as the page's own letter", about="e")
+    if name == "π" and not is_free and token.start in p.scope.multiples:
+        is_free = not p.choices.pick("base", "π is read as the page's own letter", about="π")
     if name in _ALWAYS or name == p.names.imaginary or (name in ("e", "π") and is_free):
         constant = "i" if name == p.names.imaginary else _ALWAYS.get(name, name)
         if name not in p.enclosing:

@@ -105,6 +105,9 @@ class Page:
         )
         if is_new and draft.signs and _sign_follows(items, index):
             self._begin(Sign(",", item.token.start))
+        elif is_new and _is_note(items[index:], draft):
+            self._remark(spelled(item.tokens))
+            return
         self.current.last.extend(item.tokens)
 
     def _sign(self, item: Item, before: Item | None) -> None:
@@ -139,10 +142,13 @@ class Page:
         ):
             self._begin(lead=words)
         else:
-            target = self.drafts[-2] if draft.is_empty and len(self.drafts) > 1 else draft
-            if target.signs:
-                sign = target.signs[-1]
-                target.signs[-1] = replace(sign, remark=_joined(sign.remark, words))
+            self._remark(words)
+
+    def _remark(self, words: str) -> None:
+        draft = self.drafts[-2] if self.current.is_empty and len(self.drafts) > 1 else self.current
+        if draft.signs:
+            sign = draft.signs[-1]
+            draft.signs[-1] = replace(sign, remark=_joined(sign.remark, words))
 
 
 def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
@@ -153,6 +159,17 @@ def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
     if draft.lead or not draft.last or not following or following[0].gap >= THIN:
         return True
     return not draft.signs and draft.last[0].kind in (Kind.LETTER, Kind.TEXT, Kind.WORD)
+
+
+def _is_note(rest: list[Item], draft: Draft) -> bool:
+    """Mathematics alone in a column of its own, after a side that wants nothing more."""
+    item, marks = rest[0], [token.mark for token in draft.last]
+    if not (draft.aligned and item.aligned and item.column > 1):
+        return False
+    is_open = sum(map(marks.count, v.CLOSERS)) > sum(map(marks.count, set(v.CLOSERS.values())))
+    wants_more = is_open or not {*v.BIG_OPERATORS, "∫"}.isdisjoint(marks[-5:])
+    is_more = item.token.mark in ("-", *v.CLOSERS) or item.token.is_group("()", "[]", "{}")
+    return not (wants_more or is_more) and all(each.part is Part.REMARK for each in rest[1:])
 
 
 def _sign_follows(items: list[Item], index: int) -> bool:

@@ -16,7 +16,8 @@ def text_box(command: Token, stream: Input) -> list[Token]:
         elif words.strip() in v.INFIX | {"%"}:
             output.append(merged(Kind.MARK, words.strip(), command, group))
         elif words.strip():
-            output.append(merged(Kind.TEXT, words, piece[0], piece[-1]))
+            text = "d" if words.strip() == "d" else words  # the space only sets a differential off
+            output.append(merged(Kind.TEXT, text, piece[0], piece[-1]))
     if len(output) != 1:
         return bare(output, command, group)
     if command.text == r"\textbf" and len(output[0].text) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from derive.model.expr import BINDERS, MOMENTS, E, Op
-from derive.model.step import Result, Verdict
+from derive.model.step import Result, Step, Verdict
 from derive.review.page.chains import Run
 from derive.review.page.cues import plain
 
@@ -133,6 +133,8 @@ _ALLOWANCES = (
 )
 _MARKED_SIGNS = {"d": "it is an equality in distribution", "!": "a demand", "?": "a question"}
 _CONGRUENCE = re.compile(r"\\p?mod\b")
+_BROWNIAN = re.compile(r"\b(?:brownian|wiener|it[oôō]\b)", re.I)
+_NOISE = re.compile(r"(?<![a-z])d[}\s]*[WB](_\{?[stu]\b|\([stu]\))?")
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _ANNOTATED = re.compile(rf"\\(?:under|over)brace{_GROUP}[_^]\{{?\s*[=\d]|\\[bx]?cancel\{{\d")
 _GOES_ON = re.compile(
@@ -151,6 +153,14 @@ def is_cut_short(run: Run, k: int) -> bool:
     return bool((opens and _COMES_AFTER.search(before)) or (closes and _GOES_ON.match(after)))
 
 
+def is_stochastic(run: Run, step: Step) -> bool:
+    """Whether it has a dWₜ, or a dW where the text speaks of Brownian motion."""
+    times = _NOISE.findall(f"{step.left.text} {step.right.text}")
+    if any(times) and not (step.statement and step.statement.has(Op.DERIVATIVE)):
+        return True
+    return bool(times and _BROWNIAN.search(" ".join((run.maths.before, *run.maths.standing))))
+
+
 def allowance(run: Run, result: Result) -> str | None:
     """Why a step of this chain may fail with no fault of its author's."""
     first, last, step = run.maths, run.marks[-1].maths, result.step
@@ -158,6 +168,8 @@ def allowance(run: Run, result: Result) -> str | None:
         return _MARKED_SIGNS[step.remark]
     if _CONGRUENCE.search(run.terms[-1].operand.text):
         return "it is a congruence"
+    if is_stochastic(run, step):
+        return "it may rest on Itô's rules, which are not modelled"
     if _ANNOTATED.search(step.left.text):
         return "it rests on a value that is written beside a part of it"
     remarks = (mark.sign.remark for mark in run.marks)

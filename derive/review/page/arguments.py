@@ -33,6 +33,8 @@ def group_arguments(items: Iterable[Item]) -> list[Part]:
             last.pop(inline, None)
             if item.marks:
                 last[inline] = Argument([[item]])
+            if item.marks and inline and _stands_out(item):
+                last[False] = last[inline]
             continue
         if item.after_arrow:
             current.lines.append([])
@@ -44,6 +46,11 @@ def group_arguments(items: Iterable[Item]) -> list[Part]:
             parts.pop(id(old), None)
         parts[id(current)] = current
     return list(parts.values())
+
+
+def _stands_out(run: Run) -> bool:
+    """An inline equation that ends its sentence after a colon is as good as displayed."""
+    return run.maths.before.endswith(":") and not run.maths.after
 
 
 def _is_statement(run: Run) -> bool:

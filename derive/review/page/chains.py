@@ -9,10 +9,18 @@ from itertools import groupby
 from typing import NamedTuple
 
 from derive.latex import Formula, Operand, Sign
-from derive.latex.tokens import Token
+from derive.latex.tokens import walk
 from derive.model.passage import Passage
 from derive.model.source import Place, Source
-from derive.review.page.cues import PREMISES, Stance, cue_in, plain, stance_of
+from derive.review.page.cues import (
+    PREMISES,
+    Stance,
+    cue_in,
+    is_aside,
+    looks_back,
+    plain,
+    stance_of,
+)
 from derive.review.page.outline import Boundary, Opening
 from derive.review.page.prose import Maths, Piece
 
@@ -21,6 +29,7 @@ CONDITION_SIGNS = frozenset("<≤>≥≠∈∉∼")
 _WORD = re.compile(r"\w")
 _PROVISO = re.compile(r"\W*(?:where|with|for|if|when|whenever|provided|since|because|as long as)\b")
 _OTHER_SIDE = re.compile(r"\b(?:[LR]\.?H\.?S\.?|hand side)(?: is)?:?$")
+_EXOTIC_SET = re.compile(r"\\times|×|ℂ|\\mathbb\W*C")
 _NEW_CLAUSE = re.compile(r"\b(?:then|we|so|thus|hence|(?:and|but|while) (?:for|if|when))\b")
 
 
@@ -50,6 +59,7 @@ class Run:
     labels: tuple[str, ...] = ()
     row: int = 0
     continued: bool = False  # its first operand is the end of an earlier chain
+    foreseen: bool = False  # a copy, heard early for the kind of thing that it names
     provisos: list[Run] = field(default_factory=list)  # written after it: "where …", "for x > 0"
 
     @property
@@ -78,17 +88,10 @@ def buried_equation(run: Run) -> Run | None:
     term = run.terms[0]
     if run.marks or run.maths.inline or "\\\\" not in term.operand.text:
         return None
-    sign = next((token for token in _nested(term.operand.tokens) if token.text == "="), None)
+    sign = next((token for token in walk(term.operand.tokens) if token.text == "="), None)
     if sign is None:
         return None
     return replace(run, terms=[term, term], marks=[Mark(Sign("=", sign.start), run.maths)])
-
-
-def _nested(tokens: Iterable[Token]) -> Iterator[Token]:
-    for token in tokens:
-        yield token
-        for part in token.parts:
-            yield from _nested(part)
 
 
 Item = Run | Boundary | Passage
@@ -107,6 +110,7 @@ class _Joiner:
         self.items: dict[int, Item] = {}  # by identity, so that one can move to the end
         self._last: Run | None = None  # what a proviso would belong to
         self._displayed: Run | None = None  # what a display that starts with a sign would continue
+        self._interrupted: Run | None = None  # the one before, if that one is only an aside
         self._scene_changed = False
 
     def take(self, piece: Piece) -> None:
@@ -126,14 +130,19 @@ class _Joiner:
 
     def _place(self, run: Run, formula: Formula, opens: bool) -> None:
         if opens and (earlier := self._continued_by(run)):
-            run = self._join(earlier, run)
+            run = self._resume(run) or self._join(earlier, run)
         elif self._last and self._is_proviso(self._last, run, formula):
             if run.stance not in PREMISES:
                 run.stance = Stance.CONDITION
             self._last.provisos.append(run)
             return
+        elif self._displayed and _explains(run, self._displayed):
+            early = replace(run, stance=Stance.HYPOTHESIS, foreseen=True)
+            self._displayed.provisos.append(early)
         self.items[id(run)] = run
         if not run.maths.inline or run is self._displayed:
+            if run is not self._displayed:
+                self._interrupted = self._displayed if is_aside(run.maths) else None
             self._displayed, self._scene_changed = run, False
         elif run.marks and run.stance in PREMISES:
             self._scene_changed = True
@@ -150,6 +159,18 @@ class _Joiner:
         left_open = bool(earlier.marks) and not earlier.terms[-1].operand.tokens
         adjoins = not (run.maths.inline or run.maths.before or run.maths.prior)
         return earlier if left_open and adjoins and not self._scene_changed else None
+
+    def _resume(self, run: Run) -> Run | None:
+        """After "noting that a = b", a leading sign may take up the chain that came before."""
+        main, aside = self._interrupted, self._displayed
+        if not (main and aside) or run.maths.inline or run.terms[0].operand.tokens:
+            return None
+        if len(aside.marks) > 1 or not run.maths.before:
+            return None
+        if _likeness(main.terms[-1], run.terms[1]) <= _likeness(aside.terms[-1], run.terms[1]):
+            return None
+        run.terms[0], run.continued = main.terms[-1], True
+        return run
 
     def _join(self, earlier: Run, run: Run) -> Run:
         starts_with_sign = not run.terms[0].operand.tokens
@@ -179,6 +200,23 @@ class _Joiner:
             return False
         between = maths.after.partition(f"${run.maths.passage.text.strip()[:60]}")[0]
         return _PROVISO.match(between) is not None and not _NEW_CLAUSE.search(plain(between))
+
+
+def _explains(run: Run, display: Run) -> bool:
+    """As "Here $A$ and $B$ are matrices" does, in the sentence after a display."""
+    maths = run.maths
+    if not (maths.inline and display.marks):
+        return False
+    if maths.sentence != display.marks[-1].maths.sentence + 1 or not looks_back(maths):
+        return False
+    if run.marks:
+        return run.marks[0].sign.name == "∈" and bool(_EXOTIC_SET.search(maths.passage.text))
+    return maths.description.is_exotic
+
+
+def _likeness(first: Term, second: Term) -> float:
+    a, b = ({token.text for token in walk(term.operand.tokens)} for term in (first, second))
+    return len(a & b) / max(len(a | b), 1)
 
 
 def _conditions_last(formulas: Iterable[Formula]) -> Iterator[Formula]:

@@ -8,8 +8,19 @@ from typing import NamedTuple
 from derive.latex import read_formula
 from derive.model.context import Definition
 from derive.model.expr import ONE, PI, TWO, UNSTATED, ZERO, Expr, Op, function, symbol
+from derive.review.page.prose import Maths
 
 _X, _Y, _MEAN, _SPREAD, _I, _J = map(symbol, "xyμσij")
+_RESERVED = re.compile(r"\s*(?:(?P<π>\\pi|π)|(?P<e>e)|(?P<δ_>(?:\\delta|δ)_\{\w,? ?\w\}))\s*")
+_MEANING = (
+    r"(?:polic(?:y|ies)|probabilit(?:y|ies)|proportion|prior|weight|coefficient|parameter|density"
+    r"|distribution|prevalence|permutation|projection|profit|inflation|momentum|pressure|charge"
+    r"|error|residual|eccentricity|energy|edge|element|vector|distance|gradient|displacement)s?\b"
+)
+_CALLED = re.compile(rf"\b{_MEANING},?$")
+_SAID_TO_BE = re.compile(
+    rf" ?(?:is|be|are|denotes?|represents?|for) (?:(?!of |in |to )[\w'-]+ ){{0,3}}{_MEANING}"
+)
 
 
 class Convention(NamedTuple):
@@ -64,6 +75,14 @@ def _conventions() -> tuple[Convention, ...]:
 
 def conventions_in(text: str) -> Iterator[Definition]:
     return (definition for definition, cue in _conventions() if re.search(cue, text))
+
+
+def reassigned(maths: Maths) -> str | None:
+    """The key of π, e or δᵢⱼ, where words make it something else: "the policy $π$"."""
+    letter = _RESERVED.fullmatch(maths.passage.text)
+    if letter and (_CALLED.search(maths.before) or _SAID_TO_BE.match(maths.after)):
+        return letter.lastgroup
+    return None
 
 
 def divergence(node: Expr) -> Definition | None:

@@ -98,6 +98,18 @@ _ONE_POINT = re.compile(
     r"|(?:true|correct) (?:class|label)|point where|solve[,:]?$)"
 )
 _AT_AN_END = re.compile(r"(?:boundary|initial|terminal) conditions?")
+_ASIDE = re.compile(
+    r"\b(?:not(?:e|ing)|recall\w*|remember\w*|us(?:e|ing)|since|because|where|identity|rule|fact)\b"
+)
+_DEPARTURE = re.compile(
+    r"\W*(?:now|next|let|suppose|consider|similarly|likewise|again|repeat\w*|however|but"
+    r"|(?:on|in|at|for|with|after) (?:an?|the) [\w -]{1,30},)(?!\w)"
+)
+_LOOKS_BACK = re.compile(
+    r"[-*\s]*(?:here|where|so|(?:note|recall) that|in (?:this|these|the above)(?: \w+)?)?,? ?"
+    r"(?:the(?: [\w-]+){1,3})?(?:[ ,§]|and|(?:is|are) (?:an? )?\w++)*+"
+)
+_RECOVERS = re.compile(r"\b(?:recovers?|reduces to|special case|get back)\b")
 _REFERENCE = re.compile(r"(?:ref\s*\{|:(?:eq|eqref):`|@(?=eq-)|\()([\w:.+-]+)")
 
 
@@ -150,7 +162,21 @@ def carries_on(maths: Maths) -> bool:
 
 
 def is_illustration(maths: Maths) -> bool:
-    return _ILLUSTRATION.search(plain(maths.before)) is not None
+    return bool(_ILLUSTRATION.search(plain(maths.before)) or _RECOVERS.search(maths.after))
+
+
+def is_aside(maths: Maths) -> bool:
+    return _ASIDE.search(plain(maths.before)) is not None
+
+
+def looks_back(maths: Maths) -> bool:
+    """Whether its sentence only says what the letters of the formula above are."""
+    return _LOOKS_BACK.fullmatch(plain(maths.before)) is not None
+
+
+def is_departure(maths: Maths) -> bool:
+    """Whether its sentence moves on to something new, as after "Now" or "On the Moon,"."""
+    return _DEPARTURE.match(plain(maths.before or maths.prior)) is not None
 
 
 def starts_afresh(maths: Maths) -> bool:

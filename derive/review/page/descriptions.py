@@ -36,6 +36,13 @@ class Description:
             self.complete and other.complete,
         )
 
+    @property
+    def is_exotic(self) -> bool:
+        """Whether the algebra of real numbers may not apply."""
+        return bool(
+            self.shape or self.square or self.use is Use.OTHER or Trait.COMPLEX in self.traits
+        )
+
     def without_properties(self) -> "Description":
         """Only what a letter may be, and nothing that a proof could lean on."""
         traits = self.traits & {Trait.COMPLEX, Trait.RANDOM}
@@ -70,13 +77,16 @@ _WORDS = {
     r"imaginary unit": Description(use=Use.IMAGINARY, known=True),
     r"natural(?: numbers?|(?! [a-z]))": _number(Trait.INTEGER, sign=">"),
     r"integers?(?! part)|whole numbers?": _number(Trait.INTEGER),
-    r"complex(?:-valued)?": _number(Trait.COMPLEX),
+    r"real(?:-valued)? wave ?functions?": _number(),
+    r"complex(?:-valued)?|wave ?functions?|probability amplitudes?|phasors?": _number(
+        Trait.COMPLEX
+    ),
     r"positive or negative": _number(),
     r"non-?positive": _number(sign="≤"),
     r"non-?negative": _number(sign="≥"),
     r"non-?zero": _number(sign="≠"),
-    r"positive|greater than (?:zero|0)|standard deviations?": _number(sign=">"),
-    r"negative|less than (?:zero|0)": _number(sign="<"),
+    r"positive(?! part)|greater than (?:zero|0)|standard deviations?": _number(sign=">"),
+    r"negative(?! of| part)|less than (?:zero|0)": _number(sign="<"),
     r"functions?|depends?(?= on)": Description(use=Use.FUNCTION, known=True),
     r"arbitrary|general": Description(free=True, known=True),
     r"row vectors?": Description(shape=Shape(ONE, UNSTATED), known=True),
@@ -109,7 +119,11 @@ _PREDICATE = re.compile(
     r"(?P<verb>(?:to )?be|is|are|est|sont|ist|sind|being|ha(?:s|ve)|denotes?|as)?\b(?P<rest>.*)"
 )
 _CLAUSE_END = re.compile(rf"\s*(?:$|[.;:,(]|(?:and|then|let|so|we|where)\b|{_MATHS})", re.I)
-_NOUN = re.compile(r"\s*(?!of |in |to )[\w-]+ (matri(?:x|ces)|vectors?)\b")
+_NOUN = re.compile(
+    r"(?:\s*(?!(?:of|in|to|for|on|by|with|the|an?|and|that|which) )[\w-]+ ){1,3}"
+    r"(matri(?:x|ces)|vectors?)\b(?! (?:norm|size|dimension|space|entr|element|product|index))",
+    re.I,
+)
 _LINK_TARGET = re.compile(r"\]\([^()]*\)|[\[\]]")
 _DENIAL = re.compile(
     r"\b(?:not|non|no longer|never|neither|conditionally|pairwise)\b(?:\W+\w+){0,2}\W*$", re.I

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from derive.latex import Formula, Macros, lay_out
 from derive.model.passage import Kind, Passage
+from derive.review.page.descriptions import Description, describe
 from derive.review.page.outline import Boundary, Outline
 from derive.review.page.turns import ITEM, Turn, Turns
 
@@ -23,7 +24,7 @@ _TOMBSTONE = re.compile(r"\s*(?:\\hfill|\\q?quad)?\s*\\(?:blacksquare|square|Box
 _MAX_STANDING = 12
 _SETS_THE_SCENE = re.compile(
     r"\b(?:let|assum|suppos|throughout|work(?:ing|s)? |henceforth|from now|in what follows|logs\b"
-    r"|logarithms|angles)",
+    r"|logarithms|angles|brownian|wiener|it[oôō]\b)",
     re.I,
 )
 _IF = re.compile(r"\b(?:[Ii]f|[Ww]hen(?:ever)?|[Ww]enn|[Ll]orsque|Si|Falls)\b")
@@ -45,6 +46,10 @@ class Maths:
     @property
     def inline(self) -> bool:
         return self.passage.kind is Kind.INLINE
+
+    @cached_property
+    def description(self) -> Description:
+        return describe(self.before, self.after) if self.inline else Description()
 
     @cached_property
     def openings(self) -> Counter[tuple[int, str]]:

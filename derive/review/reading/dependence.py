@@ -1,14 +1,20 @@
 """Which letters vary with a variable of differentiation, where the chain gives evidence of it."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from derive.engine.unfolding import unfold
 from derive.model.context import Context, Definition
 from derive.model.expr import UNSTATED, Expr, Op, symbol
+from derive.review.page.assumptions import singled_out
+from derive.review.page.definitions import LETTERS
 
 HELD = "∂ at constant"  # the operator in (∂F/∂V)_T
 
 _FUNCTIONS = frozenset("uvfg")  # letters that are seldom constants
+_DOTS = {"\N{COMBINING DOT ABOVE}": 1, "\N{COMBINING DIAERESIS}": 2}
+_TIME = symbol("t")
 _USUAL_VARIABLES = ("x", "t")
 
 
@@ -60,9 +66,39 @@ def primed(exprs: Iterable[Expr]) -> Iterator[tuple[Expr, Expr, int]]:
         yield symbol(key), symbol(stem), len(key) - len(stem)
 
 
+def undotted(node: Expr) -> tuple[Expr, int] | None:
+    """The θ of θ̈, and its order."""
+    name = "" if node.name.isascii() else unicodedata.normalize("NFD", node.name)
+    for dot, order in _DOTS.items():
+        if dot in name:
+            stem = unicodedata.normalize("NFC", name.replace(dot, ""))
+            return Expr(node.op, node.args, stem), order
+    return None
+
+
+def _in_time(exprs: list[Expr], context: Context) -> list[Definition]:
+    """Where d/dt meets Newton's dots, θ is θ(t) and θ̇ is θ′(t)."""
+    formulas = {definition.head: definition.body for definition in context.definitions}
+    nodes = dict.fromkeys(node for expr in (*exprs, *formulas.values()) for node in expr.walk())
+    if not any(n.op is Op.DERIVATIVE and n.args[1] == _TIME and n.style != "∂" for n in nodes):
+        return []
+    names = [n for n in nodes if n.op in LETTERS and not any(a.unknowns for a in n.args)]
+    rates = {name: found for name in names if (found := undotted(name))}
+    timed = []
+    for name, (stem, order) in ({stem: (stem, 0) for stem, _ in rates.values()} | rates).items():
+        if stem not in formulas:
+            path = singled_out(stem) if stem.args else stem.name
+            timed.append(Definition(name, Expr(Op.CALL, (_TIME,), path + "'" * order)))
+        elif formulas[stem].unknowns:
+            timed.append(Definition(name, derivative_by(stem, _TIME, order)))
+    return [definition for definition in timed if definition.head not in formulas]
+
+
 def dependents(exprs: list[Expr], context: Context, constants: Collection[str]) -> list[Definition]:
     """Define y as y(x) wherever a derivative by x would otherwise be zero for want of an x."""
     derivatives = [n for expr in exprs for n in expr.walk() if n.op is Op.DERIVATIVE]
+    timed = _in_time(exprs, context)
+    context = replace(context, definitions=(*timed, *context.definitions))
     variables: dict[Expr, dict[Expr, None]] = {}
     alone = {node.args[0] for node in derivatives}
     for body, variable in dict.fromkeys(node.args for node in derivatives):
@@ -79,7 +115,7 @@ def dependents(exprs: list[Expr], context: Context, constants: Collection[str]) 
             found.append(Definition(prime, derivative_by(stem, bases[0], order)))
     defined = {definition.head for definition in context.definitions}
     calls = (_as_call(thing, variables) for thing in variables if thing not in defined)
-    return [*calls, *(definition for definition in found if definition.head not in defined)]
+    return [*timed, *calls, *(definition for definition in found if definition.head not in defined)]
 
 
 def unfold_around(body: Expr, variable: Expr, context: Context) -> Expr:
@@ -95,14 +131,18 @@ def _hidden(body: Expr, variable: Expr, constants: Collection[str]) -> Iterator[
     while body.op is Op.DERIVATIVE:
         body = body.args[0]
     own = letter(variable.key)
+    # h_θ(x) hides its θ, but the x of σ_x and the V of c_V are only labels.
+    hiding = {n for n in body.walk() if own and n.args and own in n.name.partition("_")[2]}
     absent = own not in map(letter, body.unknowns)
     indices = {a for n in body.walk() if n.op in (Op.MEMBER, Op.ENTRY) for a in n.args[-2:]}
     for node in body.walk():
-        # h_θ(x) hides its θ, but the x of σ_x and the V of c_V are only labels.
-        labelled = bool(own and node.args) and own in node.name.partition("_")[2]
+        labelled = node in hiding
         if node.key in body.unknowns and node not in indices:
-            if labelled or (absent and (node is body or letter(node.key) not in constants)):
+            is_suspect = node is body or letter(node.key) not in constants
+            if labelled or (absent and not hiding and is_suspect):
                 yield node
+        elif labelled and node.op is Op.PROBABILITY and not node.has(Op.RELATION):
+            yield node
         elif (labelled or absent) and node.op in (Op.PROBABILITY, Op.EXPECTATION, Op.OPERATOR):
             raise Tangled(f"the page does not say how {node.name or 'E'} depends on {own}")
 
@@ -113,6 +153,10 @@ def _as_call(thing: Expr, variables: dict[Expr, dict[Expr, None]]) -> Definition
     if thing in behind:
         raise Tangled("each of two letters is differentiated by the other")
     direct = [variable for variable in variables[thing] if variable not in behind]
+    if thing.op is Op.PROBABILITY:
+        values, given = (part.args for part in thing.args)
+        name = thing.name + (f"|{len(given)}" if given else "")
+        return Definition(thing, Expr(Op.CALL, (*values, *given, *direct), name))
     name = thing.name + ("" if thing.op is Op.SYMBOL else "·")
     return Definition(thing, Expr(Op.CALL, (*thing.args, *direct), name))
 

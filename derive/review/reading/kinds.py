@@ -7,7 +7,9 @@ from itertools import pairwise
 from derive.model.context import SCALAR, Context
 from derive.model.expr import Expr, Op
 from derive.review.page.scope import Scope, Use
+from derive.review.reading.dependence import undotted
 
+_MOVING = frozenset("pqruvxyzθφϕψEHTUV")  # letters that seldom stand still in mechanics
 _PAULI = ("σ_x", "σ_y", "σ_z")
 
 
@@ -26,14 +28,19 @@ def not_numbers(statement: Expr, scope: Scope) -> Iterator[str]:
 
 
 def functions_held_fixed(statement: Expr, context: Context, scope: Scope) -> Iterator[str]:
-    """Letters in a total derivative that the page calls functions, with no formula or argument."""
+    """Letters in a total derivative that may well be functions, with no formula or argument."""
     for node in statement.walk() if statement.has(Op.DERIVATIVE) else ():
         if node.op is Op.DERIVATIVE and node.style == "d":
             defined = {definition.head.key for definition in context.definitions}
+            has_dots = node.args[1].name == "t" and any(map(undotted, statement.walk()))
             for key in sorted(node.args[0].unknowns - node.args[1].unknowns - defined):
-                letter = scope.letters.latest(key)
-                if letter and letter.use is Use.FUNCTION and not key.endswith("()"):
-                    yield key
+                if letter := scope.letters.latest(key):
+                    is_function = letter.use is Use.FUNCTION
+                else:
+                    moves = key.rstrip("_") in _MOVING or "t" in scope.varying.about(key)
+                    is_function = has_dots and moves
+                if is_function and not key.endswith("()"):
+                    yield key.rstrip("_")
 
 
 def _is_no_number(part: Expr, scope: Scope) -> bool:

@@ -23,7 +23,8 @@ from derive.review.rules.readings import (
 from derive.review.rules.tacit import tacit_convention
 
 _DIFFERENTIAL = re.compile(r"[dδΔ]\w\W*")
-_CALCULUS = (Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM)
+_INTEGRALS = (Op.ANTIDERIVATIVE, Op.INTEGRAL)
+_CALCULUS = (Op.DERIVATIVE, *_INTEGRALS, Op.LIMIT, Op.EXPECTATION, Op.SUM)
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 
@@ -150,6 +151,15 @@ def varying_letter(question: Question) -> Result | None:
     return None
 
 
+def laws_of_probability(question: Question) -> Result | None:
+    """To be differentiated, p_θ(x) was read as any function, which need not sum to 1 or factor."""
+    stated = {defined.definition.head for defined in question.known.defined}
+    heads = {d.head for d in question.context.definitions if d.head.op is Op.PROBABILITY} - stated
+    if len(heads) > 1 or (heads and question.statement.has(Op.SUM, *_INTEGRALS)):
+        return question.given("it may rest on laws of probability under a derivative")
+    return None
+
+
 def held_constant(question: Question) -> Result | None:
     """A partial derivative may hold fixed a letter that the page has given a formula."""
     left, right = question.statement.args
@@ -209,6 +219,7 @@ EXCUSES: tuple[Rescue, ...] = (
     absorbed_constant,
     both_sides_transformed,
     varying_letter,
+    laws_of_probability,
     held_constant,
     unstated_size,
     tacit_convention,

@@ -39,14 +39,14 @@ def _vanishing(question: Question) -> Iterator[tuple[int, Expr]]:
         yield from ((position, n) for n in dict.fromkeys(side.walk()) if n not in elsewhere)
 
 
-def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     """Unlike a substitution, this reaches under the sums that bind `old`'s letters."""
     return expr.transform(lambda node: new if node == old else node)
 
 
 def _with_part(question: Question, position: int, old: Expr, new: Expr) -> Expr:
     sides = list(question.statement.args)
-    sides[position] = _replaced(sides[position], old, new)
+    sides[position] = replaced(sides[position], old, new)
     return question.statement.with_args(sides)
 
 
@@ -132,7 +132,7 @@ def _dropped_condition(question: Question) -> Iterator[Guess]:
         for other, short in chances:
             fewer = set(short.args[1].args) < set(full.args[1].args)
             if other != position and fewer and short.args[0] == full.args[0]:
-                statement = _replaced(statement, full, short)
+                statement = replaced(statement, full, short)
                 dropped.append(f"{to_text(full)} = {to_text(short)}")
     if dropped:
         yield Guess(" and ".join(dropped), statement, question.context)

@@ -8,23 +8,23 @@ from itertools import islice
 
 from derive.engine import confirm
 from derive.model.context import Declaration, Definition, Shape
-from derive.model.expr import ONE, ZERO, Expr, Op, number, summation, symbol
+from derive.model.expr import INFINITY, ONE, PI, ZERO, E, Expr, Op, number, summation, symbol
 from derive.model.shapes import ShapeError, infer_shapes
 from derive.model.step import Result
 from derive.model.substitution import substitute
 from derive.notation import to_text
-from derive.review.rules.gaps import MAX_GUESSES, Guess
+from derive.review.rules.gaps import MAX_GUESSES, Guess, replaced
 from derive.review.rules.question import Question
 
 _I, _J, _K = map(symbol, "ijk")
+_USUAL = {"I": (ONE, "the identity"), "π": (PI, "3.14…"), "e": (E, "2.71…")}
 _LEVI_CIVITA = Definition(
     Expr(Op.MEMBER, (_I, _J, _K), "ε"), (_I - _J) * (_J - _K) * (_K - _I) / 2, (_I, _J, _K)
 )
 
 
 def tacit_convention(question: Question) -> Result | None:
-    sources = (_sample_means, _summed_indices, _determinants, _one_sided_limits)
-    guesses = (guess for source in sources for guess in source(question))
+    guesses = (guess for source in _SOURCES for guess in source(question))
     for convention, statement, context in islice(guesses, MAX_GUESSES):
         if confirm(statement, context):
             advice = "write that out on the page to have the step proved"
@@ -94,3 +94,43 @@ def _one_sided_limits(question: Question) -> Iterator[Guess]:
         for side in "+-" if has_edge else "+" * is_size:
             sided = substitute(question.statement, {node: Expr(Op.LIMIT, node.args, side)})
             yield Guess(f"{to_text(variable)} comes from one side", sided, question.context)
+
+
+def _whole_range(question: Question) -> Iterator[Guess]:
+    """An integral with no bounds, whose variable then vanishes, is over all its values."""
+    statement = question.statement
+    for side, other in (statement.args, statement.args[::-1]):
+        for node in side.walk() if side.has(Op.ANTIDERIVATIVE) else ():
+            if node.op is Op.ANTIDERIVATIVE and node.args[1].key not in other.unknowns:
+                for low in (-INFINITY, ZERO):
+                    whole = Expr(Op.INTEGRAL, (*node.args, Expr(Op.RANGE, (low, INFINITY))))
+                    fact = f"the integral runs from {to_text(low)} to ∞"
+                    yield Guess(fact, replaced(statement, node, whole), question.context)
+
+
+def _usual_meanings(question: Question) -> Iterator[Guess]:
+    """Nothing else need show that I − K is a matrix, and a page with its own π may use both."""
+    for name, (value, meaning) in _USUAL.items():
+        if name in question.statement.unknowns - question.known.declared:
+            plain = substitute(question.statement, {symbol(name): value})
+            yield Guess(f"{name} is {meaning}", plain, question.context)
+
+
+def _exclamation(question: Question) -> Iterator[Guess]:
+    left, right = question.statement.args
+    if question.last and question.step.right.text.endswith("!"):
+        last = [node for node in right.walk() if node.name == "factorial"][-1:]
+        for node in last:
+            plain = question.statement.with_args((left, replaced(right, node, node.args[0])))
+            yield Guess("the ! only ends the sentence", plain, question.context)
+
+
+_SOURCES = (
+    _sample_means,
+    _summed_indices,
+    _determinants,
+    _one_sided_limits,
+    _whole_range,
+    _usual_meanings,
+    _exclamation,
+)
