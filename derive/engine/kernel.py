@@ -20,7 +20,7 @@ from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
 PROOF_WORK = 24_000
 GUESS_WORK = 2_400  # where evaluation cannot say that the statement is true, it seldom is
-SCREEN_WORK = 400  # beyond this, a glance is no quicker than the proof that it might spare
+SCREEN_WORK = 250  # beyond this, a glance is no quicker than the proof that it might spare
 
 NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
@@ -71,7 +71,7 @@ def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
         # Most of what a search proposes is false, which one point shows faster than algebra can.
         evidence = Evidence(witnessed=True)
         if or_seems_to or not statement.has(Op.INTEGRAL, Op.LIMIT):
-            evidence = _glimpse(statement, natural, SCREEN_WORK * (1 + 3 * or_seems_to)) or evidence
+            evidence = _glimpse(statement, natural, SCREEN_WORK * (1 + 4 * or_seems_to)) or evidence
         if or_seems_to and evidence.agreed:
             return True
         if _is_worth_proving(statement, natural, evidence):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from itertools import repeat
 from typing import NamedTuple
 
 from derive.model.expr import ONE, Expr
@@ -67,16 +68,15 @@ class Definition:
     def match(self, expr: Expr) -> dict[Expr, Expr] | None:
         """The parameters' values, if `expr` is an instance of the head."""
         values: dict[Expr, Expr] = {}
+        return values if self._fits(self.head, expr, values) else None
 
-        def fits(pattern: Expr, node: Expr) -> bool:
-            if pattern in self.parameters:
-                return values.setdefault(pattern, node) == node
-            return (
-                (pattern.op, pattern.name, len(pattern.args))
-                == (node.op, node.name, len(node.args))
-            ) and all(map(fits, pattern.args, node.args))
-
-        return values if fits(self.head, expr) else None
+    def _fits(self, pattern: Expr, node: Expr, values: dict[Expr, Expr]) -> bool:
+        if pattern in self.parameters:
+            return values.setdefault(pattern, node) == node
+        if pattern.name != node.name or pattern.op is not node.op:
+            return False
+        same_length = len(pattern.args) == len(node.args)
+        return same_length and all(map(self._fits, pattern.args, node.args, repeat(values)))
 
 
 @dataclass(frozen=True)

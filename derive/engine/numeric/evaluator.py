@@ -65,7 +65,7 @@ _OBSTACLES = {
 class Evaluator(Frame):
     def __init__(self, space: Space, plan: Plan, meter: Meter, estimating: bool = False) -> None:
         super().__init__(space, plan, meter, estimating)
-        self.chance = chance.Chance(self) if space.ops & CHANCE else None
+        self.chance = chance.Chance(self.weak) if space.ops & CHANCE else None
         self._deriving: set[str] = set()
         self._known: dict[Expr, Value] = {}
         self.latest: dict[Expr, tuple[Env, Value]] = {}

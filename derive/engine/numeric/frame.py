@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import weakref
 from abc import ABC, abstractmethod
 from enum import IntEnum
+from functools import partial
 
 from flint import fmpq
 
@@ -83,7 +85,9 @@ class Frame(ABC):
         self.estimating = estimating  # prefer a sharp guess to a wide enclosure
         self.order = 0  # how many derivatives are being taken
         self.coarse = False  # an integral around this one only wants a rough bound
-        self.point = Point(space, plan, self.value)
+        # Frames come by the thousand. With no cycle, each is freed without the collector.
+        self.weak: Frame = weakref.proxy(self)
+        self.point = Point(space, plan, partial(type(self).value, self.weak))
         self.solved: set[Expr] = set(space.giving)  # equations that hold by construction
         self.doubt = space.doubt  # why what was computed here is not certain enough to refute
         self.out_of_reach = False  # a fact was too large to check
