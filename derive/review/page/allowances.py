@@ -105,7 +105,8 @@ _ALLOWANCES = (
     ),
     Allowance(
         _WORDED,
-        r"by independence|independently|markov|one-hot|(?:two|of) equal",
+        r"by independence|independently|markov|one-hot|(?:two|of) equal"
+        r"|(?:since|because|as) [^.]{0,40}(?:independent|uncorrelated)",
         applies=lambda result: result.verdict is Verdict.DOUBTFUL,
     ),
     Allowance(

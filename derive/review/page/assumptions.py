@@ -80,7 +80,7 @@ class Assumer:
                     for high in subjects(right):
                         self._bound(low, sign, high)
             case Expr(Op.OPERATOR, (matrix, zero), order) if order in _ORDERS and zero == ZERO:
-                self._declare(matrix, {_ORDERS[order], Trait.SYMMETRIC}, square=True)
+                self._declare(matrix, {_ORDERS[order]}, square=True)
             case Expr(Op.OPERATOR, sets, "⊂" | "⊆"):
                 self.describe([each for side in sets for each in subjects(side)], NO_NUMBER)
             case Expr(Op.OPERATOR, (name, _), "←"):

@@ -62,9 +62,9 @@ NONCOMMUTING = Description(square=True, known=True, complete=False)
 NO_NUMBER = Description(use=Use.OTHER, known=True)
 
 _WORDS = {
-    r"positive[- ]semi-?definite": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
-    r"positive[- ]definite": _matrix(Trait.POSITIVE_DEFINITE, Trait.SYMMETRIC),
-    r"covariance matri(?:x|ces)": _matrix(Trait.POSITIVE_SEMIDEFINITE, Trait.SYMMETRIC),
+    r"positive[- ]semi-?definite": _matrix(Trait.POSITIVE_SEMIDEFINITE),
+    r"positive[- ]definite": _matrix(Trait.POSITIVE_DEFINITE),
+    r"covariance matri(?:x|ces)": _matrix(Trait.POSITIVE_SEMIDEFINITE),
     r"symmetric": _matrix(Trait.SYMMETRIC),
     r"(?:orthogonal|orthonormal)(?! to| vectors| basis| columns| proj)": _matrix(Trait.ORTHOGONAL),
     r"diagonal(?! domin| entr| elem| of)": _matrix(Trait.DIAGONAL),

@@ -1,6 +1,7 @@
 """Habits of authors that explain a mismatch. They add to the page, and so leave a step `given`."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from derive.engine import confirm, decide, holds
@@ -151,6 +152,19 @@ def varying_letter(question: Question) -> Result | None:
     return None
 
 
+def unstated_link(question: Question) -> Result | None:
+    """y · dσ(z)/dz = y · a(1 − a) turns on how a is tied to z, even if a is on both sides."""
+    left, right = question.known.unfolded
+    for node in left.walk() if left.has(Op.DERIVATIVE) and not question.is_arrow else ():
+        if node.op is Op.DERIVATIVE and node.args[1].unknowns.isdisjoint(right.unknowns):
+            before, after = (Counter(n.key for n in side.walk()) for side in (left, right))
+            outside = left.unknowns - node.unknowns - question.known.declared
+            if name := min((key for key in outside if after[key] > before[key]), default=""):
+                link = f"how {letter(name)} depends on {to_text(node.args[1])}"
+                return question.given(f"it rests on {link}, which the page does not say")
+    return None
+
+
 def laws_of_probability(question: Question) -> Result | None:
     """To be differentiated, p_θ(x) was read as any function, which need not sum to 1 or factor."""
     stated = {defined.definition.head for defined in question.known.defined}
@@ -219,6 +233,7 @@ EXCUSES: tuple[Rescue, ...] = (
     absorbed_constant,
     both_sides_transformed,
     varying_letter,
+    unstated_link,
     laws_of_probability,
     held_constant,
     unstated_size,
