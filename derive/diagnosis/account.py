@@ -11,11 +11,11 @@ from derive.diagnosis.comparison import Comparison
 from derive.diagnosis.mending import mend, restated
 from derive.diagnosis.rewriting import edits_for_sign
 from derive.diagnosis.search import Repair, Search
-from derive.diagnosis.slips import OTHER_STRICTNESS, REVERSED
+from derive.diagnosis.slips import OTHER_STRICTNESS
 from derive.diagnosis.spelling import own_span
 from derive.diagnosis.tidiness import is_pointless
 from derive.diagnosis.tree import narrowings, sites, size
-from derive.model.expr import Expr, Span
+from derive.model.expr import MIRRORED, Expr, Span
 from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
 
@@ -114,7 +114,7 @@ def _underline(side: Side, part: Expr, edits: Sequence[Edit] = ()) -> Span | Non
 def _other_sign(claim: Claim) -> Diagnosis | None:
     """An inequality that is right with another sign between the same two sides."""
     step = claim.step
-    options = {REVERSED.get(step.sign): "the inequality is the wrong way round"}
+    options = {MIRRORED.get(step.sign): "the inequality is the wrong way round"}
     if step.sign in "<>":
         options = {OTHER_STRICTNESS[step.sign]: "the two sides can be equal", **options}
     for sign, summary in options.items():

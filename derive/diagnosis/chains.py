@@ -22,11 +22,9 @@ from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
-from derive.model.step import ARROWS, HOLDING, Diagnosis, Plot, Side, Verdict
+from derive.model.step import ARROWS, FINDINGS, HOLDING, Diagnosis, Plot, Side, Verdict
 
 SHORT_WAY = 3  # lines
-
-_FAULTY = (Verdict.WRONG, Verdict.DOUBTFUL)
 
 
 def explain(
@@ -61,7 +59,7 @@ class _Sweep:
 
     def chain(self, title: str) -> Chain:
         faulty = [
-            k for k, (c, r) in enumerate(self.judged) if r.verdict in _FAULTY and c.step.statement
+            k for k, (c, r) in enumerate(self.judged) if r.verdict in FINDINGS and c.step.statement
         ]
         for k in faulty:
             if k not in self.echoes:
@@ -142,7 +140,7 @@ class _Sweep:
         before, after = self.results[max(0, k - 1) : k], self.results[k + 1 : k + 2]
         nearby = [*(r.step.left for r in before), *(r.step.right for r in after)]
         vouched_for = any(
-            r.step.right is step.left and r.verdict in (*HOLDING, *_FAULTY) for r in before
+            r.step.right is step.left and r.verdict in (*HOLDING, *FINDINGS) for r in before
         )
         handicaps = later_line if origin.breaks_next or vouched_for else usual_handicaps(claim)
         if origin.breaks_next:

@@ -15,7 +15,7 @@ from derive.engine import decide
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Refuted
 from derive.model.source import Edit
-from derive.model.step import Claim, Result, Side, Verdict
+from derive.model.step import HOLDING, Claim, Result, Side, Verdict
 from derive.notation import to_text
 
 SMALL_EDIT = 3  # a score
@@ -121,7 +121,7 @@ def _following(changed: Claim, is_last: bool) -> tuple[Expr | None, bool]:
 
 
 def _is_broken(changed: Claim, before: Result) -> bool:
-    if before.verdict in (Verdict.PROVED, Verdict.TESTED):
+    if before.verdict in HOLDING:
         # One side of an equality has changed in value.
         return changed.step.sign == "=" or not is_confirmed(changed)
     statement = changed.step.statement

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from derive.diagnosis.slips import (
     FLIPPED_SIGN,
     OTHER_STRICTNESS,
-    REVERSED,
     SHOULD_BE,
     Rule,
     Slip,
@@ -22,7 +21,7 @@ from derive.diagnosis.slips import (
 )
 from derive.diagnosis.stock import Stock
 from derive.diagnosis.tree import Site, negated, operands, size, unsigned, without
-from derive.model.expr import BINDERS, ONE, TWO, Expr, Op, function, number
+from derive.model.expr import BINDERS, MIRRORED, ONE, TWO, Expr, Op, function, number
 
 _CONFUSED_FUNCTIONS = (
     ("sin", "cos", "tan", "cot", "sec", "csc"),
@@ -159,8 +158,8 @@ def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
     for pair in _CONFUSED_OPERATORS:
         if node.op in pair:
             yield Slip(Expr(pair[node.op is pair[0]], node.args), 0.6, SHOULD_BE, node)
-    if node.op is Op.RELATION and node.name in REVERSED:
-        flipped = Expr(node.op, node.args, REVERSED[node.name])
+    if node.op is Op.RELATION and node.name in MIRRORED:
+        flipped = Expr(node.op, node.args, MIRRORED[node.name])
         yield Slip(flipped, 0.1, "the inequality is the wrong way round", node)
         yield Slip(Expr(node.op, node.args, OTHER_STRICTNESS[node.name]), 0.1, SHOULD_BE, node)
 

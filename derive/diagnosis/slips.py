@@ -40,7 +40,6 @@ LOST_FACTOR = "the factor {item} is missing"
 LOST_TERM = "the term {item} is missing"
 SHOULD_BE = "{part} should be {new}"
 
-REVERSED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 OTHER_STRICTNESS = {"<": "≤", "≤": "<", ">": "≥", "≥": ">"}
 _NOT_VALUES = (*STATEMENTS, Op.RANGE, Op.INTERVAL, Op.SET, Op.TUPLE, Op.UNSTATED)
 

@@ -88,6 +88,9 @@ FUNCTIONS = frozenset(
     )
 )
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
+NAMES = (Op.SYMBOL, Op.MEMBER, Op.CALL)  # what has a key
+IMPLICATIONS = (Op.IMPLIES, Op.IFF)
+MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}  # each order, with its sides exchanged
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _fraction = lru_cache(maxsize=1024)(Fraction)
 _hash_of = attrgetter("_hash")

@@ -22,6 +22,7 @@ class Verdict(StrEnum):
 
 
 HOLDING = (Verdict.PROVED, Verdict.TESTED)
+FINDINGS = (Verdict.WRONG, Verdict.DOUBTFUL)
 
 
 class Obstacle(StrEnum):

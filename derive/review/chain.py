@@ -14,7 +14,16 @@ from derive.model.expr import Expr, Op, number, relation
 from derive.model.outcome import Outcome, Refuted, Undecided
 from derive.model.shapes import ShapeError
 from derive.model.source import Edit
-from derive.model.step import ARROWS, HOLDING, Claim, Obstacle, Result, Side, Step, Verdict
+from derive.model.step import (
+    ARROWS,
+    HOLDING,
+    Claim,
+    Obstacle,
+    Result,
+    Side,
+    Step,
+    Verdict,
+)
 from derive.review.guard import Failure, guarded
 from derive.review.page.chains import Mark
 from derive.review.page.cues import Stance
@@ -33,7 +42,7 @@ from derive.review.rules.verdict import shape_verdict, verdict
 # For one step, the most usual first: many where it might be called wrong, few if it is undecided.
 MAX_READINGS_TRIED = (64, 4)
 
-FINDINGS = (Verdict.WRONG, Verdict.DOUBTFUL)
+__all__ = ["FINDINGS"]
 MARKED = "marked as given"
 REPEATED = "it repeats a definition"
 

@@ -11,8 +11,8 @@ from derive.model.context import Context
 from derive.model.expr import BINDERS, MOMENTS, Expr, Op
 from derive.model.outcome import Proved
 from derive.model.shapes import ShapeError
-from derive.model.step import HOLDING, Verdict
-from derive.review.chain import FINDINGS, ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, HOLDING, Verdict
+from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run
 from derive.review.page.cues import Stance, references

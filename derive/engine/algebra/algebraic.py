@@ -8,8 +8,9 @@ from math import lcm, prod
 
 from flint import arb
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Field
-from derive.engine.algebra.form import Atom, Form, Kind
+from derive.engine.algebra.form import Form
 from derive.engine.numeric import enclose
 
 MAX_BITS = 1 << 16

@@ -1,17 +1,11 @@
 """Conditions as numbers: 1 where they hold and 0 elsewhere, in terms of signs of polynomials."""
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Field, NotScalar, Scope
-from derive.engine.algebra.form import Atom, Form, Kind
+from derive.engine.algebra.form import Form
 from derive.engine.algebra.powers import absolute, product
-from derive.engine.algebra.signs import (
-    NONNEGATIVE,
-    NONZERO,
-    NULL,
-    OF_RELATION,
-    Signs,
-    is_nonnegative,
-    signs,
-)
+from derive.engine.algebra.sign_sets import NONNEGATIVE, NONZERO, NULL, OF_RELATION, Signs
+from derive.engine.algebra.signs import is_nonnegative, signs
 from derive.model.expr import INFINITY, ZERO, Expr, Op, function, relation
 
 

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial, reduce
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.conditions import membership
 from derive.engine.algebra.field import Bound, Dummy, Field, NotScalar, Scope
-from derive.engine.algebra.form import Atom, Form, Kind, Undefined
+from derive.engine.algebra.form import Form, Undefined
 from derive.engine.algebra.operators import domain_of, resolved
 from derive.engine.algebra.powers import product
-from derive.engine.algebra.signs import (
+from derive.engine.algebra.sign_sets import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -22,12 +23,11 @@ from derive.engine.algebra.signs import (
     OF_RELATION,
     POSITIVE,
     Signs,
-    is_nonnegative,
     of_number,
     raised,
-    signs,
     times,
 )
+from derive.engine.algebra.signs import is_nonnegative, signs
 from derive.model.expr import INFINITY, ZERO, Expr, Op, relation
 
 MAX_GENERATIONS = 3

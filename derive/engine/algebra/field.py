@@ -10,7 +10,9 @@ from math import lcm
 
 from flint import fmpq
 
-from derive.engine.algebra.form import Atom, Form, Kind, Ring
+from derive.engine.algebra.atom import Atom, Kind
+from derive.engine.algebra.form import Form
+from derive.engine.algebra.ring import Ring
 from derive.model.budget import BudgetSpent, tick
 from derive.model.context import Context
 from derive.model.expr import Expr, Op, add, multiply, symbol

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum, auto
-from functools import cache, reduce
+from functools import reduce
 from itertools import chain
 from math import comb
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq
 
+from derive.engine.algebra.atom import Atom, Monomial
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import Expr
+
+if TYPE_CHECKING:
+    from derive.engine.algebra.ring import Ring
 
 MAX_TERMS = 20_000
 MAX_PRODUCTS = 2_000_000
@@ -28,131 +29,10 @@ _MONOMIAL = re.compile(r"a[a\d*^]+")
 
 T = TypeVar("T")
 Polynomial = Any  # flint's fmpq_mpoly
-Monomial = tuple[tuple["Atom", int], ...]
 
 
 class Undefined(Exception):
     """The expression has no value anywhere in the context."""
-
-
-class Kind(StrEnum):
-    SYMBOL = auto()
-    CONSTANT = auto()
-    APPLIED = auto()  # a member, an entry, a call, or anything else without rules
-    FUNCTION = auto()  # a special function, by name
-    ALIAS = auto()  # stands for a polynomial whose power is too large to expand
-    EXP = auto()
-    LOG = auto()  # of the absolute value
-    ROOT = auto()  # of a nonnegative base; the name is the degree
-    POWER = auto()  # of a base whose sign is unknown
-    ABS = auto()
-    SIGN = auto()
-    IS_ZERO = auto()
-    COS = auto()
-    SIN = auto()
-    SUM = auto()
-    PRODUCT = auto()
-    LINEAR = auto()  # an integral, an expectation or a series
-
-
-@dataclass(eq=False, slots=True)
-class Atom:
-    """A variable of the polynomials; `build` makes its expression from those of its arguments."""
-
-    kind: Kind
-    name: str
-    args: tuple[Form, ...]
-    build: Callable[..., Expr]
-    free: frozenset[str]
-    position: int
-    form: Form  # the atom itself, whatever an equation says of it
-    bound: tuple[str, ...] = ()
-    integer: bool = False
-    real: bool = True
-    order: int = 0  # this power of it, if any, is free of it
-    expr: Expr | None = None
-
-    @property
-    def generator(self) -> Polynomial:
-        return self.form.top
-
-
-class Ring:
-    """Polynomials in a fixed number of atoms, modulo relations that hold at every point."""
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
-        self.context: Any = _context(capacity)
-        self.atoms: list[Atom] = []
-        self.relations: list[Polynomial] = []
-        self.forms: dict[str, Form] = {}  # the first with each key
-        self._monomials: dict[str, Monomial] = {}
-        self.unit: Polynomial = self.context.constant(1)
-        self.zero, self.one = self.constant(0), self.constant(1)
-
-    def constant(self, value: int | fmpq) -> Form:
-        form = Form(self, self.context.constant(value), self.unit)
-        form.atoms = ()
-        return form
-
-    def polynomial(self, polynomial: Polynomial) -> Form:
-        return Form(self, polynomial, self.unit)
-
-    def monomial(self, monomial: Monomial) -> Form:
-        if len(monomial) == 1 == monomial[0][1]:
-            return monomial[0][0].form
-        product = self.unit
-        for atom, power in monomial:
-            product = product * (atom.form.top if power == 1 else atom.form.top**power)
-        return self.polynomial(product)
-
-    def read(self, monomial: str) -> Monomial:
-        if monomial not in self._monomials:
-            powers = (factor[1:].partition("^") for factor in reversed(monomial.split("*")))
-            self._monomials[monomial] = tuple(
-                (self.atoms[self.capacity - 1 - int(position)], int(power or 1))
-                for position, _, power in powers
-            )
-        return self._monomials[monomial]
-
-    def relate(self, zero: Form) -> None:
-        """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
-        self.relations.append(zero.top)
-        self.relations.sort(key=lambda relation: relation.monomial(0), reverse=True)
-
-    def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
-        """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
-        for relation in self.relations:
-            top, bottom = top % relation, bottom if bottom.is_one() else bottom % relation
-        if len(top) > MAX_TERMS:
-            raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
-        if bottom.is_one():
-            return Form(self, top, bottom)
-        if bottom.is_zero():
-            raise Undefined
-        if not bottom.is_constant():
-            if self.relations and (conjugate := self._conjugate(bottom)) is not None:
-                return self.fraction(top * conjugate, bottom * conjugate)
-            tick(1 + len(top) * len(bottom) // 100)
-            if not (top.is_one() or (common := top.gcd(bottom)).is_one()):
-                top, bottom = top / common, bottom / common
-        lead = bottom.leading_coefficient()
-        return Form(self, top, bottom) if lead == 1 else Form(self, top / lead, bottom / lead)
-
-    def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
-        """A nonzero factor that clears a radical from the denominator."""
-        if not any(atom.order for atom in self.atoms):
-            return None
-        for atom, power in self.polynomial(bottom.term_content()).terms[0][1]:
-            if atom.order > power:
-                return atom.generator ** (atom.order - power)
-        atoms = self.polynomial(bottom).atoms
-        surds = all(a.kind is Kind.ROOT and a.order == 2 and a.args[0].is_number for a in atoms)
-        unreal = [atom for atom in atoms if not atom.real]
-        for atom in atoms if surds else unreal if len(unreal) == 1 else ():
-            if atom.order == 2:
-                return bottom - 2 * atom.generator * bottom.derivative(atom.position)
-        return None
 
 
 class _shared(Generic[T]):
@@ -388,11 +268,6 @@ class Form:
             raise BudgetSpent(f"a power has more than {MAX_TERMS:,} terms")
         top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
         return self.ring.fraction(*((top, bottom) if exponent >= 0 else (bottom, top)))
-
-
-@cache
-def _context(capacity: int) -> Any:
-    return fmpq_mpoly_ctx.get(("a", capacity), "lex")
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:

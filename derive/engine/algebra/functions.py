@@ -13,10 +13,12 @@ from math import factorial
 from flint import fmpq
 
 from derive.engine.algebra import conditions, powers
+from derive.engine.algebra.atom import Kind
 from derive.engine.algebra.field import Field, Scope
-from derive.engine.algebra.form import Form, Kind, Undefined
+from derive.engine.algebra.form import Form, Undefined
 from derive.engine.algebra.powers import opaque, product
-from derive.engine.algebra.signs import NULL, POSITIVE, is_nonnegative, signs
+from derive.engine.algebra.sign_sets import NULL, POSITIVE
+from derive.engine.algebra.signs import is_nonnegative, signs
 from derive.engine.algebra.trigonometry import turn
 from derive.engine.numeric import enclose
 from derive.engine.spellings import SPELLINGS

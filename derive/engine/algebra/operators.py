@@ -10,9 +10,12 @@ from collections.abc import Callable
 from functools import partial
 
 from derive.engine.algebra import powers, sums
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Domain, Dummy, Field, NotScalar, Scope
-from derive.engine.algebra.form import Atom, Form, Kind, Undefined
-from derive.engine.algebra.signs import NEGATIVE, POSITIVE, is_nonnegative, signs
+from derive.engine.algebra.form import Form, Undefined
+from derive.engine.algebra.naming import bind
+from derive.engine.algebra.sign_sets import NEGATIVE, POSITIVE
+from derive.engine.algebra.signs import is_nonnegative, signs
 from derive.model.context import Trait
 from derive.model.expr import INFINITY, ONE, Expr, Op
 from derive.model.substitution import substitute
@@ -139,7 +142,7 @@ def _bound(field: Field, op: Op, body: Form, variable: Dummy) -> Form:
         return domain.high - domain.low
     new = field.dummy(domain, body.free - {name})
     renamed = body if new is variable else field.at(body, {name: new.symbol})
-    return sums.bind(field, op, Kind.LINEAR, renamed / renamed.lead, [new]) * renamed.lead
+    return bind(field, op, Kind.LINEAR, renamed / renamed.lead, [new]) * renamed.lead
 
 
 def _bound_linear(field: Field, op: Op, body: Form, variable: Dummy) -> Form:
@@ -269,4 +272,4 @@ def _peeled_product(field: Field, factor: Form, index: Dummy) -> Form:
 def _product_atom(field: Field, body: Form, index: Dummy) -> Form:
     name = index.symbol.name
     new = field.dummy(index.domain, body.free - {name})
-    return sums.bind(field, Op.PRODUCT, Kind.PRODUCT, field.at(body, {name: new.symbol}), [new])
+    return bind(field, Op.PRODUCT, Kind.PRODUCT, field.at(body, {name: new.symbol}), [new])

@@ -13,15 +13,11 @@ from operator import mul
 
 from flint import fmpq, fmpz
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Field, Restart
-from derive.engine.algebra.form import Atom, Form, Kind, Undefined
-from derive.engine.algebra.signs import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    POSITIVE,
-    signs,
-)
+from derive.engine.algebra.form import Form, Undefined
+from derive.engine.algebra.sign_sets import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from derive.engine.algebra.signs import signs
 from derive.model.expr import IMAGINARY, ONE, PI, E, Expr, Op, function, number
 
 MAX_EXPANDED_TERMS = 3000

@@ -8,7 +8,16 @@ from derive.engine.algebra import facts, operators, signs, zero
 from derive.engine.algebra.field import Field, NotScalar, Plan, Restart, Scope
 from derive.engine.algebra.form import Form, Undefined
 from derive.engine.algebra.rules import RULES
-from derive.engine.algebra.signs import ANY, NONZERO, OF_RELATION, Signs
+from derive.engine.algebra.sign_sets import (
+    ANY,
+    NEGATIVE,
+    NONZERO,
+    OF_RELATION,
+    Signs,
+    plus,
+    raised,
+    times,
+)
 from derive.engine.domain import requirements
 from derive.model.budget import BudgetSpent
 from derive.model.context import Context, Trait
@@ -135,15 +144,15 @@ def _written_signs(scope: Scope, expr: Expr) -> Signs:
 
     match expr:
         case Expr(Op.ADD, terms):
-            return reduce(signs.plus, map(of, terms)).intersection(found)
+            return reduce(plus, map(of, terms)).intersection(found)
         case Expr(Op.MUL, factors):
-            return reduce(signs.times, map(of, factors)).intersection(found)
+            return reduce(times, map(of, factors)).intersection(found)
         case Expr(Op.NEG, (inner,)):
-            found &= signs.times(signs.NEGATIVE, of(inner))
+            found &= times(NEGATIVE, of(inner))
         case Expr(Op.DIV, (top, bottom)):
-            found &= signs.times(of(top), of(bottom) & NONZERO)
+            found &= times(of(top), of(bottom) & NONZERO)
         case Expr(Op.POW, (base, exponent)) if (k := exponent.rational) and k.denominator == 1:
-            found &= signs.raised(of(base), int(k))
+            found &= raised(of(base), int(k))
         case Expr(Op.EXPECTATION, (body, *_)):
             found &= ANY if (inside := of(body)) >= NONZERO else inside
         case Expr(Op.SUM | Op.INTEGRAL, (body, _, over)):

@@ -6,8 +6,9 @@ from functools import reduce
 from operator import add, mul
 
 from derive.engine.algebra import conditions, facts, functions, operators, powers
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Domain, NotScalar, Rule, Scope
-from derive.engine.algebra.form import Atom, Form, Kind, Undefined
+from derive.engine.algebra.form import Form, Undefined
 from derive.engine.numeric.scalars import literal
 from derive.model.context import SCALAR, Trait
 from derive.model.expr import BINDERS, ONE, UNSTATED, E, Expr, Op, function, symbol

@@ -7,56 +7,36 @@ Misses: inequalities that need calculus, and combinations of more than three fac
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache, reduce
+from functools import reduce
 
 from flint import fmpq
 
+from derive.engine.algebra.atom import Atom, Kind, Monomial
 from derive.engine.algebra.field import Bound, Domain, Field
-from derive.engine.algebra.form import Atom, Form, Kind, Monomial
+from derive.engine.algebra.form import Form
+from derive.engine.algebra.sign_sets import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Signs,
+    of_number,
+    plus,
+    raised,
+    times,
+)
 from derive.engine.numeric import enclose
 from derive.model.budget import tick
 from derive.model.expr import INFINITY, PI, Op
-
-Signs = frozenset[int]
-
-NEGATIVE, NULL, POSITIVE = (frozenset((sign,)) for sign in (-1, 0, 1))
-NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE
-ANY = NONZERO | NULL
-OF_RELATION = {
-    "=": NULL,
-    "≠": NONZERO,
-    "<": NEGATIVE,
-    "≤": NONPOSITIVE,
-    ">": POSITIVE,
-    "≥": NONNEGATIVE,
-}
 
 MAX_BOUNDS_COMBINED = 3
 MAX_COMBINATIONS = 30
 MAX_TERMS = 40
 MAX_QUADRATIC_TERMS = 10
 MAX_QUESTIONS = 400
-
-
-@cache
-def times(a: Signs, b: Signs) -> Signs:
-    return frozenset(x * y for x in a for y in b)
-
-
-@cache
-def plus(a: Signs, b: Signs) -> Signs:
-    if (1 in a and -1 in b) or (-1 in a and 1 in b):
-        return ANY
-    return frozenset(x or y for x in a for y in b)
-
-
-@lru_cache
-def raised(base: Signs, exponent: int) -> Signs:
-    return frozenset(sign ** (exponent % 2 or 2) for sign in base if sign or exponent > 0)
-
-
-def of_number(value: fmpq) -> Signs:
-    return POSITIVE if value > 0 else NEGATIVE if value < 0 else NULL
 
 
 def signs(field: Field, form: Form) -> Signs:

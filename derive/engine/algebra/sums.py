@@ -7,23 +7,24 @@ Owes: nothing. A range is only cut where it is known not to run backwards.
 Misses: closed forms other than polynomial and geometric ones, which `zero` checks by induction.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby, islice, permutations, product
+from collections.abc import Callable, Sequence
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.conditions import has_sign
 from derive.engine.algebra.field import Domain, Dummy, Field
-from derive.engine.algebra.form import Atom, Form, Kind, Undefined
+from derive.engine.algebra.form import Form, Undefined
+from derive.engine.algebra.naming import ordered
 from derive.engine.algebra.powers import absolute
-from derive.engine.algebra.signs import NONNEGATIVE, is_nonnegative, signs
-from derive.model.budget import BudgetSpent, tick
+from derive.engine.algebra.sign_sets import NONNEGATIVE
+from derive.engine.algebra.signs import is_nonnegative, signs
+from derive.model.budget import BudgetSpent
 from derive.model.expr import Expr, Op, function
 
 MAX_WRITTEN_OUT = 300
 MAX_PEELED = 12
 MAX_INDICES = 9
-MAX_ORDERS = 720
 
 
 def integers(field: Field, low: Form, high: Form) -> Domain:
@@ -248,7 +249,7 @@ def _flattened(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
             body *= term / atom.form
             parts = body.split(depends_on(*every))
             return sum((outer * _joint(field, part, every) for outer, part in parts), field.zero)
-    return _ordered(field, term, indices)
+    return ordered(field, term, indices)
 
 
 def _opened(
@@ -310,52 +311,3 @@ def _linked(term: Form, indices: list[Dummy]) -> list[Dummy]:
     for _ in indices:
         reached = reached.union(*(tie & names for tie in ties if tie & reached))
     return [index for index in indices if index.symbol.name in reached]
-
-
-def _ordered(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
-    """The atom for the least of the term's spellings under every naming of its indices."""
-    names = {index.symbol.name for index in indices}
-    outside = term.free - names
-    if len(indices) == 1 and field.dummy(indices[0].domain, outside) is indices[0]:
-        return bind(field, Op.SUM, Kind.SUM, term / term.lead, indices) * term.lead
-    spellings: dict[str, tuple[Form, list[Dummy]]] = {}
-    for order in islice(_orders(term, indices), MAX_ORDERS):
-        tick()
-        taken = outside.union(*(index.domain.expr.unknowns for index in indices))
-        renamed = []
-        for index in order:
-            renamed.append(field.dummy(index.domain, taken))
-            taken |= {renamed[-1].symbol.name}
-        moved = {a.symbol.name: b.symbol for a, b in zip(order, renamed, strict=True) if a is not b}
-        spelt = field.at(term, moved) if moved else term
-        if spelt.is_zero:
-            return spelt
-        earlier = spellings.setdefault((spelt / spelt.lead).key, (spelt, renamed))
-        if earlier[0].lead != spelt.lead:
-            return field.zero  # antisymmetric
-    body, bound = spellings[min(spellings)]
-    return bind(field, Op.SUM, Kind.SUM, body / body.lead, bound) * fmpq(body.lead)
-
-
-def _orders(term: Form, indices: Sequence[Dummy]) -> Iterator[list[Dummy]]:
-    """Only indices that occur in the same way need trying in each other's places."""
-
-    def role(index: Dummy) -> tuple[str, list[tuple[str, str, int]]]:
-        name = index.symbol.name
-        uses = [(a.kind.value, a.name, term.degree(a)) for a in term.atoms if name in a.free]
-        return name.partition(".")[2], sorted((k, n.partition("#")[0], d) for k, n, d in uses)
-
-    groups = [list(group) for _, group in groupby(sorted(indices, key=role), key=role)]
-    for choice in product(*(islice(permutations(group), MAX_ORDERS) for group in groups)):
-        yield list(chain.from_iterable(choice))
-
-
-def bind(field: Field, op: Op, kind: Kind, body: Form, indices: Sequence[Dummy]) -> Form:
-    def build(tree: Expr) -> Expr:
-        for index in reversed(indices):
-            tree = Expr(op, (tree, index.symbol, index.domain.expr))
-        return tree
-
-    free = frozenset().union(*(index.domain.expr.unknowns for index in indices))
-    bound = tuple(index.symbol.name for index in indices)
-    return field.intern(kind, op.value, (body,), build, free=free, bound=bound)

@@ -9,8 +9,9 @@ Misses: large multiples, and long angles that share only some of their terms.
 
 from flint import fmpq, fmpz_poly
 
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Field
-from derive.engine.algebra.form import Atom, Form, Kind
+from derive.engine.algebra.form import Form
 from derive.engine.algebra.powers import exp, imaginary, power
 from derive.model.expr import PI, function, number
 

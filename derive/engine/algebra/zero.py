@@ -13,9 +13,11 @@ from functools import cache, partial
 from itertools import combinations
 
 from derive.engine.algebra import algebraic, powers
+from derive.engine.algebra.atom import Atom, Kind
 from derive.engine.algebra.field import Field
-from derive.engine.algebra.form import Atom, Form, Kind
-from derive.engine.algebra.signs import NONPOSITIVE, is_nonnegative, signs, times
+from derive.engine.algebra.form import Form
+from derive.engine.algebra.sign_sets import NONPOSITIVE, times
+from derive.engine.algebra.signs import is_nonnegative, signs
 from derive.engine.domain import requirements
 from derive.model.budget import tick
 from derive.model.context import Context, Declaration, Trait

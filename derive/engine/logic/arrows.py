@@ -21,12 +21,11 @@ from derive.engine.lowering import follows, lower
 from derive.engine.lowering.parts import CHANCE
 from derive.engine.numeric.readings import signed
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import IMAGINARY, PI, Expr, Op, relation
+from derive.model.expr import IMAGINARY, IMPLICATIONS, PI, Expr, Op, relation
 from derive.model.outcome import Counterexample
 from derive.model.substitution import substitute
 from derive.notation import to_text
 
-_ARROWS = (Op.IMPLIES, Op.IFF)
 _PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc", "mod"))
 
 
@@ -90,7 +89,9 @@ def _never_fails(statement: Expr, context: Context) -> bool:
 
 
 def _follows_for_matrices(statement: Expr, context: Context) -> bool:
-    if statement.op not in _ARROWS or all(context.shape(k) == SCALAR for k in statement.unknowns):
+    if statement.op not in IMPLICATIONS or all(
+        context.shape(k) == SCALAR for k in statement.unknowns
+    ):
         return False
     return all(follows(way.args[0], way.args[1], context) for way, _ in directions(statement))
 
@@ -121,7 +122,7 @@ def _failures(statement: Expr, setting: Setting) -> list[Failure] | None:
 
 def is_general_solution(statement: Expr) -> bool:
     """In sin x = 0 ⇒ x = kπ, the author means "for some k"."""
-    if statement.op not in _ARROWS:
+    if statement.op not in IMPLICATIONS:
         return False
     left, right = statement.args
     nodes = set(statement.walk()) if left.unknowns != right.unknowns else set()

@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from derive.engine.algebra.conditions import membership
-from derive.engine.algebra.signs import ANY, OF_RELATION
+from derive.engine.algebra.sign_sets import ANY, OF_RELATION
 from derive.engine.numeric.readings import signed
 from derive.model.budget import BudgetSpent
 from derive.model.expr import INFINITY, ZERO, Expr, Op, relation

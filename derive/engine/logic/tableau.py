@@ -23,13 +23,11 @@ from derive.engine.logic.polynomials import atoms, linear
 from derive.engine.logic.setting import Setting
 from derive.engine.logic.splitting import Splitter
 from derive.model.budget import BudgetSpent, tick
-from derive.model.expr import Expr, Op
+from derive.model.expr import NAMES, Expr
 
 MAX_DEPTH = 8
 MAX_CASES = 200
 MAX_SIGN_PATTERNS = 3000
-
-_UNKNOWNS = (Op.SYMBOL, Op.MEMBER, Op.CALL)
 
 
 class Tableau:
@@ -150,7 +148,7 @@ class Tableau:
 
 def _has_loose_atom(factor: Expr, others: list[Expr]) -> bool:
     shared = frozenset[str]().union(*(other.unknowns for other in others))
-    loose = (a for a in atoms(factor) if a.key not in shared and a.op in _UNKNOWNS)
+    loose = (a for a in atoms(factor) if a.key not in shared and a.op in NAMES)
     return any(linear(factor, atom) for atom in loose)
 
 

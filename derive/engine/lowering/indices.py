@@ -28,7 +28,7 @@ from derive.engine.lowering.partials import as_partial
 from derive.engine.lowering.traits import is_diagonal, is_symmetric
 from derive.model.budget import tick
 from derive.model.context import SCALAR
-from derive.model.expr import BINDERS, ONE, UNSTATED, Expr, Op, symbol
+from derive.model.expr import BINDERS, NAMES, ONE, UNSTATED, Expr, Op, symbol
 from derive.model.shapes import Shapes, is_vector
 
 _LONGEST_POWER = 8  # written out as a product
@@ -206,7 +206,7 @@ class Indices:
 
 
 _RULES: dict[Op, Callable[[Indices, Expr, Expr, Expr], Expr]] = {
-    **dict.fromkeys((Op.SYMBOL, Op.MEMBER, Op.CALL), Indices._unknown),
+    **dict.fromkeys(NAMES, Indices._unknown),
     **dict.fromkeys((Op.ADD, Op.NEG, Op.PLUS_MINUS, Op.DIV), Indices._entrywise),
     **dict.fromkeys((Op.FUNCTION, Op.CASES), Indices._entrywise),
     **dict.fromkeys((Op.SUM, Op.INTEGRAL, Op.LIMIT, Op.BETWEEN), Indices._linear),

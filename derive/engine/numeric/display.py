@@ -26,7 +26,7 @@ from derive.engine.numeric.scalars import (
     midpoint,
     settled,
 )
-from derive.model.expr import IMAGINARY, Expr, Op, add, multiply, number, symbol
+from derive.model.expr import IMAGINARY, IMPLICATIONS, Expr, Op, add, multiply, number, symbol
 from derive.model.outcome import Counterexample
 from derive.notation import to_text
 
@@ -44,7 +44,7 @@ def counterexample(statement: Expr, at: Evaluator) -> Counterexample:
 
 
 def _sides(statement: Expr, at: Evaluator) -> tuple[str, str]:
-    if statement.op in (Op.IMPLIES, Op.IFF):
+    if statement.op in IMPLICATIONS:
         return ("true", "false") if at.truth(statement.args[0], {}) > 0 else ("false", "true")
     if statement.op in (Op.AND, Op.OR):
         for part in statement.args:

@@ -16,6 +16,7 @@ from derive.engine.numeric import (
     integrals,
     limits,
     matrices,
+    pieces,
     series,
     templates,
     truth,
@@ -29,9 +30,7 @@ from derive.engine.numeric.scalars import (
     HALF,
     NOUGHT,
     UNIT,
-    Imprecise,
     Scalar,
-    Undefined,
     Unsupported,
     bounded,
     integer,
@@ -234,33 +233,6 @@ def _root(at: Evaluator, node: Expr, env: Env) -> Value:
     return elementwise(lambda item: root(item, degree, at.field), x)
 
 
-def _cases(at: Evaluator, node: Expr, env: Env) -> Value:
-    for k in range(0, len(node.args), 2):
-        holds = at.truth(node.args[k + 1], env)
-        if holds is Truth.TRUE:
-            return at.value(node.args[k], env)
-        if holds is not Truth.FALSE:
-            value, rest = at.value(node.args[k], env), node.args[k + 2 :]
-            # An integral needs only a bound on the sliver where two pieces meet.
-            other = at.value(Expr(Op.CASES, rest), env) if rest or not at.coarse else value
-            return _either(value, other, env)
-    raise Undefined("none of the cases applies")
-
-
-def _indicator(at: Evaluator, node: Expr, env: Env) -> Value:
-    holds = at.truth(node.args[0], env)
-    if holds in (Truth.TRUE, Truth.FALSE):
-        return UNIT if holds is Truth.TRUE else NOUGHT
-    return _either(NOUGHT, UNIT, env)
-
-
-def _either(a: Value, b: Value, env: Env) -> Scalar:
-    """Both pieces at once, which says nothing of a derivative or a continuation."""
-    if not all(type(x) in (fmpq, arb) for x in (a, b, *env.values())):
-        raise Imprecise("a condition could not be decided")
-    return span(a, b)
-
-
 def _entry(at: Evaluator, node: Expr, env: Env) -> Value:
     base, *indices = [at.value(arg, env) for arg in node.args]
     return matrices.entry(base, [integer(index) for index in indices])
@@ -317,8 +289,8 @@ _RULES: dict[Op, Rule] = {
     Op.DIV: _once(_divide),
     Op.POW: _once(_power),
     Op.ROOT: _root,
-    Op.CASES: _cases,
-    Op.INDICATOR: _indicator,
+    Op.CASES: pieces.cases,
+    Op.INDICATOR: pieces.indicator,
     Op.SUM: _once(series.accumulate),
     Op.PRODUCT: _once(series.accumulate),
     Op.INTEGRAL: _once(integrals.integral),

@@ -220,7 +220,8 @@ def _structured(
         return matrices.tabulate(height, width, lambda i, j: whole[i][j])
     result = matrices.tabulate(height, width, entry)
     if traits & DEFINITE:
-        conjugated = matrices.elementwise(lambda z: conjugate(z, Field.COMPLEX), result)
+        field = Field.COMPLEX if Trait.COMPLEX in traits else Field.REAL
+        conjugated = matrices.elementwise(lambda z: conjugate(z, field), result)
         result = matrices.times(result, matrices.transpose(conjugated))
     if Trait.INVERTIBLE in traits:
         matrices.inverse(result)

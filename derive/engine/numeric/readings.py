@@ -2,7 +2,7 @@
 
 from derive.engine.numeric.solver import equations_in
 from derive.engine.numeric.space import Space
-from derive.model.expr import Expr, Op
+from derive.model.expr import IMPLICATIONS, Expr, Op
 
 _SWEEPING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.SUM, Op.PRODUCT, Op.AT)
 
@@ -47,7 +47,7 @@ def may_be_identity(statement: Expr, space: Space) -> str:
     From y′(x) = y(x) an author gets y″(x) = y′(x), though one point can refute that.
     """
     pairs = [(fact, statement, False) for fact in space.facts if fact.op is not Op.FORALL]
-    if statement.op in (Op.IMPLIES, Op.IFF):
+    if statement.op in IMPLICATIONS:
         left, right = statement.args
         pairs += [(left, right, True), (right, left, True)][: 1 + (statement.op is Op.IFF)]
     for premise, conclusion, is_arrow in pairs:

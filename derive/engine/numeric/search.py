@@ -20,10 +20,10 @@ from derive.engine.numeric.readings import both_signs, may_be_identity
 from derive.engine.numeric.scalars import precision
 from derive.engine.numeric.shrinking import shrunk
 from derive.engine.numeric.solver import equations_in
-from derive.engine.numeric.space import ARROWS, Space
+from derive.engine.numeric.space import Space
 from derive.engine.numeric.trial import USUAL, Accuracy, Finding, Kind
 from derive.model.context import Context
-from derive.model.expr import Expr, Op
+from derive.model.expr import IMPLICATIONS, Expr, Op
 from derive.model.outcome import Counterexample
 
 SEARCH_STEPS = 40_000  # nodes evaluated; a search goes on past this only for its first few points
@@ -123,7 +123,7 @@ class _Search:
         # A generic point is the better cross-check, but a costly one cannot be shrunk.
         simple_first = self.effort is Effort.SEARCH or Op.INTEGRAL in self.space.ops
         found = plans.attempts(self.space, simple_first)
-        if self.statement.op not in ARROWS:
+        if self.statement.op not in IMPLICATIONS:
             yield from found
             return
         sides = self.statement.args[: 1 if self.statement.op is Op.IMPLIES else 2]
@@ -165,7 +165,7 @@ class _Search:
         with precision(accuracy.bits):
             at = finding.at
             if finding.kind is Kind.REFUTED:
-                aim = attempt.aim if self.statement.op in ARROWS else ()
+                aim = attempt.aim if self.statement.op in IMPLICATIONS else ()
                 at = shrunk(at, lambda plan: self._run(Attempt(plan, aim), accuracy))
             self.meter.allow()
             return display.counterexample(self.statement, at)

@@ -34,6 +34,7 @@ from derive.model.expr import Expr, Op
 Pins = Mapping[Cell, Scalar]
 
 _MAX_ITERATIONS = 24
+_PATIENCE = 4  # iterations in which the gaps must shrink
 _MAX_CELLS = 40
 _LINEAR_TRIES = 4
 _HALVINGS = 6
@@ -211,10 +212,13 @@ def solve(start: Evaluator, equations: Sequence[Expr]) -> Evaluator:
 
 def _newton(system: _System, square: _Square) -> Pins:
     pins: Pins = {cell: system.here[cell] for cell in square.cells}
-    gaps = system.gaps
+    gaps, sizes = system.gaps, []
     for _ in range(_MAX_ITERATIONS):
         if not any(is_nonzero(gaps[row]) for row in square.rows):
             break
+        sizes.append(sum((abs(ball(gaps[row])) for row in square.rows), arb(0)).mid())
+        if len(sizes) > _PATIENCE and not 4 * sizes[-1] < max(sizes[-1 - _PATIENCE : -1]):
+            raise Imprecise("a solution came no nearer")
         steps = [ball(step).mid() for step in system.step(square, pins, gaps)]
         if any(abs(step) > _RUNAWAY for step in steps):
             raise Imprecise("a solution ran away")

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from derive.engine.numeric.functions import Field
 from derive.engine.numeric.ranges import TERMS, Ranges
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, relation
+from derive.model.expr import BINDERS, IMPLICATIONS, MIRRORED, NAMES, ONE, ZERO, Expr, Op, relation
 
 CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.INDEPENDENT))
-ARROWS = (Op.IMPLIES, Op.IFF)
-STATEMENTS = frozenset((Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.FORALL, Op.INDEPENDENT, *ARROWS))
-_MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
-_HEADS = frozenset((Op.SYMBOL, Op.MEMBER, Op.CALL))
+STATEMENTS = frozenset(
+    (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.FORALL, Op.INDEPENDENT, *IMPLICATIONS)
+)
 
 
 class Role(IntEnum):
@@ -61,9 +60,9 @@ def comparisons(statement: Expr) -> Iterator[tuple[Expr, str, Expr]]:
     if statement.op is not Op.RELATION:
         return
     (left, right), sign = statement.args, statement.name
-    if sign in _MIRRORED:
+    if sign in MIRRORED:
         yield left, sign, right
-        yield right, _MIRRORED[sign], left
+        yield right, MIRRORED[sign], left
     elif sign == "∈" and right.op in (Op.INTERVAL, Op.RANGE):
         yield left, ">" if right.name.startswith("(") else "≥", right.args[0]
         yield left, "<" if right.name.endswith(")") else "≤", right.args[1]
@@ -152,7 +151,7 @@ class Space:
     @cached_property
     def keys(self) -> frozenset[str]:
         """With the bound ones."""
-        return frozenset(node.key for node in self.nodes(*_HEADS))
+        return frozenset(node.key for node in self.nodes(*NAMES))
 
     def nodes(self, *ops: Op) -> list[Expr]:
         return [node for expr in self.exprs for node in expr.walk() if node.op in ops]
@@ -259,7 +258,7 @@ class Space:
         indices: tuple[Expr, ...] = ()
         if head.op is Op.ENTRY:
             head, indices = head.args[0], head.args[1:]
-        if head.op in _HEADS and head.key not in limit.unknowns:
+        if head.op in NAMES and head.key not in limit.unknowns:
             bound = Bound((*head.args, *indices), sign, limit, quantified)
             self.bounds.setdefault(head.key, []).append(bound)
 

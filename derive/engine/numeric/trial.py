@@ -23,9 +23,9 @@ from derive.engine.numeric.scalars import (
     is_finite,
     precision,
 )
-from derive.engine.numeric.space import ARROWS, STATEMENTS, Space
+from derive.engine.numeric.space import STATEMENTS, Space
 from derive.engine.numeric.truth import equivalent
-from derive.model.expr import BINDERS, Expr, Op
+from derive.model.expr import BINDERS, IMPLICATIONS, Expr, Op
 
 
 class Accuracy(NamedTuple):
@@ -57,22 +57,21 @@ class Finding(NamedTuple):
 
 def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = False) -> Evaluator:
     """A point at which no fact fails. Its `doubt` is set unless all certainly hold."""
-    plan = attempt.plan
-    at = Evaluator(space, plan, meter, estimating)
+    start = partial(Evaluator, space, attempt.plan, meter, estimating)
+    at = None
     equations = [
         equation
         for fact in space.facts
-        for equation in solver.equations_in(fact, plan.seed)
+        for equation in solver.equations_in(fact, attempt.plan.seed)
         if equation not in space.giving
     ]
     if attempt.aim:
         with suppress(NoValue, solver.Unsolved):
-            at, equations = solver.solve(at, [*equations, *attempt.aim]), []
-    if equations:
-        try:
-            at = solver.solve(Evaluator(space, plan, meter, estimating), equations)
-        except solver.Unsolved:
-            raise Undefined("the equations among the assumptions were not solved") from None
+            at = solver.solve(start(), [*equations, *attempt.aim])
+    try:
+        at = at or (solver.solve(start(), equations) if equations else start())
+    except solver.Unsolved:
+        raise Undefined("the equations among the assumptions were not solved") from None
     _check_facts(at)
     return at
 
@@ -116,7 +115,7 @@ def run(statement: Expr, space: Space, attempt: Attempt, meter: Meter, how: Accu
 
 
 def _finding(statement: Expr, at: Evaluator) -> Finding:
-    if statement.op in ARROWS:
+    if statement.op in IMPLICATIONS:
         left, right = (at.truth(side, {}) for side in statement.args)
         implied = max(left.negated, right)
         holds = implied if statement.op is Op.IMPLIES else equivalent(left, right)

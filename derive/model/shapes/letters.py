@@ -10,21 +10,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import ONE, Expr, Op
+from derive.model.expr import NAMES, ONE, Expr, Op
 from derive.model.shapes.rules import ShapeError, Shapes
 
-_LETTERS = (Op.SYMBOL, Op.MEMBER, Op.CALL)
 _OF_ARRAYS = (Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM, Op.INNER, Op.HADAMARD, Op.DIAG)
 _LINEAR = (Op.NEG, Op.DIV, Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.LIMIT, Op.TRANSPOSE)
 _ARROW = "\N{COMBINING RIGHT ARROW ABOVE}"
 
 
 def is_capital(letter: Expr) -> bool:
-    return letter.op in _LETTERS and unicodedata.normalize("NFKD", letter.name)[:1].isupper()
+    return letter.op in NAMES and unicodedata.normalize("NFKD", letter.name)[:1].isupper()
 
 
 def is_bold(letter: Expr) -> bool:
-    return letter.op in _LETTERS and (
+    return letter.op in NAMES and (
         _ARROW in letter.name or "BOLD" in unicodedata.name(letter.name[0], "")
     )
 
@@ -127,7 +126,7 @@ class Letters:
 
     def _mark(self, expr: Expr, surely: bool = False) -> None:
         """Make `expr` an array through its likeliest letters, unless it holds one already."""
-        if expr.op in _LETTERS:
+        if expr.op in NAMES:
             if self._is_open(expr) and (surely or expr.key not in self.numbers):
                 self.arrays.setdefault(expr.key, expr)
         elif expr.op is Op.ADD:

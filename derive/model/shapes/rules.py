@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.model.context import SCALAR, Context, Declaration, Shape
-from derive.model.expr import ONE, UNSTATED, ZERO, E, Expr, Op, add, number
+from derive.model.expr import NAMES, ONE, UNSTATED, ZERO, E, Expr, Op, add, number
 
 
 class ShapeError(Exception):
@@ -241,7 +241,7 @@ def _is_ambiguous(shape: Shape, expr: Expr) -> bool:
 
 
 _RULES: dict[Op, Callable[[Shapes, Expr], Shape]] = {
-    **dict.fromkeys((Op.SYMBOL, Op.MEMBER, Op.CALL), Shapes._unknown),
+    **dict.fromkeys(NAMES, Shapes._unknown),
     **dict.fromkeys((Op.FUNCTION, Op.HADAMARD, Op.ROOT), Shapes._elementwise),
     **dict.fromkeys((Op.NEG, Op.PLUS_MINUS, Op.SUM, Op.INTEGRAL, Op.LIMIT), Shapes._first),
     **dict.fromkeys((Op.BETWEEN, Op.ANTIDERIVATIVE, Op.EXPECTATION), Shapes._first),
