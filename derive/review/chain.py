@@ -42,7 +42,6 @@ from derive.review.rules.verdict import shape_verdict, verdict
 # For one step, the most usual first: many where it might be called wrong, few if it is undecided.
 MAX_READINGS_TRIED = (64, 4)
 
-__all__ = ["FINDINGS"]
 MARKED = "marked as given"
 REPEATED = "it repeats a definition"
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from derive.model.context import Definition
 from derive.model.expr import UNSTATED, Expr, Op, number, relation, symbol
-from derive.model.step import HOLDING, Result, Verdict
-from derive.review.chain import FINDINGS, MARKED, REPEATED
+from derive.model.step import FINDINGS, HOLDING, Result, Verdict
+from derive.review.chain import MARKED, REPEATED
 from derive.review.page.assumptions import Assumer
 from derive.review.page.chains import Run
 from derive.review.page.cues import (

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from derive.model.step import HOLDING, Verdict
-from derive.review.chain import FINDINGS, ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, HOLDING, Verdict
+from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.page.cues import Stance
 from derive.review.page.definitions import define, definition_of
 from derive.review.page.outline import Role

@@ -34,7 +34,7 @@ from derive.model.expr import Expr, Op
 Pins = Mapping[Cell, Scalar]
 
 _MAX_ITERATIONS = 24
-_PATIENCE = 4  # iterations in which the gaps must shrink
+_PATIENCE = 6  # iterations in which the gaps must shrink
 _MAX_CELLS = 40
 _LINEAR_TRIES = 4
 _HALVINGS = 6
