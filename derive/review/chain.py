@@ -11,7 +11,7 @@ from derive.diagnosis import judge
 from derive.engine import holds
 from derive.model.context import Context
 from derive.model.expr import Expr, Op, number, relation
-from derive.model.outcome import Outcome, Refuted, Undecided
+from derive.model.outcome import Refuted, Undecided
 from derive.model.shapes import ShapeError
 from derive.model.source import Edit
 from derive.model.step import (
@@ -35,9 +35,10 @@ from derive.review.reading.dependence import Tangled, name_variable
 from derive.review.reading.equations import Equation
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
-from derive.review.rules.question import TO_CLAIM, Question, agrees, attempt, is_promising
+from derive.review.rules.question import TO_CLAIM, Question
 from derive.review.rules.typos import slip_in
 from derive.review.rules.verdict import shape_verdict, verdict
+from derive.review.trial import Trial, agrees, is_promising, try_statement
 
 # For one step, the most usual first: many where it might be called wrong, few if it is undecided.
 MAX_READINGS_TRIED = (64, 4)
@@ -49,11 +50,6 @@ REPEATED = "it repeats a definition"
 class Judged(NamedTuple):
     claim: Claim
     result: Result
-
-
-class Trial(NamedTuple):
-    known: Known
-    outcome: Outcome | ShapeError
 
 
 @dataclass(frozen=True)
@@ -324,21 +320,3 @@ def _varying(statement: Expr, scope: Scope) -> frozenset[str]:
 def _is_restated(left: Expr, defined: Defined) -> bool:
     """Whether a defined left side is the name itself, not a function at a particular point."""
     return left.op is not Op.CALL or is_name(left) or left == defined.definition.head
-
-
-def try_statement(setting: Setting, statement: Expr, persistent: bool = True) -> Trial:
-    try:
-        known = setting.known(statement)
-    except ShapeError as error:
-        return Trial(setting.unshaped(statement), error)
-    outcome = attempt(known, persistent)
-    # A formula that cannot be evaluated says nothing, and would hide a mistake beside its name.
-    definitions = known.context.definitions
-    usable = tuple(d for d in definitions if not d.body.has(Op.OPERATOR, Op.DOTS))
-    if isinstance(outcome, Undecided) and usable != definitions and not statement.has(Op.OPERATOR):
-        opaque = replace(known, context=replace(known.context, definitions=usable))
-        heads = tuple(d.head for d in definitions if d not in usable)
-        if isinstance(retried := attempt(opaque, persistent=False), Refuted):
-            declared = known.declared - {head.key for head in heads}
-            return Trial(replace(opaque, declared=declared, set_aside=heads), retried)
-    return Trial(known, outcome)

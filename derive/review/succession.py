@@ -23,8 +23,8 @@ from derive.review.reading.differentials import in_differentials
 from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
-from derive.review.rules.question import attempt_arrow, is_impossible
 from derive.review.rules.typos import slip_in
+from derive.review.trial import attempt_arrow, is_impossible
 
 SOLVED = "from the equation before"
 

@@ -7,7 +7,7 @@ import pytest
 from derive.documents import read_file, read_text
 from derive.model.settings import Settings
 from derive.model.step import Obstacle
-from derive.review import chain, review_document, review_equality
+from derive.review import review_document, review_equality, trial
 
 
 def review(text, **settings):
@@ -37,12 +37,12 @@ def test_steps_that_run_out_of_time_are_unchecked():
 
 
 def test_an_internal_error_costs_one_step(monkeypatch):
-    attempt = chain.attempt
+    attempt = trial.attempt
 
     def faulty(known, *options):
         return 1 / 0 if "q" in known.statement.unknowns else attempt(known, *options)
 
-    monkeypatch.setattr(chain, "attempt", faulty)
+    monkeypatch.setattr(trial, "attempt", faulty)
     steps = review("$$x + x = 2x = 2x + q - q$$\n\n$$1 + 1 = 2$$").steps
     assert [result.verdict for result in steps] == ["proved", "unchecked", "proved"]
     assert steps[1].obstacle is Obstacle.INTERNAL_ERROR

@@ -34,7 +34,7 @@ from derive.model.expr import Expr, Op
 Pins = Mapping[Cell, Scalar]
 
 _MAX_ITERATIONS = 24
-_PATIENCE = 6  # iterations in which the gaps must shrink
+_PATIENCE = 4  # iterations within which the gaps must shrink
 _MAX_CELLS = 40
 _LINEAR_TRIES = 4
 _HALVINGS = 6
@@ -185,8 +185,11 @@ def _column(values: Sequence[Scalar], rows: Sequence[int]) -> Value:
     return matrices.matrix([[values[row]] for row in rows])
 
 
-def solve(start: Evaluator, equations: Sequence[Expr]) -> Evaluator:
-    """A point near `start` that may satisfy them; the caller still checks that it does."""
+def solve(start: Evaluator, equations: Sequence[Expr], roaming: bool = False) -> Evaluator:
+    """A point that may satisfy them; the caller still checks that it does.
+
+    It is near `start`, unless `roaming` lets the search wander off to some other root.
+    """
     system = _System(start, equations)
     if all(map(is_zero, system.gaps)):
         return system.moved({})
@@ -206,18 +209,19 @@ def solve(start: Evaluator, equations: Sequence[Expr]) -> Evaluator:
                 break
     for square in squares[:2]:
         with suppress(NoValue):
-            return _refined(system, square, _newton(system, square))
+            return _refined(system, square, _newton(system, square, roaming))
     raise Unsolved
 
 
-def _newton(system: _System, square: _Square) -> Pins:
+def _newton(system: _System, square: _Square, roaming: bool) -> Pins:
     pins: Pins = {cell: system.here[cell] for cell in square.cells}
     gaps, sizes = system.gaps, []
     for _ in range(_MAX_ITERATIONS):
         if not any(is_nonzero(gaps[row]) for row in square.rows):
             break
         sizes.append(sum((abs(ball(gaps[row])) for row in square.rows), arb(0)).mid())
-        if len(sizes) > _PATIENCE and not 4 * sizes[-1] < max(sizes[-1 - _PATIENCE : -1]):
+        recent = sizes[-1 - _PATIENCE : -1]
+        if not roaming and len(recent) == _PATIENCE and not 4 * sizes[-1] < max(recent):
             raise Imprecise("a solution came no nearer")
         steps = [ball(step).mid() for step in system.step(square, pins, gaps)]
         if any(abs(step) > _RUNAWAY for step in steps):

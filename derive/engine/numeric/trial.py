@@ -67,7 +67,7 @@ def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = 
     ]
     if attempt.aim:
         with suppress(NoValue, solver.Unsolved):
-            at = solver.solve(start(), [*equations, *attempt.aim])
+            at = solver.solve(start(), [*equations, *attempt.aim], roaming=True)
     try:
         at = at or (solver.solve(start(), equations) if equations else start())
     except solver.Unsolved:

@@ -22,10 +22,11 @@ from derive.review.rules.claims import (
 )
 from derive.review.rules.excuses import EXCUSES, carried_slip
 from derive.review.rules.gaps import missing_fact
-from derive.review.rules.question import Question, Rescue, agrees
+from derive.review.rules.question import Question, Rescue
 from derive.review.rules.readings import READINGS, without_constants
 from derive.review.rules.strangers import leaked_indices, strangers
 from derive.review.rules.typos import is_near_miss, is_substantial, slip_in, suggestion
+from derive.review.trial import agrees
 
 MAX_TYPO_STRANGERS = 2  # one token can take one unknown away, and bring one in
 _TO_STATE = "state the missing fact with `derive: assume`, or add `derive: claim`"
