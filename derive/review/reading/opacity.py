@@ -47,19 +47,22 @@ def _is_real(statement: Expr, context: Context) -> bool:
 
 def _varied(expr: Expr, definitions: list[Definition]) -> list[Definition]:
     """Those that stand under a sum, integral or derivative whose variable they may depend on."""
-    found = []
-    for node in (node for node in expr.walk() if node.op in _VARYING):
-        variables = set(map(letter, node.args[1].unknowns))
-        for definition in definitions:
-            if not definition.head.unknowns.isdisjoint(node.args[0].unknowns):
-                depends = variables & set(map(letter, _reached(definition, definitions)))
-                found += [definition] * bool(depends and definition.head != node.args[1])
-    return found
+    binders = [node for node in dict.fromkeys(expr.walk()) if node.op in _VARYING]
+
+    def is_varied(definition: Definition) -> bool:
+        head = definition.head
+        around = [n.args[1] for n in binders if head.unknowns & n.args[0].unknowns]
+        variables = {letter(key) for each in around if each != head for key in each.unknowns}
+        return bool(variables and variables & set(map(letter, _reached(definition, definitions))))
+
+    return list(filter(is_varied, definitions))
 
 
 def _reached(start: Definition, definitions: list[Definition]) -> set[str]:
     names, pending = set(start.head.key.split()), [start]
+    waiting = [d for d in definitions if d is not start]
     for definition in pending:
         names |= definition.body.unknowns - {parameter.key for parameter in definition.parameters}
-        pending += [d for d in definitions if d not in pending and d.head.unknowns & names]
+        pending += [d for d in waiting if d.head.unknowns & names]
+        waiting = [d for d in waiting if not d.head.unknowns & names]
     return names
