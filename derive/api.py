@@ -11,7 +11,7 @@ from derive.diagnosis import explain
 from derive.display import DisplayedReport, DisplayedResult
 from derive.model import derivation
 from derive.model.budget import DEFAULT_SECONDS
-from derive.model.expr import Expr
+from derive.model.expr import BINDERS, Expr, Op
 from derive.model.from_sympy import Unknowns, from_sympy
 from derive.model.from_sympy.assumptions import context_of, read_assumptions
 from derive.model.settings import Settings
@@ -105,12 +105,24 @@ def _judged(
         raise ValueError(f"unknown relation {relation!r}; use one of {' '.join(_SIGNS)}")
     facts = list(assume) if isinstance(assume, Iterable) else [assume]
     # What holds for every distribution is proved without integrating a density.
-    for unknowns in (Unknowns(any_distribution=True), Unknowns()):
-        claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
+    unknowns = Unknowns(any_distribution=True)
+    claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
+    if not unknowns.distributed:
+        return claim, judged(claim, seconds)
+    if not _varies(claim, unknowns.parameters):
         result = judged(claim, seconds)
-        if result.verdict is Verdict.PROVED or not unknowns.distributed:
-            break
-    return claim, result
+        if result.verdict is Verdict.PROVED:
+            return claim, result
+    claim = _claim(left, _SIGNS[relation], right, facts, Unknowns())
+    return claim, judged(claim, seconds)
+
+
+def _varies(claim: Claim, keys: set[str]) -> bool:
+    """Whether a sum, a derivative or the like runs over any of these unknowns."""
+    assert claim.step.statement
+    varying = (*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+    nodes = (node for expr in (claim.step.statement, *claim.context.facts) for node in expr.walk())
+    return any(node.op in varying and node.args[1].unknowns & keys for node in nodes)
 
 
 def _claim(

@@ -4,7 +4,7 @@ import sys
 import pytest
 import sympy
 import sympy.stats
-from sympy import Derivative, Eq, Q, Sum, Symbol, exp, log, sqrt, symbols
+from sympy import Derivative, Eq, Q, Subs, Sum, Symbol, exp, log, sqrt, symbols
 from sympy.stats import Expectation, Variance
 
 import derive
@@ -54,6 +54,60 @@ def test_a_distribution_is_never_ignored():
     assert derive.compare(Variance(Z), 4).verdict == "wrong"
     coin = sympy.stats.Bernoulli("C", sympy.S.Half)
     assert derive.compare(coin**2, coin).verdict == "proved"
+
+
+z = Symbol("z", complex=True)
+k = Symbol("k", integer=True, positive=True)
+u, v = sympy.MatrixSymbol("u", n, 1), sympy.MatrixSymbol("v", n, 1)
+N = sympy.stats.Normal("N", x, 1)
+at_most_0, not_real = Symbol("s", positive=False), Symbol("s", real=False)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "assume"),
+    [
+        (Subs(Derivative(f(x), x), f(x), x**2), 2 * x, []),
+        (Subs(x**4, x**2, y), y**2, []),
+        (Subs(x * y**2, (x, y), (y, x)), y * x**2, []),
+        (abs(at_most_0), -at_most_0, []),
+        (sympy.sign(Symbol("s", extended_positive=True), evaluate=False), 1, []),
+        (abs(z) ** 2, z**2, [Q.real(z)]),
+        (abs(z) ** 2, z**2, [sympy.Contains(z, sympy.Reals)]),
+        (sympy.sin(sympy.pi * a[1]), 0, [Q.integer(a[1])]),
+        (Sum(abs(a[k]), (k, 1, 3)), Sum(a[k], (k, 1, 3)), [a[k] > 0]),
+        (sympy.Adjoint(z * A), z.conjugate() * A.T, []),
+        (sympy.DotProduct(u.T, v), u.T * v, []),
+        (Derivative(A * v, v), A.T, []),
+        (sympy.HadamardPower(A, 2), sympy.HadamardProduct(A, A), []),
+        (v.applyfunc(lambda t: t * exp(t)), sympy.HadamardProduct(v, v.applyfunc(exp)), []),
+        (A.applyfunc(f).T, A.T.applyfunc(f), []),
+        (sympy.Trace(A) * Symbol("A"), sympy.Trace(Symbol("A") * A), []),
+        (Derivative(Expectation(N), x), 1, []),
+        (Expectation(sympy.stats.Exponential("T", x)), 1 / x, []),
+    ],
+    ids=str,
+)
+def test_what_is_true_in_sympy_holds(left, right, assume):
+    derive.assert_equal(left, right, assume=assume)
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "assume"),
+    [
+        (Subs(Derivative(f(x), x), f(x), x**2), 0, []),
+        (abs(not_real) ** 2, not_real**2, []),
+        (sympy.sin(sympy.pi * a[2]), 0, [Q.integer(a[1])]),
+        (Sum(a[k], (k, 1, 3)) + abs(a[0]), Sum(a[k], (k, 1, 3)) + a[0], [a[k] > 0]),
+        (sympy.Adjoint(sympy.I * A), sympy.I * A.T, []),
+        (sympy.HadamardPower(A, 2), A**2, []),
+        (sympy.BlockDiagMatrix(A, B), A, []),
+        (Derivative(Expectation(N), x), 0, []),
+        (Subs(Expectation(N), x, 0), Expectation(N), []),
+    ],
+    ids=str,
+)
+def test_what_is_false_in_sympy_does_not_hold(left, right, assume):
+    assert derive.compare(left, right, assume=assume).verdict in ("wrong", "unchecked")
 
 
 def test_other_relations():

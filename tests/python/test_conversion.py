@@ -49,6 +49,12 @@ def test_there_and_back(expression):
     assert to_sympy(*read(expression)) == expression
 
 
+def test_a_complex_number_that_is_not_zero_is_not_real():
+    z = Symbol("z", complex=True)
+    converted = to_sympy(*read(z, sympy.Ne(z, 0)))
+    assert (converted.is_zero, converted.is_real) == (False, None)
+
+
 def test_floats_are_the_decimals_shown():
     assert [to_text(from_sympy(value)) for value in (0.1, -2.5e-3, 3.0)] == [
         "0.1",
@@ -101,6 +107,11 @@ def test_a_fact_about_a_bound_index_is_about_every_index():
         (Symbol("B", commutative=False), "does not commute"),
         (exp(A), "exp of a matrix"),
         (sympy.Derivative(f(x), (x, n)), "symbolic order"),
+        (sympy.Derivative(f(x), (x, 10**9)), "order above"),
+        (sympy.Derivative(sympy.Derivative(f(x) ** 2, x), f(x)), "a derivative must be"),
+        (sympy.DiagMatrix(A), "DiagMatrix of a n×n"),
+        pytest.param(sympy.factorial(3000), "4,000 digits", id="a long integer"),
+        pytest.param(sympy.Float(2) ** 10**8, "4,000 digits", id="a long float"),
     ],
 )
 def test_what_is_not_supported_is_named(expression, cause):

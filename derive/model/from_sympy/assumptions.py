@@ -7,18 +7,29 @@ from typing import Any, NamedTuple
 import sympy
 
 from derive.model.context import Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, REALS, TRUE, UNSTATED, Expr, Op, relation
+from derive.model.expr import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    TRUE,
+    UNSTATED,
+    ZERO,
+    Expr,
+    Op,
+    function,
+    relation,
+)
 from derive.model.from_sympy import as_sympy, from_sympy
 from derive.model.from_sympy.unknowns import KINDS, SIGNS, NotSupported, Unknowns
 
 _STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT, Op.IMPLIES, Op.IFF, Op.FORALL, Op.INDEPENDENT)
 _TRAITS = {trait.value: trait for trait in Trait}
-_SETS = {"ℤ": Trait.INTEGER, "ℂ": Trait.COMPLEX}
+_SETS = {"ℤ": "integer", "ℝ": "real", "ℂ": "complex"}
 _COMPARISONS = {"eq": "=", "ne": "≠", "lt": "<", "le": "≤", "gt": ">", "ge": "≥"}
 
 
 class HasTrait(NamedTuple):
-    key: str
+    subject: Expr
     trait: Trait
 
 
@@ -42,10 +53,8 @@ def _read(node: Any, unknowns: Unknowns) -> Iterator[Assumption]:
         yield from _predicate(str(node.function.name), node.arguments, unknowns)
     elif not is_statement(fact := from_sympy(node, unknowns)):
         raise NotSupported(f"cannot assume {node}: it is not a statement")
-    elif fact.name == "∈" and fact.args[0].key and fact.args[1].op is Op.CONSTANT:
-        unknown, numbers = fact.args
-        if numbers != REALS:
-            yield HasTrait(unknown.key, _SETS[numbers.name]) if numbers.name in _SETS else fact
+    elif fact.name == "∈" and fact.args[1].op is Op.CONSTANT and fact.args[1].name in _SETS:
+        yield from _kind(_SETS[fact.args[1].name], fact.args[0], unknowns)
     elif fact != TRUE:
         yield fact
 
@@ -59,12 +68,22 @@ def _predicate(name: str, nodes: Sequence[Any], unknowns: Unknowns) -> Iterator[
         yield relation(subject, _COMPARISONS[name], *others)
     elif name in SIGNS | KINDS and name != "imaginary":
         if name in ("even", "odd") and subject.op is Op.SYMBOL:
-            yield HasTrait(subject.key, Trait.INTEGER)
+            yield HasTrait(subject, Trait.INTEGER)
         yield (SIGNS | KINDS)[name](subject)
-    elif name in _TRAITS and subject.key:
-        yield HasTrait(subject.key, _TRAITS[name])
-    elif name not in ("real", "finite", "real_elements"):
-        raise NotSupported(f"cannot assume Q.{name} of {nodes[0]}")
+    else:
+        yield from _kind(name, subject, unknowns)
+
+
+def _kind(name: str, subject: Expr, unknowns: Unknowns) -> Iterator[Assumption]:
+    is_general = subject.key and all(arg.op is Op.SYMBOL for arg in subject.args)
+    if name == "integer" or (name in _TRAITS and is_general):
+        yield HasTrait(subject, _TRAITS[name])
+    elif name in ("real", "real_elements"):
+        declared = unknowns.declarations.get(subject.key, Declaration())
+        if not subject.key or Trait.COMPLEX in declared.traits:
+            yield relation(function("im", subject), "=", ZERO)
+    elif name != "finite":
+        raise NotSupported(f"cannot assume Q.{name} of {subject!r}")
 
 
 def context_of(
@@ -74,14 +93,19 @@ def context_of(
     definitions: Sequence[Definition] = (),
 ) -> Context:
     declarations = dict(unknowns.declarations)
-    for key, trait in (item for item in assumed if isinstance(item, HasTrait)):
-        before = declarations.get(key, Declaration())
-        declarations[key] = replace(before, traits=before.traits | {trait})
     definitions = (*unknowns.definitions, *definitions)
     facts = [item for item in assumed if isinstance(item, Expr)]
+    for subject, trait in (item for item in assumed if isinstance(item, HasTrait)):
+        general = _bound_only(sides, definitions) if subject.args else []
+        if trait is Trait.INTEGER and not (subject.key and set(subject.args) <= set(general)):
+            facts.append(relation(function("floor", subject), "=", subject))
+        else:
+            before = declarations.get(subject.key, Declaration())
+            declarations[subject.key] = replace(before, traits=before.traits | {trait})
     if any(fact.has(Op.MEMBER, Op.ENTRY) for fact in facts):
         for index in _bound_only(sides, definitions):
-            facts = _for_every(index, facts)
+            own = [fact for fact in unknowns.facts if index in fact.args and fact.op is Op.RELATION]
+            facts = _for_every(index, facts, own)
     return Context(declarations, definitions, (*unknowns.facts, *facts))
 
 
@@ -95,11 +119,11 @@ def _bound_only(sides: Sequence[Expr], definitions: Sequence[Definition]) -> lis
     return [index for index in dict.fromkeys(bound) if index.key not in free]
 
 
-def _for_every(index: Expr, facts: list[Expr]) -> list[Expr]:
-    """Make each fact about yᵢ one about every i that the facts about i itself allow."""
+def _for_every(index: Expr, facts: list[Expr], own: list[Expr]) -> list[Expr]:
+    """Make each fact about yᵢ one about every i that the facts about i, or its `own`, allow."""
     about = [fact for fact in facts if index.key in fact.unknowns]
     indexed = [fact for fact in about if _subscripts(index, fact)]
-    limits = [fact for fact in about if fact not in indexed]
+    limits = [fact for fact in about if fact not in indexed] or own
     over = _range(index, limits)
 
     def general(fact: Expr) -> Expr:
@@ -120,8 +144,11 @@ def _subscripts(index: Expr, fact: Expr) -> bool:
 
 
 def _range(index: Expr, limits: list[Expr]) -> Expr:
-    """The RANGE that `low ≤ index` and `index ≤ high` describe, if they are all the limits."""
+    """The RANGE that `low ≤ index` and perhaps `index ≤ high` describe, if that is all of them."""
+    limits = [relation(index, "≥", ONE) if f == relation(index, ">", ZERO) else f for f in limits]
     pairs = [f.args if f.name == "≤" else f.args[::-1] for f in limits if f.name in ("≤", "≥")]
     lows = [low for low, high in pairs if high == index]
     highs = [high for low, high in pairs if low == index]
-    return Expr(Op.RANGE, (*lows, *highs)) if len(limits) == 2 and lows and highs else UNSTATED
+    if len(lows) == 1 and len(limits) == 1 + len(highs) <= 2:
+        return Expr(Op.RANGE, (*lows, *(highs or [INFINITY])))
+    return UNSTATED

@@ -6,11 +6,13 @@ from typing import Any
 import sympy
 
 from derive.model.context import Shape
-from derive.model.expr import ZERO, Expr, Op
+from derive.model.expr import ONE, ZERO, Expr, Op, function, summation, symbol
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
+from derive.model.substitution import substitute
 
 _ENTRY = sympy.Dummy("t")
+_OPERAND, _ROW, _COLUMN = map(symbol, ("M″", "i″", "j″"))
 
 
 def _shape(reader: Reader, sizes: Sequence[Any]) -> Shape:
@@ -39,11 +41,36 @@ def _ones(reader: Reader, sizes: Sequence[Any]) -> Expr:
 
 
 def _elementwise(reader: Reader, args: Sequence[Any]) -> Expr:
+    """Only a named function is elementwise as it stands: t² of a matrix would be its square."""
     rule, matrix = args
     (parameter,), body = reader.each(rule.variables), reader.read(rule.expr)
-    if body.op not in (Op.FUNCTION, Op.CALL) or body.args != (parameter,):
-        body = reader.unknowns.abbreviation(body, parameter)
-    return body.with_args([reader.read(matrix)])
+    if body.op is Op.FUNCTION and body.args == (parameter,):
+        return body.with_args([reader.read(matrix)])
+    rows, columns = _shape(reader, matrix.shape)
+    axes = [(index, size) for index, size in ((_ROW, rows), (_COLUMN, columns)) if size != ONE]
+    entry = Expr(Op.ENTRY, (_OPERAND, *(index for index, _ in axes))) if axes else _OPERAND
+    body = substitute(body, {parameter: entry})
+    for index, size in axes:
+        unit = Expr(Op.ENTRY, (Expr(Op.IDENTITY, (size,)), index))  # a row
+        body *= Expr(Op.TRANSPOSE, (unit,)) if index is _ROW else unit
+        body = summation(body, index, ONE, size)
+    return reader.unknowns.abbreviation(body, _OPERAND).with_args([reader.read(matrix)])
+
+
+def _diagonal(of_vector: bool) -> NodeRule:
+    def rule(reader: Reader, node: Any) -> Expr:
+        rows, columns = node.args[0].shape
+        if not (1 in (rows, columns) if of_vector else rows == columns):
+            raise NotSupported(f"{type(node).__name__} of a {rows}×{columns} is not supported")
+        return Expr(Op.DIAG, reader.each(node.args))
+
+    return rule
+
+
+def _dot_product(reader: Reader, node: Any) -> Expr:
+    """Each may be a row or a column, and neither is conjugated."""
+    left, right = (vector if vector.shape[1] == 1 else vector.T for vector in node.args)
+    return Expr(Op.TRANSPOSE, (reader.read(left),)) * reader.read(right)
 
 
 def _hadamard_power(reader: Reader, args: Sequence[Any]) -> Expr:
@@ -62,18 +89,20 @@ RULES: dict[str, Rule] = {
     "Identity": plain(Op.IDENTITY),
     "OneMatrix": _ones,
     "ZeroMatrix": lambda reader, sizes: ZERO * _ones(reader, sizes),
-    "BlockMatrix": lambda reader, args: reader.read(args[0]),
-    "DiagMatrix": plain(Op.DIAG),
-    "DiagonalOf": plain(Op.DIAG),
-    "Adjoint": plain(Op.TRANSPOSE),  # a MatrixSymbol's entries are real
+    "Adjoint": lambda reader, args: function("conjugate", Expr(Op.TRANSPOSE, reader.each(args))),
     "HadamardPower": _hadamard_power,
     "MatPow": plain(Op.POW),
     "Transpose": plain(Op.TRANSPOSE),
     "Trace": plain(Op.TRACE),
     "Determinant": plain(Op.DET),
     "HadamardProduct": plain(Op.HADAMARD),
-    "DotProduct": plain(Op.INNER),
     "ElementwiseApplyFunction": _elementwise,
 }
 
-NODE_RULES: dict[str, NodeRule] = {"MatrixBase": _matrix}
+NODE_RULES: dict[str, NodeRule] = {
+    "MatrixBase": _matrix,
+    "BlockMatrix": lambda reader, node: reader.read(node.blocks),
+    "DiagMatrix": _diagonal(of_vector=True),
+    "DiagonalOf": _diagonal(of_vector=False),
+    "DotProduct": _dot_product,
+}

@@ -1,4 +1,4 @@
-"""Read what binds a variable: sums, integrals, limits, derivatives and expectations."""
+"""Read what binds a variable: sums, integrals, limits and derivatives."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,11 @@ import sympy
 
 from derive.model.context import SCALAR, Declaration
 from derive.model.expr import INFINITY, Expr, Op
-from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
-from derive.model.from_sympy.statements import membership
+from derive.model.from_sympy.reader import Reader, Rule
 from derive.model.from_sympy.unknowns import NotSupported
 from derive.model.substitution import fresh, substitute
+
+MAX_ORDER = 40
 
 
 def _series(op: Op) -> Rule:
@@ -40,31 +41,47 @@ def _derivative(reader: Reader, args: Sequence[Any]) -> Expr:
         variable = reader.read(node)
         if not order.is_Integer:
             raise NotSupported("a derivative of symbolic order is not supported")
+        if order > MAX_ORDER:
+            raise NotSupported(f"a derivative of order above {MAX_ORDER} is not supported")
+        # SymPy puts a vector's derivative by a vector in columns, one to an output.
+        is_jacobian = args[0].is_Matrix and node.is_Matrix and args[0].shape != (1, 1)
         for _ in range(order):
-            body = _differentiated(reader, body, variable)
+            body = _differentiated(reader, body, variable, "transposed" if is_jacobian else "")
     return body
 
 
-def _differentiated(reader: Reader, body: Expr, variable: Expr) -> Expr:
+def _differentiated(reader: Reader, body: Expr, variable: Expr, layout: str) -> Expr:
     if variable.op in (Op.SYMBOL, Op.MEMBER, Op.ENTRY, Op.POW):
         by_number = reader.unknowns.declarations.get(variable.key, Declaration()).shape == SCALAR
-        return Expr(Op.DERIVATIVE, (body, variable), style="" if by_number else "∂")
+        return Expr(Op.DERIVATIVE, (body, variable), layout, style="" if by_number else "∂")
     # SymPy's chain rule gives d f(g(x)) / d g(x). A g′(x) beside it is held fixed, and we cannot.
     if variable.op is not Op.CALL or any(
-        node.op is Op.DERIVATIVE and node.args[0] == variable for node in body.walk()
+        node.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+        and variable in node.args[0].walk()
+        and node.args[1].unknowns & variable.unknowns
+        for node in body.walk()
     ):
         raise NotSupported("a derivative must be by a symbol, an entry, or a function's value")
-    stand_in = fresh("u", body.unknowns | variable.unknowns)
+    stand_in = fresh("u", body.unknowns | variable.unknowns | reader.unknowns.keys)
     slope = Expr(Op.DERIVATIVE, (substitute(body, {variable: stand_in}), stand_in))
     return Expr(Op.AT, (slope, stand_in, variable))
 
 
 def _subs(reader: Reader, args: Sequence[Any]) -> Expr:
-    body = reader.read(args[0])
-    old, new = (reader.each(_items(arg)) for arg in args[1:])
-    if len(old) == 1 and old[0].op is Op.SYMBOL:
-        return Expr(Op.AT, (body, old[0], new[0]))
-    return substitute(body, dict(zip(old, new, strict=True)))
+    parts, values = map(_items, args[1:])
+    old, new = reader.each(parts), reader.each(values)
+    if any(part.op is not Op.SYMBOL for part in old):  # to match a pattern is SymPy's work
+        return reader.read(args[0].subs(list(zip(parts, values, strict=True))))
+    body, pairs = reader.read(args[0]), list(zip(old, new, strict=True))
+    for k, (variable, value) in enumerate(pairs[: len(old)]):
+        # All go in at once, so a value that names a later variable has to wait for it.
+        if any(later.key in value.unknowns for later in old[k + 1 :]):
+            stand_in = fresh(variable.name, reader.unknowns.keys)
+            pairs[k] = variable, stand_in
+            pairs.append((stand_in, value))
+    for variable, value in pairs:
+        body = Expr(Op.AT, (body, variable, value))
+    return body
 
 
 def _limit(reader: Reader, args: Sequence[Any]) -> Expr:
@@ -74,40 +91,6 @@ def _limit(reader: Reader, args: Sequence[Any]) -> Expr:
     return Expr(Op.LIMIT, (body, variable, point), "" if two_sided else side)
 
 
-def _probability(reader: Reader, args: Sequence[Any]) -> Expr:
-    parts = (Expr(Op.TUPLE, reader.each(part)) for part in (args[:1], args[1:]))
-    return Expr(Op.PROBABILITY, tuple(parts), "P")
-
-
-def _random(reader: Reader, node: Any) -> Expr:
-    variable = reader.unknowns.symbol(node, node.symbol.name, {"random": True})
-    if _is_distributed(node):
-        reader.unknowns.distributed = True
-        support = node.pspace.distribution.set
-        support = sympy.FiniteSet(*support) if isinstance(support, set) else support
-        if support != sympy.Reals:
-            reader.unknowns.facts[membership(reader, variable, support)] = None
-    return variable
-
-
-def _is_distributed(node: Any) -> bool:
-    return any(part.pspace.args for part in node.atoms(sympy.stats.rv.RandomSymbol))
-
-
-def _moment(kind: str) -> NodeRule:
-    """That of a named distribution is an integral or a sum against its density."""
-
-    def rule(reader: Reader, node: Any) -> Expr:
-        if reader.unknowns.any_distribution or not _is_distributed(node):
-            return RULES[kind](reader, node.args)
-        explicit = node.rewrite(sympy.Integral)
-        if _is_distributed(explicit):
-            raise NotSupported(f"SymPy cannot write {node} as an integral")
-        return reader.read(explicit)
-
-    return rule
-
-
 RULES: dict[str, Rule] = {
     "Sum": _series(Op.SUM),
     "Product": _series(Op.PRODUCT),
@@ -115,13 +98,4 @@ RULES: dict[str, Rule] = {
     "Derivative": _derivative,
     "Subs": _subs,
     "Limit": _limit,
-    "Expectation": plain(Op.EXPECTATION),
-    "Variance": plain(Op.VARIANCE),
-    "Covariance": plain(Op.COVARIANCE),
-    "Probability": _probability,
-}
-
-NODE_RULES: dict[str, NodeRule] = {
-    **{kind: _moment(kind) for kind in ("Expectation", "Variance", "Covariance", "Probability")},
-    "RandomSymbol": _random,
 }

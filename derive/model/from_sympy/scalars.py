@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -22,6 +21,10 @@ from derive.model.expr import (
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.unknowns import NotSupported
 
+MAX_DIGITS = 4_000  # Python prints no more than 4,300
+_TOO_LONG = f"a number of more than {MAX_DIGITS:,} digits is not supported"
+_TOO_LARGE = 10**MAX_DIGITS
+
 SYMPY_SPELLINGS = {
     "abs": "Abs",
     "ceil": "ceiling",
@@ -36,7 +39,7 @@ _SYNONYMS: dict[str, Callable[..., Any]] = {
     "acoth": lambda x: sympy.atanh(1 / x),
     "atan2": lambda y, x: sympy.arg(x + sympy.I * y, evaluate=False),
     "frac": lambda x: x - sympy.floor(x),
-    "loggamma": lambda x: sympy.log(sympy.gamma(x)),
+    "loggamma": lambda x: sympy.Piecewise((sympy.log(sympy.gamma(x)), x > 0)),
     "sinc": lambda x: sympy.Piecewise((1, sympy.Eq(x, 0)), (sympy.sin(x) / x, True)),
     "Heaviside": lambda x, at_zero=sympy.S.Half: sympy.Piecewise(
         (0, x < 0), (1, x > 0), (at_zero, True), evaluate=False
@@ -45,11 +48,28 @@ _SYNONYMS: dict[str, Callable[..., Any]] = {
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "EulerGamma": "γ"}
 
 
+def _rational(_: Reader, node: Any) -> Expr:
+    return _whole(node.p) if node.q == 1 else _signed(node.p, _whole(abs(node.p)) / _whole(node.q))
+
+
+def _whole(value: int) -> Expr:
+    if abs(value) >= _TOO_LARGE:
+        raise NotSupported(_TOO_LONG)
+    return number(value)
+
+
+def _signed(sign: int | Decimal, size: Expr) -> Expr:
+    return -size if sign < 0 else size
+
+
 def _float(_: Reader, node: Any) -> Expr:
+    _sign, _mantissa, exponent, bits = node._mpf_
+    if abs(exponent) + bits > 3 * MAX_DIGITS:
+        raise NotSupported(_TOO_LONG)
     shown = Decimal(str(node))
     whole, _point, decimals = f"{shown.copy_abs():f}".partition(".")
     digits = Expr(Op.NUMBER, name=f"{whole}.{decimals.rstrip('0') or 0}")
-    return -digits if shown < 0 else digits
+    return _signed(shown, digits)
 
 
 def _index(reader: Reader, node: Any) -> Expr:
@@ -78,7 +98,7 @@ def _product(reader: Reader, factors: Sequence[Any]) -> Expr:
             negative ^= factor.p < 0
             for part, whole in ((top, abs(factor.p)), (bottom, factor.q)):
                 if whole != 1:
-                    part.append(number(whole))
+                    part.append(_whole(whole))
         elif _is_reciprocal(factor):
             bottom.append(_power(reader, (factor.base, -factor.exp)))
         elif factor.is_Float and factor < 0:
@@ -147,7 +167,7 @@ NODE_RULES: dict[str, NodeRule] = {
     **{kind: constant(name) for kind, name in _CONSTANTS.items()},
     "NegativeInfinity": lambda reader, node: -reader.read(-node),
     "GoldenRatio": lambda reader, node: reader.read(node.expand(func=True)),
-    "Rational": lambda _, node: number(node.p if node.q == 1 else Fraction(node.p, node.q)),
+    "Rational": _rational,
     "Poly": lambda reader, node: reader.read(node.as_expr()),
     "Float": _float,
     "Symbol": lambda reader, node: reader.unknowns.symbol(node, node.name, node.assumptions0),

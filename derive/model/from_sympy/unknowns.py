@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from itertools import islice
 
+import sympy
+
 from derive.model.context import SCALAR, Declaration, Definition, Shape, Trait
 from derive.model.expr import ONE, TWO, UNSTATED, ZERO, Expr, Op, function, relation, symbol
 
@@ -30,7 +32,9 @@ KINDS: dict[str, Callable[[Expr], Expr]] = {
     "odd": lambda x: relation(function("mod", x, TWO), "=", ONE),
     "noninteger": lambda x: relation(function("floor", x), "≠", x),
     "imaginary": lambda x: relation(function("re", x), "=", ZERO),
+    "nonreal": lambda x: relation(function("im", x), "≠", ZERO),
 }
+RATIONALS = Expr(Op.CONSTANT, name="ℚ")
 # Ignoring one of these could give a counterexample that the user has ruled out.
 _REFUSED = ("prime", "composite", "irrational", "transcendental", "infinite")
 
@@ -48,12 +52,14 @@ class Unknowns:
         self.definitions: list[Definition] = []
         self.facts: dict[Expr, None] = {}  # an ordered set
         self.distributed = False  # some random symbol was seen to have a distribution
+        self.parameters: set[str] = set()  # the keys that those distributions depend on
+        self.keys: set[str] = set()
         self.read: dict[Hashable, Expr] = {}  # every SymPy node so far
         self._names: dict[tuple[Op, Hashable], str] = {}
-        self._keys: set[str] = set()
 
     def symbol(self, owner: Hashable, name: str, said: Assumptions, shape: Shape = SCALAR) -> Expr:
-        return self._unknown(owner, Expr(Op.SYMBOL, (), name), said, shape)
+        # A trailing ′ would make this a renamed copy of another symbol, with that one's shape.
+        return self._unknown(owner, Expr(Op.SYMBOL, (), name.replace("′", "'")), said, shape)
 
     def member(
         self,
@@ -81,6 +87,7 @@ class Unknowns:
             return Expr(wanted.op, wanted.args, name)
         unknown = self._unused(Expr(wanted.op, wanted.args, _spelt(wanted.name)), shape)
         self._names[wanted.op, owner] = unknown.name
+        said = _completed(said)
         traits = _traits(unknown.name, said)
         if traits or shape != SCALAR:
             self.declarations[unknown.key] = Declaration(shape, traits, len(unknown.args) or 1)
@@ -90,10 +97,11 @@ class Unknowns:
     def _unused(self, unknown: Expr, shape: Shape) -> Expr:
         # xᵢ is an entry of a vector x, so a vector and a family may not share a name.
         vector = unknown.op is Op.SYMBOL and shape != SCALAR
-        while self._keys & (keys := {unknown.key, unknown.key + "_" * vector}):
+        prime = "'" if unknown.op is Op.SYMBOL else "′"
+        while self.keys & (keys := {unknown.key, unknown.key + "_" * vector}):
             stem = unknown.name.removesuffix("^")
-            unknown = Expr(unknown.op, unknown.args, stem + "′" + unknown.name[len(stem) :])
-        self._keys |= keys
+            unknown = Expr(unknown.op, unknown.args, stem + prime + unknown.name[len(stem) :])
+        self.keys |= keys
         return unknown
 
 
@@ -104,6 +112,16 @@ def _spelt(name: str) -> str:
         return unicodedata.lookup(f"GREEK {case} LETTER {word[1].upper().replace('MB', 'M')}")
 
     return _GREEK.sub(letter, name)
+
+
+def _completed(said: Assumptions) -> Assumptions:
+    """What is not said to be complex is real, so `positive=False` means at most 0."""
+    if said.get("real") is False:
+        return {**said, "complex": True, "nonreal": True}
+    if said.get("complex") or said.keys() <= {"commutative", "random"}:
+        return said
+    known: Assumptions = sympy.Symbol("x", **said, real=True).assumptions0
+    return known
 
 
 def _traits(name: str, said: Assumptions) -> frozenset[Trait]:
@@ -122,10 +140,13 @@ def _traits(name: str, said: Assumptions) -> frozenset[Trait]:
 def _facts(unknown: Expr, said: Assumptions) -> list[Expr]:
     said = {**said, "nonzero": said.get("zero") is False}
     words = [word for group in (SIGNS, KINDS) for word in islice(filter(said.get, group), 1)]
-    if not words:
+    claims = [(SIGNS | KINDS)[word] for word in words]
+    if said.get("rational") and not said.get("integer"):
+        claims.append(lambda x: relation(x, "∈", RATIONALS))
+    if not claims:
         return []
     anywhere = [symbol("k" + "′" * position) for position in range(len(unknown.args))]
-    facts = [(SIGNS | KINDS)[word](unknown.with_args(anywhere)) for word in words]
+    facts = [claim(unknown.with_args(anywhere)) for claim in claims]
     for index in anywhere:
         facts = [Expr(Op.FORALL, (fact, index, UNSTATED)) for fact in facts]
     return facts

@@ -27,7 +27,13 @@ from derive.model.to_sympy.operations import (
     predicate,
 )
 
-_SIGNS = {">": "positive", "<": "negative", "≥": "nonnegative", "≤": "nonpositive", "≠": "nonzero"}
+_SIGNS = {
+    ">": {"positive": True},
+    "<": {"negative": True},
+    "≥": {"nonnegative": True},
+    "≤": {"nonpositive": True},
+    "≠": {"zero": False},  # SymPy's `nonzero` would make a complex number real
+}
 _CONSTANTS = {
     "π": sympy.pi,
     "e": sympy.E,
@@ -95,13 +101,9 @@ def _symbol(scope: _Scope, expr: Expr) -> Any:
         return sympy.MatrixSymbol(expr.name, *scope.each(shape))
     if context.has_trait(expr.key, Trait.RANDOM):
         return _stats().rv.RandomSymbol(sympy.Symbol(expr.name))
-    signs = (
-        _SIGNS[fact.name]
-        for fact in context.facts
-        if fact.name in _SIGNS and fact.args == (expr, ZERO)
-    )
-    sign = next(signs, None)
-    return sympy.Symbol(expr.name, **scope.assumptions(expr.key), **({sign: True} if sign else {}))
+    facts = (fact for fact in context.facts if fact.args == (expr, ZERO))
+    sign = next((_SIGNS[fact.name] for fact in facts if fact.name in _SIGNS), {})
+    return sympy.Symbol(expr.name, **scope.assumptions(expr.key), **sign)
 
 
 def _stats() -> Any:
