@@ -17,7 +17,10 @@ from derive.model.settings import Settings
 
 STDIN = "<stdin>"
 # A cheap sign that a file may include others; UTF-16 has zero bytes between the letters.
-_MAY_INCLUDE = re.compile(rb"[\\{ ](?:input|include|sub(?:file|import)|import\*?\{)|\0")
+_MAY_INCLUDE = re.compile(
+    rb"\\(?:sub)?(?:input|include|import|file)(?:from)?[\s\\*{]"
+    rb"|include(?:\}| ?::| +\S+ *(?:>|\\u003e)\}\})|\0"
+)
 
 
 @dataclass(frozen=True)
