@@ -71,7 +71,8 @@ def _product(layout: Layout, expr: Expr) -> Form:
 
 def _factors(layout: Layout, factors: list[Expr], times: str = "") -> Form:
     forms = [layout.form(factor) for factor in factors]
-    ends_open = forms[-1].level is Level.OPEN
+    # An evaluation bar would seem to reach back over the factors before it.
+    ends_open = forms[-1].level is Level.OPEN and factors[-1].op is not Op.AT
     needs = [Level.PRODUCT] * len(forms)
     if ends_open:
         needs[-1] = Level.OPEN

@@ -42,6 +42,10 @@ def _function_name(name: str) -> Box:
 def _indices(layout: Layout, indices: Sequence[Expr]) -> Box | None:
     if not indices:
         return None
+    if len(indices) == 1 and indices[0].op is Op.MUL and indices[0].args[0].op is Op.SYMBOL:
+        return joined(  # side by side, i and j would be two indices
+            [layout.box(factor, Level.PRODUCT) for factor in indices[0].args], mark("·")
+        )
     letters = all(index.op is Op.SYMBOL and len(index.name) == 1 for index in indices)
     return joined(map(layout.box, indices), TIMES) if letters else layout.listed(indices)
 

@@ -40,6 +40,8 @@ positive = relation(x, ">", ZERO)
         (inner, "θᵀx⁽ⁱ⁾", r"\theta^{\top}x^{(i)}"),
         (node(Op.ENTRY, example, j), "x⁽ⁱ⁾ⱼ", "x_j^{(i)}"),
         (function("exp", -inner), "e^(−θᵀx⁽ⁱ⁾)", r"e^{-\theta^{\top}x^{(i)}}"),
+        (x * node(Op.AT, x, x, ONE), "x · (x|ₓ₌₁)", r"x \cdot (\left.x\right|_{x = 1})"),
+        (node(Op.MEMBER, i * j, name="x"), "x_(i·j)", r"x_{i\cdot j}"),
         (b + a - c, "b + a − c", "b + a - c"),
         (a - (b + c), "a − (b + c)", "a - (b + c)"),
         (a - (-b), "a − (−b)", "a - (-b)"),
