@@ -27,7 +27,11 @@ def run(options: Namespace) -> Status:
     if options.force_exclude:
         paths = [path for path in paths if not is_excluded(path, excluded)]
     tasks = _tasks(paths, excluded, "-" in options.paths)
-    reports = list(each_file_once(run_all(tasks, settings, options.jobs)))
+
+    def checked() -> list[Report]:
+        return list(each_file_once(run_all(tasks, settings, options.jobs, options.format)))
+
+    reports = checked()
     _refuse_to_overwrite(options.output, _sources(reports, paths))
     if options.diff:
         return max(fixing.print_patch(reports, options), output.status_of(reports, settings.strict))
@@ -35,7 +39,7 @@ def run(options: Namespace) -> Status:
     if options.fix:
         changed, status = fixing.fix(reports)
         if changed:
-            reports = list(each_file_once(run_all(tasks, settings, options.jobs)))
+            reports = checked()
     show = "all" if len(tasks) == 1 and not any(map(os.path.isdir, paths)) else "findings"
     output.write(reports, options, show, settings.strict)
     return max(status, output.status_of(reports, settings.strict))

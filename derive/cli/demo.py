@@ -34,7 +34,8 @@ def run(options: Namespace) -> Status:
             raise CannotRun(f"no derivation is named `{name}`; {hint}")
     names = options.names or [name for name, shown in known.items() if shown or options.all]
     settings = Settings(timeout=options.timeout or DEFAULT_SECONDS)
-    reports = run_all([_Bundled(name) for name in dict.fromkeys(names)], settings, options.jobs)
+    tasks = [_Bundled(name) for name in dict.fromkeys(names)]
+    reports = run_all(tasks, settings, options.jobs, options.format)
     output.write(reports, options, show="all")
     # The mistakes are what the demonstration is about, so they do not fail it.
     return Status.COULD_NOT_RUN if any(report.error for report in reports) else Status.CLEAN

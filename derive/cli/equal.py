@@ -34,7 +34,7 @@ class _Comparison:
 
 def run(options: Namespace) -> Status:
     settings, _ = settings_for(options)
-    [report] = run_all([_Comparison(options.left, options.right)], settings, jobs=1)
+    [report] = run_all([_Comparison(options.left, options.right)], settings, 1, options.format)
     if report.error:
         raise CannotRun(report.error)
     [result] = report.steps

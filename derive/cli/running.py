@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
+from derive.cli.plots import Plotted
 from derive.cli.workers import Pool, Task
 from derive.model.report import Report
 from derive.model.settings import Settings
@@ -51,12 +52,14 @@ def progress(total: int | None, unit: str, wanted: bool = True) -> Iterator[Call
         yield update
 
 
-def run_all(tasks: Sequence[SizedTask], settings: Settings, jobs: int | None) -> list[Report]:
+def run_all(
+    tasks: Sequence[SizedTask], settings: Settings, jobs: int | None, format: str | None = None
+) -> list[Report]:
     """Reports come in the tasks' order. The largest start first, so no worker finishes alone."""
     done: dict[int, tuple[Report, ...]] = {}
     with Pool(settings, jobs) as pool, progress(len(tasks), "files") as show:
         for number, task in sorted(enumerate(tasks), key=lambda numbered: -numbered[1].size):
-            pool.submit(number, task)
+            pool.submit(number, Plotted(task) if format == "html" else task)
         while pool.unfinished:
             done |= pool.finished()
             show(len(done))

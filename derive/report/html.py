@@ -8,11 +8,12 @@ from markupsafe import Markup
 
 from derive.model.expr import Expr
 from derive.model.report import Report
-from derive.model.step import Result
+from derive.model.step import Plot, Result
 from derive.notation import to_mathml
 from derive.report import chart, wording
 from derive.report.excerpt import faults_in, source_of
 from derive.report.findings import location
+from derive.review.guard import contained
 
 QUOTED_CONTEXT = 40  # characters of the author's source on either side of a fault
 
@@ -53,6 +54,7 @@ def _environment() -> Environment:
     environment.globals |= {
         "wording": wording,
         "chart": chart,
+        "drawing_for": _drawing_for,
         "location": location,
         "maths": _maths,
         "faults_in": faults_in,
@@ -63,6 +65,13 @@ def _environment() -> Environment:
 
 def _maths(expr: Expr, highlight: Expr | None = None) -> Markup:
     return Markup(to_mathml(expr, highlight))
+
+
+def _drawing_for(result: Result) -> chart.Chart | None:
+    """A plot that cannot be sampled is left out."""
+    sample = result.diagnosis and not result.inherited_from and result.diagnosis.plot
+    plot = contained(sample) if sample else None
+    return chart.chart(plot) if isinstance(plot, Plot) else None
 
 
 def _quotation(result: Result) -> tuple[str, str, str] | None:

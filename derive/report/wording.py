@@ -9,7 +9,7 @@ from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Report
 from derive.model.shapes.sizes import is_open
 from derive.model.source import Place
-from derive.model.step import ARROWS, Result, Side, Verdict
+from derive.model.step import ARROWS, FINDINGS, Result, Side, Verdict
 from derive.notation import to_text
 
 MAX_QUOTED = 400  # characters of a side that was not read
@@ -69,7 +69,7 @@ class Lineage:
 
 
 def is_faulty(result: Result) -> bool:
-    return result.verdict in (Verdict.WRONG, Verdict.DOUBTFUL)
+    return result.verdict in FINDINGS
 
 
 def _runs_on(chain: Chain) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pkgutil
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from copy import copy
@@ -91,12 +92,12 @@ def _verdict(claim: Claim, statement: Expr) -> Result:
 
 
 def _review(path: str, derivations: Sequence[Derivation], settings: Settings) -> Report:
-    chains = []
+    chains, calls = [], Counter[Place]()
     for derivation in derivations:
         workings = [working for working in derivation.workings if working.lines]
         prefix = derivation.title if len(derivations) > 1 else ""
         titles = [_title(prefix, working) for working in workings]
-        steps = [list(_judged_lines(working, settings)) for working in workings]
+        steps = [list(_judged_lines(working, settings, calls)) for working in workings]
         chains += explain(steps, titles, replace(settings, fixing=False))
     notices = tuple(
         Notice(_usable_place(working.place), "no line follows this start, so it is not checked")
@@ -115,10 +116,13 @@ def _title(prefix: str, working: Working) -> str:
     return ": ".join(part for part in (prefix, working.section, case) if part)
 
 
-def _judged_lines(working: Working, settings: Settings) -> Iterator[Judged]:
+def _judged_lines(working: Working, settings: Settings, calls: Counter[Place]) -> Iterator[Judged]:
+    """A step is known by its place, so the column counts the calls that one line has made."""
     left = side_of(working.start)
     for line in working.lines:
-        place, right = _usable_place(line.place), side_of(line.expr)
+        calls[line.place] += 1
+        place = replace(_usable_place(line.place), column=calls[line.place])
+        right = side_of(line.expr)
         claim = Claim(Step(place, left, line.sign, right, line.reason, line.citation), line.context)
         if working.defines:
             yield claim, Result(claim.step, Verdict.GIVEN, "a definition")

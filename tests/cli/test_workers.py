@@ -90,6 +90,32 @@ def test_a_death_outside_any_step_is_reported_for_that_file_alone(check, write):
     assert documents["b.md"]["counts"]["proved"] == 1
 
 
+SABOTAGED = """
+import os, sympy, derive, derive.diagnosis.chains as chains, derive.review.derivation as review
+decide = review.decide
+review.decide = lambda step, context: os._exit(1) if "k" in step.unknowns else decide(step, context)
+chains.plot = lambda *_: os._exit(1)
+page = derive.Derivation()
+for x in sympy.symbols("x k y"):
+    page.start(x * (x + 1)).equals(x**2 + x)
+page.start(x).equals(2 * x)
+"""
+
+
+def test_a_death_spares_the_other_steps_of_its_line(check, write):
+    write("a.py", SABOTAGED)
+    verdicts = [step["verdict"] for step in check("a.py")["a.py"]["steps"]]
+    assert verdicts == ["proved", "unchecked", "proved", "wrong"]
+
+
+def test_a_death_in_a_plot_costs_only_the_plot(run, write):
+    write("a.py", SABOTAGED)
+    write("b.md", "We have $$(x+1)^2 = (x+1)(x+1) = x^2 + 1$$")
+    done = run("check", "a.py", "b.md", "--format", "html", "--jobs", "2")
+    assert (done.status, done.out.count("<svg")) == (1, 1)
+    assert "2 mistakes" in done.out
+
+
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
