@@ -1,17 +1,22 @@
 """Compare two formulas on their own, as `derive equal` does."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice, product
 
 from derive.diagnosis import explain, judge
-from derive.engine import decide
-from derive.latex import Names, ReadError, read_formula
-from derive.model.expr import Expr, Op, Span
+from derive.engine import confirm, decide
+from derive.latex import Macros, Names, Operand, ReadError, Reading, readings
+from derive.latex.tex import tokenize
+from derive.model.expr import IMAGINARY, Expr, Op, Span, symbol
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
 from derive.model.source import Edit, Source
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
+from derive.model.substitution import substitute
 from derive.review.document import Reviewer
 from derive.review.guard import Failure, guarded
 from derive.review.page.directives import Directives
@@ -21,6 +26,7 @@ from derive.review.reading.operands import names_for
 from derive.review.reading.setting import Setting
 
 _STATEMENTS = (Op.RELATION, Op.AND, Op.OR)
+MAX_READINGS = 6  # of each formula
 
 
 def review_equality(left: str, right: str, assume: Sequence[str], settings: Settings) -> Result:
@@ -47,43 +53,81 @@ def _unread(step: Step, cause: str) -> Result:
     return Result(step, Verdict.UNCHECKED, cause, obstacle=Obstacle.NOTATION)
 
 
-def _read(side: Side, names: Names, edits: Sequence[Edit] = ()) -> Expr:
+def _readings(side: Side, names: Names, edits: Sequence[Edit] = ()) -> Iterator[Reading]:
     assert side.span is not None
-    text = " " * side.span.start + side.text  # so that spans point into the source
+    text, start = side.text, side.span.start
     for edit in sorted(edits, key=lambda edit: edit.span, reverse=True):
-        text = text[: edit.span.start] + edit.replacement + text[edit.span.end :]
-    return read_formula(text, names)
+        text = text[: edit.span.start - start] + edit.replacement + text[edit.span.end - start :]
+    if comment := re.search(r"(?<!\\)%", text):  # x % 2 must not pass for x
+        raise ReadError(r"% starts a comment; write \bmod or \%", start + comment.start())
+    tokens, macros = tokenize(text, start, Macros())
+    names = replace(names, typed="\\" not in text and "{" not in text)
+    return readings(Operand(tuple(tokens), Span(start, start + len(text)), text, macros), names)
 
 
 def _judge(step: Step, scope: Scope) -> Result | tuple[Claim, Result]:
-    names, exprs = names_for([], scope), []
+    names, usual = names_for([], scope), []
     for which, side in (("first", step.left), ("second", step.right)):
         try:
-            exprs.append(_read(side, names))
+            usual.append(next(_readings(side, names)))
         except ReadError as error:
             column = error.offset - (side.span.start if side.span else 0) + 1
             return _unread(step, f"the {which} formula was not read: {error} (column {column})")
-    statements = [expr.op in _STATEMENTS for expr in exprs]
+    statements = [reading.expr.op in _STATEMENTS for reading in usual]
     if statements[0] != statements[1]:
         return _unread(step, "one formula is an equation or inequality, and the other is not")
-    step = _with_sides(replace(step, sign="⇔" if statements[0] else "="), exprs)
-    assert step.statement is not None
+    step = replace(step, sign="⇔" if statements[0] else "=")
+    as_read = _with_sides(step, [reading.expr for reading in usual])
     try:
-        setting = Setting(exprs, scope, lenient=False)
-        known = setting.known(step.statement)
+        claim, statement = _claim(as_read, scope, names)
     except Tangled as error:
-        return Result(step, Verdict.UNCHECKED, str(error), obstacle=Obstacle.UNDECIDED)
+        return Result(as_read, Verdict.UNCHECKED, str(error), obstacle=Obstacle.UNDECIDED)
     except ShapeError as error:
-        return Result(step, Verdict.WRONG, f"the shapes do not fit: {error.message}")
+        misfit = Result(as_read, Verdict.WRONG, f"the shapes do not fit: {error.message}")
+        return _rescued(step, scope, names) or misfit
+    result = _noting(judge(claim, decide(statement, claim.context)), usual)
+    rescued = _rescued(step, scope, names) if result.verdict is Verdict.WRONG else None
+    return rescued or (claim, result)
+
+
+def _rescued(step: Step, scope: Scope, names: Names) -> Result | None:
+    """Agreement under a less usual reading, which its notes name."""
+    for pair in _other_readings(step, names):
+        with suppress(Tangled, ShapeError):
+            claim, statement = _claim(_with_sides(step, [r.expr for r in pair]), scope, names)
+            if outcome := confirm(statement, claim.context):
+                return _noting(judge(claim, outcome), pair)
+    return None
+
+
+def _other_readings(step: Step, names: Names) -> Iterator[Sequence[Reading]]:
+    each = (islice(_readings(side, names), MAX_READINGS) for side in (step.left, step.right))
+    usual, *others = sorted(product(*each), key=lambda pair: sum(len(r.choices) for r in pair))
+    yield from others
+    nodes = [node for reading in usual for node in reading.expr.walk()]
+    is_index = any(node.op is Op.MEMBER and "i" in node.unknowns for node in nodes)
+    if "i" not in names.values and not is_index and any("i" in r.expr.unknowns for r in usual):
+        notes = ("i is read as the imaginary unit",)
+        yield [Reading(substitute(r.expr, {symbol("i"): IMAGINARY}), notes) for r in usual]
+
+
+def _noting(result: Result, chosen: Sequence[Reading]) -> Result:
+    notes = dict.fromkeys(note for reading in chosen for note in reading.notes)
+    return replace(result, notes=(*notes, *result.notes))
+
+
+def _claim(step: Step, scope: Scope, names: Names) -> tuple[Claim, Expr]:
+    assert step.statement is not None
+    setting = Setting(list(step.statement.args), scope, lenient=False)
+    known = setting.known(step.statement)
 
     def reread(side: Side, edits: tuple[Edit, ...]) -> Expr | None:
         try:
-            return setting.adapt(_read(side, names, edits))
+            return setting.adapt(next(_readings(side, names, edits)).expr)
         except ReadError:
             return None
 
-    claim = Claim(_with_sides(step, known.statement.args), known.context, reread)
-    return claim, judge(claim, decide(known.statement, known.context))
+    return Claim(_with_sides(step, known.statement.args), known.context, reread), known.statement
 
 
 def _with_sides(step: Step, exprs: Sequence[Expr]) -> Step:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.files import find_files
+
 RIGHT = "$$(a+b)^2 = (a+b)(a+b) = a^2 + 2ab + b^2$$\n"
 WRONG = "$$(a+b)^2 = (a+b)(a+b) = a^2 - 2ab + b^2$$\n"
 UNREAD = "$$(a+b)^2 = (a+b)(a+b) = \\unheardof{a}$$\n"
@@ -114,11 +116,47 @@ def test_macros_from_a_named_file(check, write):
         ([r"\sqrt{x^2}", "x", "--assume", "x > 0"], 0),
         ([r"\sqrt{x^2}", "-x", "--assume", "-x > 0"], 0),
         (["x +", "x"], 2),
+        (["x % 2", "x"], 2),
+        ([r"\zeta(2)", r"\pi^2/6"], 0),
+        (["i^2", "-1", "--assume", "i > 0"], 1),
         (["10^{10}!", "9^{9^{9^9}} + 10^{10}! - 9^{9^{9^9}} + 1"], 3),
     ],
 )
 def test_equal(run, arguments, status):
     assert run("equal", *arguments).status == status
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "note"),
+    [
+        ("1/2x", r"\frac{1}{2x}", "the slash divides"),
+        (r"e^{i\pi}", "-1", "imaginary unit"),
+        ("(x+1", "x+1", "no matching"),
+    ],
+)
+def test_equal_names_an_unusual_reading(run, left, right, note):
+    done = run("equal", left, right)
+    assert done.status == 0
+    assert note in done.out
+
+
+@pytest.mark.parametrize(
+    ("main", "text", "part"),
+    [
+        ("a.tex", r"\input b", "b.tex"),
+        ("a.tex", r"\include{b}", "b.tex"),
+        ("a.tex", r"\subfile{b}", "b.tex"),
+        ("a.tex", r"\subimport*{./}{b}", "b.tex"),
+        ("a.tex", r"\inputfrom{./}{b}", "b.tex"),
+        ("a.qmd", "{{< include b.md >}}", "b.md"),
+        ("a.md", "```{include} b.md\n```", "b.md"),
+        ("a.rst", ".. include:: b.rst", "b.rst"),
+    ],
+)
+def test_an_included_file_is_no_task_of_its_own(write, main, text, part):
+    write(main, text + "\n")
+    write(part, "words\n")
+    assert [Path(file.path).name for file in find_files([Path()])] == [main]
 
 
 @pytest.mark.parametrize(
