@@ -91,7 +91,10 @@ class Written(Held):
     def doit(self, **hints: object) -> Any:
         unknowns = Unknowns()
         expr = from_sympy(self, unknowns)
-        return to_sympy(expr, context_of([expr], [], unknowns)).doit(**hints)
+        context = context_of([expr], [], unknowns)
+        kinds = sympy.Symbol | sympy.MatrixSymbol
+        own = {to_sympy(e, context): n for n, e in unknowns.read.items() if isinstance(n, kinds)}
+        return to_sympy(expr, context).doit(**hints).xreplace(own)
 
     def _extended(self, op: Op, operand: object) -> Written:
         kind, *operands = self.args

@@ -8,6 +8,7 @@ from sympy import Derivative, Eq, Q, Subs, Sum, Symbol, exp, log, sqrt, symbols
 from sympy.stats import Expectation, Variance
 
 import derive
+import derive.writing
 
 x, y = symbols("x y")
 i, j, n = symbols("i j n", integer=True)
@@ -52,6 +53,7 @@ def test_verdicts(left, right, assume, verdict):
 def test_a_distribution_is_never_ignored():
     assert derive.compare(Variance(Z), 3).verdict == "proved"
     assert derive.compare(Variance(Z), 4).verdict == "wrong"
+    assert derive.compare(derive.writing.Variance(Z), 3).verdict == "proved"
     coin = sympy.stats.Bernoulli("C", sympy.S.Half)
     assert derive.compare(coin**2, coin).verdict == "proved"
 
@@ -98,6 +100,7 @@ def test_what_is_true_in_sympy_holds(left, right, assume):
         (abs(not_real) ** 2, not_real**2, []),
         (sympy.sin(sympy.pi * a[2]), 0, [Q.integer(a[1])]),
         (Sum(a[k], (k, 1, 3)) + abs(a[0]), Sum(a[k], (k, 1, 3)) + a[0], [a[k] > 0]),
+        (Sum(sympy.sin(sympy.pi * a[i]), (i, 1, 3)), 0, [Q.integer(a[i]), i > 1]),
         (sympy.Adjoint(sympy.I * A), sympy.I * A.T, []),
         (sympy.HadamardPower(A, 2), A**2, []),
         (sympy.BlockDiagMatrix(A, B), A, []),

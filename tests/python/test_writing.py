@@ -17,6 +17,7 @@ from derive.writing import (
     symbol,
     symbols,
     vector,
+    written,
 )
 
 a, b, x = symbols("a b x")
@@ -55,7 +56,7 @@ def test_substitution_keeps_the_form():
 
 
 def test_doit_gives_ordinary_sympy():
-    assert (log(exp(a)) + x / x).doit() == sympy.Symbol("a", real=True) + 1
+    assert (log(exp(a)) + x / x).doit() == sympy.Symbol("a") + 1
 
 
 def verdicts(page):
@@ -122,3 +123,8 @@ def test_shapes_that_do_not_fit_are_a_mistake():
 def test_a_start_with_nothing_after_it_is_reported():
     (notice,) = Derivation().start(Eq(x, x + 1)).check().notices
     assert "not checked" in notice.message
+
+
+def test_doit_gives_back_the_users_own_symbols():
+    theta = sympy.Symbol("theta")
+    assert (written(theta) + theta).doit() == 2 * theta

@@ -96,8 +96,9 @@ def context_of(
     definitions = (*unknowns.definitions, *definitions)
     facts = [item for item in assumed if isinstance(item, Expr)]
     for subject, trait in (item for item in assumed if isinstance(item, HasTrait)):
-        general = _bound_only(sides, definitions) if subject.args else []
-        if trait is Trait.INTEGER and not (subject.key and set(subject.args) <= set(general)):
+        general = set(_bound_only(sides, definitions) if subject.args else ())
+        general -= {part for fact in (*facts, *unknowns.facts) for part in fact.args}
+        if trait is Trait.INTEGER and not (subject.key and general.issuperset(subject.args)):
             facts.append(relation(function("floor", subject), "=", subject))
         else:
             before = declarations.get(subject.key, Declaration())

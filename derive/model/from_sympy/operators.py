@@ -43,10 +43,11 @@ def _derivative(reader: Reader, args: Sequence[Any]) -> Expr:
             raise NotSupported("a derivative of symbolic order is not supported")
         if order > MAX_ORDER:
             raise NotSupported(f"a derivative of order above {MAX_ORDER} is not supported")
-        # SymPy puts a vector's derivative by a vector in columns, one to an output.
-        is_jacobian = args[0].is_Matrix and node.is_Matrix and args[0].shape != (1, 1)
+        # SymPy's own Derivative, which always has an order, gives a column to each output.
+        is_jacobian = by is not node and args[0].is_Matrix and node.is_Matrix
+        layout = "transposed" if is_jacobian and args[0].shape != (1, 1) else ""
         for _ in range(order):
-            body = _differentiated(reader, body, variable, "transposed" if is_jacobian else "")
+            body = _differentiated(reader, body, variable, layout)
     return body
 
 
@@ -70,6 +71,8 @@ def _differentiated(reader: Reader, body: Expr, variable: Expr, layout: str) -> 
 def _subs(reader: Reader, args: Sequence[Any]) -> Expr:
     parts, values = map(_items, args[1:])
     old, new = reader.each(parts), reader.each(values)
+    if any(part.op is Op.ENTRY for part in old):  # it would be missed where its matrix is whole
+        raise NotSupported("Subs of an entry is not supported")
     if any(part.op is not Op.SYMBOL for part in old):  # to match a pattern is SymPy's work
         return reader.read(args[0].subs(list(zip(parts, values, strict=True))))
     body, pairs = reader.read(args[0]), list(zip(old, new, strict=True))

@@ -10,6 +10,7 @@ from derive.model.expr import Expr, Op
 from derive.model.from_sympy.reader import NodeRule, Reader, Rule, plain
 from derive.model.from_sympy.statements import membership
 from derive.model.from_sympy.unknowns import NotSupported
+from derive.model.held import Held
 
 
 def _probability(reader: Reader, args: Sequence[Any]) -> Expr:
@@ -29,7 +30,7 @@ def _random(reader: Reader, node: Any) -> Expr:
         support = sympy.FiniteSet(*law.set) if isinstance(law.set, set) else law.set
         if support != sympy.Reals:
             unknowns.facts[membership(reader, variable, support)] = None
-        unknowns.facts |= dict.fromkeys(reader.each(_requirements(law)))
+        _require(reader, law)
     return variable
 
 
@@ -37,8 +38,8 @@ def _by_name(symbols: set[Any]) -> list[Any]:
     return sorted(symbols, key=sympy.default_sort_key)
 
 
-def _requirements(law: Any) -> list[Any]:
-    """Such as σ > 0. SymPy states them only to `_value_check`, which drops the undecided."""
+def _require(reader: Reader, law: Any) -> None:
+    """Such facts as σ > 0, which SymPy states only to `_value_check`, and then forgets."""
     found: list[Any] = []
 
     def record(condition: Any, _message: str) -> None:
@@ -46,36 +47,45 @@ def _requirements(law: Any) -> list[Any]:
 
     if isinstance(check := getattr(law, "check", None), FunctionType):
         FunctionType(check.__code__, {**check.__globals__, "_value_check": record})(*law.args)
-    return [fact for fact in found if isinstance(fact, sympy.Rel | sympy.And | sympy.Or)]
+    facts = (fact for fact in found if isinstance(fact, sympy.Rel | sympy.And | sympy.Or))
+    reader.unknowns.facts |= dict.fromkeys(reader.each(facts))
 
 
-def _variables(node: Any) -> Any:
-    return node.atoms(sympy.stats.rv.RandomSymbol)
+def _variables(*nodes: Any) -> list[Any]:
+    """Without importing `sympy.stats`, which a derivation may do without."""
+    parts = (part for node in nodes for part in sympy.preorder_traversal(node))
+    return _by_name({part for part in parts if hasattr(part, "pspace")})
 
 
-def _moment(kind: str) -> NodeRule:
+def _moment(kind: str, abstract: Rule) -> Rule:
     """That of a named distribution is an integral or a sum against its density."""
 
-    def rule(reader: Reader, node: Any) -> Expr:
-        abstract = RULES[kind](reader, node.args)
-        named = [bool(variable.pspace.args) for variable in _variables(node)]
-        if reader.unknowns.any_distribution or not any(named):
-            return abstract
-        if not all(named) or _variables(explicit := node.rewrite(sympy.Integral)):
-            raise NotSupported(f"SymPy cannot write {node} as an integral")
+    def rule(reader: Reader, args: Sequence[Any]) -> Expr:
+        variables = [] if reader.unknowns.any_distribution else _variables(*args)
+        if not any(named := [variable.pspace.args for variable in variables]):
+            return abstract(reader, args)
+        moment = getattr(sympy.stats, kind)(*map(_ordinary, args))
+        if not all(named) or _variables(explicit := moment.rewrite(sympy.Integral)):
+            raise NotSupported(f"SymPy cannot write {moment} as an integral")
+        for variable in variables:
+            _require(reader, variable.pspace.distribution)
         return reader.read(explicit)
 
     return rule
 
 
+def _ordinary(node: Any) -> Any:
+    if node.has(Held):
+        raise NotSupported("the moment of a named distribution takes ordinary SymPy")
+    return node
+
+
+_MOMENTS = {"Expectation": Op.EXPECTATION, "Variance": Op.VARIANCE, "Covariance": Op.COVARIANCE}
+
 RULES: dict[str, Rule] = {
-    "Expectation": plain(Op.EXPECTATION),
-    "Variance": plain(Op.VARIANCE),
-    "Covariance": plain(Op.COVARIANCE),
-    "Probability": _probability,
+    # `derive.writing` names a moment by its Op.
+    **{name: _moment(kind, plain(op)) for kind, op in _MOMENTS.items() for name in (kind, op)},
+    "Probability": _moment("Probability", _probability),
 }
 
-NODE_RULES: dict[str, NodeRule] = {
-    **{kind: _moment(kind) for kind in RULES},
-    "RandomSymbol": _random,
-}
+NODE_RULES: dict[str, NodeRule] = {"RandomSymbol": _random}

@@ -39,7 +39,7 @@ _SYNONYMS: dict[str, Callable[..., Any]] = {
     "acoth": lambda x: sympy.atanh(1 / x),
     "atan2": lambda y, x: sympy.arg(x + sympy.I * y, evaluate=False),
     "frac": lambda x: x - sympy.floor(x),
-    "loggamma": lambda x: sympy.Piecewise((sympy.log(sympy.gamma(x)), x > 0)),
+    "loggamma": lambda x: sympy.Piecewise((sympy.log(sympy.gamma(x)), x > 0), evaluate=False),
     "sinc": lambda x: sympy.Piecewise((1, sympy.Eq(x, 0)), (sympy.sin(x) / x, True)),
     "Heaviside": lambda x, at_zero=sympy.S.Half: sympy.Piecewise(
         (0, x < 0), (1, x > 0), (at_zero, True), evaluate=False
