@@ -20,7 +20,7 @@ def _load(command: str) -> ModuleType:
         return import_module(f"derive.cli.{command}")
     finally:
         gc.freeze()
-        gc.set_threshold(4_000, 5, 200)  # what outlives a step mostly lasts to the end
+        gc.set_threshold(4_000, 5, 20)  # a check makes many short-lived trees
         gc.enable()
 
 

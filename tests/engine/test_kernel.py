@@ -14,7 +14,7 @@ from derive.engine.strays import has_stray
 from derive.latex import Names, read_formula
 from derive.model import outcome
 from derive.model.context import Context, Declaration, Definition, Shape
-from derive.model.expr import ONE, TWO, UNSTATED, Expr, Op, symbol
+from derive.model.expr import ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
 from derive.notation import to_text
 
 NAMES = Names(functions=frozenset("fg"))
@@ -142,3 +142,9 @@ def test_a_fact_about_every_index_is_applied_only_so_often():
 )
 def test_a_stray_is_written_once_and_tied_to_nothing(statement, facts, expected):
     assert has_stray(read(statement), tuple(map(read, facts))) is expected
+
+
+def test_zeta_is_not_evaluated_where_that_would_never_end():
+    names = Names(imaginary="i")
+    far = function("zeta", read_formula(r"\frac12 + 10^{20} i", names))
+    assert isinstance(decide(relation(far, "=", ONE), Context()), outcome.Undecided)

@@ -156,3 +156,8 @@ def test_a_result_prints_itself_and_is_no_boolean():
     assert "✗ wrong" in str(result)
     with pytest.raises(TypeError, match="not a boolean"):
         bool(result)
+
+
+def test_an_elementwise_power_is_refuted_as_a_matrix_power():
+    matrix = sympy.MatrixSymbol("A", 2, 2)
+    assert derive.compare(matrix**2, sympy.HadamardPower(matrix, 2)).verdict == "wrong"

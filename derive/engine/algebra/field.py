@@ -18,6 +18,7 @@ from derive.model.context import Context
 from derive.model.expr import Expr, Op, add, multiply, symbol
 
 MAX_ATOMS = 2048
+_UNIT = fmpq(1)
 
 
 class Restart(Exception):
@@ -32,7 +33,7 @@ class NotScalar(Exception):
 class Plan:
     """What earlier runs learnt, such as that eˣ must be built from a smaller e^(x/2)."""
 
-    capacity: int = 32
+    capacity: int = 24
     complex: bool = False
     divisions: dict[Hashable, int] = field(default_factory=dict)
 
@@ -125,7 +126,7 @@ class Field(Ring):
         self.solved: dict[Atom, Form] = {}
         self.choices: dict[Atom, tuple[Expr, ...]] = {}
         self.bounds: dict[Atom, list[Bound]] = {}
-        self.nonzero: set[str] = set()
+        self.nonzero: set[int] = set()
         self.universals: list[Expr] = []
         self.generation = 0  # how many facts, one after another, led to the atoms being made
         self.pending: list[Callable[[], None]] = []  # facts that wait until a sign is asked for
@@ -168,7 +169,7 @@ class Field(Ring):
             position = self._next_position()
             form = self.polynomial(self.context.gen(position))
             atom = Atom(kind, name, args, build, free, position, form, bound)
-            form.atoms, form.free = (atom,), free
+            form.atoms, form.free, form.terms = (atom,), free, [(_UNIT, ((atom, 1),))]
             atom.real = all(argument.is_real for argument in args)
             self.atoms.append(atom)
             self._interned[key] = atom

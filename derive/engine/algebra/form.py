@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from functools import reduce
-from itertools import chain
+from itertools import compress
 from math import comb
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from flint import fmpq
@@ -22,10 +22,7 @@ MAX_PRODUCTS = 2_000_000
 MAX_FACTORED_TERMS = 400
 MAX_FACTORED_DEGREE = 120
 
-# flint lists an exponent for every variable of the ring, but prints only those that occur. So a
-# polynomial's terms are read from its print, which looks like 3*a1^2*a5 - a2 + 1.
-_VARIABLE = re.compile(r"a(\d+)")
-_MONOMIAL = re.compile(r"a[a\d*^]+")
+_position = attrgetter("position")
 
 T = TypeVar("T")
 Polynomial = Any  # flint's fmpq_mpoly
@@ -52,12 +49,14 @@ class Form:
     def __init__(self, ring: Ring, top: Polynomial, bottom: Polynomial) -> None:
         self.ring, self.top, self.bottom = ring, top, bottom
         self.is_polynomial: bool = bottom.is_one()
-        self._key: str | None = None
+        self._key: int | None = None
 
     @property
-    def key(self) -> str:
+    def key(self) -> int:
+        """The same for equal forms of one ring, and for no others."""
         if self._key is None:
-            self._key = str(self.top) if self.is_polynomial else f"{self.top} / {self.bottom}"
+            below = 0 if self.is_polynomial else self.ring.serial(self.bottom)
+            self._key = self.ring.serial(self.top) | below << 32
         return self._key
 
     @property
@@ -66,7 +65,7 @@ class Form:
 
     @property
     def is_number(self) -> bool:
-        return self.is_polynomial and bool(self.top.is_constant())
+        return self.is_polynomial and len(self.top) < 2 and bool(self.top.is_constant())
 
     @property
     def lead(self) -> fmpq:
@@ -93,8 +92,11 @@ class Form:
     @_shared
     def atoms(self) -> tuple[Atom, ...]:
         """The earliest first."""
-        positions = sorted(map(int, set(_VARIABLE.findall(self.key))), reverse=True)
-        return tuple([self.ring.atoms[self.ring.capacity - 1 - k] for k in positions])
+        degrees = self.top.degrees() if self.top else ()
+        above = tuple(compress(self.ring.atoms, reversed(degrees)))
+        if self.is_polynomial:
+            return above
+        return tuple(sorted({*above, *self.denominator.atoms}, key=_position, reverse=True))
 
     @property
     def atom(self) -> Atom | None:
@@ -123,8 +125,11 @@ class Form:
     def terms(self) -> list[tuple[fmpq, Monomial]]:
         """Those of the numerator."""
         tick(len(self.top) // 2)
-        monomials = map(self.ring.read, _MONOMIAL.findall(self.numerator.key))
-        return list(zip(self.top.coeffs(), chain(monomials, [()]), strict=False))
+        atoms = self.atoms
+        return [
+            (coefficient, tuple([(a, int(k)) for a in atoms if (k := powers[a.position])]))
+            for powers, coefficient in zip(self.top.monoms(), self.top.coeffs(), strict=True)
+        ]
 
     def nested_atoms(self) -> Iterator[Atom]:
         """Each atom at any depth, inner ones first."""
@@ -183,7 +188,7 @@ class Form:
 
     def _factor(self, polynomial: Polynomial) -> tuple[fmpq, list[tuple[Form, int]]]:
         ring = self.ring
-        if polynomial.is_constant():
+        if len(polynomial) < 2 and polynomial.is_constant():
             return ring.polynomial(polynomial).lead, []
         if len(polynomial) == 1:
             ((scale, monomial),) = ring.polynomial(polynomial).terms

@@ -166,13 +166,17 @@ def _arc(name: str, forward: str) -> Callable[[Field, Form], Form]:
                 return field.root.normal(angle)
         if name == "atan" and len(allowed := signs(field, x)) == 1 and allowed != NULL:
             inverse = x**-1
-            if (len(inverse.key), inverse.key) < (len(x.key), x.key):
+            if _complexity(inverse) < _complexity(x):
                 return field.root.normal(PI) * fmpq(min(allowed), 2) - _odd(name)(field, inverse)
         if field.plan.complex and name == "asin":
             return opaque(field, name, x, real=False)
         return _odd(name)(field, x)
 
     return rule
+
+
+def _complexity(form: Form) -> tuple[int, int, int]:
+    return len(form.denominator.atoms), int(form.lead.q), form.key
 
 
 def _from_parts(name: str, pick: Callable[[Form, Form, Form], Form]) -> Callable[..., Form]:

@@ -20,7 +20,7 @@ def ordered(field: Field, term: Form, indices: Sequence[Dummy]) -> Form:
     outside = term.free - names
     if len(indices) == 1 and field.dummy(indices[0].domain, outside) is indices[0]:
         return bind(field, Op.SUM, Kind.SUM, term / term.lead, indices) * term.lead
-    spellings: dict[str, tuple[Form, list[Dummy]]] = {}
+    spellings: dict[int, tuple[Form, list[Dummy]]] = {}
     for order in islice(_orders(term, indices), MAX_ORDERS):
         tick()
         taken = outside.union(*(index.domain.expr.unknowns for index in indices))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cache
+from itertools import count
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -20,8 +22,9 @@ class Ring:
         self.context: Any = _context(capacity)
         self.atoms: list[Atom] = []
         self.relations: list[Polynomial] = []
-        self.forms: dict[str, Form] = {}  # the first with each key
-        self._monomials: dict[str, Monomial] = {}
+        self.forms: dict[int, Form] = {}  # the first with each key
+        self._numbered: dict[object, tuple[list[Polynomial], list[int]]]
+        self._numbered, self._serials = defaultdict(lambda: ([], [])), count(1)
         self.unit: Polynomial = self.context.constant(1)
         self.zero, self.one = self.constant(0), self.constant(1)
 
@@ -41,14 +44,15 @@ class Ring:
             product = product * (atom.form.top if power == 1 else atom.form.top**power)
         return self.polynomial(product)
 
-    def read(self, monomial: str) -> Monomial:
-        if monomial not in self._monomials:
-            powers = (factor[1:].partition("^") for factor in reversed(monomial.split("*")))
-            self._monomials[monomial] = tuple(
-                (self.atoms[self.capacity - 1 - int(position)], int(power or 1))
-                for position, _, power in powers
-            )
-        return self._monomials[monomial]
+    def serial(self, polynomial: Polynomial) -> int:
+        """flint's polynomials have no hash, and printing one leaks memory (python-flint 0.9)."""
+        alike, serials = self._numbered[len(polynomial), polynomial.total_degree()]
+        try:
+            return serials[alike.index(polynomial)]
+        except ValueError:
+            alike.append(polynomial)
+            serials.append(serial := next(self._serials))
+            return serial
 
     def relate(self, zero: Form) -> None:
         """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
@@ -65,7 +69,7 @@ class Ring:
             return Form(self, top, bottom)
         if bottom.is_zero():
             raise Undefined
-        if not bottom.is_constant():
+        if len(bottom) > 1 or not bottom.is_constant():
             if self.relations and (conjugate := self._conjugate(bottom)) is not None:
                 return self.fraction(top * conjugate, bottom * conjugate)
             tick(1 + len(top) * len(bottom) // 100)

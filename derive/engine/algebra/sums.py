@@ -171,7 +171,7 @@ def anchor(field: Field, term: Form, index: Dummy) -> tuple[int, Form] | None:
     if all(argument.key == variable.key for _, _, argument in subscripts):
         return None
     found = [
-        ((atom.name, place, -solution[0], -solution[1].offset, len(solution[1].key)), solution)
+        ((atom.name, place, -solution[0], -solution[1].offset, len(solution[1].top)), solution)
         for atom, place, argument in subscripts
         if (solution := _solutions(field, argument, index))
         and solution[1].free.isdisjoint(set(field.dummies) - term.free)

@@ -85,11 +85,11 @@ def _merged_powers(field: Field, rest: Form) -> Form:
     return rest
 
 
-def _base(atom: Atom) -> str:
+def _base(atom: Atom) -> int | Kind:
     return atom.args[0].key if atom.kind is Kind.POWER else atom.kind
 
 
-def _merged_power(field: Field, rest: Form, key: str, base: tuple[Form, ...]) -> Form:
+def _merged_power(field: Field, rest: Form, key: int | Kind, base: tuple[Form, ...]) -> Form:
     terms = rest.collect(lambda atom: _base(atom) == key)
     exponents = [sum((a.args[-1] * k for a, k in inside), field.zero) for inside in terms]
     raised = partial(powers.power, field, *base) if base else partial(powers.exp, field)

@@ -37,6 +37,7 @@ from derive.engine.numeric.scalars import (
 
 MAX_EXPONENT = 2**64
 MAX_EXACT_FACTORIAL = 1000
+MAX_ZETA_ARGUMENT = 10**6
 
 
 class Field(Enum):
@@ -173,6 +174,8 @@ def call(name: str, x: Scalar, field: Field = Field.REAL) -> Scalar:
         _check_continuation(name, x, field)
     if name in _GROWING and abs(x.real) > MAX_EXPONENT:
         raise OutOfReach("a number is too large to evaluate")
+    if name == "zeta" and abs(x) > MAX_ZETA_ARGUMENT:
+        raise OutOfReach("ζ takes too long to evaluate so far out")
     return settled(getattr(x, name)())
 
 

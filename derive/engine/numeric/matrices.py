@@ -196,6 +196,9 @@ def raised(base: Value, exponent: Value, field: Field) -> Value:
 
 
 def entry(x: Value, indices: Sequence[int]) -> Value:
+    """One index picks a row of a matrix."""
+    if len(indices) == 1 and min(shape(x)) > 1:
+        return matrix([rows_of(x)[place(x, (indices[0], 1))[0]]])
     i, j = place(x, indices)
     return rows_of(x)[i][j]
 
