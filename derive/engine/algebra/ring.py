@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 from itertools import count
+from operator import indexOf
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -48,7 +49,7 @@ class Ring:
         """flint's polynomials have no hash, and printing one leaks memory (python-flint 0.9)."""
         alike, serials = self._numbered[len(polynomial), polynomial.total_degree()]
         try:
-            return serials[alike.index(polynomial)]
+            return serials[indexOf(alike, polynomial)]  # `list.index` prints what it misses
         except ValueError:
             alike.append(polynomial)
             serials.append(serial := next(self._serials))
