@@ -22,6 +22,8 @@ PROOF_WORK = 24_000
 GUESS_WORK = 2_400  # where evaluation cannot say that the statement is true, it seldom is
 SCREEN_WORK = 250  # beyond this, a glance is no quicker than the proof that it might spare
 
+_SLOW = (Op.INTEGRAL, Op.LIMIT)
+
 NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
 
@@ -64,14 +66,16 @@ def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
     """
     with suppress(BudgetSpent):
         problem = prepare(statement, context)
-        if _dead_end(problem):
-            return False
         statement = problem.statement
         natural = problem.context.assuming(*_granted(problem, context))
         # Most of what a search proposes is false, which one point shows faster than algebra can.
         evidence = Evidence(witnessed=True)
-        if or_seems_to or not statement.has(Op.INTEGRAL, Op.LIMIT):
-            evidence = _glimpse(statement, natural, SCREEN_WORK * (1 + 4 * or_seems_to)) or evidence
+        if has_stray(statement, natural.facts):
+            work = 0 if obstacle_in(statement) else SCREEN_WORK // 4
+        else:
+            work = 4 * SCREEN_WORK if or_seems_to else SCREEN_WORK * (not statement.has(*_SLOW))
+        if work:
+            evidence = _glimpse(statement, natural, work) or evidence
         if or_seems_to and evidence.agreed:
             return True
         if _is_worth_proving(statement, natural, evidence):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from derive.model.expr import BINDERS, MOMENTS, Expr, Op
+from derive.model.expr import BINDERS, MOMENTS, ZERO, Expr, Op
 
 # An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
 _ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}
@@ -11,6 +11,11 @@ _ORDERS = ("<", "≤", ">", "≥", "≠")
 
 def has_stray(statement: Expr, facts: tuple[Expr, ...]) -> bool:
     """Whether it has an unknown or an operator that is written once, and that no equation ties."""
+    if statement.op is Op.IMPLIES:
+        # One in the conclusion is not settled. One in the premise makes that hold anywhere.
+        premise, conclusion = statement.args
+        is_empty = ZERO not in premise.args and has_stray(premise, (*facts, conclusion))
+        return conclusion.name == "=" and (is_empty or has_stray(conclusion, (*facts, premise)))
     if (statement.op, statement.name) != (Op.RELATION, "=") or statement.has(Op.ANTIDERIVATIVE):
         return False
     ties = (fact for fact in facts if fact.name not in _ORDERS)

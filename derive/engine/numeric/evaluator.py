@@ -161,7 +161,7 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
         at.doubt = f"{node.name} is of a kind that cannot be sampled"
 
     def output(i: int, j: int) -> Scalar:
-        at.meter.spend(2 * len(basis))
+        at.meter.spend(3 * len(basis))
         cell = Cell(key, (len(arguments),), (i + 1, j + 1))
         free = bounded(sum(map(mul, basis, point.parts(cell, len(basis))), NOUGHT))
         if not any(within):

@@ -18,7 +18,7 @@ from derive.model import budget
 from derive.model.expr import Expr, Op
 
 MAX_STEPS_AT_A_POINT = 400_000
-_STEPS_BETWEEN_TICKS = 2048
+_STEPS_BETWEEN_TICKS = 512
 _STEPS_TO_A_UNIT = 10  # of `budget.work_limit`
 
 

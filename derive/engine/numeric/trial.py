@@ -34,6 +34,7 @@ class Accuracy(NamedTuple):
 
 
 USUAL = Accuracy(128)
+_STEPS_TO_START = 30
 
 
 class Kind(Enum):
@@ -57,6 +58,7 @@ class Finding(NamedTuple):
 
 def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = False) -> Evaluator:
     """A point at which no fact fails. Its `doubt` is set unless all certainly hold."""
+    meter.spend(_STEPS_TO_START)
     start = partial(Evaluator, space, attempt.plan, meter, estimating)
     at = None
     equations = [
