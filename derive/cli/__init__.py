@@ -20,7 +20,7 @@ def _load(command: str) -> ModuleType:
         return import_module(f"derive.cli.{command}")
     finally:
         gc.freeze()
-        gc.set_threshold(4_000, 5, 20)  # a check makes many short-lived trees
+        gc.set_threshold(4_000, 10, 50)  # a check makes many short-lived trees
         gc.enable()
 
 

@@ -79,7 +79,7 @@ def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
         if or_seems_to and evidence.agreed:
             return True
         if _is_worth_proving(statement, natural, evidence):
-            with work_limit(GUESS_WORK):
+            with work_limit(GUESS_WORK if evidence.agreed else GUESS_WORK // 3):
                 return by_algebra(statement, natural) is not None
     tick(0)
     return False

@@ -17,7 +17,8 @@ def _positive(statement: Expr, context: Context) -> list[Expr]:
     alone = [fact for fact in context.facts if len(fact.unknowns) == 1 and fact.name != "≠"]
     counted = {key for fact in alone if _NATURALS in fact.args for key in fact.unknowns}
     stated = {key for fact in alone for key in fact.unknowns}
-    sets = {n.args[2].key for n in statement.walk() if n.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL)}
+    nodes = list(statement.walk())
+    sets = {n.args[2].key for n in nodes if n.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL)}
 
     def is_open(name: str) -> bool:
         declared = context.declarations.get(name)
@@ -25,9 +26,9 @@ def _positive(statement: Expr, context: Context) -> list[Expr]:
             return False
         return name in counted or (name not in stated and (not declared or declared.inferred))
 
-    names = dict.fromkeys(node.name for node in statement.walk() if node.op is Op.SYMBOL)
+    names = dict.fromkeys(node.name for node in nodes if node.op is Op.SYMBOL)
     # The whole point of max(x, 0) or of a case is that x may have either sign.
-    pieces = (n for n in statement.walk() if n.name in _BY_SIGN or n.op is Op.CASES)
+    pieces = (n for n in nodes if n.name in _BY_SIGN or n.op is Op.CASES)
     free = statement.unknowns.difference(sets, *(_compared(node) for node in pieces))
     return [relation(symbol(n), ">", ZERO) for n in names if n in free and is_open(n)]
 
@@ -39,6 +40,8 @@ def _compared(piecewise: Expr) -> frozenset[str]:
 
 
 def _in_range(statement: Expr) -> list[Expr]:
+    if not statement.has(Op.SUM, Op.PRODUCT):
+        return []
     free, ranges, found = statement.unknowns, dict[tuple[str, int], Expr](), []
     for node in statement.walk():
         if node.op in (Op.SUM, Op.PRODUCT):

@@ -52,16 +52,16 @@ class Unfolder:
         """`held` names what stays as it is: bound variables, and definitions being unfolded."""
         if expr.ops.isdisjoint(self.heads) and expr.unknowns.isdisjoint(self.keys):
             return expr
-        if (expr, held) not in self.memo:
-            self.memo[expr, held] = self._node(expr, held)
-        return self.memo[expr, held]
+        if (known := self.memo.get((expr, held))) is None:
+            known = self.memo[expr, held] = self._node(expr, held)
+        return known
 
     def _node(self, expr: Expr, held: frozenset[str]) -> Expr:
         # A function with a formula may be invertible only in part: √(x²) is not x.
         if _undoes(expr) and expr.args[0].key not in self.definitions:
             return self.unfold(expr.args[0].args[0], held)
         for definition in self.definitions.get(_label(expr), ()):
-            available = expr.key not in held and repr(definition.head) not in held
+            available = expr.key not in held and not (held and repr(definition.head) in held)
             if available and (values := definition.match(expr)) is not None:
                 return self._instance(definition, values, held)
         if expr.op in BINDERS:

@@ -122,10 +122,16 @@ def reread(
 
 def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACROS) -> Expr:
     """One expression or statement, in LaTeX or typed as `(x+1)**2`, in its usual reading."""
-    tokens, macros = tokenize(text, 0, macros)
+    return next(formula_readings(text, 0, names, macros)).expr
+
+
+def formula_readings(
+    text: str, start: int, names: Names, macros: Macros = _NO_MACROS
+) -> Iterator[Reading]:
+    tokens, macros = tokenize(text, start, macros)
     if "\\" not in text and "{" not in text:
         names = replace(names, typed=True)
-    return next(readings(Operand(tuple(tokens), Span(0, len(text)), text, macros), names)).expr
+    return readings(Operand(tuple(tokens), Span(start, start + len(text)), text, macros), names)
 
 
 def indices_of(operands: Iterable[Operand]) -> frozenset[str]:

@@ -16,6 +16,8 @@ def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """Replace every free occurrence of each key, all at once."""
     if expr in values:
         return values[expr]
+    if not expr.args:
+        return expr
     unknowns = expr.unknowns
     values = {old: new for old, new in values.items() if old.unknowns <= unknowns}
     if not values:

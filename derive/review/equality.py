@@ -9,8 +9,8 @@ from itertools import islice, product
 
 from derive.diagnosis import explain, judge
 from derive.engine import confirm, decide
-from derive.latex import Macros, Names, Operand, ReadError, Reading, readings
-from derive.latex.tex import tokenize
+from derive.latex import Names, ReadError, Reading
+from derive.latex.reading import formula_readings
 from derive.model.expr import IMAGINARY, Expr, Op, Span, symbol
 from derive.model.settings import Settings
 from derive.model.shapes import ShapeError
@@ -60,9 +60,7 @@ def _readings(side: Side, names: Names, edits: Sequence[Edit] = ()) -> Iterator[
         text = text[: edit.span.start - start] + edit.replacement + text[edit.span.end - start :]
     if comment := re.search(r"(?<!\\)%", text):  # x % 2 must not pass for x
         raise ReadError(r"% starts a comment; write \bmod or \%", start + comment.start())
-    tokens, macros = tokenize(text, start, Macros())
-    names = replace(names, typed="\\" not in text and "{" not in text)
-    return readings(Operand(tuple(tokens), Span(start, start + len(text)), text, macros), names)
+    return formula_readings(text, start, names)
 
 
 def _judge(step: Step, scope: Scope) -> Result | tuple[Claim, Result]:

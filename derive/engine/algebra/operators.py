@@ -25,6 +25,8 @@ _INFINITIES = frozenset((INFINITY, -INFINITY))
 
 def resolved(scope: Scope, expr: Expr) -> Expr:
     """`expr` with the scope's values put in."""
+    if expr.unknowns.isdisjoint(scope.values):
+        return expr
     return substitute(expr, {Expr(Op.SYMBOL, name=n): value for n, value in scope.values.items()})
 
 

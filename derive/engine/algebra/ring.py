@@ -81,12 +81,12 @@ class Ring:
 
     def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
         """A nonzero factor that clears a radical from the denominator."""
-        if not any(atom.order for atom in self.atoms):
+        atoms = self.polynomial(bottom).atoms
+        if not any(atom.order for atom in atoms):
             return None
         for atom, power in self.polynomial(bottom.term_content()).terms[0][1]:
             if atom.order > power:
                 return atom.generator ** (atom.order - power)
-        atoms = self.polynomial(bottom).atoms
         surds = all(a.kind is Kind.ROOT and a.order == 2 and a.args[0].is_number for a in atoms)
         unreal = [atom for atom in atoms if not atom.real]
         for atom in atoms if surds else unreal if len(unreal) == 1 else ():

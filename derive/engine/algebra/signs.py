@@ -245,6 +245,7 @@ def _lower(field: Field, form: Form, depth: int, budget: Iterator[int]) -> Signs
 
 def _multiples(field: Field, form: Form) -> Iterator[tuple[fmpq, Monomial, Bound]]:
     """Each bound, with each term that it can be multiplied by to cancel a term of the form."""
+    terms = [(coefficient, dict(monomial)) for coefficient, monomial in form.terms]
     in_scope = {dummy.symbol.name for dummy in field.dummies_in(form.free)}
     for bound in dict.fromkeys(b for atom in form.atoms for b in _bounds(field, atom)):
         # The sign of an atom is in those of the terms already.
@@ -255,12 +256,10 @@ def _multiples(field: Field, form: Form) -> Iterator[tuple[fmpq, Monomial, Bound
             continue
         tick(len(bound.form.top) * len(form.top) // 8)
         for scale, pivot in bound.form.terms:
-            for coefficient, monomial in form.terms if pivot else ():
-                powers = dict(monomial)
-                for atom, power in pivot:
-                    powers[atom] = powers.get(atom, 0) - power
-                if min(powers.values()) >= 0:
-                    yield coefficient / scale, tuple(p for p in powers.items() if p[1]), bound
+            for coefficient, powers in terms if pivot and pivot[0][0] in form.atoms else ():
+                if all(powers.get(atom, 0) >= power for atom, power in pivot):
+                    left = powers | {atom: powers[atom] - power for atom, power in pivot}
+                    yield coefficient / scale, tuple(p for p in left.items() if p[1]), bound
 
 
 def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:

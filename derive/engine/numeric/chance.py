@@ -60,6 +60,7 @@ class Chance:
         self.variables: dict[Variable, None] = {}  # those met, in order
         self.measures: dict[str, None] = {}
         self._digits = self.events.digits(at.point.plan.dice)
+        self._supports: dict[str, Sequence[Value]] = {}
         self._odds: dict[Any, list[Scalar]] = {}
 
     def governs(self, key: str) -> bool:
@@ -88,8 +89,9 @@ class Chance:
         return self._at.point.unknown(key, () if key in self.events.independent else indices, k)
 
     def _support(self, key: str) -> Sequence[Value]:
-        over = self.events.supports.get(key)
-        return () if over is None else binders.members(self._at, over, {})
+        if key not in self._supports and (over := self.events.supports.get(key)):
+            self._supports[key] = binders.members(self._at, over, {})
+        return self._supports.get(key, ())
 
     def _realised(self, variable: Variable, outcome: Outcome) -> Value:
         if variable not in outcome:

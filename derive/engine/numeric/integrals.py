@@ -1,6 +1,6 @@
 """Definite integrals of an expression, cut into pieces that quadrature can take."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 from flint import arb, fmpq
@@ -75,6 +75,7 @@ def _integrated(at: Frame, f: Function, low: Scalar, high: Scalar, poles: list[f
     return reduce(plus, pieces)
 
 
+@lru_cache(maxsize=32)
 def _likely_poles(body: Expr) -> list[fmpq]:
     """Round numbers, and those that it mentions."""
     written = [literal(node.name) for node in body.walk() if node.op is Op.NUMBER]
