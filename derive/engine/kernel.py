@@ -7,12 +7,12 @@ no counterexample.
 from contextlib import suppress
 
 from derive.engine import calculus, logic
-from derive.engine.leniency import natural_conditions
+from derive.engine.leniency import granted_to
 from derive.engine.narrowing import narrowed
-from derive.engine.numeric import Effort, Evidence, examine, obstacle_in
+from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
+from derive.engine.prospects import dead_end, glimpse, is_worth_proving
 from derive.engine.provers import Prover, by_algebra, by_calculus, by_sympy
-from derive.engine.strays import has_stray
 from derive.model.budget import BudgetSpent, tick, work_limit
 from derive.model.context import Context
 from derive.model.expr import Expr, Op
@@ -20,9 +20,6 @@ from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
 PROOF_WORK = 24_000
 GUESS_WORK = 2_400  # where evaluation cannot say that the statement is true, it seldom is
-SCREEN_WORK = 250  # beyond this, a glance is no quicker than the proof that it might spare
-
-_SLOW = (Op.INTEGRAL, Op.LIMIT)
 
 NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
@@ -31,81 +28,36 @@ NO_WITNESS = "no point was found where the assumptions hold and both sides are d
 def decide(statement: Expr, context: Context, persistent: bool = True) -> Outcome:
     """Unless `persistent`, little is spent on a statement that the first point says nothing of."""
     try:
-        problem = prepare(statement, context)
-        if obstacle := _dead_end(problem):
-            return Undecided(obstacle)
-        work = PROOF_WORK if persistent else GUESS_WORK
-        return _Trial(problem, _granted(problem, context), work).outcome(persistent)
+        return _outcome(statement, context, PROOF_WORK if persistent else GUESS_WORK, persistent)
     except BudgetSpent as error:
         return Undecided(str(error), spent=True)
 
 
 def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
     """As `decide`, for a guess that is only of use if it is right: it is given up early."""
-    with work_limit(PROOF_WORK // 2):
-        outcome = decide(statement, context, persistent=False)
-    tick()
-    return outcome if isinstance(outcome, Proved | Tested) else None
+    with suppress(BudgetSpent), work_limit(PROOF_WORK // 2):
+        outcome = _outcome(statement, context, PROOF_WORK // 4, persistent=False)
+        return outcome if isinstance(outcome, Proved | Tested) else None
+    tick(0)
+    return None
 
 
 def prove(statement: Expr, context: Context) -> Proved | None:
     """As `confirm`, where nothing less than a proof is of use: no search is spent on it."""
     with suppress(BudgetSpent), work_limit(PROOF_WORK // 4):
         problem = prepare(statement, context)
-        if not _dead_end(problem):
-            trial = _Trial(problem, _granted(problem, context), GUESS_WORK)
+        if not dead_end(problem):
+            trial = _Trial(problem, granted_to(problem, context), GUESS_WORK)
             return trial.proof(by_algebra, by_calculus)
     tick(0)
     return None
 
 
-def holds(statement: Expr, context: Context, or_seems_to: bool = False) -> bool:
-    """Whether algebra alone shows it, perhaps vacuously: a screen for searches, not a verdict.
-
-    With `or_seems_to`, agreement at one point will do.
-    """
-    with suppress(BudgetSpent):
-        problem = prepare(statement, context)
-        statement = problem.statement
-        natural = problem.context.assuming(*_granted(problem, context))
-        # Most of what a search proposes is false, which one point shows faster than algebra can.
-        evidence = Evidence(witnessed=True)
-        if has_stray(statement, natural.facts):
-            work = 0 if obstacle_in(statement) else SCREEN_WORK // 4
-        else:
-            work = 4 * SCREEN_WORK if or_seems_to else SCREEN_WORK * (not statement.has(*_SLOW))
-        if work:
-            evidence = _glimpse(statement, natural, work) or evidence
-        if or_seems_to and evidence.agreed:
-            return True
-        if _is_worth_proving(statement, natural, evidence):
-            with work_limit(GUESS_WORK if evidence.agreed else GUESS_WORK // 3):
-                return by_algebra(statement, natural) is not None
-    tick(0)
-    return False
-
-
-def _dead_end(problem: Problem) -> str:
-    """Why neither evaluation nor a proof has a chance, if that is plain from the start."""
-    obstacle = obstacle_in(problem.statement)
-    return obstacle if obstacle and has_stray(problem.statement, problem.context.facts) else ""
-
-
-def _glimpse(statement: Expr, context: Context, work: int) -> Evidence | None:
-    with suppress(BudgetSpent), work_limit(work):
-        return examine(statement, context, Effort.GLANCE)
-    tick(0)
-    return None
-
-
-def _is_worth_proving(statement: Expr, context: Context, evidence: Evidence) -> bool:
-    if evidence.refuting or evidence.suspect or not evidence.witnessed:
-        return False
-    return evidence.agreed > 0 or not has_stray(statement, context.facts)
-
-
-def _granted(problem: Problem, context: Context) -> list[Expr]:
-    return natural_conditions(problem.statement, problem.context) if context.lenient else []
+def _outcome(statement: Expr, context: Context, glance: int, persistent: bool) -> Outcome:
+    problem = prepare(statement, context)
+    if obstacle := dead_end(problem):
+        return Undecided(obstacle)
+    return _Trial(problem, granted_to(problem, context), glance).outcome(persistent)
 
 
 class _Trial:
@@ -119,7 +71,7 @@ class _Trial:
             self.evidence = examine(self.statement, self.context, Effort.GLANCE)
             if granted and not (self.evidence.witnessed or self.evidence.refuting):
                 # If the granted conditions are what stands in the way, that shows at once.
-                without = _glimpse(self.statement, problem.context, GUESS_WORK // 2)
+                without = glimpse(self.statement, problem.context, GUESS_WORK // 2)
                 if without and (without.witnessed or without.refuting):
                     self.granted, self.context, self.evidence = [], problem.context, without
 
@@ -132,7 +84,7 @@ class _Trial:
         return found or self._unsettled()
 
     def proof(self, *provers: Prover, work: int = PROOF_WORK) -> Proved | None:
-        if _is_worth_proving(self.statement, self.context, self.evidence):
+        if is_worth_proving(self.statement, self.context, self.evidence):
             work = work if self.evidence.agreed else GUESS_WORK
             for prover in provers:
                 try:
@@ -153,7 +105,7 @@ class _Trial:
         hopeful = not evidence.obstacle or evidence.suspect or calculus.concerns(statement)
         if evidence.witnessed and hopeful:
             self.evidence = examine(statement, self.context, Effort.SEARCH)
-        work = PROOF_WORK // 4 if self.evidence.agreed else GUESS_WORK
+        work = PROOF_WORK // 4 if self.evidence.agreed else GUESS_WORK // 2
         return self._refuted() or _refutation(statement, self.context, work)
 
     def _unsettled(self) -> Tested | Undecided:

@@ -1,5 +1,6 @@
 """What a reader of a document takes for granted, though the author has not said it."""
 
+from derive.engine.prepare import Problem
 from derive.model.context import SCALAR, Context, Trait
 from derive.model.expr import ZERO, Expr, Op, relation, symbol
 
@@ -7,8 +8,11 @@ _BY_SIGN = ("max", "min", "sign")
 _NATURALS = Expr(Op.CONSTANT, name="ℕ")
 
 
-def natural_conditions(statement: Expr, context: Context) -> list[Expr]:
+def granted_to(problem: Problem, written: Context) -> list[Expr]:
     """Undeclared symbols are positive, and a free index lies in the range of its sums."""
+    if not written.lenient:
+        return []
+    statement, context = problem.statement, problem.context
     found = [*_positive(statement, context), *_in_range(statement)]
     return [fact for fact in dict.fromkeys(found) if fact not in context.facts]
 

@@ -170,9 +170,11 @@ class ChainReview:
         if isinstance(setting, Failure) or self._guesses[k] > MAX_READINGS_TRIED[undecided]:
             return False
 
+        urgent = not undecided and self._may_be_claim(k)
+
         def work() -> bool:
             with suppress(ShapeError):
-                return is_promising(setting.known(statement))
+                return is_promising(setting.known(statement), urgent)
             return False
 
         return guarded(self.marks[k].place, self.around.seconds, work) is True

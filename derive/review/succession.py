@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.diagnosis import judge
-from derive.engine import holds, prove
+from derive.engine import holds, is_impossible, prove
 from derive.model.budget import BudgetSpent, work_limit
 from derive.model.context import Context
 from derive.model.expr import BINDERS, MOMENTS, Expr, Op
@@ -24,7 +24,7 @@ from derive.review.reading.equations import Equation, relations_of
 from derive.review.reading.operands import Candidates
 from derive.review.reading.setting import Known, Setting
 from derive.review.rules.typos import slip_in
-from derive.review.trial import attempt_arrow, is_impossible
+from derive.review.trial import attempt_arrow
 
 SOLVED = "from the equation before"
 

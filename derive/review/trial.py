@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from derive.engine import confirm, decide, holds, prove
+from derive.engine import confirm, decide, holds, is_impossible, prove
 from derive.model.context import Context
-from derive.model.expr import ONE, ZERO, Expr, Op, relation
+from derive.model.expr import Expr, Op
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS
@@ -59,10 +59,6 @@ def attempt_arrow(statement: Expr, context: Context, ask: Callable[[Expr, Contex
     return strict if isinstance(strict, Refuted) and isinstance(lenient, Refuted) else lenient
 
 
-def is_impossible(statement: Expr, context: Context) -> bool:
-    return holds(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context)
-
-
 def attempt(known: Known, persistent: bool = True) -> Outcome:
     """Decide a statement from as little of the page as will prove it."""
     statement, context = known.statement, known.context
@@ -74,7 +70,8 @@ def attempt(known: Known, persistent: bool = True) -> Outcome:
     if agrees(outcome):
         return outcome
     others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
-    found = (confirm(statement, other) for other in others if holds(statement, other))
+    urgent = persistent and isinstance(outcome, Refuted)
+    found = (confirm(statement, c) for c in others if holds(statement, c, urgent=urgent))
     return next(filter(None, found), outcome)
 
 
@@ -83,11 +80,12 @@ def _opaque_proof(known: Known) -> Outcome | None:
     return next(filter(None, (prove(known.statement, context) for context in fewer)), None)
 
 
-def is_promising(known: Known) -> bool:
+def is_promising(known: Known, urgent: bool) -> bool:
     """Whether an unusual reading is worth a full attempt."""
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
-        return holds(statement, context)
+        return holds(statement, context, urgent=urgent)
     stated = (context.assuming(fact) for fact in known.stated[:MAX_STATED])
     others = chain(islice(with_fewer_definitions(statement, context), 1), stated)
-    return holds(statement, context, or_seems_to=True) or any(holds(statement, c) for c in others)
+    seems_to = holds(statement, context, or_seems_to=True, urgent=urgent)
+    return seems_to or any(holds(statement, other, urgent=urgent) for other in others)

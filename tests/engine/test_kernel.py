@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import derive
-from derive.engine import decide, kernel
+from derive.engine import decide, is_impossible, kernel
 from derive.engine.algebra import Algebra
 from derive.engine.prepare import prepare
-from derive.engine.strays import has_stray
+from derive.engine.prospects import has_stray
 from derive.latex import Names, read_formula
 from derive.model import outcome
 from derive.model.context import Context, Declaration, Definition, Shape
@@ -148,3 +148,9 @@ def test_zeta_is_not_evaluated_where_that_would_never_end():
     names = Names(imaginary="i")
     far = function("zeta", read_formula(r"\frac12 + 10^{20} i", names))
     assert isinstance(decide(relation(far, "=", ONE), Context()), outcome.Undecided)
+
+
+def test_a_premise_with_a_stray_can_be_impossible():
+    positive = Context(facts=(read("x > 0"), read("y > 0")))
+    assert is_impossible(read("x + 2y = -1"), positive)
+    assert not is_impossible(read("x - 2y = -1"), positive)

@@ -5,14 +5,13 @@ from dataclasses import replace
 from itertools import islice, permutations
 from typing import NamedTuple
 
-from derive.engine import confirm
+from derive.engine import confirm, is_impossible
 from derive.model.context import SCALAR, Context, Declaration, Trait
 from derive.model.expr import MOMENTS, ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.model.substitution import substitute
 from derive.notation import to_text
 from derive.review.rules.question import Question
 from derive.review.rules.strangers import undeclared
-from derive.review.trial import is_impossible
 
 MAX_GUESSES = 24
 _AGGREGATES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)

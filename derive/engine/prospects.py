@@ -1,12 +1,37 @@
-"""A quick sign that an equation is no identity, and so is not worth a search for a proof."""
+"""Whether a statement is worth a search for a proof. A wrong guess here only loses a proof."""
 
 from collections import Counter
+from contextlib import suppress
 
+from derive.engine.numeric import Effort, Evidence, examine, obstacle_in
+from derive.engine.prepare import Problem
+from derive.model.budget import BudgetSpent, tick, work_limit
+from derive.model.context import Context
 from derive.model.expr import BINDERS, MOMENTS, ZERO, Expr, Op
 
 # An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
 _ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}
 _ORDERS = ("<", "≤", ">", "≥", "≠")
+
+
+def dead_end(problem: Problem) -> str:
+    """Why neither evaluation nor a proof has a chance, if that is plain from the start."""
+    obstacle = obstacle_in(problem.statement)
+    return obstacle if obstacle and has_stray(problem.statement, problem.context.facts) else ""
+
+
+def glimpse(statement: Expr, context: Context, work: int) -> Evidence | None:
+    """What one point says, if it says so within `work`."""
+    with suppress(BudgetSpent), work_limit(work):
+        return examine(statement, context, Effort.GLANCE)
+    tick(0)
+    return None
+
+
+def is_worth_proving(statement: Expr, context: Context, evidence: Evidence) -> bool:
+    if evidence.refuting or evidence.suspect or not evidence.witnessed:
+        return False
+    return evidence.agreed > 0 or not has_stray(statement, context.facts)
 
 
 def has_stray(statement: Expr, facts: tuple[Expr, ...]) -> bool:
