@@ -57,7 +57,9 @@ def _outcome(statement: Expr, context: Context, glance: int, persistent: bool) -
     problem = prepare(statement, context)
     if obstacle := dead_end(problem):
         return Undecided(obstacle)
-    return _Trial(problem, granted_to(problem, context), glance).outcome(persistent)
+    return _Trial(problem, granted_to(problem, context), glance).outcome(
+        min(3 * glance, PROOF_WORK), persistent
+    )
 
 
 class _Trial:
@@ -75,9 +77,8 @@ class _Trial:
                 if without and (without.witnessed or without.refuting):
                     self.granted, self.context, self.evidence = [], problem.context, without
 
-    def outcome(self, persistent: bool) -> Outcome:
+    def outcome(self, work: int, persistent: bool) -> Outcome:
         """The quick provers; then a search for a counterexample; and only then SymPy."""
-        work = PROOF_WORK if persistent else PROOF_WORK // 2
         found = self._refuted() or self.proof(by_algebra, by_calculus, work=work)
         if not found and (persistent or self.evidence.agreed):
             found = self._search() or self.proof(by_sympy, work=work)
@@ -133,11 +134,9 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> 
 
     # Most proofs need no condition, but a failure is too slow to go through twice.
     is_likely = work > GUESS_WORK and prover is not by_sympy
-    if granted and is_likely and (method := with_fewer([])):
-        needed = []
-    elif method := attempt(granted, work):
-        needed = granted
-    else:
+    method = with_fewer([]) if granted and is_likely else None
+    needed = [] if method else granted
+    if not (method := method or attempt(granted, work)):
         return None
     for condition in needed:
         fewer = [other for other in needed if other is not condition]

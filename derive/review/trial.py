@@ -85,7 +85,7 @@ def is_promising(known: Known, urgent: bool) -> bool:
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
         return holds(statement, context, urgent=urgent)
-    stated = (context.assuming(fact) for fact in known.stated[:MAX_STATED])
+    stated = (context.assuming(fact) for fact in known.stated[: MAX_STATED if urgent else 1])
     others = chain(islice(with_fewer_definitions(statement, context), 1), stated)
     seems_to = holds(statement, context, or_seems_to=True, urgent=urgent)
     return seems_to or any(holds(statement, other, urgent=urgent) for other in others)
