@@ -161,3 +161,9 @@ def test_a_result_prints_itself_and_is_no_boolean():
 def test_an_elementwise_power_is_refuted_as_a_matrix_power():
     matrix = sympy.MatrixSymbol("A", 2, 2)
     assert derive.compare(matrix**2, sympy.HadamardPower(matrix, 2)).verdict == "wrong"
+
+
+@pytest.mark.parametrize("function", [sympy.loggamma, lambda z: sympy.atan2(z, 1, evaluate=False)])
+def test_a_synonym_that_holds_for_reals_only_refuses_a_complex_number(function):
+    with pytest.raises(TypeError, match="of a complex number"):
+        derive.compare(function(Symbol("z", complex=True)), 0)

@@ -6,8 +6,10 @@ from typing import Any
 
 import sympy
 
+from derive.model.context import Context, Trait
 from derive.model.expr import (
     FUNCTIONS,
+    IMAGINARY,
     INFINITY,
     ONE,
     Expr,
@@ -45,6 +47,7 @@ _SYNONYMS: dict[str, Callable[..., Any]] = {
         (0, x < 0), (1, x > 0), (at_zero, True), evaluate=False
     ),
 }
+_FOR_REALS = ("atan2", "loggamma")  # elsewhere they take other branches than their synonyms
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "ImaginaryUnit": "i", "Infinity": "∞", "EulerGamma": "γ"}
 
 
@@ -138,8 +141,17 @@ def _function(name: str) -> Rule:
     return rule
 
 
-def _synonym(meaning: Callable[..., Any]) -> Rule:
-    return lambda reader, args: reader.read(meaning(*args))
+def _synonym(kind: str) -> Rule:
+    def rule(reader: Reader, args: Sequence[Any]) -> Expr:
+        parts, known = Expr(Op.TUPLE, reader.each(args)), Context(reader.unknowns.declarations)
+        if kind in _FOR_REALS and (
+            IMAGINARY in parts.walk()
+            or any(known.has_trait(k, Trait.COMPLEX) for k in parts.unknowns)
+        ):
+            raise NotSupported(f"{kind} of a complex number is not supported")
+        return reader.read(_SYNONYMS[kind](*args))
+
+    return rule
 
 
 def constant(name: str) -> NodeRule:
@@ -149,7 +161,7 @@ def constant(name: str) -> NodeRule:
 RULES: dict[str, Rule] = {
     **{SYMPY_SPELLINGS.get(name, name): _function(name) for name in FUNCTIONS},
     "KroneckerDelta": lambda reader, args: function("kronecker", *reader.each(args[:2])),
-    **{kind: _synonym(meaning) for kind, meaning in _SYNONYMS.items()},
+    **{kind: _synonym(kind) for kind in _SYNONYMS},
     "UnevaluatedExpr": lambda reader, args: reader.read(args[0]),
     "Add": plain(Op.ADD),
     "Mul": _product,
