@@ -24,7 +24,7 @@ from derive.model.step import Plot
 from derive.model.substitution import substitute
 from derive.notation import to_text
 
-_BITS = trial.USUAL.bits
+_BITS = 96  # enough to screen by, and an integral costs in proportion
 _MAX_ATTEMPTS = 60
 _USUAL_STEPS = 50_000
 _PLOT_POINTS = 41
