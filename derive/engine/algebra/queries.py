@@ -37,6 +37,10 @@ class Algebra:
         self._plan = Plan(complex=any(Trait.COMPLEX in d.traits for d in declared))
         self._field: Field | None = None
 
+    def __del__(self) -> None:
+        if self._field:
+            self._field.release()
+
     def is_zero(self, expr: Expr) -> bool:
         return self._vanishes(zero.Goal(expr, self.context), MAX_DEPTH, iter(range(MAX_GOALS)))
 
@@ -85,15 +89,18 @@ class Algebra:
     def _run(self, question: Callable[[Field], T]) -> T:
         for _ in range(MAX_RESTARTS):
             field, self._field = self._field, None  # one that an exception interrupts is not kept
+            is_new, field = field is None, field or Field(self.context, self._plan, RULES)
             try:
-                if field is None:
-                    field = Field(self.context, self._plan, RULES)
+                if is_new:
                     facts.load(field)
                 answer = question(field)
+                self._field = field
+                return answer
             except Restart:
                 continue
-            self._field = field
-            return answer
+            finally:
+                if self._field is not field:
+                    field.release()
         raise BudgetSpent(f"the normal form was begun {MAX_RESTARTS} times")
 
     def _vanishes(self, goal: zero.Goal, depth: int, budget: Iterator[int]) -> bool:

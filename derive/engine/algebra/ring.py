@@ -29,6 +29,11 @@ class Ring:
         self.unit: Polynomial = self.context.constant(1)
         self.zero, self.one = self.constant(0), self.constant(1)
 
+    def release(self) -> None:
+        """Undo the cycles between atoms, forms and this, and spare the collector."""
+        for form in (*self.forms.values(), *[atom.form for atom in self.atoms], self):
+            vars(form).clear()
+
     def constant(self, value: int | fmpq) -> Form:
         form = Form(self, self.context.constant(value), self.unit)
         form.atoms = ()

@@ -82,17 +82,19 @@ class _Search:
 
     def evidence(self, steps: int = SEARCH_STEPS) -> Evidence:
         seen: dict[Kind, list[tuple[Attempt, Finding, Accuracy]]] = {}
+        counts = Counter[Kind]()
         for attempt in self._attempts():
             finding, accuracy = self._sharpest(attempt)
             if finding.kind is Kind.REFUTED:
                 if reason := may_be_identity(self.statement, self.space):
                     return Evidence(0, True, None, reason, suspect=True)
                 return Evidence(0, True, partial(self._shown, attempt, finding, accuracy))
-            if finding.kind is Kind.OUT_OF_REACH and len(seen.get(Kind.OUTSIDE, ())) >= _MIN_POINTS:
+            if finding.kind is Kind.OUT_OF_REACH and counts[Kind.OUTSIDE] >= _MIN_POINTS:
                 # As likely as not, it is undefined there too.
                 finding = finding._replace(kind=Kind.BLURRED)
             seen.setdefault(finding.kind, []).append((attempt, finding, accuracy))
-            if self._is_done(finding.kind, Counter({k: len(x) for k, x in seen.items()}), steps):
+            counts[finding.kind] += 1
+            if self._is_done(finding.kind, counts, steps):
                 break
         witnessed = any(kind not in _NO_WITNESS for kind in seen)
         if Kind.DIVERGENT in seen and seen.keys() <= {Kind.DIVERGENT, Kind.OUTSIDE}:

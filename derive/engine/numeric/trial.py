@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import partial
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ USUAL = Accuracy(128)
 _STEPS_TO_START = 30
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     OUTSIDE = auto()  # a fact fails, or a side is undefined
     BLURRED = auto()  # the balls could not tell even that
     DIVERGENT = auto()  # false, because something has no finite value

@@ -7,6 +7,7 @@ steps stay undecided: to fall back on numbers would prove that AB = BA.
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from derive.model.context import SCALAR, STRUCTURE, Context, Declaration, Definition, Shape
 from derive.model.expr import ONE, UNSTATED, Expr, Op, relation
@@ -84,26 +85,37 @@ class _Inference:
         by_name: dict[str, list[Definition]] = {}
         for each in reversed(self.context.definitions):
             by_name.setdefault(each.head.key or each.head.op, []).append(each)
-        lines, pending, seen = [], list(self.statements), set()
-
-        def unfolded(node: Expr) -> Expr:
-            matches = ((each, each.match(node)) for each in by_name.get(node.key or node.op, ()))
-            definition, values = next((m for m in matches if m[1] is not None), (None, None))
-            if definition is None or values is None or len(self.calls) > _MAX_UNFOLDINGS:
-                return node
-            if not values or node.op is Op.MEMBER:
-                if definition not in seen:
-                    seen.add(definition)
-                    self.calls.append((definition, {}))
-                    pending.append(relation(definition.head, "=", definition.body))
-                return node
-            self.calls.append((definition, values))
-            return substitute(definition.body.transform(unfolded), values)
-
+        lines, pending = [], list(self.statements)
+        unfolded = partial(self._unfolded, by_name, pending, set())
         while pending:
             line = pending.pop(0)
-            lines.append(line.transform(unfolded) if by_name else line)
+            names = (node.key or node.op for node in line.walk())
+            lines.append(line if by_name.keys().isdisjoint(names) else line.transform(unfolded))
         return lines
+
+    def _unfolded(
+        self,
+        by_name: dict[str, list[Definition]],
+        pending: list[Expr],
+        seen: set[Definition],
+        node: Expr,
+    ) -> Expr:
+        for definition in by_name.get(node.key or node.op, ()):
+            if (values := definition.match(node)) is not None:
+                break
+        else:
+            return node
+        if len(self.calls) > _MAX_UNFOLDINGS:
+            return node
+        if not values or node.op is Op.MEMBER:
+            if definition not in seen:
+                seen.add(definition)
+                self.calls.append((definition, {}))
+                pending.append(relation(definition.head, "=", definition.body))
+            return node
+        self.calls.append((definition, values))
+        body = definition.body.transform(partial(self._unfolded, by_name, pending, seen))
+        return substitute(body, values)
 
     def _declared(self, lines: list[Expr]) -> Context:
         declarations = {}

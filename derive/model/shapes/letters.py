@@ -23,9 +23,9 @@ def is_capital(letter: Expr) -> bool:
 
 
 def is_bold(letter: Expr) -> bool:
-    return letter.op in NAMES and (
-        _ARROW in letter.name or "BOLD" in unicodedata.name(letter.name[0], "")
-    )
+    if not letter.key or letter.name.isascii():
+        return False
+    return _ARROW in letter.name or "BOLD" in unicodedata.name(letter.name[0], "")
 
 
 def _inverted(expr: Expr) -> Expr | None:
@@ -52,11 +52,12 @@ class Letters:
         self.nodes = list(dict.fromkeys(inside_out))
         self.arrays: dict[str, Expr] = {}  # by key, each with a place where it is written
         sizes = [size for d in context.declarations.values() for size in d.shape]
-        used = (part for node in (*self.nodes, *context.facts) for part in _used_as_numbers(node))
+        compound = [node for node in (*self.nodes, *context.facts) if node.args]
+        used = (part for node in compound for part in _used_as_numbers(node))
         self.numbers = {part.key for part in (*used, *sizes) if not is_bold(part)} | {"N"}
         self.arrays.update((n.key, n) for n in self.nodes if is_bold(n) and self._is_open(n))
         for node in self.nodes:
-            for operand in self._operands(node):
+            for operand in self._operands(node) if node.args else ():
                 self._mark(operand, surely=node.op in _OF_ARRAYS)
 
     def spread(self, shapes: Shapes) -> bool:
