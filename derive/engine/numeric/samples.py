@@ -128,7 +128,7 @@ def enclose(expr: Expr, bits: int) -> arb | None:
 
 
 def approximate(expr: Expr) -> float | None:
-    value, _ = _constant(expr, _BITS)
+    value, _ = _constant(expr, trial.USUAL.bits)
     return None if value is None else _float(value)
 
 
