@@ -18,8 +18,8 @@ from derive.model.context import Context
 from derive.model.expr import Expr, Op
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
-PROOF_WORK = 24_000
-GUESS_WORK = 2_400  # where evaluation cannot say that the statement is true, it seldom is
+PROOF_WORK = 20_000
+GUESS_WORK = 2_000  # where evaluation cannot say that the statement is true, it seldom is
 
 NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
@@ -35,7 +35,7 @@ def decide(statement: Expr, context: Context, persistent: bool = True) -> Outcom
 
 def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
     """As `decide`, for a guess that is only of use if it is right: it is given up early."""
-    with suppress(BudgetSpent), work_limit(PROOF_WORK // 2):
+    with suppress(BudgetSpent), work_limit(3 * PROOF_WORK // 5):
         outcome = _outcome(statement, context, PROOF_WORK // 4, persistent=False)
         return outcome if isinstance(outcome, Proved | Tested) else None
     tick(0)
@@ -44,7 +44,7 @@ def confirm(statement: Expr, context: Context) -> Proved | Tested | None:
 
 def prove(statement: Expr, context: Context) -> Proved | None:
     """As `confirm`, where nothing less than a proof is of use: no search is spent on it."""
-    with suppress(BudgetSpent), work_limit(PROOF_WORK // 4):
+    with suppress(BudgetSpent), work_limit(3 * GUESS_WORK // 2):
         problem = prepare(statement, context)
         if not dead_end(problem):
             trial = _Trial(problem, granted_to(problem, context), GUESS_WORK)

@@ -69,8 +69,8 @@ def attempt(known: Known, persistent: bool = True) -> Outcome:
     outcome = decide(statement, context, persistent)
     if agrees(outcome):
         return outcome
-    others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
     urgent = persistent and isinstance(outcome, Refuted)
+    others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
     found = (confirm(statement, c) for c in others if holds(statement, c, urgent=urgent))
     return next(filter(None, found), outcome)
 

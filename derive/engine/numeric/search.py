@@ -32,7 +32,7 @@ _MAX_STEPS = 150_000
 _FRUITLESS_STEPS = 15_000  # while every point has been outside the domain, or a dead end
 _CHEAP_STEPS = 8_000
 _MAX_DEAD_ENDS = 6
-_MAX_SUSPECTS = 3
+_MAX_SUSPECTS = 2
 _MAX_SHARPENED = 6
 _SHARPER = (Accuracy(512), Accuracy(4096))
 _NO_WITNESS = (Kind.OUTSIDE, Kind.BLURRED, Kind.DIVERGENT)
@@ -159,7 +159,8 @@ class _Search:
         if finding.kind in (Kind.BLURRED, Kind.UNDECIDED):
             return self.sharpened < _MAX_SHARPENED
         # A gap far below the usual precision shows at any one point.
-        close = finding.kind in (Kind.AGREED, Kind.SUSPECT)
+        is_faint = finding.kind is Kind.SUSPECT and not (finding.at and finding.at.doubt)
+        close = finding.kind is Kind.AGREED or is_faint
         return close and self.effort is Effort.SEARCH and not self.sharpened
 
     def _shown(self, attempt: Attempt, finding: Finding, accuracy: Accuracy) -> Counterexample:
