@@ -10,6 +10,7 @@ from derive.review.page.scope import Scope, Use
 from derive.review.reading.dependence import undotted
 
 _MOVING = frozenset("pqruvxyzθφϕψEHTUV")  # letters that seldom stand still in mechanics
+_COORDINATES = frozenset("xyzt")
 _PAULI = ("σ_x", "σ_y", "σ_z")
 
 
@@ -21,7 +22,8 @@ def not_numbers(statement: Expr, scope: Scope) -> Iterator[str]:
         if len(others := [part for part in parts if _is_no_number(part, scope)]) > 1:
             yield f"{others[0].name} is not a number"
         for a, b in pairwise(parts) if node.op is Op.MUL else ():
-            if a != b and all(_may_not_commute(each, node, scope) for each in (a, b)):
+            unsure = a != b and all(_may_not_commute(each, node, scope) for each in (a, b))
+            if unsure or _acts_on(a, b, scope) or _acts_on(b, a, scope):
                 orders.add((a, b))
                 if (b, a) in orders:
                     yield f"it depends on whether {b.name} and {a.name} commute"
@@ -48,6 +50,14 @@ def _is_no_number(part: Expr, scope: Scope) -> bool:
         return len(part.args) == 2  # a distribution, and not its density at a point
     letter = scope.letters.latest(part.key)
     return letter is not None and letter.use is Use.OTHER and letter.declaration.shape == SCALAR
+
+
+def _acts_on(operator: Expr, factor: Expr, scope: Scope) -> bool:
+    """An operator may differentiate, and then a coordinate cannot pass through it."""
+    letter = scope.letters.latest(operator.key) if factor.unknowns & _COORDINATES else None
+    if letter is None or letter.complete or letter.declaration.shape == SCALAR:
+        return False
+    return not any(map(scope.letters.latest, factor.unknowns))
 
 
 def _may_not_commute(factor: Expr, product: Expr, scope: Scope) -> bool:
