@@ -26,8 +26,8 @@ def context_of(statement):
     return replace(CONTEXT, facts=facts)
 
 
-def _point(statement, context, **options):
-    return Point(context, digits=36 if statement.has(Op.INTEGRAL) else 150, **options)
+def _point(statement, context, digits=150, **options):
+    return Point(context, digits=36 if statement.has(Op.INTEGRAL) else digits, **options)
 
 
 def fails_somewhere(statement, context):
@@ -38,9 +38,9 @@ def fails_somewhere(statement, context):
     return False
 
 
-def replay(statement, context, counterexample):
+def replay(statement, context, counterexample, digits=150):
     """Whether the facts hold there and the statement fails; None if that cannot be told."""
-    point = _point(statement, context, values=counterexample.values)
+    point = _point(statement, context, digits, values=counterexample.values)
     if any(point.holds(fact) is False for fact in context.facts):
         return False
     # An irrational root comes as a decimal, so an arrow's equations hold less tightly.
@@ -57,6 +57,8 @@ def audit(step):
     verdict = type(outcome).__name__.lower()
     if isinstance(outcome, Refuted):
         confirmed = replay(statement, context, outcome.counterexample)
+        if confirmed is False and statement.op is Op.RELATION:  # the gap may be very small
+            confirmed = replay(statement, context, outcome.counterexample, digits=1500)
         if step.true or confirmed is False:
             return Audit(verdict, f"false refutation: {outcome.counterexample}")
         return Audit(verdict, remark="" if confirmed else "not replayed")
