@@ -41,7 +41,7 @@ class Screen:
         orders = any(n.op is Op.RELATION and n.name in "<≤>≥" for n in statement.walk())
         self._samples = self._drawn(POINTS_FOR_AN_ORDER if orders else POINTS)
         # Whether a variant that has no value may be right all the same.
-        self.is_dim = statement.has(Op.UNSTATED) or not self._has_value(self._other)
+        self.is_dim = statement.has(Op.UNSTATED) or not self._samples.has_value(self._other)
 
     def passes(self, variant: Expr) -> bool | None:
         """None if the variant has no value at any of the points."""
@@ -56,7 +56,7 @@ class Screen:
             return agreed and self._anywhere.agree(new, self._other) is not False
         if self.is_equality and self._samples.agree(new, self._other) is False:
             return False
-        if not (self._has_value(self._other) and self._has_value(new)):
+        if not (self._samples.has_value(self._other) and self._samples.has_value(new)):
             return None
         if self.is_equality and all(x is not None for x in self._samples.values(new)):
             return True
@@ -112,7 +112,7 @@ class Screen:
         if not self._has_right_names(new):
             return None
         difference = new.args[0] - new.args[1] if new.op is Op.RELATION else new - self._other
-        return next(iter(self._one_point.floats(difference)), None)
+        return self._samples.first(difference)
 
     def magnitude(self, part: Expr) -> str | None:
         """Its size at one point, in digits that can be compared."""
@@ -120,21 +120,14 @@ class Screen:
             value, samples = None, self._anywhere if self._sign in ARROWS else self._samples
             if not part.has(Op.ANTIDERIVATIVE, *TOTALS, *STATEMENTS):
                 with suppress(ShapeError):
-                    value = next(iter(samples.floats(self._unfold(part))), None)
+                    value = samples.first(self._unfold(part))
             self._magnitudes[part] = None if value is None else f"{abs(value):.9e}"
         return self._magnitudes[part]
-
-    def _has_value(self, expr: Expr) -> bool:
-        return any(value is not None for value in self._samples.values(expr))
 
     def _drawn(self, count: int) -> Samples:
         """At a random point two equations are both false: draw where the other one holds."""
         context = self._plain.assuming(self._other) if self._sign in ARROWS else self._plain
         return Samples((self._other, self._own), context, count)
-
-    @cached_property
-    def _one_point(self) -> Samples:
-        return self._drawn(1)
 
     @cached_property
     def _anywhere(self) -> Samples:

@@ -4,10 +4,10 @@ Work is counted, so a verdict that it limits does not depend on the machine or i
 """
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from time import monotonic
 
 from derive.model.source import Place
 
@@ -32,7 +32,7 @@ class OutOfTime(BudgetSpent):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """An inner limit never extends an outer one."""
-    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    token = _deadline.set(min(_deadline.get(), monotonic() + seconds))
     try:
         yield
     finally:
@@ -57,11 +57,11 @@ def step_limit(place: Place, seconds: float) -> Iterator[None]:
 
 
 def seconds_left() -> float:
-    return _deadline.get() - time.monotonic()
+    return _deadline.get() - monotonic()
 
 
 def tick(work: int = 1) -> None:
-    if time.monotonic() > _deadline.get():
+    if monotonic() > _deadline.get():
         raise OutOfTime("the time limit was reached")
     for left in _allowances.get():
         left[0] -= work

@@ -41,7 +41,7 @@ from derive.review.rules.verdict import shape_verdict, verdict
 from derive.review.trial import Trial, agrees, is_promising, try_statement
 
 # For one step, the most usual first: many where it might be called wrong, few if it is undecided.
-MAX_READINGS_TRIED = (64, 4)
+MAX_READINGS_TRIED = (64, 3)
 
 MARKED = "marked as given"
 REPEATED = "it repeats a definition"

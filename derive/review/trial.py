@@ -70,9 +70,13 @@ def attempt(known: Known, persistent: bool = True) -> Outcome:
     if agrees(outcome):
         return outcome
     urgent = persistent and isinstance(outcome, Refuted)
-    others = (context.assuming(fact) for fact in known.stated[:MAX_STATED] if fact != statement)
+    others = (context.assuming(fact) for fact in _stated(known, urgent) if fact != statement)
     found = (confirm(statement, c) for c in others if holds(statement, c, urgent=urgent))
     return next(filter(None, found), outcome)
+
+
+def _stated(known: Known, urgent: bool) -> tuple[Expr, ...]:
+    return known.stated[: MAX_STATED if urgent else MAX_STATED // 2]
 
 
 def _opaque_proof(known: Known) -> Outcome | None:
@@ -85,7 +89,7 @@ def is_promising(known: Known, urgent: bool) -> bool:
     statement, context = known.statement, known.context
     if statement.op in ARROWS.values():
         return holds(statement, context, urgent=urgent)
-    stated = (context.assuming(fact) for fact in known.stated[: MAX_STATED if urgent else 1])
+    stated = (context.assuming(fact) for fact in _stated(known, urgent))
     others = chain(islice(with_fewer_definitions(statement, context), 1), stated)
     seems_to = holds(statement, context, or_seems_to=True, urgent=urgent)
     return seems_to or any(holds(statement, other, urgent=urgent) for other in others)

@@ -85,7 +85,7 @@ def test_estimates_check_a_closed_form(left, right, answer):
 def test_samples_screen_variants_at_admissible_points():
     target = read("log(x*y)")
     samples = Samples([target], context("x + y == 5; A: m n"), 3)
-    assert samples.floats(read("x + y")) == (5, 5, 5)
+    assert samples.first(read("x + y")) == 5
     assert samples.values(read("x > 0")) == (True, True, True)
     assert samples.agree(target, read("log(x) + log(5 - x)")) is True
     assert samples.agree(target, read("log(x) - log(y)")) is False

@@ -74,24 +74,27 @@ class Evaluator(Frame):
         meter.steps += 1
         if meter.steps >= meter.checkpoint:
             meter.check()
+        # What no bound variable reaches is evaluated once.
         if node.args and (not env or (node.unknowns.isdisjoint(env) and self._is_plain(node))):
             known = self._known.get(node)
-            return self._learn(node) if known is None else known
+            if known is None:
+                rule = _RULES[node.op]
+                known = self._finely(rule, node) if self.coarse else rule(self, node, {})
+                self._known[node] = known
+            return known
         return _RULES[node.op](self, node, env)
 
     def _is_plain(self, node: Expr) -> bool:
         """Whether its own unknowns are all that it can depend on."""
         return self.chance is None and Op.UNSTATED not in node.ops
 
-    def _learn(self, node: Expr) -> Value:
-        """What no bound variable reaches is evaluated once, and as if it stood outside them all."""
-        before = self.field, self.coarse
-        self.field, self.coarse = self.space.field, False
+    def _finely(self, rule: Rule, node: Expr) -> Value:
+        """As if it stood outside the integral that wants only a rough bound."""
+        before, self.field, self.coarse = self.field, self.space.field, False
         try:
-            value = self._known[node] = _RULES[node.op](self, node, {})
+            return rule(self, node, {})
         finally:
-            self.field, self.coarse = before
-        return value
+            self.field, self.coarse = before, True
 
     def truth(self, statement: Expr, env: Env) -> Truth:
         if statement.op is Op.INDEPENDENT and self.chance:

@@ -70,9 +70,13 @@ class Samples:
                     return True
         return False
 
-    def floats(self, expr: Expr) -> tuple[float | None, ...]:
-        """The same as plain numbers; a matrix gives the sum of its entries."""
-        return tuple(None if x is None else _float(x) for x in self.values(expr))
+    def has_value(self, expr: Expr) -> bool:
+        return any(_value(at, expr) is not None for at in self._points)
+
+    def first(self, expr: Expr) -> float | None:
+        """At the first point, as a plain number; a matrix gives the sum of its entries."""
+        value = _value(self._points[0], expr) if self._points else None
+        return None if value is None else _float(value)
 
     def agree(self, a: Expr, b: Expr) -> bool | None:
         """False at the first point that tells them apart; None if no point compares them."""
