@@ -14,12 +14,12 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from derive.diagnosis import explain, repairs
-from derive.documents import read_text
-from derive.documents.editing import edited
 from derive.engine import decide
+from derive.formats import read_text
+from derive.formats.editing import edited
 from derive.model.settings import Settings
 from derive.model.step import Claim, Result, Side, Verdict
+from derive.repair import explain, repairs
 from derive.review import review_document
 
 CASES = Path(__file__).parent.parent / "tests" / "cases"

@@ -16,10 +16,10 @@ from benchmarks import inputs
 from benchmarks.bench import ROOT, Bench, Timing, row, times
 from benchmarks.logistic import Pair, pairs
 from derive import Report, check_many, check_text, compare
+from derive.expr.context import Context
 from derive.latex import ReadError, read_formula
-from derive.model.context import Context
 from derive.model.step import Step
-from derive.model.to_sympy import to_sympy
+from derive.sympy_io.to_sympy import to_sympy
 
 SIZES = (11, 220)  # steps
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import sympy
 
 from derive.engine.unfolding import unfold
-from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import ONE, Expr, Op, summation, symbol
-from derive.model.to_sympy import to_sympy
+from derive.expr.context import Context, Declaration, Trait
+from derive.expr.tree import ONE, Expr, Op, summation, symbol
+from derive.sympy_io.to_sympy import to_sympy
 
 MODULES = ("log_rules", "cost", "gradient", "first_attempt")
 TARGET = "gradient-notes.txt:5"  # our own step, which says that the gradient is the stated one

@@ -12,7 +12,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
-from derive.notation import to_text
+from derive.expr.printing import to_text
 from tests.soundness.audit import Audit, audit
 from tests.soundness.steps import AREAS, CLAIMS, step
 

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NoReturn
 
-from derive.diagnosis import explain
 from derive.display import DisplayedReport, DisplayedResult
-from derive.model import derivation
+from derive.expr.tree import BINDERS, Expr, Op
 from derive.model.budget import DEFAULT_SECONDS
-from derive.model.expr import BINDERS, Expr, Op
-from derive.model.from_sympy import Unknowns, from_sympy
-from derive.model.from_sympy.assumptions import context_of, read_assumptions
 from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
+from derive.repair import explain
 from derive.review.derivation import judged, review_derivation, side_of
+from derive.sympy_io import derivation
+from derive.sympy_io.from_sympy import Unknowns, from_sympy
+from derive.sympy_io.from_sympy.assumptions import context_of, read_assumptions
 
 _SIGNS = {
     **{sign: sign for sign in "=≠<≤>≥≈∝⇒⇔"},

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.display import DisplayedReport
-from derive.documents import DocumentError, read_text
-from derive.documents.formats import require_format
+from derive.formats import DocumentError, read_text
+from derive.formats.formats import require_format
 from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from derive.batch import check_document, check_text
-from derive.documents import DocumentError, read_file
-from derive.documents.decoding import read_bytes
-from derive.documents.folders import Ignores, documents_in, project_root
+from derive.formats import DocumentError, read_file
+from derive.formats.decoding import read_bytes
+from derive.formats.folders import Ignores, documents_in, project_root
 from derive.model.report import Report
 from derive.model.settings import Settings
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import pytest
 
-from derive.documents.folders import excluding
-from derive.documents.formats import FORMAT_BY_SUFFIX
 from derive.files import File, each_file_once, find_files
+from derive.formats.folders import excluding
+from derive.formats.formats import FORMAT_BY_SUFFIX
 from derive.model.report import Chain, Report
 from derive.model.settings import Settings
 from derive.model.step import Verdict

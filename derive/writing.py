@@ -14,12 +14,12 @@ import sympy
 from sympy.core.symbol import Str
 
 from derive.api import Derivation as Derivation
-from derive.model.expr import Op
-from derive.model.from_sympy import Unknowns, as_sympy, from_sympy
-from derive.model.from_sympy.assumptions import context_of
-from derive.model.held import Held
-from derive.model.to_sympy import to_sympy
-from derive.notation import to_latex, to_text
+from derive.expr.printing import to_latex, to_text
+from derive.expr.tree import Op
+from derive.sympy_io.from_sympy import Unknowns, as_sympy, from_sympy
+from derive.sympy_io.from_sympy.assumptions import context_of
+from derive.sympy_io.held import Held
+from derive.sympy_io.to_sympy import to_sympy
 
 
 class Written(Held):

@@ -94,7 +94,7 @@ def _check() -> argparse.ArgumentParser:
     _add_run_options(parser)
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a file, a folder, or - for standard input")
-    add("--strict", action="store_true", help="fail also on doubtful and unchecked steps")
+    add("--strict", action="store_true", help="fail also on doubtful, conditional and unchecked")
     add("--macros", action="append", metavar="FILE", help="read LaTeX macros from a file")
     add("--assume", action="append", default=[], metavar="FACT", help="assume this throughout")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="skip what matches")

@@ -9,10 +9,10 @@ from derive.cli import fixing, output, records
 from derive.cli.options import settings_for
 from derive.cli.running import run_all
 from derive.cli.status import CannotRun, Status
-from derive.documents import DocumentError
-from derive.documents.decoding import decode, read_stream
-from derive.documents.folders import Ignores, excluding, is_excluded
 from derive.files import STDIN, File, Text, Unreadable, each_file_once, find_files
+from derive.formats import DocumentError
+from derive.formats.decoding import decode, read_stream
+from derive.formats.folders import Ignores, excluding, is_excluded
 from derive.model.report import Report
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from derive.cli import output
 from derive.cli.status import Status, complain
-from derive.documents import DocumentError
-from derive.documents.decoding import decode, read_bytes
-from derive.documents.editing import edited, replace_content
 from derive.files import STDIN
+from derive.formats import DocumentError
+from derive.formats.decoding import decode, read_bytes
+from derive.formats.editing import edited, replace_content
 from derive.model.report import Report
 from derive.model.source import Edit
 from derive.model.step import Diagnosis, Verdict

@@ -12,9 +12,9 @@ from derive.cli import output
 from derive.cli.running import progress
 from derive.cli.status import CannotRun, Status, complain
 from derive.cli.workers import Pool
-from derive.documents import DocumentError
-from derive.documents.decoding import MAX_MEGABYTES
 from derive.files import STDIN, Text, Unreadable
+from derive.formats import DocumentError
+from derive.formats.decoding import MAX_MEGABYTES
 from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.model.step import Verdict

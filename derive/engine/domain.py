@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derive.model.expr import BINDERS, ONE, ZERO, Expr, Op, function, relation
+from derive.expr.tree import BINDERS, ONE, ZERO, Expr, Op, function, relation
 
 # Their parts are not evaluated at the point itself, or not always.
 _SHIELDS = BINDERS | {Op.CASES, Op.INDICATOR, Op.OPERATOR, Op.PROBABILITY, Op.AND, Op.OR}

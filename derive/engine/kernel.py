@@ -6,16 +6,16 @@ no counterexample.
 
 from contextlib import suppress
 
-from derive.engine import calculus, logic
+from derive.engine.evaluate import Effort, examine
 from derive.engine.leniency import granted_to
 from derive.engine.narrowing import narrowed
-from derive.engine.numeric import Effort, examine
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prospects import dead_end, glimpse, is_worth_proving
-from derive.engine.provers import Prover, by_algebra, by_calculus, by_sympy
+from derive.engine.prove import calculus, logic
+from derive.engine.prove.provers import Prover, by_algebra, by_calculus, by_sympy
+from derive.expr.context import Context
+from derive.expr.tree import Expr, Op
 from derive.model.budget import BudgetSpent, tick, work_limit
-from derive.model.context import Context
-from derive.model.expr import Expr, Op
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
 PROOF_WORK = 20_000

@@ -1,8 +1,8 @@
 """What a reader of a document takes for granted, though the author has not said it."""
 
 from derive.engine.prepare import Problem
-from derive.model.context import SCALAR, Context, Trait
-from derive.model.expr import ZERO, Expr, Op, relation, symbol
+from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.tree import ZERO, Expr, Op, relation, symbol
 
 _BY_SIGN = ("max", "min", "sign")
 _NATURALS = Expr(Op.CONSTANT, name="ℕ")

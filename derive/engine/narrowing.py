@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from derive.engine.algebra import Algebra
 from derive.engine.domain import requirements
+from derive.engine.prove.algebra import Algebra
+from derive.expr.context import Context
+from derive.expr.tree import PI, ZERO, E, Expr, Op
 from derive.model.budget import BudgetSpent, work_limit
-from derive.model.context import Context
-from derive.model.expr import PI, ZERO, E, Expr, Op
 
 WORK = 3_000
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from derive.engine.lowering.laws import with_laws
+from derive.engine.prove.lowering.laws import with_laws
 from derive.engine.unfolding import Unfolder, unfold
-from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, MOMENTS, ONE, UNSTATED, Expr, Op, relation
+from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
+from derive.expr.tree import BINDERS, MOMENTS, ONE, UNSTATED, Expr, Op, relation
 
 _COUNTING = frozenset((Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT))
 _REAL, _UNDECLARED = Declaration(), Declaration(inferred=True)

@@ -3,11 +3,11 @@
 from collections import Counter
 from contextlib import suppress
 
-from derive.engine.numeric import Effort, Evidence, examine, obstacle_in
+from derive.engine.evaluate import Effort, Evidence, examine, obstacle_in
 from derive.engine.prepare import Problem
+from derive.expr.context import Context
+from derive.expr.tree import BINDERS, MOMENTS, ZERO, Expr, Op
 from derive.model.budget import BudgetSpent, tick, work_limit
-from derive.model.context import Context
-from derive.model.expr import BINDERS, MOMENTS, ZERO, Expr, Op
 
 # An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
 _ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from derive.engine.evaluate import Evidence
 from derive.engine.kernel import GUESS_WORK
 from derive.engine.leniency import granted_to
-from derive.engine.numeric import Evidence
 from derive.engine.prepare import prepare
 from derive.engine.prospects import dead_end, glimpse, has_stray, is_worth_proving
-from derive.engine.provers import by_algebra
+from derive.engine.prove.provers import by_algebra
+from derive.expr.context import Context
+from derive.expr.tree import ONE, ZERO, Expr, Op, relation
 from derive.model.budget import BudgetSpent, tick, work_limit
-from derive.model.context import Context
-from derive.model.expr import ONE, ZERO, Expr, Op, relation
 
 GLIMPSE_WORK = 250  # beyond this, a point is no quicker than the proof that it might spare
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from derive.model.expr import ONE, PI, Expr, function, sqrt
+from derive.expr.tree import ONE, PI, Expr, function, sqrt
 
 
 def _extreme(direction: int) -> Callable[..., Expr]:

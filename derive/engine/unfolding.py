@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from derive.expr.context import SCALAR, Context, Definition
+from derive.expr.substitution import fresh, substitute
+from derive.expr.tree import BINDERS, ONE, Expr, Op, symbol
 from derive.model.budget import BudgetSpent
-from derive.model.context import SCALAR, Context, Definition
-from derive.model.expr import BINDERS, ONE, Expr, Op, symbol
-from derive.model.substitution import fresh, substitute
 
 MAX_UNFOLDINGS = 400
 MAX_NODES = 20_000

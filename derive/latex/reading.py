@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from derive.expr.tree import Expr, Op, Span
 from derive.latex.grammar.atoms import arrange
 from derive.latex.grammar.choices import Answers, Choices
 from derive.latex.grammar.lexicon import ORDERS
@@ -15,7 +16,6 @@ from derive.latex.names import Names
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import MAX_NESTING, MAX_TOKENS, TOO_DEEP, ReadError, Tokens, walk
-from derive.model.expr import Expr, Op, Span
 
 MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from derive.model.expr import Span
+from derive.expr.tree import Span
 
 MAX_TOKENS = 10_000  # in one operand, and in what one macro call expands to
 MAX_NESTING = 40

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.model.expr import Expr
+from derive.expr.tree import Expr
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from derive.model.expr import Expr
+from derive.expr.tree import Expr
 from derive.model.source import Place
 from derive.model.step import Result, Verdict
 

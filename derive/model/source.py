@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.model.expr import Span
+from derive.expr.tree import Span
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from derive.model.context import Context
-from derive.model.expr import Expr, Op, Span, relation
+from derive.expr.context import Context
+from derive.expr.tree import Expr, Op, Span, relation
 from derive.model.outcome import Counterexample
 from derive.model.source import Edit, Place, Source
 
@@ -15,6 +15,7 @@ ARROWS = {"⇒": Op.IMPLIES, "⇔": Op.IFF}
 class Verdict(StrEnum):
     PROVED = auto()
     TESTED = auto()
+    CONDITIONAL = auto()
     WRONG = auto()
     DOUBTFUL = auto()
     GIVEN = auto()
@@ -109,3 +110,7 @@ class Result:
     counterexample: Counterexample | None = None
     diagnosis: Diagnosis | None = None
     inherited_from: Place | None = None
+    code: str = ""  # a stable name for the explanation that decided it
+    points: int = 0  # at how many evaluation agreed
+    conditions: tuple[Expr, ...] = ()  # what a conditional step needs, where formulas can say it
+    sources: tuple[tuple[Expr, Place], ...] = ()  # where the page states what the verdict rests on

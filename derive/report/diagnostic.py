@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from derive.expr.printing import to_text
 from derive.model.report import Notice
 from derive.model.step import Result, Verdict
-from derive.notation import to_text
 from derive.report.excerpt import faults_in, formula, quoted, source_of
 from derive.report.findings import RULES, location
 from derive.report.lines import Line, in_maths, length, margin_under, paragraph

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
-from derive.model.expr import Expr, Span
+from derive.expr.printing import split_text
+from derive.expr.tree import Expr, Span
 from derive.model.source import Source
 from derive.model.step import Result, Side
-from derive.notation import split_text
 from derive.report.lines import Line, breaks, harmless, in_maths, length, margin_under
 from derive.report.wording import printable, side_text
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from derive.expr.printing import to_text
 from derive.model.report import Report
 from derive.model.source import Edit, Place
 from derive.model.step import Result, Verdict
-from derive.notation import to_text
 from derive.report.wording import Note, notes
 
 Level = Literal["error", "warning", "note"]
@@ -17,6 +17,7 @@ RULES: dict[str, tuple[Level, str]] = {
     "wrong-step": ("error", "The step has a certified counterexample."),
     "inherited-step": ("note", "The step only carries an earlier mistake along."),
     "doubtful-step": ("warning", "The step is false as written: a typo, or an unstated fact."),
+    "conditional-step": ("note", "The step needs something that the page does not state."),
     "unchecked-step": ("note", "The step was neither proved nor refuted."),
     "notice": ("warning", "A directive, a delimiter or an included file is amiss."),
     "unreadable-file": ("error", "The file could not be checked."),
@@ -37,7 +38,7 @@ class Finding:
 
 
 def fails(result: Result, strict: bool) -> bool:
-    doubt = result.verdict in (Verdict.DOUBTFUL, Verdict.UNCHECKED)
+    doubt = result.verdict in (Verdict.DOUBTFUL, Verdict.CONDITIONAL, Verdict.UNCHECKED)
     return result.verdict is Verdict.WRONG or (strict and doubt)
 
 

@@ -6,10 +6,10 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from derive.model.expr import Expr
+from derive.expr.printing import to_mathml
+from derive.expr.tree import Expr
 from derive.model.report import Report
 from derive.model.step import Plot, Result
-from derive.notation import to_mathml
 from derive.report import chart, wording
 from derive.report.excerpt import faults_in, source_of
 from derive.report.findings import location

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from derive.model.expr import Expr
+from derive.expr.printing import to_text
+from derive.expr.tree import Expr
 from derive.model.report import Chain, Report
 from derive.model.source import Edit, Place, Source
 from derive.model.step import Diagnosis, Result, Verdict
-from derive.notation import to_text
 
 Json = dict[str, Any]
 
@@ -71,6 +71,8 @@ def _step(result: Result, chain: int) -> Json:
         "citation": step.citation or None,
         "verdict": result.verdict.value,
         "reason": result.reason,
+        "code": result.code,
+        "points": result.points,
         "obstacle": result.obstacle,
         "notes": list(result.notes),
         "using": [to_text(premise) for premise in result.using],

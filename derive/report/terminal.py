@@ -23,6 +23,7 @@ MAX_WIDTH = 120  # longer lines are hard to read, however wide the window
 _STYLES = {
     "proved": "green",
     "tested": "cyan",
+    "conditional": "bright_blue",
     "wrong": "bold red",
     "doubtful": "bold yellow",
     "given": "blue",

@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from derive.model.expr import BINDERS, Expr, Op, symbol
+from derive.expr.printing import to_text
+from derive.expr.shapes.sizes import is_open
+from derive.expr.tree import BINDERS, Expr, Op, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Report
-from derive.model.shapes.sizes import is_open
 from derive.model.source import Place
 from derive.model.step import ARROWS, FINDINGS, Result, Side, Verdict
-from derive.notation import to_text
 
 MAX_QUOTED = 400  # characters of a side that was not read
 _SIDES = "the left side", "the right side"
 _LINES = "the line before", "this line"
-MARKS = dict(zip(Verdict, "✓~✗?·–", strict=True))
+MARKS = dict(zip(Verdict, "✓~◇✗?·–", strict=True))
 
 
 class Note(NamedTuple):

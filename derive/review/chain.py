@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from derive.diagnosis import judge
 from derive.engine import holds
-from derive.model.context import Context
-from derive.model.expr import Expr, Op, number, relation
+from derive.expr.context import Context
+from derive.expr.shapes import ShapeError
+from derive.expr.tree import Expr, Op, number, relation
 from derive.model.outcome import Refuted, Undecided
-from derive.model.shapes import ShapeError
 from derive.model.source import Edit
 from derive.model.step import (
     ARROWS,
@@ -24,6 +23,7 @@ from derive.model.step import (
     Step,
     Verdict,
 )
+from derive.repair import judge
 from derive.review.guard import Failure, guarded
 from derive.review.page.chains import Mark
 from derive.review.page.cues import Stance

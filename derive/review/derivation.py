@@ -17,20 +17,20 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from derive.diagnosis import explain, judge
 from derive.engine import decide, holds
 from derive.engine.unfolding import unfold
-from derive.model.expr import Expr
+from derive.expr.printing import to_text
+from derive.expr.shapes import ShapeError, shape_of
+from derive.expr.tree import Expr
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
-from derive.model.shapes import ShapeError, shape_of
 from derive.model.source import Place
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
-from derive.notation import to_text
+from derive.repair import explain, judge
 from derive.review.guard import Failure, guarded
 
 if TYPE_CHECKING:  # it imports SymPy, which checking a document does without
-    from derive.model.derivation import Derivation, Working
+    from derive.sympy_io.derivation import Derivation, Working
 
 Judged = tuple[Claim, Result]
 
@@ -57,7 +57,7 @@ def review_derivation(derivation: Derivation, settings: Settings) -> Report:
 
 def review_python_file(path: Path | str, settings: Settings) -> Report:
     """Run the file, and review each derivation that it leaves in a variable."""
-    from derive.model.derivation import Derivation
+    from derive.sympy_io.derivation import Derivation
 
     try:
         module = _run(Path(path))

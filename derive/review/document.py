@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 
-from derive.model.expr import Op
+from derive.expr.tree import Op
 from derive.model.passage import Document, Passage
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings

@@ -7,16 +7,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, product
 
-from derive.diagnosis import explain, judge
 from derive.engine import confirm, decide
+from derive.expr.shapes import ShapeError
+from derive.expr.substitution import substitute
+from derive.expr.tree import IMAGINARY, Expr, Op, Span, symbol
 from derive.latex import Names, ReadError, Reading
 from derive.latex.reading import formula_readings
-from derive.model.expr import IMAGINARY, Expr, Op, Span, symbol
 from derive.model.settings import Settings
-from derive.model.shapes import ShapeError
 from derive.model.source import Edit, Source
 from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
-from derive.model.substitution import substitute
+from derive.repair import explain, judge
 from derive.review.document import Reviewer
 from derive.review.guard import Failure, guarded
 from derive.review.page.directives import Directives

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from derive.engine import holds
-from derive.model.context import Context, Definition
-from derive.model.expr import Expr, Op, number, relation
+from derive.expr.context import Context, Definition
+from derive.expr.printing import to_text
+from derive.expr.tree import Expr, Op, number, relation
 from derive.model.step import FINDINGS, HOLDING, Claim, Result, Step, Verdict
-from derive.notation import to_text
 from derive.review.chain import Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.allowances import allowance, is_cut_short, is_stochastic

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.model.context import Definition
-from derive.model.expr import UNSTATED, Expr, Op, number, relation, symbol
+from derive.expr.context import Definition
+from derive.expr.tree import UNSTATED, Expr, Op, number, relation, symbol
 from derive.model.step import FINDINGS, HOLDING, Result, Verdict
 from derive.review.chain import MARKED, REPEATED
 from derive.review.page.assumptions import Assumer

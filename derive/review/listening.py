@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from derive.model.context import Trait
-from derive.model.expr import Expr, Op, relation, symbol
+from derive.expr.context import Trait
+from derive.expr.tree import Expr, Op, relation, symbol
 from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 from derive.review.page.assumptions import Assumer, subjects

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derive.diagnosis import judge
-from derive.engine import holds, is_impossible, prove
+from derive.engine import holds, is_impossible
+from derive.engine.kernel import prove
+from derive.expr.context import Context
+from derive.expr.shapes import ShapeError
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op
 from derive.model.budget import BudgetSpent, work_limit
-from derive.model.context import Context
-from derive.model.expr import BINDERS, MOMENTS, Expr, Op
 from derive.model.outcome import Proved
-from derive.model.shapes import ShapeError
 from derive.model.step import FINDINGS, HOLDING, Verdict
+from derive.repair import judge
 from derive.review.chain import ChainReview, Judged, Surroundings
 from derive.review.guard import guarded
 from derive.review.page.chains import Mark, Run

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from derive.diagnosis import explain
-from derive.model.context import Context
-from derive.model.expr import Op
+from derive.expr.context import Context
+from derive.expr.tree import Op
 from derive.model.passage import Document
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
 from derive.model.step import HOLDING, Claim, Obstacle, Side, Step, Verdict
+from derive.repair import explain
 from derive.review.chain import Judged
 from derive.review.guard import Failure
 from derive.review.page.chains import Run

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from derive.engine import confirm, decide, holds, is_impossible, prove
-from derive.model.context import Context
-from derive.model.expr import Expr, Op
+from derive.engine import confirm, decide, holds, is_impossible
+from derive.engine.kernel import prove
+from derive.expr.context import Context
+from derive.expr.shapes import ShapeError
+from derive.expr.tree import Expr, Op
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
-from derive.model.shapes import ShapeError
 from derive.model.step import ARROWS
 from derive.review.reading.opacity import with_fewer_definitions
 from derive.review.reading.setting import Known, Setting

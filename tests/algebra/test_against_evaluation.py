@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from derive.engine.algebra import Algebra
-from derive.engine.numeric import Effort, examine
+from derive.engine.evaluate import Effort, examine
 from derive.engine.prepare import prepare
+from derive.engine.prove.algebra import Algebra
+from derive.expr.context import Context
+from derive.expr.tree import ZERO, relation
 from derive.latex import Names, read_formula
 from derive.model.budget import BudgetSpent
-from derive.model.context import Context
-from derive.model.expr import ZERO, relation
 
 NAMES = Names(functions=frozenset("f"), values=frozenset("xynm"))
 LEAVES = ["x", "y", "x", "n", "1", "2", "3", "(-1)", "(1/2)", r"\pi", "a_1", "a_n"]

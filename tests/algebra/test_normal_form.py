@@ -7,9 +7,9 @@ A line is `statement`, or `statement ; fact ; fact`. Each rule stands beside the
 import pytest
 
 from derive.engine.prepare import prepare
-from derive.engine.provers import by_algebra
+from derive.engine.prove.provers import by_algebra
+from derive.expr.context import Context
 from derive.latex import Names, read_formula
-from derive.model.context import Context
 
 NAMES = Names(functions=frozenset("fg"), values=frozenset("abcxyznmkr"))
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from derive.engine import calculus, logic
-from derive.engine.lowering import lower
 from derive.engine.prepare import prepare
+from derive.engine.prove import calculus, logic
+from derive.engine.prove.lowering import lower
+from derive.expr.context import Context, Declaration, Definition, Shape, Trait
+from derive.expr.tree import UNSTATED, Expr, Op, symbol
 from derive.latex import read_formula
-from derive.model.context import Context, Declaration, Definition, Shape, Trait
-from derive.model.expr import UNSTATED, Expr, Op, symbol
 
 TRAITS = {"int": Trait.INTEGER, "rand": Trait.RANDOM, "complex": Trait.COMPLEX}
 

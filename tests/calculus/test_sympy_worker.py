@@ -4,13 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from derive.engine import calculus
-from derive.engine.calculus import evaluation, oracle
-from derive.engine.logic.setting import Setting
+from derive.engine.prove import calculus
+from derive.engine.prove.calculus import evaluation, oracle
+from derive.engine.prove.logic.setting import Setting
+from derive.expr.context import Context, Declaration, Trait
+from derive.expr.tree import ONE
 from derive.latex import read_formula
 from derive.model.budget import time_limit
-from derive.model.context import Context, Declaration, Trait
-from derive.model.expr import ONE
 
 BASEL = r"\sum_{k=1}^\infty \frac{1}{k^2}"
 
@@ -62,9 +62,9 @@ def test_the_worker_gives_up_by_itself_and_stays():
 def test_the_worker_ends_with_its_parent_which_never_imports_sympy():
     script = (
         "import os, sys\n"
-        "from derive.engine.calculus import oracle\n"
-        "from derive.model.context import Context, Declaration, Trait\n"
-        "from derive.model.expr import ONE\n"
+        "from derive.engine.prove.calculus import oracle\n"
+        "from derive.expr.context import Context, Declaration, Trait\n"
+        "from derive.expr.tree import ONE\n"
         "assert oracle._WORKER.ask(ONE + ONE, Context()).name == '2'\n"
         "assert 'sympy' not in sys.modules\n"
         "os._exit(0)\n"

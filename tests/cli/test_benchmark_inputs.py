@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import inputs
 from derive import check_text
-from derive.documents.formats import FORMAT_BY_SUFFIX
+from derive.formats.formats import FORMAT_BY_SUFFIX
 
 
 @pytest.mark.parametrize("suffix", inputs.FORMATS)

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from derive import Settings, check_text
-from derive.documents import project
-from derive.documents.decoding import MAX_MEGABYTES
+from derive.formats import project
+from derive.formats.decoding import MAX_MEGABYTES
 
 BEFORE, AFTER = "$$1 + 1 = 2$$\n\n", "\n\n# Next\n\n$$2 + 2 = 5$$\n"
 NOT_PASSED = ("unchecked", "wrong", "given")

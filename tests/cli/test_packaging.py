@@ -6,21 +6,18 @@ import re
 import subprocess
 import sys
 import sysconfig
-import tomllib
 from pathlib import Path
 
 from pre_commit.clientlib import load_manifest
 
-from derive.documents.formats import FORMAT_BY_SUFFIX
+from derive.formats.formats import FORMAT_BY_SUFFIX
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_every_package_is_listed_for_the_wheel():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    folders = {file.parent.relative_to(ROOT) for file in (ROOT / "derive").rglob("*.py")}
-    packages = {".".join(folder.parts) for folder in folders} | {"derive.steps"}
-    assert set(project["tool"]["setuptools"]["packages"]) == packages
+def test_every_folder_is_a_package_that_the_wheel_will_find():
+    folders = {file.parent for file in (ROOT / "derive").rglob("*.py")}
+    assert [folder for folder in folders if not (folder / "__init__.py").exists()] == []
 
 
 def test_the_pre_commit_hook_takes_every_format_and_no_python():

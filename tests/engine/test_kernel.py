@@ -8,14 +8,14 @@ import pytest
 
 import derive
 from derive.engine import decide, is_impossible, kernel
-from derive.engine.algebra import Algebra
 from derive.engine.prepare import prepare
 from derive.engine.prospects import has_stray
+from derive.engine.prove.algebra import Algebra
+from derive.expr.context import Context, Declaration, Definition, Shape
+from derive.expr.printing import to_text
+from derive.expr.tree import ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
 from derive.latex import Names, read_formula
 from derive.model import outcome
-from derive.model.context import Context, Declaration, Definition, Shape
-from derive.model.expr import ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
-from derive.notation import to_text
 
 NAMES = Names(functions=frozenset("fg"))
 

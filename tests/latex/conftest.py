@@ -1,7 +1,7 @@
 import pytest
 
+from derive.expr.tree import Op
 from derive.latex import Macros, Names, lay_out, readings
-from derive.model.expr import Op
 
 INFIX = {Op.ADD: "+", Op.MUL: "·", Op.DIV: "/", Op.POW: "^"}
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.expr.tree import Span
 from derive.latex import Names, ReadError, indices_of, lay_out, read_formula, readings, reread
-from derive.model.expr import Span
 
 LINES = Path(__file__).with_name("notation.txt").read_text(encoding="utf-8").splitlines()
 TABLE = dict(line.split(" ⟹ ") for line in LINES if line and not line.startswith("#"))

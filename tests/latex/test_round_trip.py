@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derive.expr.printing import to_latex
+from derive.expr.tree import PI, E, Expr, Op, function, number, summation, symbol
 from derive.latex import Names, read_formula
-from derive.model.expr import PI, E, Expr, Op, function, number, summation, symbol
-from derive.notation import to_latex
 
 LETTERS = ("a", "b", "x", "y", "n", "θ", "σ", "k_B", "x̄")
 NAMES = Names(functions=frozenset({"f", "h_θ"}), values=frozenset({*LETTERS, "i", "w_", "x^_"}))

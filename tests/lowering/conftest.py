@@ -3,12 +3,12 @@
 import pytest
 
 from derive.engine.prepare import prepare
-from derive.engine.provers import by_algebra
+from derive.engine.prove.provers import by_algebra
+from derive.expr.context import Context, Declaration, Shape, Trait
+from derive.expr.shapes import infer_shapes
+from derive.expr.tree import ONE, symbol
 from derive.latex import Names, read_formula
 from derive.model.budget import time_limit
-from derive.model.context import Context, Declaration, Shape, Trait
-from derive.model.expr import ONE, symbol
-from derive.model.shapes import infer_shapes
 
 n, p = symbol("n"), symbol("p")
 

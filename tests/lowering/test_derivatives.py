@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from derive.engine.lowering.slope_table import SLOPES
-from derive.engine.numeric import approximate
-from derive.model.expr import ONE, function, number
+from derive.engine.evaluate import approximate
+from derive.engine.prove.lowering.slope_table import SLOPES
+from derive.expr.tree import ONE, function, number
 
 TRUE = [
     r"\frac{d}{dx} x^x = x^x(1 + \log x)",

@@ -1,9 +1,9 @@
 import pytest
 
 from derive.engine import decide
-from derive.engine.lowering.laws import with_laws
+from derive.engine.prove.lowering.laws import with_laws
+from derive.expr.context import Context, Declaration, Trait
 from derive.latex import read_formula
-from derive.model.context import Context, Declaration, Trait
 from derive.model.outcome import Proved, Refuted
 
 RANDOM = dict.fromkeys("XY", Declaration(traits=frozenset({Trait.RANDOM})))

@@ -2,10 +2,10 @@ import pytest
 
 from derive import check_text
 from derive.engine import holds
+from derive.expr.context import Context, Declaration, Shape, Trait
+from derive.expr.shapes import ShapeError, infer_shapes, shape_of
+from derive.expr.tree import ONE, UNSTATED, Op, symbol
 from derive.latex import read_formula
-from derive.model.context import Context, Declaration, Shape, Trait
-from derive.model.expr import ONE, UNSTATED, Op, symbol
-from derive.model.shapes import ShapeError, infer_shapes, shape_of
 
 n, p = symbol("n"), symbol("p")
 STATED = Context(

@@ -4,11 +4,11 @@ import pytest
 import sympy
 from sympy import Q, Rational, Symbol, exp, oo, sin, symbols
 
-from derive.model.context import Trait
-from derive.model.from_sympy import NotSupported, Unknowns, from_sympy
-from derive.model.from_sympy.assumptions import context_of, read_assumptions
-from derive.model.to_sympy import to_sympy
-from derive.notation import to_text
+from derive.expr.context import Trait
+from derive.expr.printing import to_text
+from derive.sympy_io.from_sympy import NotSupported, Unknowns, from_sympy
+from derive.sympy_io.from_sympy.assumptions import context_of, read_assumptions
+from derive.sympy_io.to_sympy import to_sympy
 
 x, y = symbols("x y", real=True)
 i, j, n = symbols("i j n", integer=True)

@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 
-from derive.model.expr import Span, symbol
+from derive.expr.tree import Span, symbol
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Source

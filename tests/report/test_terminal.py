@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from rich.console import Console
 
-from derive.model.expr import Span, symbol
+from derive.expr.tree import Span, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Notice, Report
 from derive.model.source import Place, Source

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.documents import read_text
+from derive.formats import read_text
 from derive.model.settings import Settings
 from derive.review import review_document
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.documents import read_file, read_text
+from derive.formats import read_file, read_text
 from derive.model.settings import Settings
 from derive.model.step import Obstacle
 from derive.review import review_document, review_equality, trial

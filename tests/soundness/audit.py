@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.engine import decide
+from derive.expr.tree import Op
 from derive.model.budget import time_limit
-from derive.model.expr import Op
 from derive.model.outcome import Proved, Refuted, Tested
 from tests.soundness.reference import Point
 from tests.soundness.steps import CONTEXT

@@ -6,8 +6,8 @@ from functools import reduce
 
 import mpmath
 
-from derive.model.context import SCALAR, Trait
-from derive.model.expr import IMAGINARY, Op
+from derive.expr.context import SCALAR, Trait
+from derive.expr.tree import IMAGINARY, Op
 
 mp = mpmath.MPContext()
 

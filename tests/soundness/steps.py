@@ -8,8 +8,8 @@ further pair, of the sort named.
 from functools import cache
 from typing import NamedTuple
 
-from derive.model.expr import BINDERS, Expr, Op, number, relation
-from tests.numeric.terse import context, read
+from derive.expr.tree import BINDERS, Expr, Op, number, relation
+from tests.evaluate.terse import context, read
 
 CONTEXT = context(
     "n m j N: integer; n >= 1; m >= 1; j >= 1; j <= n; a > 0; b in {0, 1};"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.model.expr import number, symbol
+from derive.expr.tree import number, symbol
 from derive.model.outcome import Counterexample, Proved, Refuted
-from tests.numeric.terse import read
+from tests.evaluate.terse import read
 from tests.soundness import audit as auditing
 from tests.soundness.audit import audit
 from tests.soundness.steps import AREAS, CLAIMS, Step, step

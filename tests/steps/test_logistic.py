@@ -10,10 +10,10 @@ import mpmath
 import pytest
 
 from derive.engine import decide
-from derive.model.expr import TWO, Expr, Op, relation, symbol
+from derive.expr.printing import to_text
+from derive.expr.tree import TWO, Expr, Op, relation, symbol
 from derive.model.outcome import Proved, Refuted, Undecided
 from derive.model.settings import Settings
-from derive.notation import to_text
 from derive.report.terminal import plain_diagnostic
 from derive.review.derivation import bundled, review_bundled, review_python_file
 

@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from derive.expr.tree import Span
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, numbers, words
 from derive.latex.grammar.braces import without_braces
@@ -21,7 +22,6 @@ from derive.latex.tokens import (
     span_of,
     spelled,
 )
-from derive.model.expr import Span
 
 _UPRIGHT = {"i": "ⅈ", "e": "ⅇ", "E": "𝔼"}
 _NOT_A_BASE = v.INFIX - {"*", "∗"}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import INFINITY, UNSTATED, ZERO, Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
 from derive.latex.grammar.statements import as_set
 from derive.latex.grammar.tree import mentions, node, symbols_in
 from derive.latex.tokens import Kind, Token, Tokens, split, split_at, walk
-from derive.model.expr import INFINITY, UNSTATED, ZERO, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, symbols
 from derive.latex.grammar.brackets import BARS
@@ -20,7 +21,6 @@ from derive.latex.grammar.tree import (
     without_power,
 )
 from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, spelled, split_at
-from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

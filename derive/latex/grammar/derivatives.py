@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import calls, functions, vectors
 from derive.latex.grammar.tree import (
@@ -29,7 +30,6 @@ from derive.latex.tokens import (
     split,
     walk,
 )
-from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from derive.expr.substitution import fresh, substitute
+from derive.expr.tree import INFINITY, ONE, TWO, ZERO, Expr, Op, Span, number
 from derive.latex.grammar.choices import Choices
-from derive.model.expr import INFINITY, ONE, TWO, ZERO, Expr, Op, Span, number
-from derive.model.substitution import fresh, substitute
 
 _PRIME = 2**61 - 1
 _SMALL = 64

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Expr, Op
 from derive.latex.grammar import lexicon, sums
 from derive.latex.grammar.tree import binder, operator, unexpected
 from derive.latex.tokens import Kind, Token, Tokens, split_at
-from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.substitution import fresh
+from derive.expr.tree import TWO, Expr, Op, number
 from derive.latex import vocabulary as v
 from derive.latex.grammar import calls, lexicon, sums
 from derive.latex.grammar.scripts import raised, scripted
@@ -21,8 +23,6 @@ from derive.latex.grammar.tree import (
     without_power,
 )
 from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, merged, spelled
-from derive.model.expr import TWO, Expr, Op, number
-from derive.model.substitution import fresh
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import TWO, Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import derivatives, dots, sums, tables
 from derive.latex.grammar.brackets import is_barred
@@ -18,7 +19,6 @@ from derive.latex.grammar.tree import (
     without_power,
 )
 from derive.latex.tokens import Kind, ReadError, Token, Tokens, has_mark, spelled, split_at
-from derive.model.expr import TWO, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

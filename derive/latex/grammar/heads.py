@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.expr.tree import Expr, Op, Span
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, vectors
 from derive.latex.grammar.tree import base_span, node, symbols_in
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, spelled, split_at, walk
-from derive.model.expr import Expr, Op, Span
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

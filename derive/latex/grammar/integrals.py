@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import ONE, UNSTATED, Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import derivatives, sums
 from derive.latex.grammar.evaluation import bound
@@ -22,7 +23,6 @@ from derive.latex.grammar.tree import (
     term_end,
 )
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, spelled, split_at
-from derive.model.expr import ONE, UNSTATED, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -1,7 +1,7 @@
 """The names that mean the same on every page."""
 
+from derive.expr.tree import Op
 from derive.latex.vocabulary import GREEK, spellings, words
-from derive.model.expr import Op
 
 _CIRCULAR = words("sin cos tan cot sec csc")
 TRIGONOMETRIC = _CIRCULAR | {name + "h" for name in _CIRCULAR}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import calls, lexicon
 from derive.latex.grammar.functions import argument_of
@@ -19,7 +20,6 @@ from derive.latex.grammar.tree import (
     without_power,
 )
 from derive.latex.tokens import Token, Tokens, has_mark, spelled
-from derive.model.expr import Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

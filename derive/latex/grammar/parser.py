@@ -1,5 +1,6 @@
 """The grammar's spine: statements, sums and products. Each kind of factor has its own module."""
 
+from derive.expr.tree import Expr, Op, number
 from derive.latex import vocabulary as v
 from derive.latex.grammar import (
     calls,
@@ -31,7 +32,6 @@ from derive.latex.grammar.tree import (
     unexpected,
 )
 from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens
-from derive.model.expr import Expr, Op, number
 
 _PLAIN_TIMES = {"·": "·", "*": "·", ".": "·", "×": "×"}
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import ONE, PI, UNSTATED, Expr, Op, number
 from derive.latex import vocabulary as v
 from derive.latex.grammar import vectors
 from derive.latex.grammar.heads import STARS, subscript
 from derive.latex.grammar.tree import node, operator, symbols_in
 from derive.latex.tokens import Token, Tokens, spelled, split_at
-from derive.model.expr import ONE, PI, UNSTATED, Expr, Op, number
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar.tree import node, operator, unexpected
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, split
-from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import ONE, TRUE, ZERO, Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar.bounds import bounds_of
 from derive.latex.grammar.tree import (
@@ -27,7 +28,6 @@ from derive.latex.tokens import (
     split,
     walk,
 )
-from derive.model.expr import ONE, TRUE, ZERO, Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import INFINITY, ONE, UNSTATED, ZERO, Expr, Op, Span
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, vectors
 from derive.latex.grammar.heads import STARS, Head, head_of
 from derive.latex.grammar.scripts import raised
 from derive.latex.grammar.tree import base_span, node, operator
 from derive.latex.tokens import Kind, Token, has_mark, spelled, split_at
-from derive.model.expr import INFINITY, ONE, UNSTATED, ZERO, Expr, Op, Span
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

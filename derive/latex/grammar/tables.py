@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import ONE, TRUE, TWO, ZERO, Expr, Op, function, relation
 from derive.latex import vocabulary as v
 from derive.latex.grammar.atoms import Place, arrange
 from derive.latex.grammar.tree import node, operator, symbols_in
 from derive.latex.tokens import Kind, ReadError, Token, Tokens, spelled, split, split_at
-from derive.model.expr import ONE, TRUE, TWO, ZERO, Expr, Op, function, relation
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from derive.expr.substitution import substitute
+from derive.expr.tree import Expr, Op, Span, symbol
 from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon
 from derive.latex.tokens import TIGHT, Kind, ReadError, Token, Tokens, has_mark, span_of, walk
-from derive.model.expr import Expr, Op, Span, symbol
-from derive.model.substitution import substitute
 
 Parsed = tuple[Expr, int]  # and the index of the first token after it
 

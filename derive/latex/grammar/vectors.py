@@ -5,10 +5,10 @@ from __future__ import annotations
 import unicodedata
 from typing import TYPE_CHECKING
 
+from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar.tree import node, operator
 from derive.latex.tokens import Token, Tokens
-from derive.model.expr import Expr, Op
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser

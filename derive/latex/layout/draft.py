@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from derive.expr.tree import Span
 from derive.latex import vocabulary as v
 from derive.latex.layout.formula import Formula, Operand, Sign
 from derive.latex.layout.prose import is_unit
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, merged, span_of, spelled, walk
-from derive.model.expr import Span
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from derive.expr.tree import Span
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import Token
-from derive.model.expr import Span
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from derive.model.expr import BINDERS, MOMENTS, E, Op
+from derive.expr.tree import BINDERS, MOMENTS, E, Op
 from derive.model.step import Result, Step, Verdict
 from derive.review.page.chains import Run
 from derive.review.page.cues import plain

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from derive.engine import holds
+from derive.expr.context import SCALAR, Context, Declaration, Shape, Trait
+from derive.expr.tree import ONE, UNSTATED, ZERO, Expr, Op, relation
 from derive.latex import ReadError, as_set, read_formula
-from derive.model.context import SCALAR, Context, Declaration, Shape, Trait
-from derive.model.expr import ONE, UNSTATED, ZERO, Expr, Op, relation
 from derive.review.page.definitions import LETTERS, definition_of, forget
 from derive.review.page.descriptions import NO_NUMBER, NONCOMMUTING, Description
 from derive.review.page.scope import Entry, Fact, Letter, Lifetime, Scope, Use

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from derive.expr.context import Definition
+from derive.expr.tree import ONE, PI, TWO, UNSTATED, ZERO, Expr, Op, function, symbol
 from derive.latex import read_formula
-from derive.model.context import Definition
-from derive.model.expr import ONE, PI, TWO, UNSTATED, ZERO, Expr, Op, function, symbol
 from derive.review.page.prose import Maths
 
 _X, _Y, _MEAN, _SPREAD, _I, _J = map(symbol, "xyμσij")

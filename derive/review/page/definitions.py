@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from derive.model.context import Definition
-from derive.model.expr import BINDERS, MOMENTS, Expr, Op
+from derive.expr.context import Definition
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op
 from derive.review.page.scope import LASTING, Defined, Entry, Lifetime, Scope
 
 MAX_REACHED = 40  # definitions that one step draws on

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 
-from derive.model.context import Shape, Trait
-from derive.model.expr import ONE, UNSTATED
+from derive.expr.context import Shape, Trait
+from derive.expr.tree import ONE, UNSTATED
 from derive.review.page.scope import Use
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from derive.expr.tree import INFINITY, ONE, UNSTATED, ZERO, Expr, Op, number, symbol
 from derive.latex import ReadError, as_set, read_formula
-from derive.model.expr import INFINITY, ONE, UNSTATED, ZERO, Expr, Op, number, symbol
 from derive.review.page.assumptions import bounds_in
 from derive.review.page.chains import Run
 

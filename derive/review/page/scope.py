@@ -10,8 +10,8 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from derive.model.context import Declaration, Definition, Trait
-from derive.model.expr import Expr, relation
+from derive.expr.context import Declaration, Definition, Trait
+from derive.expr.tree import Expr, relation
 from derive.model.source import Place
 from derive.review.page.outline import Opening, Role
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from derive.engine.unfolding import unfold
-from derive.model.context import Context, Definition
-from derive.model.expr import UNSTATED, Expr, Op, symbol
+from derive.expr.context import Context, Definition
+from derive.expr.tree import UNSTATED, Expr, Op, symbol
 from derive.review.page.assumptions import singled_out
 from derive.review.page.definitions import LETTERS
 

@@ -6,7 +6,7 @@ differential. Both hold along a curve in the two variables, wherever dx is not 0
 
 import re
 
-from derive.model.expr import ZERO, Expr, Op, add, relation, symbol
+from derive.expr.tree import ZERO, Expr, Op, add, relation, symbol
 
 CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")
 _INDEPENDENT = ("x", "t")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from derive.engine import holds
 from derive.engine.unfolding import unfold
-from derive.model.context import Context
-from derive.model.expr import BINDERS, FALSE, INFINITY, ONE, REALS, ZERO, Expr, Op, relation
-from derive.model.substitution import substitute
+from derive.expr.context import Context
+from derive.expr.substitution import substitute
+from derive.expr.tree import BINDERS, FALSE, INFINITY, ONE, REALS, ZERO, Expr, Op, relation
 from derive.review.page.scope import Defined
 
 _CLOSED = {"<": "≤", ">": "≥"}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from derive.expr.tree import Expr, Op, Span, relation
 from derive.latex import Reading
-from derive.model.expr import Expr, Op, Span, relation
 from derive.model.source import Edit
 from derive.model.step import Side
 from derive.review.guard import Failure

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from derive.model.context import Definition
-from derive.model.expr import Expr, Op, symbol
+from derive.expr.context import Definition
+from derive.expr.tree import Expr, Op, symbol
 from derive.review.page.conventions import divergence
 from derive.review.page.scope import Scope
 from derive.review.reading import dependence

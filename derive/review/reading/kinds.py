@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derive.model.context import SCALAR, Context
-from derive.model.expr import Expr, Op
+from derive.expr.context import SCALAR, Context
+from derive.expr.tree import Expr, Op
 from derive.review.page.scope import Scope, Use
 from derive.review.reading.dependence import undotted
 

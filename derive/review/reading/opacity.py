@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.engine.unfolding import unfold
-from derive.model.context import SCALAR, Context, Definition, Trait
-from derive.model.expr import BINDERS, IMAGINARY, Expr, Op
+from derive.expr.context import SCALAR, Context, Definition, Trait
+from derive.expr.tree import BINDERS, IMAGINARY, Expr, Op
 from derive.review.reading.dependence import letter
 
 MAX_ROUNDS = 3

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 
+from derive.expr.context import SCALAR, Trait
+from derive.expr.shapes import is_vector
+from derive.expr.tree import Expr, Op, symbol
 from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
-from derive.model.context import SCALAR, Trait
-from derive.model.expr import Expr, Op, symbol
-from derive.model.shapes import is_vector
 from derive.model.source import Edit
 from derive.model.step import Obstacle, Side
 from derive.review.guard import Failure

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator
 
-from derive.model.context import Context, Trait
-from derive.model.expr import MOMENTS, Expr, Op
+from derive.expr.context import Context, Trait
+from derive.expr.tree import MOMENTS, Expr, Op
 
 _NOISE = frozenset("εϵξ")
 _ALIKE = (frozenset("xyz"), frozenset("UVWXYZ"))

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 
-from derive.model.context import Context
-from derive.model.expr import ONE, UNSTATED, Expr, Op, symbol
+from derive.expr.context import Context
+from derive.expr.tree import ONE, UNSTATED, Expr, Op, symbol
 
 _RANGED = (Op.SUM, Op.PRODUCT)
 

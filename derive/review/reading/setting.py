@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
 from derive.engine.unfolding import unfold
-from derive.model.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.model.expr import BINDERS, MOMENTS, Expr, Op, relation, symbol
-from derive.model.shapes import ShapeError, infer_shapes
-from derive.model.substitution import substitute
+from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
+from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.substitution import substitute
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, relation, symbol
 from derive.review.page.assumptions import singled_out
 from derive.review.page.definitions import reached
 from derive.review.page.scope import Defined, Fact, Scope

@@ -1,6 +1,6 @@
 """Whether the author claims that a step holds. Most equals signs define or demand instead."""
 
-from derive.model.expr import ZERO, Expr, Op
+from derive.expr.tree import ZERO, Expr, Op
 from derive.review.page.cues import Stance
 from derive.review.page.definitions import LETTERS, QUANTITIES
 from derive.review.reading.dependence import letter

@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import replace
 
 from derive.engine import confirm, decide, holds
-from derive.engine.numeric import approximate
-from derive.model.context import SCALAR, Context
-from derive.model.expr import ZERO, Expr, Op, add, function, relation, symbol
+from derive.engine.evaluate import approximate
+from derive.expr.context import SCALAR, Context
+from derive.expr.printing import to_text
+from derive.expr.substitution import fresh, substitute
+from derive.expr.tree import ZERO, Expr, Op, add, function, relation, symbol
 from derive.model.outcome import Refuted
 from derive.model.source import Place
 from derive.model.step import Result
-from derive.model.substitution import fresh, substitute
-from derive.notation import to_text
 from derive.review.reading.dependence import letter
 from derive.review.reading.differentials import CONSTANT
 from derive.review.rules.question import Question, Rescue

@@ -6,10 +6,10 @@ from itertools import islice, permutations
 from typing import NamedTuple
 
 from derive.engine import confirm, is_impossible
-from derive.model.context import SCALAR, Context, Declaration, Trait
-from derive.model.expr import MOMENTS, ONE, ZERO, Expr, Op, multiply, number, relation, symbol
-from derive.model.substitution import substitute
-from derive.notation import to_text
+from derive.expr.context import SCALAR, Context, Declaration, Trait
+from derive.expr.printing import to_text
+from derive.expr.substitution import substitute
+from derive.expr.tree import MOMENTS, ONE, ZERO, Expr, Op, multiply, number, relation, symbol
 from derive.review.rules.question import Question
 from derive.review.rules.strangers import undeclared
 

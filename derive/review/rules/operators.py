@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.engine.unfolding import unfold
+from derive.expr.context import Trait
+from derive.expr.tree import INFINITY, MOMENTS, ZERO, Expr, Op, function, number, relation, symbol
 from derive.latex import ReadError, read_formula
-from derive.model.context import Trait
-from derive.model.expr import INFINITY, MOMENTS, ZERO, Expr, Op, function, number, relation, symbol
 from derive.model.step import Result
 from derive.review.reading.dependence import HELD
 from derive.review.rules.question import Question

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from derive.diagnosis import judge
 from derive.engine import confirm
-from derive.model.context import Context
-from derive.model.expr import Expr
+from derive.expr.context import Context
+from derive.expr.tree import Expr
 from derive.model.step import ARROWS, Claim, Result, Step, Verdict
+from derive.repair import judge
 from derive.review.page.cues import Stance
 from derive.review.reading.setting import Known
 

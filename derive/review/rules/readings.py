@@ -4,10 +4,10 @@ from dataclasses import replace
 from decimal import Decimal
 
 from derive.engine.prepare import prepare
-from derive.model.context import Context
-from derive.model.expr import IMAGINARY, PI, Expr, Op, relation, symbol
+from derive.expr.context import Context
+from derive.expr.substitution import fresh, substitute
+from derive.expr.tree import IMAGINARY, PI, Expr, Op, relation, symbol
 from derive.model.step import Result
-from derive.model.substitution import fresh, substitute
 from derive.review.reading.dependence import letter
 from derive.review.reading.differentials import CONSTANT
 from derive.review.rules.operators import expectations, held_partials, laplace

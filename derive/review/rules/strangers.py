@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from derive.engine import holds
-from derive.model.expr import BINDERS, Expr, Op, relation, symbol
-from derive.model.substitution import fresh, substitute
+from derive.expr.substitution import fresh, substitute
+from derive.expr.tree import BINDERS, Expr, Op, relation, symbol
 from derive.review.page.assumptions import singled_out
 from derive.review.reading.dependence import letter
 from derive.review.reading.setting import Known

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.engine import confirm
-from derive.model.context import Declaration, Definition, Shape
-from derive.model.expr import INFINITY, ONE, PI, ZERO, E, Expr, Op, number, summation, symbol
-from derive.model.shapes import ShapeError, infer_shapes
+from derive.expr.context import Declaration, Definition, Shape
+from derive.expr.printing import to_text
+from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.substitution import substitute
+from derive.expr.tree import INFINITY, ONE, PI, ZERO, E, Expr, Op, number, summation, symbol
 from derive.model.step import Result
-from derive.model.substitution import substitute
-from derive.notation import to_text
 from derive.review.rules.gaps import MAX_GUESSES, Guess, replaced
 from derive.review.rules.question import Question
 

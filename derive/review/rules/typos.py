@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from derive.diagnosis import Repair, repairs
-from derive.model.expr import Expr, Op
+from derive.expr.printing import to_text
+from derive.expr.tree import Expr, Op
 from derive.model.step import ARROWS, Claim, Side
-from derive.notation import to_text
+from derive.repair import Repair, repairs
 
 MAX_REPAIRS = 3
 MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from derive.diagnosis import judge
 from derive.engine import decide
-from derive.model.context import SCALAR
-from derive.model.expr import UNSTATED
+from derive.expr.context import SCALAR
+from derive.expr.printing import to_text
+from derive.expr.shapes import ShapeError
+from derive.expr.tree import UNSTATED
 from derive.model.outcome import Outcome, Refuted
-from derive.model.shapes import ShapeError
 from derive.model.step import Obstacle, Result, Verdict
-from derive.notation import to_text
+from derive.repair import judge
 from derive.review.guard import Failure
 from derive.review.page.cues import Stance
 from derive.review.rules.claims import (

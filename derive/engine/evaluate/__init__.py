@@ -1,0 +1,17 @@
+"""Rigorous evaluation: witnesses, counterexamples, and a cross-check of every proof."""
+
+from derive.engine.evaluate.evaluator import obstacle_in
+from derive.engine.evaluate.samples import Samples, approximate, enclose, plot
+from derive.engine.evaluate.search import Effort, Evidence, estimate_agrees, examine
+
+__all__ = [
+    "Effort",
+    "Evidence",
+    "Samples",
+    "approximate",
+    "enclose",
+    "estimate_agrees",
+    "examine",
+    "obstacle_in",
+    "plot",
+]

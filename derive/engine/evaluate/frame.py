@@ -1,0 +1,124 @@
+"""What the rules of evaluation share: a point, a meter, and a way to evaluate their parts."""
+
+from __future__ import annotations
+
+import weakref
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from functools import partial
+
+from flint import fmpq
+
+from derive.engine.evaluate import matrices
+from derive.engine.evaluate.matrices import Value
+from derive.engine.evaluate.point import Env, Indices, Plan, Point
+from derive.engine.evaluate.scalars import OutOfReach, Unsupported, integer
+from derive.engine.evaluate.space import Space
+from derive.expr.tree import Expr, Op
+from derive.model import budget
+
+MAX_STEPS_AT_A_POINT = 400_000
+_STEPS_BETWEEN_TICKS = 512
+_STEPS_TO_A_UNIT = 10  # of `budget.work_limit`
+
+
+class Truth(IntEnum):
+    """Ordered so that `and` is `min`, `or` is `max`, and `not` is negation."""
+
+    FALSE = -2
+    SEEMS_FALSE = -1
+    UNKNOWN = 0
+    SEEMS_TRUE = 1  # such as two tight balls that overlap
+    TRUE = 2
+
+    @staticmethod
+    def of(holds: bool) -> Truth:
+        return Truth.TRUE if holds else Truth.FALSE
+
+    @property
+    def negated(self) -> Truth:
+        return Truth(-self)
+
+    @property
+    def weakened(self) -> Truth:
+        return Truth(max(-1, min(1, self)))
+
+
+class Meter:
+    """Counts the nodes evaluated, so that a search ends at the same place on any machine."""
+
+    __slots__ = ("_allowance", "_limit", "_paid", "checkpoint", "steps")
+
+    def __init__(self, allowance: int = MAX_STEPS_AT_A_POINT) -> None:
+        self.steps = self._paid = 0
+        self._allowance = allowance
+        self.allow()
+
+    def allow(self) -> None:
+        """Start on another point."""
+        self._pay()
+        self._limit = self.steps + self._allowance
+        self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps >= self.checkpoint:
+            self.check()
+
+    def _pay(self) -> None:
+        units = (self.steps - self._paid) // _STEPS_TO_A_UNIT
+        self._paid += units * _STEPS_TO_A_UNIT
+        budget.tick(units)
+
+    def check(self) -> None:
+        self._pay()
+        if self.steps > self._limit:
+            raise OutOfReach("evaluation takes too many operations")
+        self.checkpoint = self.steps + _STEPS_BETWEEN_TICKS
+
+
+class Frame(ABC):
+    def __init__(self, space: Space, plan: Plan, meter: Meter, estimating: bool) -> None:
+        self.space = space
+        self.meter = meter
+        self.field = space.field
+        self.estimating = estimating  # prefer a sharp guess to a wide enclosure
+        self.order = 0  # how many derivatives are being taken
+        self.coarse = False  # an integral around this one only wants a rough bound
+        # Frames come by the thousand. With no cycle, each is freed without the collector.
+        self.weak: Frame = weakref.proxy(self)
+        self.point = Point(space, plan, partial(type(self).value, self.weak))
+        self.solved: set[Expr] = set(space.giving)  # equations that hold by construction
+        self.doubt = space.doubt  # why what was computed here is not certain enough to refute
+        self.out_of_reach = False  # a fact was too large to check
+        self.diverged = False  # a sum, integral or limit certainly had no finite value
+
+    @abstractmethod
+    def value(self, node: Expr, env: Env) -> Value: ...
+
+    @abstractmethod
+    def truth(self, statement: Expr, env: Env) -> Truth: ...
+
+    def indices(self, member: Expr, env: Env) -> Indices:
+        found = []
+        for arg in member.args:
+            index = self.value(arg, env)
+            if type(index) is not fmpq:
+                raise OutOfReach("an index varies continuously")
+            found.append(int(index.p) if index.q == 1 else index)
+        return tuple(found)
+
+    def binding(self, env: Env, variable: Expr, value: Value) -> Env:
+        """`env`, with a symbol, a member or an entry set to `value`."""
+        if variable.op is Op.SYMBOL:
+            return {**env, variable.name: value}
+        if variable.op is Op.MEMBER:
+            # Under the family's own key too, so that whatever holds a member is seen to vary.
+            return {**env, variable.key: value, (variable.key, self.indices(variable, env)): value}
+        if variable.op is Op.TRANSPOSE:
+            return self.binding(env, variable.args[0], matrices.transpose(value))
+        if variable.op is not Op.ENTRY:
+            raise Unsupported("a variable that is not a name cannot be varied")
+        whole, *indices = [self.value(arg, env) for arg in variable.args]
+        i, j = matrices.place(whole, [integer(index) for index in indices])
+        return self.binding(env, variable.args[0], matrices.replaced(whole, i, j, value))

@@ -1,0 +1,287 @@
+"""Values for the unknowns, drawn on first use and the same on every run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+from zlib import crc32
+
+from flint import acb, fmpq
+
+from derive.engine.evaluate import matrices
+from derive.engine.evaluate.functions import Field
+from derive.engine.evaluate.matrices import Matrix, Value
+from derive.engine.evaluate.named import conjugate
+from derive.engine.evaluate.scalars import (
+    HALF,
+    NOUGHT,
+    UNIT,
+    NoValue,
+    Scalar,
+    Undefined,
+    integer,
+    is_whole,
+    midpoint,
+    plain,
+    reciprocal,
+    sign,
+)
+from derive.engine.evaluate.space import Bound, Role, Space
+from derive.expr.context import DEFINITE, SCALAR, STRUCTURE, Declaration, Trait
+from derive.expr.tree import Expr, Op
+
+Env: TypeAlias = Mapping[Any, Any]  # bound variables, by name or by (key, indices)
+Indices: TypeAlias = tuple[Any, ...]
+
+_MODERATE = 64
+_REAL = Declaration()
+_PLAIN = frozenset((Trait.INTEGER, Trait.RANDOM))
+_MAX_PINNED = {Role.INDEX: 200, Role.COUNT: 200, Role.DIMENSION: 8}
+
+
+class Cell(NamedTuple):
+    """One real number of a point."""
+
+    key: str
+    indices: Indices = ()  # of a family's member
+    entry: tuple[int, ...] = ()  # row and column, from 1
+    part: object = None  # the imaginary part, an outcome, a function's coefficient
+
+
+class Plan(NamedTuple):
+    """Everything that decides a point."""
+
+    seed: int
+    pool: tuple[fmpq, ...]  # what real numbers are drawn from
+    sizes: tuple[int, ...]  # and dimensions, lengths and indices
+    pins: Mapping[Cell, Scalar] = {}
+
+    def pinning(self, pins: Mapping[Cell, Scalar]) -> Plan:
+        return self._replace(pins={**self.pins, **pins})
+
+    def dice(self, about: object) -> int:
+        return (crc32(repr(about).encode(), self.seed) * 2654435761 >> 19) & 0xFFFFFF
+
+
+def may_take(space: Space, key: str, value: fmpq) -> bool:
+    """Whether a search may pin an unknown there."""
+    role = space.roles.get(key)
+    if role is None or role is Role.WHOLE:
+        return role is None or is_whole(value)
+    may_be_small = role is not Role.DIMENSION and space.is_stated_integer(key)
+    return is_whole(value) and abs(value) <= _MAX_PINNED[role] and (may_be_small or value >= 1)
+
+
+class Point:
+    def __init__(self, space: Space, plan: Plan, evaluate: Callable[[Expr, Env], Value]) -> None:
+        self.space = space
+        self.plan = plan
+        self.cells: dict[Cell, Scalar] = {}
+        self.values: dict[tuple[str, Indices, object], Value] = {}
+        self._parts: dict[Cell, list[Scalar]] = {}
+        self._evaluate = evaluate
+        self._drawing: set[str] = set()
+
+    def unknown(self, key: str, indices: Indices = (), part: object = None) -> Value:
+        value = self.values.get((key, indices, part))
+        if value is None:
+            declaration = self.space.context.declarations.get(key, _REAL)
+            if declaration.shape is SCALAR and declaration.traits <= _PLAIN:
+                value = self.cell(Cell(key, indices, (), part))
+                if Trait.INTEGER in declaration.traits:
+                    integer(value)
+            else:
+                value = self._declared(Cell(key, indices, (), part), declaration)
+            self.values[key, indices, part] = value
+        return value
+
+    @property
+    def is_moderate(self) -> bool:
+        """Whether none of its numbers is very large or very small."""
+        sizes = (abs(plain(x)) for x in self.cells.values())
+        return all(x == 0 or 1 <= x * _MODERATE <= _MODERATE**2 for x in sizes)
+
+    def size(self, key: str) -> tuple[int, int]:
+        if (shape := self.space.context.shape(key)) is SCALAR:
+            return 1, 1
+        rows, columns = shape
+        return integer(self._evaluate(rows, {})), integer(self._evaluate(columns, {}))
+
+    def cell(self, cell: Cell) -> Scalar:
+        value = self.cells.get(cell)
+        if value is None:
+            value = self.plan.pins.get(cell)
+            # Drawing may come back round to this cell, whose value must then stand.
+            value = self.cells.setdefault(cell, self._draw(cell) if value is None else value)
+        return value
+
+    def parts(self, cell: Cell, count: int) -> list[Scalar]:
+        """The coefficients of a function."""
+        if cell not in self._parts:
+            self._parts[cell] = [self.cell(Cell(*cell[:3], k)) for k in range(count)]
+        return self._parts[cell]
+
+    def positive(self, cell: Cell) -> Scalar:
+        if cell not in self.cells and cell not in self.plan.pins:
+            self.cells[cell] = abs(self._drawn_real(cell)) or UNIT
+        if sign(plain(value := self.cell(cell))) <= 0:
+            raise Undefined("a weight is not positive")
+        return value
+
+    def _drawn_real(self, cell: Cell) -> fmpq:
+        return self.plan.pool[self.plan.dice(tuple(cell)) % len(self.plan.pool)]
+
+    def _draw(self, cell: Cell) -> Scalar:
+        role, dice = self.space.roles.get(cell.key), self.plan.dice(tuple(cell))
+        if role is None or role is Role.WHOLE:
+            value = self.plan.pool[dice % len(self.plan.pool)]
+            if role and not is_whole(value):
+                value = fmpq((3 * value).ceil())
+        elif role is Role.INDEX:
+            value = fmpq(1 + dice % self.plan.sizes[0])
+        else:
+            value = fmpq(self.plan.sizes[dice % len(self.plan.sizes)])
+        if cell.key not in self.space.bounds or cell.key in self._drawing:
+            return value
+        # Of two unknowns that bound each other, the one drawn last keeps to the bound.
+        self._drawing.add(cell.key)
+        try:
+            limits = list(self._limits(cell))
+        finally:
+            self._drawing.remove(cell.key)
+        return _fit(value, limits, role, dice >> 8)
+
+    def _limits(self, cell: Cell) -> Iterator[tuple[str, Any]]:
+        for bound in self.space.bounds[cell.key] if not cell.key.endswith("()") else ():
+            if bound.limit.unknowns & self._drawing:
+                continue
+            try:
+                if (env := self._match(bound, cell)) is None:
+                    continue
+                limits = bound.limit.args if bound.sign == "∈" else (bound.limit,)
+                values = [plain(self._evaluate(limit, env)) for limit in limits]
+            except NoValue:
+                continue
+            if all(type(v) is fmpq or (type(v) is not Matrix and v.is_finite()) for v in values):
+                yield bound.sign, values if bound.sign == "∈" else values[0]
+
+    def _match(self, bound: Bound, cell: Cell) -> Env | None:
+        """The quantified variables' values, if the bound speaks of this cell."""
+        place = (*cell.indices, *cell.entry)
+        if len(bound.indices) == len(place) - 1 and cell.entry:
+            place = (*cell.indices, max(cell.entry))
+        env = {}
+        for index, at in zip(bound.indices, place, strict=False):
+            if index.op is Op.SYMBOL and index.name in bound.quantified:
+                env[index.name] = fmpq(at)
+            elif index.unknowns & bound.quantified or self._evaluate(index, {}) != at:
+                return None
+        return env
+
+    def _declared(self, cell: Cell, declaration: Declaration) -> Value:
+        traits = declaration.traits
+
+        def at(i: int, j: int) -> Cell:
+            return cell if declaration.shape == SCALAR else cell._replace(entry=(i + 1, j + 1))
+
+        def free(i: int, j: int) -> Scalar:
+            value = self.cell(at(i, j))
+            if Trait.INTEGER in traits:
+                integer(value)
+            elif Trait.COMPLEX in traits and traits & STRUCTURE <= {*DEFINITE, Trait.INVERTIBLE}:
+                imaginary = self.cell(at(i, j)._replace(part=("im", cell.part)))
+                return value if imaginary == 0 else value + imaginary * acb(0, 1)
+            return value
+
+        height, width = self.size(cell.key)
+        if not traits & STRUCTURE:
+            return matrices.tabulate(height, width, free)
+        return _structured(height, width, traits, free, lambda i: self.positive(at(i, i)))
+
+
+def _structured(
+    height: int,
+    width: int,
+    traits: frozenset[Trait],
+    free: Callable[[int, int], Scalar],
+    positive: Callable[[int], Scalar],
+) -> Value:
+    """A matrix that has its traits by construction."""
+
+    def entry(i: int, j: int) -> Scalar:
+        if i != j and (Trait.DIAGONAL in traits or (traits & DEFINITE and i < j)):
+            return NOUGHT
+        if i == j and Trait.POSITIVE_DEFINITE in traits:
+            return positive(i)
+        return free(max(i, j), min(i, j)) if Trait.SYMMETRIC in traits else free(i, j)
+
+    if Trait.ORTHOGONAL in traits:
+        whole = matrices.rows_of(_orthogonal(max(height, width), traits, free))
+        return matrices.tabulate(height, width, lambda i, j: whole[i][j])
+    result = matrices.tabulate(height, width, entry)
+    if traits & DEFINITE:
+        field = Field.COMPLEX if Trait.COMPLEX in traits else Field.REAL
+        conjugated = matrices.elementwise(lambda z: conjugate(z, field), result)
+        result = matrices.times(result, matrices.transpose(conjugated))
+    if Trait.INVERTIBLE in traits:
+        matrices.inverse(result)
+    return result
+
+
+def _orthogonal(size: int, traits: frozenset[Trait], free: Callable[[int, int], Scalar]) -> Value:
+    """A product of reflections, each along a free vector; zero reflects nothing."""
+    result = matrices.identity(size)
+    if traits & (DEFINITE | {Trait.DIAGONAL, Trait.INTEGER}):
+        return result
+    for j in range(1 if Trait.SYMMETRIC in traits else size + (plain(free(0, size)) > 0)):
+        normal = matrices.matrix([[free(i, j)] for i in range(size)])
+        if (length := matrices.times(matrices.transpose(normal), normal)) != 0:
+            change = (-2 * reciprocal(length), result, normal, matrices.transpose(normal))
+            result = matrices.plus(result, matrices.product(change))
+    return result
+
+
+def _fit(value: fmpq, limits: list[tuple[str, Any]], role: Role | None, dice: int) -> Scalar:
+    """Move a drawn value within its limits."""
+    for kind, choices in limits:
+        if kind == "∈":
+            return choices[dice % len(choices)]
+    lows = [(_above(limit), kind == ">") for kind, limit in limits if kind in ">≥"]
+    highs = [(-_above(-limit), kind == "<") for kind, limit in limits if kind in "<≤"]
+    if role and (whole := _fit_whole(value, lows, highs, role, dice)) is not None:
+        return whole
+    if all(value > low or (value == low and not strict) for low, strict in lows) and all(
+        value < high or (value == high and not strict) for high, strict in highs
+    ):
+        return value
+    low, high = max(lows, default=None), min(highs, default=None)
+    if low and high:
+        return low[0] + (high[0] - low[0]) * (abs(value) / (1 + abs(value)) or HALF)
+    return low[0] + (abs(value) or UNIT) if low else min(highs)[0] - (abs(value) or UNIT)
+
+
+def _fit_whole(
+    value: fmpq,
+    lows: list[tuple[fmpq, bool]],
+    highs: list[tuple[fmpq, bool]],
+    role: Role,
+    dice: int,
+) -> fmpq | None:
+    low = max((x.floor() + 1 if strict else x.ceil() for x, strict in lows), default=None)
+    high = min((x.ceil() - 1 if strict else x.floor() for x, strict in highs), default=None)
+    if high is not None and low is None and role is not Role.WHOLE and high >= 1:
+        low = UNIT.p
+    if low is not None and high is not None:
+        if low > high:
+            return None
+        return value if low <= value <= high else fmpq(low + dice % min(int(high - low) + 1, 8))
+    if low is not None and value < low:
+        return max(abs(value) - 1, NOUGHT) + low
+    if high is not None and value > high:
+        return high - max(abs(value) - 1, NOUGHT)
+    return value
+
+
+def _above(limit: Scalar) -> fmpq:
+    """The limit itself if it is rational, else a short decimal just above it."""
+    return limit if type(limit) is fmpq else fmpq((midpoint(limit) * 1000).floor() + 1, 1000)

@@ -1,0 +1,1 @@
+"""The provers. Each proposes a proof; only the kernel can accept one."""

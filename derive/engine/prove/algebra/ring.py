@@ -1,0 +1,105 @@
+"""Polynomials in a fixed number of atoms, and fractions of them in lowest terms."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+from itertools import count
+from operator import indexOf
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from derive.engine.prove.algebra.atom import Atom, Kind, Monomial
+from derive.engine.prove.algebra.form import MAX_TERMS, Form, Polynomial, Undefined
+from derive.model.budget import BudgetSpent, tick
+
+
+class Ring:
+    """All is modulo relations that hold at every point."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.context: Any = _context(capacity)
+        self.atoms: list[Atom] = []
+        self.relations: list[Polynomial] = []
+        self.forms: dict[int, Form] = {}  # the first with each key
+        self._numbered: dict[object, tuple[list[Polynomial], list[int]]]
+        self._numbered, self._serials = defaultdict(lambda: ([], [])), count(1)
+        self.unit: Polynomial = self.context.constant(1)
+        self.zero, self.one = self.constant(0), self.constant(1)
+
+    def release(self) -> None:
+        """Undo the cycles between atoms, forms and this, and spare the collector."""
+        for form in (*self.forms.values(), *[atom.form for atom in self.atoms], self):
+            vars(form).clear()
+
+    def constant(self, value: int | fmpq) -> Form:
+        form = Form(self, self.context.constant(value), self.unit)
+        form.atoms = ()
+        return form
+
+    def polynomial(self, polynomial: Polynomial) -> Form:
+        return Form(self, polynomial, self.unit)
+
+    def monomial(self, monomial: Monomial) -> Form:
+        if len(monomial) == 1 == monomial[0][1]:
+            return monomial[0][0].form
+        product = self.unit
+        for atom, power in monomial:
+            product = product * (atom.form.top if power == 1 else atom.form.top**power)
+        return self.polynomial(product)
+
+    def serial(self, polynomial: Polynomial) -> int:
+        """flint's polynomials have no hash, and printing one leaks memory (python-flint 0.9)."""
+        alike, serials = self._numbered[len(polynomial), polynomial.total_degree()]
+        try:
+            return serials[indexOf(alike, polynomial)]  # `list.index` prints what it misses
+        except ValueError:
+            alike.append(polynomial)
+            serials.append(serial := next(self._serials))
+            return serial
+
+    def relate(self, zero: Form) -> None:
+        """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
+        self.relations.append(zero.top)
+        self.relations.sort(key=lambda relation: relation.monomial(0), reverse=True)
+
+    def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
+        """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
+        for relation in self.relations:
+            top, bottom = top % relation, bottom if bottom.is_one() else bottom % relation
+        if len(top) > MAX_TERMS:
+            raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
+        if bottom.is_one():
+            return Form(self, top, bottom)
+        if bottom.is_zero():
+            raise Undefined
+        if len(bottom) > 1 or not bottom.is_constant():
+            if self.relations and (conjugate := self._conjugate(bottom)) is not None:
+                return self.fraction(top * conjugate, bottom * conjugate)
+            tick(1 + len(top) * len(bottom) // 100)
+            if not (top.is_one() or (common := top.gcd(bottom)).is_one()):
+                top, bottom = top / common, bottom / common
+        lead = bottom.leading_coefficient()
+        return Form(self, top, bottom) if lead == 1 else Form(self, top / lead, bottom / lead)
+
+    def _conjugate(self, bottom: Polynomial) -> Polynomial | None:
+        """A nonzero factor that clears a radical from the denominator."""
+        atoms = self.polynomial(bottom).atoms
+        if not any(atom.order for atom in atoms):
+            return None
+        for atom, power in self.polynomial(bottom.term_content()).terms[0][1]:
+            if atom.order > power:
+                return atom.generator ** (atom.order - power)
+        surds = all(a.kind is Kind.ROOT and a.order == 2 and a.args[0].is_number for a in atoms)
+        unreal = [atom for atom in atoms if not atom.real]
+        for atom in atoms if surds else unreal if len(unreal) == 1 else ():
+            if atom.order == 2:
+                return bottom - 2 * atom.generator * bottom.derivative(atom.position)
+        return None
+
+
+@cache
+def _context(capacity: int) -> Any:
+    return fmpq_mpoly_ctx.get(("a", capacity), "lex")

@@ -1,0 +1,97 @@
+"""Find the documents in a folder, and the project that a file belongs to."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from derive.formats.formats import FORMAT_BY_SUFFIX
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# Patterns, with the folder that they are relative to; the innermost come last.
+Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]
+
+_INSTALLED = ("node_modules", "site-packages", "__pycache__")
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+
+
+def repository_of(path: Path) -> Path | None:
+    resolved = path.resolve()
+    return next((up for up in (resolved, *resolved.parents) if os.path.exists(up / ".git")), None)
+
+
+def project_root(path: Path) -> Path:
+    """The enclosing git repository, else the folder itself or the file's own."""
+    folder = path if os.path.isdir(path) else path.parent
+    return repository_of(folder) or folder.resolve()
+
+
+def lies_within(root: Path, path: Path) -> bool:
+    """Whether it is a file of that project. Links are followed first, so that none leads out."""
+    return os.path.isfile(path) and path.resolve().is_relative_to(root)
+
+
+def _gitignore(folder: Path) -> Ignores:
+    file = folder / ".gitignore"
+    if not (os.path.isfile(file) and os.access(file, os.R_OK)):
+        return []
+    return excluding(file.read_text("utf-8-sig", errors="replace").splitlines(), folder)
+
+
+def _is_ignored(path: Path, ignores: Ignores) -> bool:
+    for base, patterns in reversed(ignores):
+        if path.is_relative_to(base):
+            name = path.relative_to(base).as_posix() + "/" * os.path.isdir(path)
+            if (verdict := patterns.check_file(name).include) is not None:
+                return verdict
+    return False
+
+
+def is_excluded(path: Path, excluded: Ignores) -> bool:
+    return _is_ignored(path.parent.resolve() / path.name, excluded)
+
+
+def excluding(patterns: Sequence[str], base: Path) -> Ignores:
+    if not patterns:
+        return []
+    from pathspec import GitIgnoreSpec  # slow to import, and a single file has no use for it
+
+    compiled: list[Any] = []
+    for pattern in patterns:
+        with suppress(ValueError, re.error):  # to git, a malformed pattern matches nothing
+            compiled += GitIgnoreSpec.from_lines([pattern]).patterns
+    return [(base.resolve(), GitIgnoreSpec(compiled))]
+
+
+def documents_in(folder: Path, excluded: Ignores = ()) -> Iterator[Path]:
+    """In order of name; hidden and ignored files, and installed packages, are left out."""
+    root, resolved = project_root(folder), folder.resolve()
+    above = [up for up in reversed(resolved.parents) if up.is_relative_to(root)]
+    inherited = [ignore for up in above for ignore in _gitignore(up)]
+    # To name a folder that git ignores is to ask for what is in it.
+    if _is_ignored(resolved, inherited):
+        inherited = []
+    for path in _walk(resolved, root, inherited, excluded):
+        yield folder / path.relative_to(resolved)
+
+
+def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores) -> Iterator[Path]:
+    ignores = [*ignores, *_gitignore(folder)]
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        yield folder  # reading it fails too, which reports it by name
+        return
+    for path in entries:
+        if path.name.startswith(".") or _is_ignored(path, [*ignores, *excluded]):
+            continue
+        if os.path.isdir(path):
+            is_environment = any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
+            if not (path.is_symlink() or is_environment or path.name in _INSTALLED):
+                yield from _walk(path, root, ignores, excluded)
+        elif path.suffix.lower() in FORMAT_BY_SUFFIX and lies_within(root, path):
+            yield path

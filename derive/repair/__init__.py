@@ -1,0 +1,7 @@
+"""From the engine's outcomes to verdicts: where a mistake is, what it is, and how to mend it."""
+
+from derive.repair.chains import explain
+from derive.repair.search import Repair, repairs
+from derive.repair.verdict import judge
+
+__all__ = ["Repair", "explain", "judge", "repairs"]

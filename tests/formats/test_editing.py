@@ -1,0 +1,62 @@
+"""An edit changes its own bytes and no others."""
+
+import codecs
+
+import pytest
+
+from derive.expr.tree import Span
+from derive.formats import DocumentError
+from derive.formats.editing import edited, replace_content
+from derive.model.source import Edit, Source
+
+
+def edit(text, old, new, cell=None):
+    start = text.index(old)
+    return Edit(Source("a", text, cell), Span(start, start + len(old)), new)
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        (b"", "utf-8"),
+        (b"", "latin-1"),
+        (codecs.BOM_UTF8, "utf-8"),
+        (codecs.BOM_UTF16_LE, "utf-16-le"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
+        (codecs.BOM_UTF32_BE, "utf-32-be"),
+    ],
+)
+def test_encoding_and_line_ends_are_kept(mark, encoding):
+    text = "café\r\n$2 × 3 = 7$\rend\n"
+    after = edited(mark + text.encode(encoding), [edit(text, "7", "6")])
+    assert after == mark + text.replace("7", "6").encode(encoding)
+
+
+def test_a_notebook_keeps_its_layout_escapes_and_outputs():
+    before = r"""{"metadata": {"cells": 1},   "cells": [
+      {"outputs": [{"source": "x - y"}], "cell_type": "code", "source": "x - y"},
+      {"source": ["\ud83d\ude00 \u00e9 \\pi\n", "$x - y$"], "cell_type": "markdown"}]}"""
+    cell = "😀 é \\pi\n$x - y$"
+    after = edited(before.encode(), [edit(cell, "-", r"\cdot", cell=2)])
+    assert after.decode() == before.replace("$x - y$", r"$x \\cdot y$")
+
+
+def test_a_file_that_has_changed_is_left_alone():
+    with pytest.raises(DocumentError, match="changed since"):
+        edited(b"$1 = 3$", [edit("$1 = 2$", "2", "1")])
+
+
+def test_a_repair_that_the_encoding_cannot_hold_is_refused():
+    with pytest.raises(DocumentError, match="cannot be written in"):
+        edited("é $x$".encode("latin-1"), [edit("é $x$", "x", "θ")])
+
+
+def test_writing_keeps_permissions_and_links_and_leaves_nothing_behind(tmp_path):
+    file, link = tmp_path / "a.md", tmp_path / "link.md"
+    file.write_text("old")
+    file.chmod(0o751)
+    link.symlink_to(file)
+    replace_content(link, b"new")
+    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o751)
+    assert link.is_symlink()
+    assert sorted(tmp_path.iterdir()) == [file, link]

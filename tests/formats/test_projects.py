@@ -1,0 +1,141 @@
+"""Files among other files: inclusion, macros kept elsewhere, folders and encodings."""
+
+from pathlib import Path
+
+import pytest
+
+from derive.files import find_files
+from derive.formats import DocumentError, read_file, read_text
+from derive.formats.decoding import MAX_MEGABYTES
+from derive.formats.folders import documents_in, excluding
+from derive.model.passage import Kind
+
+MACRO = r"\newcommand{\R}{\mathbb{R}}"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    (tmp_path / "project/.git").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "project")
+
+    def write(files):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+
+    return write
+
+
+def texts(document, kind):
+    return [passage.text for passage in document.passages if passage.kind is kind]
+
+
+def book(body, preamble=""):
+    return rf"\documentclass{{book}}{preamble}\begin{{document}}{body}\end{{document}}"
+
+
+def test_included_files_are_read_in_place_under_their_own_paths(write):
+    write({"main.tex": book(r"$a$\input{ch/one}$d$"), "ch/one.tex": r"$b$\input ch/two"})
+    write({"ch/two.tex": "$c$"})
+    document = read_file("main.tex")
+    assert texts(document, Kind.INLINE) == ["a", "b", "c", "d"]
+    assert document.paths == ("main.tex", "ch/one.tex", "ch/two.tex")
+
+
+def test_files_that_include_each_other_are_read_once(write):
+    write({"a.tex": r"$a$\input{b}", "b.tex": r"$b$\input{a}\input{b}"})
+    assert texts(read_file("a.tex"), Kind.INLINE) == ["a", "b"]
+    assert [file.path for file in find_files([Path()])] == ["a.tex"]
+
+
+@pytest.mark.parametrize("name", ["../outside", "link", "missing"])
+def test_nothing_outside_the_project_is_read(write, name):
+    write({"../outside.tex": "$secret$", "main.tex": rf"\input{{{name}}}$a$"})
+    Path("link.tex").symlink_to("../outside.tex")
+    document = read_file("main.tex")
+    assert texts(document, Kind.INLINE) == ["a"]
+    assert [n.message for n in document.notices] == [
+        f"`{name}` was not read: there is no such file in the project"
+    ]
+    assert list(documents_in(Path())) == [Path("main.tex")]
+
+
+def test_text_from_no_file_includes_none(write):
+    write({"a.tex": "$a$"})
+    assert texts(read_text(r"\input{a}", "latex"), Kind.INLINE) == []
+
+
+def test_a_chapter_finds_its_own_books_preamble_and_style_file(write):
+    write({"a.tex": book(r"\include{other}", r"\def\R{wrong}"), "ch/one.tex": "$x$"})
+    write({"b.tex": book(r"$y$\include{ch/one}", r"\usepackage{amsmath,own}"), "own.sty": MACRO})
+    document = read_file("ch/one.tex")
+    assert texts(document, Kind.MACROS) == [MACRO]
+    assert texts(document, Kind.INLINE) == ["x"]
+    assert (document.paths, document.notices) == (("ch/one.tex",), ())
+
+
+def test_a_chapter_may_name_its_book(write):
+    write({"b.tex": book("", MACRO), "ch/one.tex": "% !TEX root = ../b.tex\n$x$"})
+    assert texts(read_file("ch/one.tex"), Kind.MACROS) == [MACRO]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("conf.py", r"mathjax3_config = {'tex': {'macros': {'R': r'\mathbb{R}'}}}"),
+        ("conf.py", r"latex_elements = {'preamble': '\\newcommand{\\R}{\\mathbb{R}}'}"),
+        ("_config.yml", 'tex:\n  macros:\n    "R": "\\\\mathbb{R}"\nother: 1'),
+        ("js/katex-setup.js", r'render({macros: {"\\R": "\\mathbb{R}"}})'),
+        ("_includes/head.html", rf"<div>\({MACRO}\)</div>"),
+        ("_macros.qmd", f"$${MACRO}$$"),
+    ],
+)
+def test_a_page_finds_its_sites_macros(write, name, content):
+    write({name: content, "posts/page.md": "$x$"})
+    assert texts(read_file("posts/page.md"), Kind.MACROS) == [MACRO]
+
+
+def test_a_named_macro_file_may_lie_anywhere(write):
+    write({"../defs.tex": MACRO + "$a=b$", "page.md": "$x$"})
+    document = read_file("page.md", macro_files=[Path("../defs.tex")])
+    assert (texts(document, Kind.MACROS), texts(document, Kind.INLINE)) == ([MACRO], ["x"])
+
+
+def test_a_folder_gives_its_documents_and_nothing_else(write):
+    skipped = "d/built.md d/out/a.md d/.hidden/a.md d/env/a.md d/run.py d/drafts/a.md d/b.rst"
+    write(dict.fromkeys([*skipped.split(), "d/env/pyvenv.cfg", "d/a.Rmd", "d/x/b.rst"], ""))
+    write({".gitignore": "built.md\nbad\\\nout/\n*.rst", "d/x/.gitignore": "!b.rst"})
+    found = documents_in(Path("d"), excluding(["drafts"], Path()))
+    assert list(found) == [Path("d/a.Rmd"), Path("d/x/b.rst")]
+
+
+def test_a_chapter_is_left_to_its_book_and_a_file_named_twice_counts_once(write):
+    write({"a.tex": "$x$", "book.tex": book(r"\input{a}"), "c.md": ""})
+    files = find_files([Path("a.tex"), Path(), Path("c.md").resolve()])
+    assert [file.path for file in files] == ["book.tex", "c.md"]
+
+
+@pytest.mark.parametrize(
+    ("maths", "encoding"),
+    [
+        ("θ² − 1 ≤ 2", "utf-8"),
+        ("2 × 3 = 6", "utf-8"),
+        ("x² = x·x", "utf-8-sig"),
+        ("θ² − 1", "utf-16"),
+        ("2 × x² ± ½", "latin-1"),
+    ],
+)
+def test_encodings(tmp_path, maths, encoding):
+    (tmp_path / "a.md").write_text(f"${maths}$", encoding=encoding)
+    [passage] = read_file(tmp_path / "a.md").passages
+    assert (passage.text, passage.start) == (maths, 1)
+
+
+def test_files_that_cannot_be_read_name_the_cause(tmp_path):
+    (tmp_path / "picture.md").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    with (tmp_path / "large.md").open("wb") as large:
+        large.truncate(MAX_MEGABYTES * 2**20 + 1)
+    causes = {"picture": "not a text file", "large": "limit of 16 MB", "missing": "no such file"}
+    for name, cause in causes.items():
+        with pytest.raises(DocumentError, match=cause):
+            read_file(tmp_path / f"{name}.md")
