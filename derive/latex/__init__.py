@@ -6,9 +6,10 @@ from derive.latex.layout.formula import Formula, Layout, Operand, Sign
 from derive.latex.names import Names
 from derive.latex.reading import Reading, indices_of, read_formula, readings, reread
 from derive.latex.tex.macros import Macros
-from derive.latex.tokens import ReadError
+from derive.latex.tokens import UNREAD, ReadError, UnknownCommandError
 
 __all__ = [
+    "UNREAD",
     "Formula",
     "Layout",
     "Macros",
@@ -17,6 +18,7 @@ __all__ = [
     "ReadError",
     "Reading",
     "Sign",
+    "UnknownCommandError",
     "as_set",
     "indices_of",
     "lay_out",

@@ -1,8 +1,8 @@
 """Read an operand in each sensible way."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from derive.expr.tree import Expr, Op, Span
 from derive.latex.grammar.atoms import arrange
@@ -15,7 +15,18 @@ from derive.latex.layout.formula import Operand
 from derive.latex.names import Names
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
-from derive.latex.tokens import MAX_NESTING, MAX_TOKENS, TOO_DEEP, ReadError, Tokens, walk
+from derive.latex.tokens import (
+    MAX_NESTING,
+    MAX_TOKENS,
+    TOO_DEEP,
+    UNREAD,
+    LimitError,
+    ReadError,
+    Tokens,
+    UnknownCommandError,
+    normalised,
+    walk,
+)
 
 MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
@@ -28,34 +39,61 @@ class Reading:
     expr: Expr
     notes: tuple[str, ...] = ()
     choices: Answers = ()
+    # Why each opaque part is so. A step with one is never proved, and never fixed.
+    unread: tuple[ReadError, ...] = field(default=(), compare=False)
 
 
 def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
-    """The usual reading, then those that depart from it least. ReadError if there is none."""
+    """The usual reading, then those that depart from it least. ReadError if there is none.
+
+    Where brackets can be paired so that all is read, a reading with a broken part is left out.
+    """
+    whole: list[Reading] = []
+    outcomes = []
+    for outcome in _attempts(operand, names, lambda: bool(whole)):
+        if isinstance(outcome, Reading) and not _is_broken(outcome):
+            whole.append(outcome)
+            yield outcome
+        else:
+            outcomes.append(outcome)
+    if whole:
+        return
+    if isinstance(outcomes[0], ReadError):
+        raise outcomes[0]
+    for outcome in _attempts(operand, names, lambda: True):
+        if isinstance(outcome, Reading):
+            yield outcome
+
+
+def _is_broken(reading: Reading) -> bool:
+    return not all(isinstance(error, UnknownCommandError) for error in reading.unread)
+
+
+def _attempts(
+    operand: Operand, names: Names, may_vary: Callable[[], bool]
+) -> Iterator[Reading | ReadError]:
+    """Each different outcome, breadth first. Until `may_vary`, only the structure is varied."""
     queue: deque[Answers] = deque([()])
     tried: set[Answers] = {()}
     found: set[Expr] = set()
-    failures = []
     for _ in range(MAX_READINGS):
         answers = queue.popleft()
         choices = Choices(answers)
         try:
-            expr = _read(operand.tokens, operand.span.start, names, choices)
+            expr, unread = _read(operand.tokens, operand.span.start, names, choices)
         except ReadError as error:
-            failures.append(error)
+            yield error
         else:
             if expr not in found:
                 found.add(expr)
-                yield Reading(expr, tuple(choices.notes), answers)
+                yield Reading(expr, tuple(choices.notes), answers, unread)
         for variant in _variants(answers, choices):
-            is_allowed = found or all(kind in _STRUCTURAL for (kind, _), _ in variant)
+            is_allowed = may_vary() or all(kind in _STRUCTURAL for (kind, _), _ in variant)
             if is_allowed and variant not in tried:
                 tried.add(variant)
                 queue.append(variant)
         if not queue:
             break
-    if not found:
-        raise failures[0]
 
 
 def _variants(answers: Answers, choices: Choices) -> Iterator[Answers]:
@@ -71,17 +109,26 @@ def _variants(answers: Answers, choices: Choices) -> Iterator[Answers]:
         yield tuple(sorted((*answers, *((each, 1) for each in open_questions if each[0] == kind))))
 
 
-def _read(tokens: Tokens, offset: int, names: Names, choices: Choices) -> Expr:
+def _read(
+    tokens: Tokens, offset: int, names: Names, choices: Choices
+) -> tuple[Expr, tuple[ReadError, ...]]:
     scope = Scope(tokens, names, choices)
+    if scope.error:
+        raise ReadError(scope.error.text, scope.error.start)
     if scope.size > MAX_TOKENS:
-        raise ReadError(f"longer than {MAX_TOKENS} tokens", offset)
+        raise LimitError(f"longer than {MAX_TOKENS} tokens", offset)
     atoms = arrange(tokens, scope)
     if not atoms:
         raise ReadError("an operand is missing", offset)
     expr = Parser(scope).expression(atoms, atoms[0])
     if scope.size > _MAX_DEPTH and _is_too_deep(expr):
-        raise ReadError(TOO_DEEP, offset)
-    return _with_orders_apart(expr) if expr.has(Op.OPERATOR) else expr
+        raise LimitError(TOO_DEEP, offset)
+    unread = tuple(sorted(scope.unread, key=lambda error: error.offset))
+    if expr.style == UNREAD and expr.name == normalised(atoms):
+        for error in unread:
+            if not isinstance(error, UnknownCommandError):
+                raise error  # nothing of it was read
+    return _with_orders_apart(expr) if expr.has(Op.OPERATOR) else expr, unread
 
 
 def _with_orders_apart(expr: Expr) -> Expr:
@@ -117,7 +164,7 @@ def reread(
     formulas = lay_out("= " + text, start - 2, operand.macros).formulas  # as it stood, after a sign
     if len(formulas) != 1 or len(formulas[0].signs) != 1:
         raise ReadError("the edited text is not one operand", start)
-    return _read(formulas[0].operands[1].tokens, start, names, Choices(choices))
+    return _read(formulas[0].operands[1].tokens, start, names, Choices(choices))[0]
 
 
 def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACROS) -> Expr:
@@ -128,10 +175,15 @@ def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACRO
 def formula_readings(
     text: str, start: int, names: Names, macros: Macros = _NO_MACROS
 ) -> Iterator[Reading]:
+    """A formula that stands alone is read whole, or refused."""
     tokens, macros = tokenize(text, start, macros)
     if "\\" not in text and "{" not in text:
         names = replace(names, typed=True)
-    return readings(Operand(tuple(tokens), Span(start, start + len(text)), text, macros), names)
+    operand = Operand(tuple(tokens), Span(start, start + len(text)), text, macros)
+    for reading in readings(operand, names):
+        if reading.unread:
+            raise reading.unread[0]
+        yield reading
 
 
 def indices_of(operands: Iterable[Operand]) -> frozenset[str]:

@@ -12,6 +12,7 @@ MAX_TOKENS = 10_000  # in one operand, and in what one macro call expands to
 MAX_NESTING = 40
 MAX_DIGITS = 1000
 TOO_DEEP = f"nested more than {MAX_NESTING} deep"
+UNREAD = "unread"  # the style of a node that stands for text that was not read
 
 # The room before a token: none, a space in the source, a thin space such as `\,`, a `\quad`.
 TIGHT, SPACED, THIN, WIDE = range(4)
@@ -29,6 +30,16 @@ class ReadError(Exception):
         return self.cause
 
 
+class LimitError(ReadError):
+    """Past a limit on size, where no part of an operand is read."""
+
+
+class UnknownCommandError(ReadError):
+    def __init__(self, command: str, offset: int) -> None:
+        super().__init__(f"unknown command {command}", offset)
+        self.command = command
+
+
 class Kind(Enum):
     LETTER = auto()  # with its font and accents: x, θ, 𝐰, x̄
     NUMBER = auto()  # one digit, until the digits are joined
@@ -40,6 +51,7 @@ class Kind(Enum):
     TABLE = auto()  # an environment; one part, with & and \\ in it
     DELIMITER = auto()  # a \left or a \right with no partner, until it is typeset as a MARK
     LABEL = auto()
+    UNKNOWN = auto()  # a command with no known meaning; its arguments are the `parts`
     ERROR = auto()  # the text is the cause; it refuses the operand that it stands in
 
 
@@ -135,6 +147,22 @@ def split_at(tokens: Iterable[Token], *marks: str) -> list[Tokens]:
 
 def has_mark(tokens: Iterable[Token], marks: Iterable[str]) -> bool:
     return not {token.text for token in tokens if token.kind is _MARK}.isdisjoint(marks)
+
+
+def normalised(tokens: Tokens) -> str:
+    """The tokens as text that is the same only where they are."""
+    return " ".join(map(_normal_form, tokens))
+
+
+def _normal_form(token: Token) -> str:
+    parts = [normalised(part) for part in token.parts]
+    if token.kind is Kind.GROUP and token.text:
+        text = token.text[0] + parts[0] + token.text[1:]
+    else:
+        text = token.text.strip() + "".join(f"{{{part}}}" for part in parts)
+    scripts = (("_", token.sub), ("^", token.sup))
+    text += "'" * token.primes
+    return text + "".join(f"{mark}{{{normalised(script)}}}" for mark, script in scripts if script)
 
 
 def spelled(tokens: Tokens) -> str:

@@ -11,6 +11,8 @@ def terse(expr):
     args = [terse(arg) for arg in expr.args]
     if expr.op in INFIX:
         return f"({INFIX[expr.op].join(args)})".replace("+-", "-")
+    if expr.style == "unread":
+        return f"«{expr.name}»" + (f"({','.join(args)})" if args else "")
     match expr.op:
         case Op.NUMBER | Op.SYMBOL:
             return expr.name

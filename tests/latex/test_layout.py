@@ -88,7 +88,7 @@ def test_a_sign_that_defines(sign):
     assert formula.signs[0].offset == 12
 
 
-@pytest.mark.parametrize("broken", [r"\frac{a}{b", "a}", r"\foo{a = b}"])
+@pytest.mark.parametrize("broken", [r"\frac{a}{b", "a}"])
 def test_a_broken_operand_leaves_its_neighbours(broken):
     (formula,) = lay_out(f"x = {broken} = y").formulas
     first, middle, last = formula.operands

@@ -28,8 +28,7 @@ def test_a_display_teaches_the_macros_that_it_defines():
     before = Macros()
     after = lay_out(r"\newcommand{\two}{2}", 0, before).macros
     assert next(readings(lay_out(r"\two", 0, after).formulas[0].operands[0])).expr.name == "2"
-    with pytest.raises(ReadError, match="unknown command"):
-        next(readings(lay_out(r"\two", 0, before).formulas[0].operands[0]))
+    assert next(readings(lay_out(r"\two", 0, before).formulas[0].operands[0])).unread
 
 
 def test_output_spans_the_call_and_an_argument_keeps_its_place():

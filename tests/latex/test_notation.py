@@ -79,9 +79,9 @@ def test_an_unbalanced_bracket_is_noted_and_other_readings_say_how_they_differ()
         (r"(\frac{d}{dx} - a) y", "the derivative has nothing to act on", r"\frac{d}{dx} - a) y"),
     ],
 )
-def test_a_refusal_names_its_cause_and_place(read, text, cause, culprit):
+def test_a_refusal_names_its_cause_and_place(text, cause, culprit):
     with pytest.raises(ReadError) as refusal:
-        read(text)
+        read_formula(text)
     assert (refusal.value.cause, text[refusal.value.offset :]) == (cause, culprit)
 
 

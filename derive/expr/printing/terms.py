@@ -79,6 +79,8 @@ def _call(layout: Layout, expr: Expr) -> Form:
 
 
 def _operator(layout: Layout, expr: Expr) -> Form:
+    if expr.style == "unread" and not expr.name.endswith(("()", "(|)")):
+        return Form(name_box(expr.name))
     if len(expr.args) > 1 and not any(character.isalnum() for character in expr.name):
         operands = [layout.box(operand, Level.POWER) for operand in expr.args]
         return Form(joined(operands, infix(expr.name)), Level.RELATION)

@@ -14,9 +14,11 @@ from derive.latex.tokens import (
     TIGHT,
     TOO_DEEP,
     Kind,
+    LimitError,
     ReadError,
     Token,
     Tokens,
+    UnknownCommandError,
     has_mark,
     merged,
     span_of,
@@ -48,8 +50,13 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
     while index < len(tokens):
         token = tokens[index]
         if (mark := token.mark) in ("^", "_", "**"):
-            script, index = _script(tokens, index, scope)
-            _attach(output, token, script, tokens[index - 1])
+            start, index = index, min(index + 2, len(tokens))
+            try:
+                script, index = _script(tokens, start, scope)
+                _attach(output, token, script, tokens[index - 1])
+            except ReadError as error:
+                base = [output.pop()] if output and output[-1].mark not in _NOT_A_BASE else []
+                output.append(_unread([*base, *tokens[start:index]], error, scope))
         elif mark == "'" and output and output[-1].mark != "'":
             _attach(output, token, [token], token)
             index += 1
@@ -58,6 +65,11 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
             output += atoms
     atoms = without_braces(_joined_words(output), scope)
     return pair_bars([_as_operator(atom) for atom in atoms], scope.choices)
+
+
+def _unread(tokens: Tokens, error: ReadError, scope: Scope) -> Token:
+    scope.recover(error)
+    return merged(Kind.UNKNOWN, "", tokens[0], tokens[-1], tokens)
 
 
 def _as_operator(atom: Token) -> Token:
@@ -78,16 +90,19 @@ def _atoms(tokens: Tokens, index: int, scope: Scope, place: Place) -> tuple[Toke
     if kind is Kind.NUMBER or (is_point and (not index or tokens[index - 1].mark in v.INFIX)):
         value, end = numbers.number(tokens, index, scope, listed=place is not Place.LINE)
         return [value], end
-    if kind is Kind.ERROR:
-        raise ReadError(token.text, token.start)
     if kind in (Kind.WORD, Kind.TEXT):
         return _upright(token, place), index + 1
-    if kind is Kind.TABLE:
+    if kind is Kind.UNKNOWN:
+        scope.recover(UnknownCommandError(token.text, token.start))
+    if kind is Kind.TABLE or kind is Kind.UNKNOWN:
         return [token], index + 1
     if token.parts:
         inner = Place.LIST if token.kind is Kind.GROUP and token.text else Place.LINE
         inner = place if place is Place.SUBSCRIPT else inner
-        token = token._replace(parts=tuple(arrange(part, scope, inner) for part in token.parts))
+        try:
+            token = token._replace(parts=tuple(arrange(part, scope, inner) for part in token.parts))
+        except ReadError as error:
+            token = _unread([token], error, scope)
     return [token._replace(text=",") if token.mark == "{,}" else token], index + 1
 
 
@@ -149,7 +164,7 @@ def _typed_end(tokens: Tokens, start: int, place: Place) -> int:
         ):
             return end
         end += 1
-    raise ReadError(TOO_DEEP, tokens[start].start)
+    raise LimitError(TOO_DEEP, tokens[start].start)
 
 
 def _typed_operand_end(tokens: Tokens, start: int, place: Place) -> int:
@@ -183,7 +198,7 @@ def _attach(output: list[Token], mark: Token, script: Tokens, last: Token) -> No
             raise ReadError("three scripts of a kind are not read", mark.start)
         base = merged(Kind.GROUP, "()", base, base, [base])
     if base.primes + primes > MAX_NESTING:
-        raise ReadError(TOO_DEEP, mark.start)
+        raise LimitError(TOO_DEEP, mark.start)
     whole = merged(base.kind, base.text, base, last)
     output[-1] = base._replace(
         start=whole.start,

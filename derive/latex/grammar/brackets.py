@@ -4,7 +4,16 @@ from collections import Counter
 
 from derive.latex import vocabulary as v
 from derive.latex.grammar.choices import Choices
-from derive.latex.tokens import MAX_NESTING, TOO_DEEP, Kind, ReadError, Token, Tokens, merged
+from derive.latex.tokens import (
+    MAX_NESTING,
+    TOO_DEEP,
+    Kind,
+    LimitError,
+    ReadError,
+    Token,
+    Tokens,
+    merged,
+)
 
 MAX_UNBALANCED = 3
 _MAX_PLACES = 5  # where a missing bracket is tried
@@ -36,7 +45,7 @@ def _paired(tokens: Tokens) -> list[Token] | int:
         if mark in v.CLOSERS:
             opened.append((index, len(output)))
             if len(opened) > MAX_NESTING:
-                raise ReadError(TOO_DEEP, token.start)
+                raise LimitError(TOO_DEEP, token.start)
         elif mark in _OPENERS:
             if not opened:
                 return index
@@ -107,7 +116,7 @@ def pair_bars(tokens: list[Token], choices: Choices) -> list[Token]:
             if not token.scripted:
                 opened.append(len(output))
             if len(opened) > MAX_NESTING:
-                raise ReadError(TOO_DEEP, token.start)
+                raise LimitError(TOO_DEEP, token.start)
         output.append(token)
     return output
 

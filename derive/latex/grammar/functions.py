@@ -192,6 +192,8 @@ def factor_end(p: Parser, tokens: Tokens, start: int) -> int:
     is_bracketed = at(tokens, start + 1).is_group(*_BRACKETS)
     if token.kind is Kind.WORD and is_prefix(token) and is_bracketed and token.text != "lim":
         return start + 2
+    if token.kind is Kind.UNKNOWN and at(tokens, start + 1).is_group("()", "[]"):
+        return start + 2
     if is_prefix(token):
         return term_end(tokens, start + 1)
     end = (

@@ -13,6 +13,7 @@ from derive.latex.grammar import (
     moments,
     statements,
     sums,
+    unread,
     vectors,
 )
 from derive.latex.grammar.evaluation import evaluated, evaluated_from
@@ -29,6 +30,7 @@ from derive.latex.grammar.tree import (
     is_prefix,
     node,
     operator,
+    term_end,
     unexpected,
 )
 from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens
@@ -71,6 +73,20 @@ class Parser:
                 terms.append(term)
         return self._added(terms, tokens)
 
+    def _term_or_opaque(self, tokens: Tokens, start: int) -> Parsed:
+        if start >= len(tokens):
+            raise unexpected(at(tokens, start))
+        enclosing = len(self.enclosing)
+        try:
+            return self._term(tokens, start)
+        except ReadError as error:
+            self.scope.recover(error)
+        del self.enclosing[enclosing:]
+        # An operator whose reach is not known may take the later terms too.
+        end = term_end(tokens, start)
+        end = len(tokens) if any(map(is_big, tokens[start:end])) else end
+        return unread.opaque(tokens[start:end]), end
+
     def _added(self, terms: list[Expr], tokens: Tokens) -> Expr:
         terms = dots.folded(Op.SUM, terms, self.choices)
         return terms[0] if len(terms) == 1 else node(Op.ADD, terms, tokens)
@@ -80,7 +96,7 @@ class Parser:
         index = start
         while at(tokens, index).mark in v.SIGNS:
             index += 1
-        value, end = self._term(tokens, index) if whole else self.factor(tokens, index)
+        value, end = (self._term_or_opaque if whole else self.factor)(tokens, index)
         for place in reversed(range(start, index)):
             sign = tokens[place].text
             if sign == "-":
@@ -186,6 +202,8 @@ class Parser:
                 return derivatives.applied(self, tokens, start)
             case Kind.COMMAND | Kind.GROUP | Kind.TABLE:
                 return groups.group(self, tokens, start)
+            case Kind.UNKNOWN:
+                return unread.unknown(self, tokens, start)
         match token.mark:
             case "∫" | "∮":
                 return integrals.integral(self, tokens, start)

@@ -15,6 +15,7 @@ from derive.latex.tokens import (
     TIGHT,
     TOO_DEEP,
     Kind,
+    LimitError,
     ReadError,
     Token,
     Tokens,
@@ -31,9 +32,17 @@ class Scope:
         self._tokens = tokens
         self._flat = list(walk(tokens))
         self.size = len(self._flat)
+        self.error = next((token for token in self._flat if token.kind is Kind.ERROR), None)
         self.names = names
         self.choices = choices
+        self.unread: list[ReadError] = []  # why each opaque part is so
         self._depth = 0
+
+    def recover(self, error: ReadError) -> None:
+        """Go on past a part that is not read, unless it is past a limit."""
+        if isinstance(error, LimitError):
+            raise error
+        self.unread.append(error)
 
     @contextmanager
     def deeper(self, tokens: Tokens) -> Iterator[None]:
@@ -41,9 +50,11 @@ class Scope:
         tick()
         self._depth += 1
         if self._depth > MAX_NESTING + 1 and tokens:
-            raise ReadError(TOO_DEEP, tokens[0].start)
-        yield
-        self._depth -= 1
+            raise LimitError(TOO_DEEP, tokens[0].start)
+        try:
+            yield
+        finally:
+            self._depth -= 1
 
     @cached_property
     def bound(self) -> frozenset[str]:

@@ -24,6 +24,7 @@ _TEXTS = v.words(r"""
 _LENGTH = re.compile(r"-?[\d.]+(pt|em|ex|mm|cm|in|mu|px)|.*\\(jot|baselineskip|\w+amount)")
 _AMOUNT = re.compile(r"=?-?[\d.]+(pt|em|ex|mm|cm|mu)?")
 _SKIPS = v.words(r"\kern \mkern \hskip \mskip \penalty \postdisplaypenalty \predisplaypenalty")
+_LONGEST_OPTION = 30
 _NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"}
 _FIXED = {
     **{word: (Kind.MARK, mark) for word, mark in v.MARKS.items()},
@@ -66,9 +67,17 @@ def _next(stream: Input) -> list[Token]:
 
 def _unknown(command: Token, stream: Input) -> Token:
     """Its arguments go with it: a sign among them is not one of the chain's."""
+    ahead = stream.preview(_LONGEST_OPTION)
+    star, option = ahead.take("*"), ahead.option()
+    parts: list[Tokens] = []
+    if (star or option is not None) and ahead.next.is_group(""):
+        marks = [stream.pop()] if star else []
+        parts.append(stream.typeset([*marks, *(stream.option() or ())]))
+    last = command
     while stream.next.is_group(""):
-        stream.pop()
-    return merged(Kind.ERROR, f"unknown command {command.text}", command, stream.last)
+        last = stream.pop()
+        parts += [stream.typeset(last.inside)] if last.inside else []
+    return merged(Kind.UNKNOWN, command.text, command, last, *parts)
 
 
 def _upright(letter: str) -> str:
@@ -114,10 +123,10 @@ def _brace(command: Token, stream: Input) -> list[Token]:
 
 
 def _not(command: Token, stream: Input) -> list[Token]:
-    sign = spelled(stream.operand())
+    sign = spelled(struck := stream.operand())
     if sign in _NEGATED:
         return [merged(Kind.MARK, _NEGATED[sign], command, stream.last)]
-    return [merged(Kind.ERROR, f"{sign} struck through is not read", command, stream.last)]
+    return [merged(Kind.UNKNOWN, command.text, command, stream.last, struck)]
 
 
 def _row(command: Token, stream: Input) -> list[Token]:

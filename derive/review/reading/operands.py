@@ -63,7 +63,10 @@ class Candidates:
             return
         try:
             self._rest = islice(readings(self.term.operand, self.names), MAX_READINGS)
-            self._found.append(next(self._rest))
+            usual = next(self._rest)
+            if usual.unread:
+                raise usual.unread[0]
+            self._found.append(usual)
         except ReadError as error:
             place = self.term.source.place(error.offset)
             where = f"line {place.line}, column {place.column}"
