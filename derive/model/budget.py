@@ -66,4 +66,4 @@ def tick(work: int = 1) -> None:
     for left in _allowances.get():
         left[0] -= work
         if left[0] < 0:
-            raise BudgetSpent("a proof would take too much work")
+            raise BudgetSpent("no proof was found within the limit on work")

@@ -147,7 +147,7 @@ class Chance:
             event = self._event(node.args[0].args, env)
             return self._mean(node, node.args[1].args, env, lambda e: UNIT * int(event(e)))
         if node.unknowns and not node.unknowns & at.space.random:
-            at.doubt = "nothing under an expectation is declared random"
+            at.doubt = "the text does not say which letters are random"
         count = 2 if node.op is Op.COVARIANCE else 1
         x, y, given = node.args[0], node.args[count - 1], node.args[count:]
         mean_x = self._mean(node, given, env, lambda e: at.value(x, e))

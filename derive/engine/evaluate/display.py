@@ -39,7 +39,8 @@ def counterexample(statement: Expr, at: Evaluator) -> Counterexample:
     left, right = _sides(statement, at)
     shown, values = {}, {}
     for head, value, text in (*_unknowns(at), *_functions(at), *_chances(at.chance)):
-        shown[to_text(head)], values[head] = text, value
+        name = to_text(head).replace("range of ", "number of values of ")
+        shown[name], values[head] = text, value
     return Counterexample(shown, left, right, values)
 
 

@@ -58,6 +58,21 @@ _OBSTACLES = {
     Op.DOTS: "the dots",
     Op.ANTIDERIVATIVE: "an indefinite integral",
     Op.UNSTATED: "a size or a variable that is not stated",
+    Op.RELATION: "an equation or inequality used as a value",
+    Op.TUPLE: "a list used as one value",
+    Op.SET: "a set used as one value",
+}
+# The reader's names for notation that has no meaning here, by how they begin.
+_NOTATIONS = {
+    ("∫", "∮", "∬", "∭", "integral"): "this kind of integral",
+    ("∑", "sum"): "this kind of sum",
+    ("∏", "product"): "this kind of product",
+    ("∂",): "this kind of derivative",
+    ("[", "(", "⟨"): "what stands in these brackets",
+    ("{",): "a set given by a condition",
+    ("apply",): "a bracket applied as a function",
+    ("_",): "a subscript on a whole expression",
+    ("^",): "this kind of superscript",
 }
 
 
@@ -131,7 +146,9 @@ def obstacle_in(expr: Expr) -> str:
 
 
 def _obstacle(node: Expr) -> str:
-    what = _OBSTACLES.get(node.op) or node.name or f"a {node.op} in this place"
+    kinds = (kind for starts, kind in _NOTATIONS.items() if node.name.startswith(starts))
+    named = next(kinds, f"the notation `{node.name}`") if node.name else f"this kind of {node.op}"
+    what = _OBSTACLES.get(node.op, named)
     return f"{what} cannot be evaluated"
 
 
@@ -161,7 +178,7 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
     key, point = node.key, at.point
     within, basis = templates.limits(at.space, key), templates.basis_at(arguments)
     if key in at.space.context.declarations and at.space.context.declarations[key].traits:
-        at.doubt = f"{node.name} is of a kind that cannot be sampled"
+        at.doubt = f"no example was found of a function such as {node.name}"
 
     def output(i: int, j: int) -> Scalar:
         at.meter.spend(3 * len(basis))

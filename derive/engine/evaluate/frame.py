@@ -104,7 +104,7 @@ class Frame(ABC):
         for arg in member.args:
             index = self.value(arg, env)
             if type(index) is not fmpq:
-                raise OutOfReach("an index varies continuously")
+                raise OutOfReach("an index is not a whole number")
             found.append(int(index.p) if index.q == 1 else index)
         return tuple(found)
 

@@ -58,4 +58,4 @@ def require_explicit(node: Expr) -> None:
         part.op in (Op.CALL, Op.MEMBER) and node.args[1].key in part.unknowns
         for part in node.args[0].walk()
     ):
-        raise Unsupported("an unknown function or sequence cannot be followed to infinity")
+        raise Unsupported("the limit or series depends on terms that are not given")

@@ -71,7 +71,7 @@ def _approached(at: Frame, f: Function) -> Value:
         if not is_finite(value):
             at.diverged = True
         elif not is_tight(ball(value), value):
-            raise Imprecise("a limit could not be enclosed")
+            raise Imprecise("a limit could not be computed accurately enough")
         return value
 
     def functional(g: Function) -> Scalar:

@@ -47,7 +47,7 @@ def tabulate(height: int, width: int, entry: Callable[[int, int], Scalar]) -> Va
     if min(height, width) < 1:
         raise Undefined("a dimension is not positive")
     if max(height, width) > MAX_DIMENSION:
-        raise OutOfReach(f"a dimension is over {MAX_DIMENSION}")
+        raise OutOfReach(f"a vector or matrix is longer than {MAX_DIMENSION}")
     return matrix([[entry(i, j) for j in range(width)] for i in range(height)])
 
 
@@ -74,7 +74,7 @@ def scalar(x: Value) -> Scalar:
 
 
 def _mismatch() -> Unsupported:
-    return Unsupported("the shapes do not fit together")
+    return Unsupported("the dimensions of the matrices do not fit together")
 
 
 def _square(x: Value) -> Rows:

@@ -159,7 +159,7 @@ def _proper(at: Frame, f: Function, low: fmpq, high: fmpq) -> Scalar:
     if failures:
         raise failures[0]
     if not value.is_finite():
-        raise Imprecise("an integral could not be enclosed")
+        raise Imprecise("an integral could not be computed accurately enough")
     return value.real if value.imag.is_zero() or at.space.field is Field.REAL else value
 
 

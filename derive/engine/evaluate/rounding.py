@@ -18,7 +18,7 @@ def judge(at: Frame, statement: Expr, env: Env) -> Truth:
         if (unit := _last_place(shown)) is not None
     ]
     if not found:
-        raise Unsupported("≈ is only decided beside a decimal")
+        raise Unsupported("≈ does not say how close the two sides should be")
     if statement.unknowns - at.space.derived.keys():
         at.doubt = "≈ may be meant for some values only"
     return max(found)

@@ -143,7 +143,7 @@ def span(low: Scalar, high: Scalar) -> Scalar:
 def settled(x: Scalar) -> Scalar:
     """A freshly computed ball in its simplest type."""
     if not x.is_finite():
-        raise Imprecise("a value could not be enclosed")
+        raise Imprecise("a value could not be computed accurately enough")
     if type(x) is acb and x.imag.is_zero():
         x = x.real
     if type(x) is arb and x.is_exact() and abs(x.man_exp()[1]) < MAX_EXACT_BITS:
@@ -212,7 +212,7 @@ def sign(x: Scalar) -> int:
         return 1
     if real < 0:
         return -1
-    raise Imprecise("a sign could not be told")
+    raise Imprecise("a value is too close to zero to tell its sign")
 
 
 def integer(x: Scalar) -> int:
@@ -222,7 +222,7 @@ def integer(x: Scalar) -> int:
         return int(x.p)
     if type(x) is fmpq or (type(x) is arb and not x.contains_integer()):
         raise Undefined("an index or a bound is not an integer")
-    raise OutOfReach("an index or a bound varies continuously")
+    raise OutOfReach("an index or the bound of a sum is not a whole number")
 
 
 def reciprocal(x: Scalar) -> Scalar:

@@ -122,11 +122,11 @@ class Space:
     def doubt(self) -> str:
         """Why the values drawn may be ones that the unknowns cannot have."""
         if any(map(self._is_special_law, self.context.facts)):
-            return "a stated distribution cannot be sampled"
+            return "a step that depends on this distribution cannot be tested"
         for key in self.unknowns:
             name = key.removesuffix("_").removesuffix("⁻¹()")
             if key == f"{name}⁻¹()" and f"{name}()" in self.unknowns:
-                return f"{name} and its inverse cannot be sampled together"
+                return f"a step with both {name} and its inverse cannot be tested"
             is_matrix = name[:1].isupper() and name in self.unknowns and self.is_shaped(name)
             if key == f"{name}_" and is_matrix and Op.SUM in self.ops:
                 return f"{name} with one index may be a row or a column"

@@ -136,7 +136,7 @@ def _finding(statement: Expr, at: Evaluator) -> Finding:
     if not all(_is_true(at, courtesy) for courtesy in at.space.courtesies):
         return Finding(Kind.IDLE, at)
     if at.doubt or holds is not Truth.FALSE:
-        reason = at.doubt or "the sides could not be told apart"
+        reason = at.doubt or "no proof was found, and no counterexample"
         return Finding(Kind.BLURRED if at.diverged else Kind.SUSPECT, at, reason)
     return Finding(Kind.DIVERGENT if at.diverged else Kind.REFUTED, at)
 

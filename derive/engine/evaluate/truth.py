@@ -82,7 +82,7 @@ def _relation(at: Frame, statement: Expr, env: Env) -> Truth:
         return inside if statement.name == "∈" else inside.negated
     if statement.name == "≈":
         return rounding.judge(at, statement, env)
-    raise Unsupported(f"{statement.name} cannot be evaluated")
+    raise Unsupported(f"a statement with {statement.name} cannot be tested")
 
 
 def _with_divergence(statement: Expr, a: Value, b: Value) -> Truth | None:
@@ -105,7 +105,7 @@ def compare(a: Value, relation: str, b: Value, field: Field) -> Truth:
     if type(a) is not Matrix and type(b) is not Matrix:
         return _compare_scalars(a, relation, b, field)
     if matrices.shape(a) != matrices.shape(b) and not (is_zero(a) or is_zero(b)):
-        raise Unsupported("the two sides have different shapes")
+        raise Unsupported("the two sides have different dimensions")
     if relation == "≠":
         return compare(a, "=", b, field).negated
     if relation != "=" and min(*matrices.shape(a if type(a) is Matrix else b)) > 1:
@@ -201,7 +201,7 @@ def instances(at: Frame, statement: Expr, env: Env) -> tuple[Sequence[Value], bo
     if families:
         candidates = _indices_in_use(at, statement, {node.key for node in families})
     elif any(key.endswith("()") for key in body.unknowns):
-        raise Unsupported("a fact about a function at every value cannot be sampled")
+        raise Unsupported("no function was found that meets it at every value")
     else:
         candidates = list(_SOME_REALS)
     if over.op not in (Op.UNSTATED, Op.SYMBOL):

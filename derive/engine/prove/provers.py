@@ -17,7 +17,7 @@ def by_algebra(statement: Expr, context: Context) -> str | None:
         return logic.prove(statement, context)
     for goal, scalars in lower(statement, context):
         if Algebra(scalars).holds(goal):
-            return "normal form" if statement.name == "=" else "signs of the normal form"
+            return "by algebra" if statement.name == "=" else "by the sign of the difference"
         if goal.name != "=" and (method := logic.prove(goal, scalars)):
             return method
     return None

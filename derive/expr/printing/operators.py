@@ -28,7 +28,7 @@ def _series(layout: Layout, expr: Expr) -> Form:
     if over.op is Op.RANGE:
         low, above = _ends(layout, over)
         below = row(below, infix("="), low) if low else below
-    elif over.op is not Op.UNSTATED:
+    elif over.op is not Op.UNSTATED and not over.name.startswith("range of "):
         below = row(below, infix("∈"), layout.box(over))
     sign = mark("∑" if expr.op is Op.SUM else "∏")
     return layout.operator(Scripted(sign, below, above, stacked=True), body)
