@@ -9,7 +9,8 @@ from typing import NoReturn
 
 from derive.display import DisplayedReport, DisplayedResult
 from derive.expr.tree import BINDERS, Expr, Op
-from derive.model.budget import DEFAULT_SECONDS
+from derive.model.budget import DEFAULT_SECONDS, recording_cuts
+from derive.model.cuts import noted, noting_cuts
 from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
@@ -30,7 +31,8 @@ class Derivation(derivation.Derivation):
 
     def check(self, *, timeout: float = DEFAULT_SECONDS) -> DisplayedReport:
         """Judge every step, giving each at most `timeout` seconds."""
-        return DisplayedReport.of(review_derivation(self, Settings(timeout=timeout)))
+        [report] = noting_cuts(lambda: (review_derivation(self, Settings(timeout=timeout)),))
+        return DisplayedReport.of(report)
 
     def _repr_html_(self) -> str:
         return self.check()._repr_html_()
@@ -66,7 +68,9 @@ def compare(
     >>> compare(sqrt(x**2), x, assume=[x >= 0]).verdict
     <Verdict.PROVED: 'proved'>
     """
-    return DisplayedResult.of(_judged(left, relation, right, assume, timeout)[1])
+    with recording_cuts() as cuts:
+        _, result = _judged(left, relation, right, assume, timeout)
+    return DisplayedResult.of(noted(result, cuts))
 
 
 def assert_equal(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from derive.display import DisplayedReport
 from derive.formats import DocumentError, read_text
 from derive.formats.formats import require_format
+from derive.model.cuts import noting_cuts
 from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings
@@ -26,7 +27,7 @@ def check_document(
 ) -> tuple[Report, ...]:
     """Whatever goes wrong costs this document alone, and its report says what it was."""
     try:
-        return review_document(read(), settings)
+        return noting_cuts(lambda: review_document(read(), settings))
     except Exception as error:
         return (failure(path, error),)
 

@@ -57,6 +57,8 @@ def complain_of_errors(reports: Sequence[Report]) -> None:
     for report in reports:
         if report.error:
             complain(f"{report.path}: {report.error}")
+    if any(report.cut_short for report in reports):
+        complain("some steps were cut short, and each says why; a longer --timeout may decide more")
 
 
 def summarise(reports: Sequence[Report]) -> None:

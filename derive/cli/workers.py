@@ -1,32 +1,32 @@
-"""Run checks in processes that can be killed, so that nothing in a document can hang a run.
+"""Run checks in workers, so that nothing in a document can hang a run.
 
 The time limit is kept by the engine itself. This is for what escapes it: native code that does not
-return, or that takes the process down. Each worker publishes which step it is on. When it dies or
-overstays, the task is run again with that one step counted as lost. No ready-made pool does that:
-their time limits are for a whole task, and a task here is a whole book.
+return, or that takes the process down. A task whose worker dies is run again, and this time the
+worker tells which step it is on. Each further death costs only that one step.
 """
 
-import multiprocessing
 import os
-import signal
 import sys
-from collections import deque
-from contextlib import suppress
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection, wait
-from typing import Any, Protocol
+from functools import partial
+from typing import NamedTuple, Protocol
 
+from derive import process
 from derive.batch import failure
-from derive.cli.pulse import Loss, Pulse
 from derive.model import budget
+from derive.model.cuts import noting_cuts
 from derive.model.report import Report
 from derive.model.settings import Settings
+from derive.model.source import Place
+from derive.process import Died, Worker
 
-MEMORY_BYTES = 2 * 2**30
 MAX_LOST_STEPS = 20  # in one task
-_POLL_SECONDS = 0.05
-# Forking spares each worker its imports, but is safe only on Linux.
-_PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+FORK = sys.platform == "linux"
+_GRACE_SECONDS = 1.0
+_SECONDS_BETWEEN_STEPS = 120.0  # for reading a file, or running a Python derivation
 
 
 class Task(Protocol):
@@ -36,74 +36,57 @@ class Task(Protocol):
     def check(self, settings: Settings) -> tuple[Report, ...]: ...
 
 
+class _Loss(NamedTuple):
+    """A step is visited to read it, to judge it and to explain it; earlier visits still stand."""
+
+    place: Place
+    visit: int
+    cause: str
+
+
 @dataclass(frozen=True)
 class _Attempt:
     number: int
     task: Task
-    losses: tuple[Loss, ...] = ()
+    is_retry: bool = False
+    losses: tuple[_Loss, ...] = ()
 
+    def run(self, settings: Settings) -> tuple[Report, ...]:
+        visits = Counter[Place]()
+        entered: list[tuple[Place, int] | None] = [None]
 
-def _isolate() -> None:
-    os.dup2(2, 1)  # what a derivation or a library prints must not get into the report
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.setsid()  # so that the engine's own worker can be ended with this one
-    if sys.platform == "linux":
-        import resource
-
-        _, most = resource.getrlimit(resource.RLIMIT_AS)
-        cap = MEMORY_BYTES if most == resource.RLIM_INFINITY else min(MEMORY_BYTES, most)
-        resource.setrlimit(resource.RLIMIT_AS, (cap, most))
-
-
-def _serve(pipe: Connection, far_end: Connection, pulse: Pulse, settings: Settings) -> None:
-    far_end.close()  # or this process would not notice when the main one is gone
-    _isolate()
-    with suppress(EOFError, ConnectionError):
-        while True:
-            attempt: _Attempt = pipe.recv()
-            budget.watcher.set(pulse.watcher(attempt.losses))
+        @contextmanager
+        def trace(place: Place, seconds: float) -> Iterator[None]:
+            visits[place] += 1
+            for loss in self.losses:
+                if loss.place == place and loss.visit <= visits[place]:
+                    raise budget.OutOfTime(loss.cause)
+            entered.append((place, visits[place]))
+            process.tell(entered[-1])
             try:
-                reports = attempt.task.check(settings)
-                sys.stdout.flush()
-                pipe.send(reports)
-            except Exception as error:
-                pipe.send((failure(attempt.task.path, error),))
+                with _watch(place, seconds):
+                    yield
+            finally:
+                entered.pop()
+                process.tell(entered[-1])
+
+        budget.watcher.set(trace if self.is_retry else _watch)
+        with process.ending_after(_SECONDS_BETWEEN_STEPS):
+            return noting_cuts(partial(self.task.check, settings))
+
+    def after(self, death: Died, visit: tuple[Place, int] | None) -> "_Attempt | None":
+        """The next attempt, if there is a point in one."""
+        if not self.is_retry:
+            return replace(self, is_retry=True)
+        if visit and len(self.losses) < MAX_LOST_STEPS:
+            return replace(self, losses=(*self.losses, _Loss(*visit, str(death))))
+        return None
 
 
-class _Worker:
-    def __init__(self, settings: Settings) -> None:
-        self.pipe, near_end = _PROCESSES.Pipe()
-        self.pulse = Pulse()
-        # Not a daemon, since a daemon may start no process of its own.
-        arguments = (near_end, self.pipe, self.pulse, settings)
-        self.process = _PROCESSES.Process(target=_serve, args=arguments)
-        self.process.start()
-        near_end.close()
-
-    def begin(self, attempt: _Attempt) -> None:
-        self.pulse.rest()
-        with suppress(ConnectionError):  # a death is noticed when the result is due
-            self.pipe.send(attempt)
-
-    def outcome(self) -> tuple[Report, ...] | str | None:
-        """The reports, or why there will be none, or None while it is at work."""
-        if self.pipe.poll():
-            with suppress(EOFError, OSError):
-                reports: tuple[Report, ...] = self.pipe.recv()
-                return reports
-        elif self.process.is_alive():
-            return "the time limit was reached" if self.pulse.seconds_left < 0 else None
-        return f"the worker process died, perhaps at its limit of {MEMORY_BYTES >> 30} GB of memory"
-
-    def kill(self) -> None:
-        self.process.kill()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.join()
-        self.pipe.close()
+@contextmanager
+def _watch(place: Place, seconds: float) -> Iterator[None]:
+    with process.ending_after(seconds + _GRACE_SECONDS):
+        yield
 
 
 class Pool:
@@ -113,8 +96,10 @@ class Pool:
         self._settings = settings
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
         self._jobs = jobs or cores or 1
-        self._idle: list[_Worker] = []
-        self._busy: dict[_Worker, _Attempt] = {}
+        if sys.platform == "win32":
+            self._jobs = min(self._jobs, 60)  # it cannot wait for more at once
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, _Attempt] = {}
         self._waiting: deque[_Attempt] = deque()
 
     def __enter__(self) -> "Pool":
@@ -138,29 +123,29 @@ class Pool:
 
     def finished(self, patient: bool = True) -> dict[int, tuple[Report, ...]]:
         """The reports of the tasks that are done, by number, after a short wait if patient."""
-        wait([worker.pipe for worker in self._busy], _POLL_SECONDS if patient else 0)
+        if patient:
+            process.wait(self._busy)
         done = {}
         for worker, attempt in list(self._busy.items()):
-            match worker.outcome():
-                case tuple(reports):
-                    done[attempt.number] = reports
-                    self._idle.append(worker)
-                case str(cause):
-                    worker.kill()
-                    visit = worker.pulse.visit
-                    if visit and len(attempt.losses) < MAX_LOST_STEPS:
-                        losses = (*attempt.losses, Loss(visit, cause))
-                        self._waiting.appendleft(replace(attempt, losses=losses))
-                    else:
-                        done[attempt.number] = (Report(attempt.task.path, error=cause),)
-                case None:
+            try:
+                if not worker.is_done():
                     continue
+                done[attempt.number] = worker.result
+            except Died as death:
+                if again := attempt.after(death, worker.told):
+                    self._waiting.appendleft(again)
+                else:
+                    done[attempt.number] = (Report(attempt.task.path, error=str(death)),)
+            except Exception as error:
+                done[attempt.number] = (failure(attempt.task.path, error),)
             del self._busy[worker]
+            if worker.is_usable:
+                self._idle.append(worker)
         self._dispatch()
         return done
 
     def _dispatch(self) -> None:
         while self._waiting and len(self._busy) < self._jobs:
-            worker = self._idle.pop() if self._idle else _Worker(self._settings)
-            self._busy[worker] = self._waiting.popleft()
-            worker.begin(self._busy[worker])
+            worker = self._idle.pop() if self._idle else Worker(FORK)
+            self._busy[worker] = attempt = self._waiting.popleft()
+            worker.begin(partial(attempt.run, self._settings))

@@ -1,22 +1,44 @@
 """Limits of time and work that hold in any thread: long loops call `tick`; no signal is used.
 
-Work is counted, so a verdict that it limits does not depend on the machine or its load.
+Work is counted, so a verdict that it limits does not depend on the machine. Time is the thread's
+processor time, so that it does not depend on the machine's load, and its running out is recorded.
 """
 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from time import monotonic
+from dataclasses import dataclass
+from time import monotonic, thread_time
+from typing import NamedTuple
 
 from derive.model.source import Place
 
 DEFAULT_SECONDS = 5.0
+_OUT_OF_TIME = "the time limit was reached"
 
-_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+@dataclass(slots=True)
+class _Deadline:
+    end: float  # in processor time, which is slow to read
+    due: float  # by the wall clock, the soonest that the end can come
+    place: Place | None = None
+
+
+class Cut(NamedTuple):
+    """Work on a step was cut short by something other than a count."""
+
+    place: Place | None
+    cause: str
+    repeatable: bool  # no setting and no accident had a part in it
+
+
+_NEVER = _Deadline(math.inf, math.inf)
+_deadline: ContextVar[_Deadline] = ContextVar("deadline", default=_NEVER)
+_cuts: ContextVar[dict[Cut, None] | None] = ContextVar("cuts", default=None)
 _allowances: ContextVar[tuple[list[int], ...]] = ContextVar("allowances", default=())
 
-# Native code never ticks, so a worker process lets its parent know which step it is on.
+# Native code never ticks, so a worker process sets an alarm for each step.
 Watcher = Callable[[Place, float], AbstractContextManager[None]]
 watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda place, seconds: nullcontext())
 
@@ -30,9 +52,11 @@ class OutOfTime(BudgetSpent):
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
+def time_limit(seconds: float, place: Place | None = None) -> Iterator[None]:
     """An inner limit never extends an outer one."""
-    token = _deadline.set(min(_deadline.get(), monotonic() + seconds))
+    outer, now = _deadline.get(), thread_time()
+    end = min(outer.end, now + seconds)
+    token = _deadline.set(_Deadline(end, monotonic() + end - now, place or outer.place))
     try:
         yield
     finally:
@@ -52,17 +76,52 @@ def work_limit(units: int) -> Iterator[None]:
 @contextmanager
 def step_limit(place: Place, seconds: float) -> Iterator[None]:
     """The limit for one step. Entering raises `BudgetSpent` if the step has killed a worker."""
-    with watcher.get()(place, seconds), time_limit(seconds):
-        yield
+    with time_limit(seconds, place):
+        try:
+            with watcher.get()(place, seconds):
+                yield
+        except (OutOfTime, MemoryError) as error:
+            cut_short(str(error) or "the limit on memory was reached")
+            raise
+
+
+@contextmanager
+def recording_cuts() -> Iterator[dict[Cut, None]]:
+    """Yields an ordered set that fills up."""
+    cuts: dict[Cut, None] = {}
+    token = _cuts.set(cuts)
+    try:
+        yield cuts
+    finally:
+        _cuts.reset(token)
+
+
+def cut_short(cause: str, repeatable: bool = False) -> None:
+    if (cuts := _cuts.get()) is not None:
+        cuts[Cut(_deadline.get().place, cause, repeatable)] = None
 
 
 def seconds_left() -> float:
-    return _deadline.get() - monotonic()
+    return _deadline.get().end - thread_time()
+
+
+def spend(seconds: float) -> None:
+    """Count the time that another process took on this one's behalf."""
+    deadline = _deadline.get()
+    deadline.end -= seconds
+    deadline.due -= seconds
+
+
+def _check_the_time() -> None:
+    if (left := seconds_left()) <= 0:
+        cut_short(_OUT_OF_TIME)
+        raise OutOfTime(_OUT_OF_TIME)
+    _deadline.get().due = monotonic() + left
 
 
 def tick(work: int = 1) -> None:
-    if monotonic() > _deadline.get():
-        raise OutOfTime("the time limit was reached")
+    if monotonic() >= _deadline.get().due:
+        _check_the_time()
     for left in _allowances.get():
         left[0] -= work
         if left[0] < 0:

@@ -35,6 +35,7 @@ class Report:
     notices: tuple[Notice, ...] = ()
     error: str | None = None
     title: str = ""
+    cut_short: bool = False  # by the clock or by an accident, so another run may say more
 
     @property
     def steps(self) -> list[Result]:

@@ -1,16 +1,19 @@
+import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from derive import check_text
 from derive.engine.prove import calculus
 from derive.engine.prove.calculus import evaluation, oracle
 from derive.engine.prove.logic.setting import Setting
 from derive.expr.context import Context, Declaration, Trait
 from derive.expr.tree import ONE
 from derive.latex import read_formula
-from derive.model.budget import time_limit
+from derive.model.budget import recording_cuts, time_limit
 
 BASEL = r"\sum_{k=1}^\infty \frac{1}{k^2}"
 
@@ -55,21 +58,39 @@ def test_a_question_cut_short_can_be_asked_again():
 
 def test_the_worker_gives_up_by_itself_and_stays():
     hard = read_formula(r"\int \frac{\sqrt{x + e^x} \sin^3 x}{1 + x^3 \ln x} dx")
-    assert oracle.suggestion(hard, Setting(Context())) is None
-    assert oracle._WORKER._process is not None
+    before = oracle._SYMPY.ask(os.getpid)
+    with recording_cuts() as cuts:
+        assert oracle.suggestion(hard, Setting(Context())) is None
+    assert [cut.repeatable for cut in cuts] == [True]
+    assert oracle._SYMPY.ask(os.getpid) == before
+
+
+def test_a_killed_worker_is_replaced_and_a_slow_start_costs_the_step_nothing(tmp_path, monkeypatch):
+    os.kill(oracle._SYMPY.ask(os.getpid), signal.SIGTERM)
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(2)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with time_limit(2):
+        assert "SymPy" in prove(r"\sum_{k=1}^\infty \frac{1}{k^6} = \frac{\pi^6}{945}")
+
+
+def test_a_worker_that_cannot_start_is_told_of(monkeypatch):
+    monkeypatch.setattr(oracle, "_SYMPY", oracle._SymPy())
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    report = check_text(r"We have $$\int_0^\infty \frac{3}{1+x^4}\,dx = \frac{3\pi}{2\sqrt2}$$")
+    [result] = report.steps
+    assert result.verdict == "tested" and "SymPy gave no answer" in result.notes[-1]
+    assert report.cut_short
 
 
 def test_the_worker_ends_with_its_parent_which_never_imports_sympy():
     script = (
         "import os, sys\n"
         "from derive.engine.prove.calculus import oracle\n"
-        "from derive.expr.context import Context, Declaration, Trait\n"
         "from derive.expr.tree import ONE\n"
-        "assert oracle._WORKER.ask(ONE + ONE, Context()).name == '2'\n"
+        "assert oracle._answer(ONE + ONE, (), ()).name == '2'\n"
         "assert 'sympy' not in sys.modules\n"
         "os._exit(0)\n"
     )
-    # The worker inherits this pipe's writing end, so reading ends only once the worker has.
-    inherit = "import subprocess; subprocess.DEVNULL = None\n"
-    done = subprocess.run([sys.executable, "-c", inherit + script], capture_output=True, timeout=60)
-    assert done.returncode == 0, done.stderr
+    # The worker inherits standard error, so reading it ends only once the worker has.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -8,18 +8,19 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
 import pytest
 
+from derive import process
 from derive.cli import running, workers
 from derive.cli.running import run_all
-from derive.model.budget import BudgetSpent, step_limit
+from derive.model.budget import BudgetSpent, step_limit, tick
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, /proc and rlimits")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and rlimits")
 
 
 def rest():
@@ -30,13 +31,24 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def die_once(mark):
+    if not mark.exists():
+        mark.touch()
+        die()
+
+
+def be_held_up():
+    time.sleep(0.3)
+    tick()
+
+
 def hang():
-    time.sleep(600)
+    sum(range(10**12))  # native code, which lets no other thread run
 
 
 def gorge():
     try:
-        bytearray(workers.MEMORY_BYTES)
+        bytearray(process.MEMORY_BYTES)
     except MemoryError:
         die()  # as a native library does
 
@@ -77,9 +89,37 @@ def test_a_worker_that_dies_loses_one_step():
     assert second == Report("steps")
 
 
-def test_a_worker_that_hangs_loses_one_step():
+def test_a_task_whose_worker_was_killed_once_loses_nothing(tmp_path):
+    [report] = run_all([Steps([rest, partial(die_once, tmp_path / "died")])], Settings(), jobs=1)
+    assert (tmp_path / "died").exists()
+    assert report == Report("steps")
+
+
+def test_waiting_for_a_busy_machine_does_not_count(monkeypatch):
+    monkeypatch.setattr(workers, "_GRACE_SECONDS", 0.05)
+    [report] = run_all([Steps([be_held_up])], Settings(timeout=0.05), jobs=1)
+    assert report == Report("steps")
+
+
+def test_work_that_waits_for_ever_is_ended(monkeypatch):
+    monkeypatch.setattr(workers, "_GRACE_SECONDS", 0.05)
+    monkeypatch.setattr(process, "IDLE_SECONDS", 0.05)
+    [report] = run_all([Steps([partial(time.sleep, 600)])], Settings(timeout=0.01), jobs=1)
+    assert lost(report) == {1: "the time limit was reached"}
+
+
+def test_spawned_workers_give_the_same_report(check, write, monkeypatch):
+    write("b.md", "We have $$(x+1)^2 = (x+1)(x+1) = x^2 + 1$$")
+    forked = check("b.md")
+    monkeypatch.setattr(workers, "FORK", False)
+    assert check("b.md") == forked
+
+
+def test_a_worker_that_hangs_loses_one_step(monkeypatch):
+    monkeypatch.setattr(workers, "_GRACE_SECONDS", 0.1)
     [report] = run_all([Steps([rest, hang, rest])], Settings(timeout=0.01), jobs=1)
     assert lost(report) == {2: "the time limit was reached"}
+    assert report.cut_short
 
 
 def test_a_death_outside_any_step_is_reported_for_that_file_alone(check, write):
@@ -116,33 +156,33 @@ def test_a_death_in_a_plot_costs_only_the_plot(run, write):
     assert "2 mistakes" in done.out
 
 
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
-def test_ctrl_c_leaves_no_worker_and_no_traceback(write):
+@pytest.mark.parametrize(
+    ("number", "status", "said"),
+    [
+        (signal.SIGINT, 130, "derive: interrupted\n"),
+        (signal.SIGHUP, 129, ""),
+        (signal.SIGKILL, -9, ""),
+    ],
+)
+def test_no_ending_leaves_a_process_or_a_traceback(write, number, status, said):
     write(
         "slow.py",
-        "import os, subprocess, time\n"
+        "import subprocess, time\n"
         "child = subprocess.Popen(['sleep', '600'])\n"
-        "print(os.getpid(), child.pid, flush=True)\n"
+        "print('started', flush=True)\n"
         "time.sleep(600)",
     )
     with subprocess.Popen(
         [sys.executable, "-m", "derive", "check", "slow.py"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [signal.signal(n, signal.SIG_DFL) for n in (1, 2)],
     ) as command:
-        worker, _ = map(int, command.stderr.readline().split())
-        command.send_signal(signal.SIGINT)
-        # This returns only when the worker's own child, which shares the pipe, is gone too.
-        assert command.communicate(timeout=30)[1] == "derive: interrupted\n"
-    assert command.returncode == 130
-    assert not is_running(worker)
+        assert command.stderr.readline() == "started\n"
+        command.send_signal(number)
+        # This returns only when the worker and its own child, which share the pipe, are gone.
+        assert command.communicate(timeout=30)[1] == said
+    assert command.returncode == status
 
 
 @pytest.mark.parametrize("format", ["text", "json"])

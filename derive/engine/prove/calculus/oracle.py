@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import atexit
 import os
-import subprocess
-import sys
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from derive.engine.prove.logic.setting import Setting
 from derive.expr.context import Context, Declaration, Trait
 from derive.expr.tree import ZERO, Expr, Op, relation, symbol
-from derive.model.budget import seconds_left
+from derive.model.budget import cut_short, seconds_left, spend
+
+if TYPE_CHECKING:
+    from derive.process import Worker
+
+Timed = tuple[Expr | None, float]  # an answer, and the processor time that it took
 
 MAX_NODES = 45
 MAX_PARAMETERS = 3
-MAX_WAIT = 30.0  # seconds; the worker gives up by itself much sooner, unless native code hangs
+MAX_SECONDS = 1.0  # of processor time for a question; starting the worker does not count
 
 _EXPLICIT = frozenset(
     (
@@ -25,10 +30,11 @@ _EXPLICIT = frozenset(
     )
 )
 _INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
+_GAVE_UP = Expr(Op.UNSTATED)
 
 
-class _NoTime(Exception):
-    """The worker was not given its full time, so another attempt might fare better."""
+class _Unanswered(Exception):
+    """SymPy did not have its full time, so another attempt might fare better."""
 
 
 def is_explicit(problem: Expr) -> bool:
@@ -45,90 +51,72 @@ def suggestion(problem: Expr, setting: Setting) -> Expr | None:
     signs = tuple(
         relation(x, sign, ZERO) for x in symbols for sign in "><" if setting.holds(x, sign)
     )
+    integers = tuple(x.name for x in symbols if setting.is_integer(x))
     try:
-        return _answer(problem, signs, tuple(x.name for x in symbols if setting.is_integer(x)))
-    except _NoTime:
+        answer = _answer(problem, signs, integers)
+    except _Unanswered as error:
+        cut_short(str(error))
         return None
+    if answer is _GAVE_UP:
+        cut_short(f"SymPy found no answer in its time of {MAX_SECONDS:g} s", repeatable=True)
+        return None
+    return answer
 
 
 # Proving a step and then refuting it ask the same questions.
 @lru_cache(maxsize=64)
 def _answer(problem: Expr, signs: tuple[Expr, ...], integers: tuple[str, ...]) -> Expr | None:
-    return _WORKER.ask(problem, Context(dict.fromkeys(integers, _INTEGER), facts=signs))
+    seconds = min(MAX_SECONDS, seconds_left() * 0.6)  # some is kept for what follows
+    if seconds > 0:
+        context = Context(dict.fromkeys(integers, _INTEGER), facts=signs)
+        answer, spent = _SYMPY.ask(partial(_evaluate, problem, context, seconds))
+        spend(spent)
+        if spent < seconds or answer is not None:
+            return answer
+        if seconds == MAX_SECONDS:
+            return _GAVE_UP
+    raise _Unanswered("SymPy was cut short by the time limit")
 
 
-def _share() -> float:
-    """Some of the step's time is kept for what follows."""
-    return max(0.0, min(MAX_WAIT, seconds_left() * 0.6))
+def _evaluate(problem: Expr, context: Context, seconds: float) -> Timed:
+    from derive.engine.prove.calculus.worker import evaluate  # only the worker imports SymPy
+
+    return evaluate(problem, context, seconds)
 
 
-class _Worker:
+class _SymPy:
+    """One worker for all threads, started when it is first needed."""
+
     def __init__(self) -> None:
-        self.forget()
-        os.register_at_fork(after_in_child=self.forget)
+        self._forget()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._forget)
         atexit.register(self._stop)
 
-    def forget(self) -> None:
-        """A forked child must not share its parent's worker."""
+    def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._is_ready = False
+        self._worker: Worker | None = None
 
-    def ask(self, problem: Expr, context: Context) -> Expr | None:
-        if not self._lock.acquire(timeout=_share()):
-            raise _NoTime
-        try:
-            return self._exchange(problem, context)
-        except (EOFError, OSError):
-            self._stop()
-            return None
-        finally:
-            self._lock.release()
+    def ask(self, question: Callable[[], Timed]) -> Timed:
+        from derive.process import Died, Worker  # slow to import, and seldom needed
 
-    def _exchange(self, problem: Expr, context: Context) -> Expr | None:
-        if self._process is None:
-            self._start()
-        if not self._is_ready:
-            if not self._connection.poll(_share()):
-                raise _NoTime
-            self._connection.recv()
-            self._is_ready = True
-        allowed, answered = _share(), False
-        if not allowed:
-            raise _NoTime
-        try:
-            self._connection.send((problem, context))
-            if answered := self._connection.poll(allowed):
-                answer: Expr | None = self._connection.recv()
-                return answer
-        finally:
-            if not answered:
-                self._stop()
-        raise _NoTime
-
-    def _start(self) -> None:
-        from multiprocessing.connection import Pipe  # slow to import, and seldom needed
-
-        self._connection, theirs = Pipe()
-        self._is_ready = False
-        # -P keeps the folder being checked off the path; the seed makes SymPy repeatable.
-        command = [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())]
-        path = os.pathsep.join(filter(None, sys.path))
-        with theirs:
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env={**os.environ, "PYTHONHASHSEED": "0", "PYTHONPATH": path},
-            )
+        with self._lock:
+            for _ in range(2):  # it may have been killed through no fault of this question
+                try:
+                    self._worker = self._worker or Worker()
+                    answer: Timed = self._worker.call(question)
+                    return answer
+                except BaseException as error:
+                    self._stop()  # or its late answer would be taken for the next question's
+                    if not isinstance(error, Died | OSError | ImportError):
+                        raise
+                    cause = f"SymPy gave no answer: {error}"
+        raise _Unanswered(cause)
 
     def _stop(self) -> None:
-        if self._process is not None:
-            with self._process as process, self._connection:
-                process.kill()
-            self._process = None
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.kill()
 
 
-_WORKER = _Worker()
+_SYMPY = _SymPy()

@@ -1,56 +1,46 @@
-"""The process in which SymPy integrates, sums and takes limits. It ends when its parent does."""
+"""What runs in the process where SymPy integrates, sums and takes limits."""
 
-import os
-import resource
+import _thread
+import math
 import signal
-import sys
 import threading
-from multiprocessing.connection import Connection
+from time import process_time
 
 from derive.expr.context import Context
 from derive.expr.tree import Expr
+from derive.process import ending_after
 from derive.sympy_io.from_sympy import from_sympy
 from derive.sympy_io.to_sympy import to_sympy
 
-MAX_BYTES = 1500 * 2**20
-MAX_SECONDS = 1.0  # of processor time, so that the machine's load changes no answer
+_GRACE_SECONDS = 1.0  # for native code, which cannot be interrupted
 
 
 class _TooLong(BaseException):
     """Not an `Exception`, which SymPy might catch and carry on."""
 
 
-def _interrupt(*_: object) -> None:
-    raise _TooLong
+def evaluate(expr: Expr, context: Context, seconds: float) -> tuple[Expr | None, float]:
+    """The value and the time taken. Giving up in time spares starting SymPy again."""
+    start, done = process_time(), threading.Event()
+    end = start + seconds
 
+    def interrupt(*_: object) -> None:
+        if process_time() > end:  # or the call was meant for an earlier question
+            raise _TooLong
 
-def evaluate(expr: Expr, context: Context) -> Expr | None:
-    try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, MAX_SECONDS)
+    def watch() -> None:  # a thread, since Windows has no timer of processor time
+        while not done.wait(max(0.02, end - process_time())):
+            _thread.interrupt_main(signal.SIGINT)
+
+    signal.signal(signal.SIGINT, interrupt)
+    with ending_after(seconds + _GRACE_SECONDS):
         try:
-            return from_sympy(to_sympy(expr, context).doit())
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-    except (Exception, _TooLong):  # SymPy gives up with errors of every kind.
-        return None
-
-
-def _end_with_parent() -> None:
-    sys.stdin.buffer.read()
-    os._exit(0)
-
-
-def main() -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    signal.signal(signal.SIGVTALRM, _interrupt)
-    _, most = resource.getrlimit(resource.RLIMIT_DATA)
-    cap = MAX_BYTES if most == resource.RLIM_INFINITY else min(MAX_BYTES, most)
-    resource.setrlimit(resource.RLIMIT_DATA, (cap, most))
-    with Connection(int(sys.argv[1])) as parent:
-        parent.send(None)
-        while True:
-            parent.send(evaluate(*parent.recv()))
-
-
-if __name__ == "__main__":
-    main()
+            try:
+                threading.Thread(target=watch, daemon=True).start()
+                value = from_sympy(to_sympy(expr, context).doit())
+            finally:
+                end = math.inf
+        except (Exception, _TooLong):  # SymPy gives up with errors of every kind.
+            value, end = None, math.inf
+    done.set()
+    return value, process_time() - start
