@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from derive.expr.tree import BINDERS, ONE, ZERO, Expr, Op, function, relation
+from derive.expr.functions import about
+from derive.expr.tree import BINDERS, ZERO, Expr, Op, relation
 
 # Their parts are not evaluated at the point itself, or not always.
 _SHIELDS = BINDERS | {Op.CASES, Op.INDICATOR, Op.OPERATOR, Op.PROBABILITY, Op.AND, Op.OR}
@@ -30,16 +31,8 @@ def _required(expr: Expr, seen: set[Expr]) -> Iterator[Expr]:
     match expr:
         case Expr(Op.DIV, (_, bottom)):
             yield relation(bottom, "≠", ZERO)
-        case Expr(Op.FUNCTION, arguments, "log"):
-            yield from (relation(argument, ">", ZERO) for argument in arguments)
-        case Expr(Op.FUNCTION, (x,), "asin" | "acos"):
-            yield from (relation(x, "≥", -ONE), relation(x, "≤", ONE))
-        case Expr(Op.FUNCTION, (x,), "atanh"):
-            yield from (relation(x, ">", -ONE), relation(x, "<", ONE))
-        case Expr(Op.FUNCTION, (x,), "acosh"):
-            yield relation(x, "≥", ONE)
-        case Expr(Op.FUNCTION, (x,), "tan" | "sec"):
-            yield relation(function("cos", x), "≠", ZERO)
+        case Expr(Op.FUNCTION, arguments):
+            yield from (fact for argument in arguments for fact in about(expr).domain(argument))
         case Expr(Op.ROOT, (x, degree)) if (n := degree.rational) and n % 2 == 0:
             yield relation(x, "≥", ZERO)
         case Expr(Op.POW, (x, exponent)) if (k := exponent.rational) and k.denominator > 1:

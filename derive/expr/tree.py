@@ -18,7 +18,7 @@ class Op(StrEnum):
     CONSTANT = auto()  # (); π e i ∞ γ, or a set: ℝ ℂ ℚ ℤ ℕ
     MEMBER = auto()  # indices; a family unrelated to the bare symbol: x for xᵢ, x^ for x⁽ⁱ⁾ⱼ
     CALL = auto()  # arguments; the author's function; trailing primes are derivatives
-    FUNCTION = auto()  # arguments; one of FUNCTIONS; elementwise on a matrix
+    FUNCTION = auto()  # arguments; a name in `functions.FUNCTIONS`; elementwise on a matrix
     OPERATOR = auto()  # operands; read, but with no known meaning (argmin, ℒ, O): never evaluated
     DOTS = auto()  # (); an ellipsis that was not understood
     UNSTATED = auto()  # (); a bound, range, size or variable that the author left out
@@ -78,15 +78,6 @@ class Op(StrEnum):
 # nest. A scalar's derivative by a vector or matrix has that variable's shape. A vector's by a
 # vector is the Jacobian, one row to an output. The name "transposed" gives the other layout.
 
-FUNCTIONS = frozenset(
-    (
-        *("exp", "log", "abs", "sign", "floor", "ceil", "min", "max", "mod"),  # log(x[, base])
-        *("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "acot"),
-        *("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
-        *("factorial", "binomial", "gamma", "beta", "digamma", "polygamma", "zeta"),
-        *("erf", "erfc", "erfinv", "re", "im", "conjugate", "arg", "kronecker"),
-    )
-)
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
 NAMES = (Op.SYMBOL, Op.MEMBER, Op.CALL)  # what has a key
 IMPLICATIONS = (Op.IMPLIES, Op.IFF)

@@ -7,7 +7,8 @@ lower-case op such as `det(A)` is that node. `_` is what the author left unstate
 import ast
 
 from derive.expr.context import Context, Declaration, Shape, Trait
-from derive.expr.tree import FUNCTIONS, ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
+from derive.expr.functions import FUNCTIONS
+from derive.expr.tree import ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
 
 CONSTANTS = {"pi": "π", "e": "e", "I": "i", "oo": "∞", "Reals": "ℝ", "Ints": "ℤ", "Nats": "ℕ"}
 ARITHMETIC = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}

@@ -16,7 +16,7 @@ from derive.engine.evaluate import (
     examine,
     plot,
 )
-from derive.expr.tree import FUNCTIONS
+from derive.expr.functions import FUNCTIONS
 from derive.model.budget import OutOfTime, time_limit
 from tests.evaluate.terse import context, read
 
@@ -49,10 +49,10 @@ def test_gives_the_point_exactly():
 
 
 SPECIAL = {"abs": abs, "factorial": mpmath.factorial, "conjugate": mpmath.conj}
-SEVERAL = {"min", "max", "mod", "binomial", "beta", "polygamma", "kronecker"}
+SEVERAL = {"min", "max", "mod", "binomial", "beta", "polygamma", "kronecker", "gcd", "lcm"}
 
 
-@pytest.mark.parametrize("name", sorted(FUNCTIONS - SEVERAL))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - SEVERAL))
 def test_each_function_and_its_slope_match_mpmath(name):
     x, f = 1.3 if name == "acosh" else 0.3, SPECIAL.get(name) or getattr(mpmath, name)
     assert approximate(read(f"{name}({x})")) == pytest.approx(float(f(x)))

@@ -1,10 +1,4 @@
-from fractions import Fraction
-
 import pytest
-
-from derive.engine.evaluate import approximate
-from derive.engine.prove.lowering.slope_table import SLOPES
-from derive.expr.tree import ONE, function, number
 
 TRUE = [
     r"\frac{d}{dx} x^x = x^x(1 + \log x)",
@@ -60,10 +54,3 @@ def test_proves(proves, text):
 @pytest.mark.parametrize("text", FALSE)
 def test_does_not_prove(proves, text):
     assert not proves(text, "numbers")
-
-
-@pytest.mark.parametrize("name", sorted(SLOPES.keys() - {"sign", "floor", "ceil"}))
-def test_slope_matches_a_difference_quotient(name):
-    point, step = number(Fraction(3, 2) if name == "acosh" else Fraction(2, 5)), 10**6
-    rise = function(name, point + ONE / step) - function(name, point - ONE / step)
-    assert approximate(SLOPES[name](point)) == pytest.approx(approximate(rise * step / 2))

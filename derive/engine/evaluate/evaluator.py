@@ -194,6 +194,8 @@ def _call(at: Evaluator, node: Expr, env: Env) -> Value:
 
 def _function(at: Evaluator, node: Expr, env: Env) -> Value:
     arguments = [at.value(arg, env) for arg in node.args]
+    if node.name in ("gcd", "lcm") and not all(map(at.space.is_stated_integer, node.unknowns)):
+        at.doubt = f"{node.name} may be meant of polynomials"
     if Matrix not in map(type, arguments):
         return apply(node.name, arguments, at.field)
     height, width = matrices.shape(arguments[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
+from math import gcd, lcm
 
 from flint import acb, arb, fmpq
 
@@ -25,6 +26,7 @@ from derive.engine.evaluate.scalars import (
     Scalar,
     Undefined,
     bounded,
+    integer,
     is_whole,
     is_zero,
     reciprocal,
@@ -141,6 +143,8 @@ _DERIVED: dict[tuple[str, int | None], Callable[..., Scalar]] = {
     ("im", 1): lambda f, z: _parts(z, f)[1],
     ("conjugate", 1): lambda f, z: conjugate(z, f),
     ("arg", 1): lambda f, z: _parts(call("log", z, Field.COMPLEX), Field.COMPLEX)[1],
+    ("gcd", None): lambda f, *xs: fmpq(gcd(*map(integer, xs))),
+    ("lcm", None): lambda f, *xs: fmpq(lcm(*map(integer, xs))),
     ("kronecker", 2): lambda f, i, j: NOUGHT if sign(i - j) else UNIT,
 }
 

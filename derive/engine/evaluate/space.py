@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.engine.evaluate.functions import Field
 from derive.engine.evaluate.ranges import TERMS, Ranges
 from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.functions import about
 from derive.expr.tree import BINDERS, IMPLICATIONS, MIRRORED, NAMES, ONE, ZERO, Expr, Op, relation
 
 CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.INDEPENDENT))
@@ -222,9 +223,10 @@ class Space:
         self._cast(node.args[0], Role.DIMENSION, bound)
 
     def _note_function(self, node: Expr, bound: frozenset[str]) -> None:
-        if node.name in ("factorial", "binomial", "kronecker"):
+        if about(node).whole:
+            role = Role.INDEX if node.name == "kronecker" else Role.COUNT
             for arg in node.args:
-                self._cast(arg, Role.INDEX if node.name == "kronecker" else Role.COUNT, bound)
+                self._cast(arg, role, bound)
 
     def _note_constant(self, node: Expr, bound: frozenset[str]) -> None:
         if node.name in ("i", "ℂ"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from derive.expr.functions import about
 from derive.expr.printing.boxes import (
     GAP,
     TIMES,
@@ -22,17 +23,6 @@ from derive.expr.printing.names import name_box
 from derive.expr.tree import TRUE, Expr, Op
 
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
-_SPELLINGS = {
-    "gamma": "Γ",
-    "beta": "B",
-    "digamma": "ψ",
-    "zeta": "ζ",
-    "sign": "sgn",
-    "re": "Re",
-    "im": "Im",
-    "conjugate": "conj",
-    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh")},
-}
 
 
 def _function_name(name: str) -> Box:
@@ -109,7 +99,7 @@ def _function(layout: Layout, expr: Expr) -> Form:
         case "polygamma", [order, x]:
             psi = scripted(_function_name("ψ"), above=layout.arguments([order]))
             return Form(row(psi, layout.arguments([x])))
-    name = "ln" if expr.style == "ln" else _SPELLINGS.get(expr.name, expr.name)
+    name = "ln" if expr.style == "ln" else about(expr).printed or expr.name
     level = Level.ATOM if len(name) == 1 else Level.POWER  # log(x)² could be log(x²)
     return Form(row(_function_name(name), layout.arguments(expr.args)), level)
 

@@ -7,8 +7,8 @@ from typing import Any
 import sympy
 
 from derive.expr.context import Context, Trait
+from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import (
-    FUNCTIONS,
     IMAGINARY,
     INFINITY,
     ONE,
@@ -27,14 +27,6 @@ MAX_DIGITS = 4_000  # Python prints no more than 4,300
 _TOO_LONG = f"a number of more than {MAX_DIGITS:,} digits is not supported"
 _TOO_LARGE = 10**MAX_DIGITS
 
-SYMPY_SPELLINGS = {
-    "abs": "Abs",
-    "ceil": "ceiling",
-    "min": "Min",
-    "max": "Max",
-    "mod": "Mod",
-    "kronecker": "KroneckerDelta",
-}
 _SYNONYMS: dict[str, Callable[..., Any]] = {
     "asec": lambda x: sympy.acos(1 / x),
     "acsc": lambda x: sympy.asin(1 / x),
@@ -159,7 +151,7 @@ def constant(name: str) -> NodeRule:
 
 
 RULES: dict[str, Rule] = {
-    **{SYMPY_SPELLINGS.get(name, name): _function(name) for name in FUNCTIONS},
+    **{row.in_sympy or name: _function(name) for name, row in FUNCTIONS.items()},
     "KroneckerDelta": lambda reader, args: function("kronecker", *reader.each(args[:2])),
     **{kind: _synonym(kind) for kind in _SYNONYMS},
     "UnevaluatedExpr": lambda reader, args: reader.read(args[0]),

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import sympy
 
 from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.functions import about
 from derive.expr.substitution import fresh
 from derive.expr.tree import ZERO, Expr, Op
-from derive.sympy_io.from_sympy.scalars import SYMPY_SPELLINGS
 from derive.sympy_io.held import MatrixMember
 from derive.sympy_io.to_sympy.operations import (
     OPERATIONS,
@@ -206,15 +206,20 @@ def _relation(scope: _Scope, expr: Expr) -> Any:
     return predicate(expr.name, left, right)
 
 
+def _function(scope: _Scope, expr: Expr) -> Any:
+    known = getattr(sympy, about(expr).in_sympy or expr.name)
+    # SymPy's `gcd` and `lcm` are commands, which would take their arguments for polynomials.
+    function = known if isinstance(known, type) else sympy.Function(expr.name)
+    return elementwise(function, scope.each(expr.args))
+
+
 _RULES: dict[Op, Callable[[_Scope, Expr], Any]] = {
     Op.NUMBER: lambda scope, expr: sympy.Rational(expr.rational),
     Op.SYMBOL: _symbol,
     Op.CONSTANT: lambda scope, expr: _CONSTANTS[expr.name],
     Op.MEMBER: _member,
     Op.CALL: _call,
-    Op.FUNCTION: lambda scope, expr: elementwise(
-        getattr(sympy, SYMPY_SPELLINGS.get(expr.name, expr.name)), scope.each(expr.args)
-    ),
+    Op.FUNCTION: _function,
     Op.OPERATOR: _opaque,
     Op.PLUS_MINUS: lambda scope, expr: (
         sympy.Symbol("±") * scope.convert(-expr.args[0] if expr.name == "∓" else expr.args[0])

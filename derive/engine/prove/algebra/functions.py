@@ -8,7 +8,7 @@ Misses: the reflection and duplication formulas, and sums of inverse tangents.
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import factorial
+from math import factorial, gcd, lcm
 
 from flint import fmpq
 
@@ -21,7 +21,7 @@ from derive.engine.prove.algebra.powers import opaque, product
 from derive.engine.prove.algebra.sign_sets import NULL, POSITIVE
 from derive.engine.prove.algebra.signs import is_nonnegative, signs
 from derive.engine.prove.algebra.trigonometry import turn
-from derive.engine.spellings import SPELLINGS
+from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import PI, Expr, Op, add, function, number, sqrt
 
 MAX_SHIFT = 60
@@ -30,8 +30,8 @@ EULER = Expr(Op.CONSTANT, name="γ")
 
 
 def apply(scope: Scope, expr: Expr) -> Form:
-    if expr.name in SPELLINGS:
-        return scope.normal(SPELLINGS[expr.name](*expr.args))
+    if same_as := FUNCTIONS[expr.name].same_as:
+        return scope.normal(same_as(*expr.args))
     if expr.name == "exp":
         return exponential(scope, expr.args[0])
     args = [scope.normal(argument) for argument in expr.args]
@@ -140,7 +140,20 @@ def _floor(field: Field, x: Form) -> Form:
     return whole + opaque(field, "floor", rest)
 
 
-def _odd(name: str, inverse: str = "") -> Callable[[Field, Form], Form]:
+def _of_integers(name: str, exactly: Callable[..., int]) -> Callable[..., Form]:
+    def rule(field: Field, *args: Form) -> Form:
+        if not all(x.is_number for x in args):
+            return opaque(field, name, *sorted(args, key=lambda x: x.key))
+        if not all(x.is_integer for x in args):
+            raise Undefined
+        return field.constant(exactly(*(int(x.lead.p) for x in args)))
+
+    return rule
+
+
+def _odd(name: str) -> Callable[[Field, Form], Form]:
+    inverse = FUNCTIONS[name].inverse
+
     def rule(field: Field, x: Form) -> Form:
         if x.is_zero:
             return x
@@ -153,8 +166,9 @@ def _odd(name: str, inverse: str = "") -> Callable[[Field, Form], Form]:
     return rule
 
 
-def _arc(name: str, forward: str) -> Callable[[Field, Form], Form]:
+def _arc(name: str) -> Callable[[Field, Form], Form]:
     """Guess a special angle from the value, and confirm it exactly."""
+    forward = FUNCTIONS[name].inverse
 
     def rule(field: Field, x: Form) -> Form:
         ball = None if x.free else enclose(function(name, field.expression(x)) / PI, 64)
@@ -188,16 +202,17 @@ def _from_parts(name: str, pick: Callable[[Form, Form, Form], Form]) -> Callable
 
 
 _RULES: dict[str, Callable[..., Form]] = {
+    **{name: _odd(name) for name, row in FUNCTIONS.items() if row.odd},
     "log": _log,
     "abs": powers.absolute,
     "sign": conditions.sign,
     "kronecker": lambda field, i, j: conditions.is_zero(field, i - j),
     "cos": lambda field, x: turn(field, x)[0],
     "sin": lambda field, x: turn(field, x)[1],
-    "asin": _arc("asin", "sin"),
-    "atan": _arc("atan", "tan"),
-    "erf": _odd("erf", "erfinv"),
-    "erfinv": _odd("erfinv", "erf"),
+    "asin": _arc("asin"),
+    "atan": _arc("atan"),
+    "gcd": _of_integers("gcd", gcd),
+    "lcm": _of_integers("lcm", lcm),
     "gamma": _gamma,
     "digamma": _digamma,
     "binomial": _binomial,

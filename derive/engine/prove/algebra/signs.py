@@ -29,6 +29,7 @@ from derive.engine.prove.algebra.sign_sets import (
     raised,
     times,
 )
+from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import INFINITY, PI, Op
 from derive.model.budget import tick
 
@@ -115,7 +116,9 @@ def _by_meaning(field: Field, atom: Atom) -> Signs:
             return raised(signs(field, atom.args[0]), 2)
         case Kind.IS_ZERO, _:
             return NONNEGATIVE
-        case (Kind.SIGN | Kind.ALIAS, _) | (Kind.FUNCTION, "atan" | "asin" | "erf" | "erfinv"):
+        case ((Kind.SIGN | Kind.ALIAS), _):
+            return signs(field, atom.args[0])
+        case Kind.FUNCTION, name if name in FUNCTIONS and FUNCTIONS[name].odd:
             return signs(field, atom.args[0])
         case Kind.LOG, _:
             return times(signs(field, atom.args[0] - 1), signs(field, atom.args[0] + 1))
@@ -268,12 +271,20 @@ def _bounds(field: Field, atom: Atom) -> Iterable[Bound]:
         known = field.bounds.setdefault(atom, [])
         rule = _OWN_BOUNDS.get(atom.name if atom.kind is Kind.FUNCTION else atom.kind)
         own = list(rule(field, atom.form, *atom.args)) if rule else []
-        for form, allowed in [*own, *_enclosure(field, atom)]:
+        for form, allowed in [*own, *_range(field, atom), *_enclosure(field, atom)]:
             if form.is_polynomial and not allowed >= NONZERO:
                 bound = Bound(form if allowed <= NONNEGATIVE else -form, 0 not in allowed)
                 if all(bound.form.key != other.form.key for other in known):
                     known.append(bound)
     return tuple(field.bounds.get(atom, ()))
+
+
+def _range(field: Field, atom: Atom) -> Iterator[tuple[Form, Signs]]:
+    if atom.kind is Kind.FUNCTION and atom.name in FUNCTIONS:
+        low, high, closed = FUNCTIONS[atom.name].range
+        for end, side in ((low, POSITIVE), (high, NEGATIVE)):
+            if end is not None:
+                yield atom.form - field.root.normal(end), side | NULL if closed else side
 
 
 def _enclosure(field: Field, atom: Atom) -> list[tuple[Form, Signs]]:
@@ -297,7 +308,6 @@ _OWN_BOUNDS: dict[str, Callable[..., list[tuple[Form, Signs]]]] = {
     Kind.SIN: _within_one,
     Kind.SIGN: _within_one,
     Kind.IS_ZERO: _within_one,
-    "erf": lambda _, value, x: [(value + 1, POSITIVE), (value - 1, NEGATIVE)],
     Kind.ABS: lambda _, value, x: [(value - x, NONNEGATIVE), (value + x, NONNEGATIVE)],
     Kind.EXP: lambda field, value, x: [(value - 1, signs(field, x))],
     Kind.ROOT: lambda field, value, x: [(value - 1, signs(field, x - 1))],

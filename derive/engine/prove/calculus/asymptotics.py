@@ -24,8 +24,7 @@ from derive.engine.prove.logic.continuity import is_continuous
 from derive.engine.prove.logic.literals import NotComparison, cases
 from derive.engine.prove.logic.polynomials import whole_exponent
 from derive.engine.prove.logic.setting import INFINITIES, Setting
-from derive.engine.prove.lowering.slope_table import EQUIVALENTS
-from derive.engine.spellings import SPELLINGS
+from derive.expr.functions import about, restated
 from derive.expr.substitution import substitute
 from derive.expr.tree import ONE, PI, ZERO, E, Expr, Op, function, relation
 
@@ -90,10 +89,10 @@ class _Expander(Expansions):
                     return self.expand(value)
             case Expr(Op.INTEGRAL, (body, x, Expr(Op.RANGE, (low, high)))):
                 return self._narrowing(body, x, low, high)
-            case Expr(Op.FUNCTION, args, name) if name in SPELLINGS:
-                return self.expand(SPELLINGS[name](*args))
-            case Expr(Op.FUNCTION, args, name) if (name, len(args)) in EQUIVALENTS:
-                return self.expand(EQUIVALENTS[name, len(args)](*args))
+            case Expr(Op.FUNCTION, args) if same_as := about(expr).same_as:
+                return self.expand(same_as(*args))
+            case Expr(Op.FUNCTION) if other := restated(expr):
+                return self.expand(other)
             case Expr(Op.FUNCTION, (inner,), name) if name in _RULES:
                 return _RULES[name](self, inner)
             case Expr(Op.FUNCTION | Op.CALL | Op.AT, args):

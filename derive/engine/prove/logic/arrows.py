@@ -21,12 +21,11 @@ from derive.engine.prove.logic.tableau import Tableau
 from derive.engine.prove.lowering import follows, lower
 from derive.engine.prove.lowering.parts import CHANCE
 from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.functions import about
 from derive.expr.printing import to_text
 from derive.expr.substitution import substitute
 from derive.expr.tree import IMAGINARY, IMPLICATIONS, PI, Expr, Op, relation
 from derive.model.outcome import Counterexample
-
-_PERIODIC = frozenset(("sin", "cos", "tan", "cot", "sec", "csc", "mod"))
 
 
 def prove(statement: Expr, context: Context) -> str | None:
@@ -126,6 +125,4 @@ def is_general_solution(statement: Expr) -> bool:
         return False
     left, right = statement.args
     nodes = set(statement.walk()) if left.unknowns != right.unknowns else set()
-    return {PI, IMAGINARY} <= nodes or any(
-        n.op is Op.FUNCTION and n.name in _PERIODIC for n in nodes
-    )
+    return {PI, IMAGINARY} <= nodes or any(about(node).periodic for node in nodes)

@@ -3,28 +3,12 @@
 Unknown functions are taken to be smooth, as everywhere in the engine.
 """
 
-from collections.abc import Callable, Mapping
-
-from derive.engine.prove.logic.literals import Literal, literal
+from derive.engine.prove.logic.literals import Literal, certain, literal
 from derive.engine.prove.logic.setting import INFINITIES, Setting
 from derive.expr.context import Trait
-from derive.expr.tree import ONE, UNSTATED, Expr, Op, function
+from derive.expr.functions import about
+from derive.expr.tree import UNSTATED, Expr, Op
 
-# Where each function has neither a pole nor a jump.
-_SAFE: Mapping[str, Callable[[Expr], list[Literal]]] = {
-    **dict.fromkeys(("exp", "sin", "cos", "atan", "erf", "erfc"), lambda u: []),
-    **dict.fromkeys(("sinh", "cosh", "tanh", "sech", "asinh", "abs", "min", "max"), lambda u: []),
-    **dict.fromkeys(("re", "im", "conjugate"), lambda u: []),
-    **dict.fromkeys(("log", "gamma", "beta", "digamma", "polygamma"), lambda u: [literal(u, ">")]),
-    **dict.fromkeys(("tan", "sec"), lambda u: [literal(function("cos", u), "≠")]),
-    **dict.fromkeys(("cot", "csc"), lambda u: [literal(function("sin", u), "≠")]),
-    **dict.fromkeys(("coth", "csch", "acot"), lambda u: [literal(u, "≠")]),
-    **dict.fromkeys(("asin", "acos"), lambda u: [literal(ONE - u**2, "≥")]),
-    **dict.fromkeys(("atanh", "erfinv"), lambda u: [literal(ONE - u**2, ">")]),
-    "acosh": lambda u: [literal(u - 1, "≥")],
-    "zeta": lambda u: [literal(u - 1, ">")],
-    "factorial": lambda u: [literal(u + 1, ">")],
-}
 _WITH_COMPLEX_POLES = ("atan", "acot", "asinh", "tanh", "coth", "sech", "csch")
 _ALWAYS = frozenset(
     (Op.ADD, Op.NEG, Op.MUL, Op.SYMBOL, Op.NUMBER, Op.CONSTANT, Op.CALL, Op.DERIVATIVE)
@@ -72,8 +56,8 @@ def _safeguards(node: Expr, x: Expr, setting: Setting) -> list[list[Literal]]:
             return []
         case Expr(Op.FUNCTION, (inner,), "sign") if x.key in node.unknowns:
             return [[literal(inner, "≠")]]
-        case Expr(Op.FUNCTION, args, name) if name in _SAFE:
-            return [[condition for arg in args for condition in _SAFE[name](arg)]]
+        case Expr(Op.FUNCTION, args) if not (row := about(node)).jumps and node.name != "binomial":
+            return [certain(fact for arg in args for fact in (row.regular or row.domain)(arg))]
         case Expr(Op.FUNCTION) if x.key in node.unknowns:
             return []
     return [[]]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from derive.engine.prove.logic.literals import Literal, literal
-from derive.expr.tree import ONE, PI, ZERO, E, Expr, Op, function, number, sqrt
+from derive.expr.functions import FUNCTIONS
+from derive.expr.tree import PI, ZERO, E, Expr, Op, function, number, sqrt
 
 
 class Monotone(NamedTuple):
@@ -17,24 +18,13 @@ class Monotone(NamedTuple):
     closed: bool = False  # whether it reaches the ends
 
 
-def _call(name: str) -> Callable[[Expr], Expr]:
-    return lambda value: function(name, value)
+def _monotone(name: str, inner: Expr) -> Monotone:
+    row = FUNCTIONS[name]
+    if row.falls:
+        return Monotone(-inner, lambda value: -function(row.inverse, value), *row.range)
+    return Monotone(inner, lambda value: function(row.inverse, value), *row.range)
 
 
-_INVERSES: Mapping[str, Callable[[Expr], Monotone]] = {
-    "exp": lambda u: Monotone(u, _call("log"), ZERO),
-    "log": lambda u: Monotone(u, _call("exp")),
-    "atan": lambda u: Monotone(u, _call("tan"), -PI / 2, PI / 2),
-    "asin": lambda u: Monotone(u, _call("sin"), -PI / 2, PI / 2, closed=True),
-    "acos": lambda u: Monotone(-u, lambda v: -function("cos", v), ZERO, PI, closed=True),
-    "sinh": lambda u: Monotone(u, _call("asinh")),
-    "asinh": lambda u: Monotone(u, _call("sinh")),
-    "acosh": lambda u: Monotone(u, _call("cosh"), ZERO, closed=True),
-    "tanh": lambda u: Monotone(u, _call("atanh"), -ONE, ONE),
-    "atanh": lambda u: Monotone(u, _call("tanh")),
-    "erf": lambda u: Monotone(u, _call("erfinv"), -ONE, ONE),
-    "erfinv": lambda u: Monotone(u, _call("erf")),
-}
 # Some solutions of f(u) = v, for functions that have infinitely many.
 _PERIODIC: Mapping[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "sin": lambda v: (function("asin", v), PI - function("asin", v), function("asin", v) + PI * 2),
@@ -45,15 +35,15 @@ _PERIODIC: Mapping[str, Callable[[Expr], tuple[Expr, ...]]] = {
 
 def monotone(atom: Expr, is_positive: Callable[[Expr], bool]) -> Monotone | None:
     match atom:
-        case Expr(Op.FUNCTION, (inner,), name) if name in _INVERSES:
-            return _INVERSES[name](inner)
+        case Expr(Op.FUNCTION, (inner,), name) if FUNCTIONS[name].inverse:
+            return _monotone(name, inner)
         case Expr(Op.ROOT, (inner, degree)) if (n := degree.rational) and n > 1:
             return Monotone(inner, lambda v: v**degree, None if n % 2 == 1 else ZERO, closed=True)
         case Expr(Op.POW, (base, exponent)) if (p := exponent.rational) and p > 0:
             return Monotone(base, lambda v: v ** number(1 / p), ZERO, closed=True)
         case Expr(Op.POW, (base, exponent)) if is_positive(base):
             logarithm = exponent if base == E else exponent * function("log", base)
-            return _INVERSES["exp"](logarithm)
+            return _monotone("exp", logarithm)
     return None
 
 

@@ -9,6 +9,7 @@ from derive.engine.prove.logic.polynomials import atoms, linear, pointwise
 from derive.engine.prove.logic.rearranging import signed_terms
 from derive.engine.prove.logic.termwise import AGGREGATES, Aggregate, opened
 from derive.engine.prove.lowering.parts import is_endless, written_factors
+from derive.expr.functions import about
 from derive.expr.tree import ONE, E, Expr, Op, add, function, multiply, number
 
 MAX_FACTORS = 4
@@ -35,11 +36,10 @@ class Curve(NamedTuple):
 _BOUNDS: Mapping[str, Callable[[Expr, Expr], tuple[Expr, ...]]] = {
     "exp": lambda f, u: (f - u - 1,),
     "log": lambda f, u: (u - 1 - f, f - 1 + ONE / u),
-    "sin": lambda f, u: (ONE - f, f + 1, function("abs", u) - f, function("abs", u) + f),
-    "cos": lambda f, u: (ONE - f, f + 1, f - 1 + u**2 / 2),
+    "sin": lambda f, u: (function("abs", u) - f, function("abs", u) + f),
+    "cos": lambda f, u: (f - 1 + u**2 / 2,),
     "floor": lambda f, u: (u - f, f + 1 - u),
     "ceil": lambda f, u: (f - u, u + 1 - f),
-    "erf": lambda f, u: (ONE - f, f + 1),
 }
 
 
@@ -57,8 +57,10 @@ def by_bounds(goal: Goal) -> Plans:
         match node:
             case Expr(Op.POW, (base, inner)) if base == E:
                 bounds = _BOUNDS["exp"](node, inner)
-            case Expr(Op.FUNCTION, (inner,), name) if name in _BOUNDS:
-                bounds = _BOUNDS[name](node, inner)
+            case Expr(Op.FUNCTION, (inner,), name):
+                low, high, _ = about(node).range
+                ends = (high - node, node - low) if low and high else ()
+                bounds = (*ends, *(_BOUNDS[name](node, inner) if name in _BOUNDS else ()))
             case _:
                 continue
         for bound in bounds:

@@ -14,18 +14,18 @@ from derive.engine.prove.lowering.parts import (
     written_factors,
 )
 from derive.expr.context import Context
+from derive.expr.functions import about
 from derive.expr.tree import ZERO, Expr, Op, relation
 
-# With these, or with a root, a pole can become a jump: u/|u| and atan(1/u).
-_TAMING = frozenset(("abs", "min", "max", "atan", "acot", "exp", "tanh", "coth", "erf", "erfc"))
 _ISOLATING = frozenset(("=", "≠", "sign", "kronecker"))
 _PRODUCTS = (Op.MUL, Op.DIV, Op.NEG)
 
 
 def _tames(node: Expr) -> bool:
+    """Whether it can turn a pole into a jump: u/|u| and atan(1/u)."""
     if node.op is Op.POW:
         return (power := node.args[1].rational) is None or power.denominator > 1
-    return node.op is Op.ROOT or (node.op is Op.FUNCTION and node.name in _TAMING)
+    return node.op is Op.ROOT or about(node).levels_off
 
 
 def _is_about_a_law(fact: Expr) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from derive.expr.context import Context, Trait
+from derive.expr.functions import about
 from derive.expr.tree import BINDERS, MOMENTS, ONE, Expr, Op
 
 CHANCE = (*MOMENTS, Op.PROBABILITY)
 DIFFERENTIAL = (Op.DERIVATIVE, Op.ANTIDERIVATIVE)  # what holds at a point says nothing of these
 
-_JUMPING = frozenset(("sign", "floor", "ceil", "mod", "arg", "kronecker"))
 _VANISHING_WITH_FIRST = (Op.DIV, Op.POW, Op.ROOT, Op.PRODUCT, Op.DET)
 _LOG, _ABS = (Op.FUNCTION, "log"), (Op.FUNCTION, "abs")
 
@@ -47,7 +47,7 @@ def steps(expr: Expr) -> Iterator[Expr]:
     for node in expr.walk():
         if node.op is Op.CASES:
             yield from node.args[1::2]
-        elif node.op is Op.INDICATOR or (node.op is Op.FUNCTION and node.name in _JUMPING):
+        elif node.op is Op.INDICATOR or about(node).jumps:
             yield node
 
 

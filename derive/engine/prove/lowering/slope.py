@@ -31,8 +31,8 @@ from derive.engine.prove.lowering.build import (
 from derive.engine.prove.lowering.dependence import Dependence
 from derive.engine.prove.lowering.explicit import elementwise, on_numbers
 from derive.engine.prove.lowering.partials import Partial, as_partial
-from derive.engine.prove.lowering.slope_table import EQUIVALENTS, REAL_LINEAR, SLOPES
 from derive.engine.prove.lowering.traits import is_real
+from derive.expr.functions import about, restated
 from derive.expr.shapes import Shapes, is_vector
 from derive.expr.substitution import substitute
 from derive.expr.tree import (
@@ -51,6 +51,7 @@ from derive.expr.tree import (
 from derive.model.budget import tick
 
 _LONGEST_POWER = 8  # of a matrix, written out as a product
+_REAL_LINEAR = ("re", "im", "conjugate")
 _CLOSED_ABOVE = {"≥": True, "<": True, "≤": False, ">": False}  # where left = right belongs
 
 
@@ -139,19 +140,19 @@ class Slope(Dependence):
         name, args = expr.name, expr.args
         if not self.shapes.is_scalar(expr):
             return self._elementwise(expr)
-        if (name, len(args)) in EQUIVALENTS:
-            return self.of(EQUIVALENTS[name, len(args)](*args))
-        if name in REAL_LINEAR or name in ("abs", "sign"):
-            if not is_real(self.head if name in REAL_LINEAR else expr, self.context):
+        if other := restated(expr):
+            return self.of(other)
+        if name in _REAL_LINEAR or name in ("abs", "sign"):
+            if not is_real(self.head if name in _REAL_LINEAR else expr, self.context):
                 return self.stuck(expr)
-            if name in REAL_LINEAR:
+            if name in _REAL_LINEAR:
                 return self._linear(expr)
         if name in ("min", "max") and len(args) == 2:
             return self._extreme(expr)
         if name == "polygamma" and not self.moves(args[0]):
             return times(function(name, args[0] + 1, args[1]), self.of(args[1]))
-        if name in SLOPES and len(args) == 1:
-            return times(SLOPES[name](args[0]), self.of(args[0]))
+        if (slope := about(expr).slope) and len(args) == 1:
+            return times(slope(args[0]), self.of(args[0]))
         return self.stuck(expr)
 
     def _extreme(self, expr: Expr) -> Expr:
