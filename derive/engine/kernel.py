@@ -6,7 +6,7 @@ no counterexample.
 
 from contextlib import suppress
 
-from derive.engine.evaluate import Effort, examine
+from derive.engine.evaluate import Effort, Evidence, examine
 from derive.engine.leniency import granted_to
 from derive.engine.narrowing import narrowed
 from derive.engine.prepare import Problem, prepare
@@ -89,7 +89,7 @@ class _Trial:
             work = work if self.evidence.agreed else GUESS_WORK
             for prover in provers:
                 try:
-                    if found := _proof(prover, self.problem, self.granted, work):
+                    if found := _proof(prover, self.problem, self.granted, work, self.evidence):
                         return found
                 except BudgetSpent as error:
                     self.spent = error
@@ -118,7 +118,9 @@ class _Trial:
         return Undecided(evidence.obstacle or (NOTHING_FOUND if evidence.witnessed else NO_WITNESS))
 
 
-def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> Proved | None:
+def _proof(
+    prover: Prover, problem: Problem, granted: list[Expr], work: int, evidence: Evidence
+) -> Proved | None:
     """A proof with as few of the granted conditions as will do."""
 
     def attempt(conditions: list[Expr], work: int) -> str | None:
@@ -143,7 +145,14 @@ def _proof(prover: Prover, problem: Problem, granted: list[Expr], work: int) -> 
         if (fewer or not is_likely) and with_fewer(fewer):
             needed = fewer
     domain = narrowed(problem.statement, problem.context.assuming(*needed))
-    return Proved(method, problem.using, tuple(needed), domain)
+    proof = object.__new__(Proved)
+    vars(proof).update(
+        method=method, using=problem.using, conditions=tuple(needed), narrowed=domain
+    )
+    vars(proof).update(
+        statement=problem.written[0], context=problem.written[1], points=evidence.agreed
+    )
+    return proof
 
 
 def _refutation(statement: Expr, context: Context, work: int) -> Refuted | None:

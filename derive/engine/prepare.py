@@ -17,6 +17,7 @@ class Problem:
     statement: Expr
     context: Context  # with no definitions
     using: tuple[Expr, ...]  # the definitions and facts that bear on it, as written
+    written: tuple[Expr, Context]  # what it was made from
 
 
 def prepare(statement: Expr, context: Context) -> Problem:
@@ -36,7 +37,8 @@ def prepare(statement: Expr, context: Context) -> Problem:
     plain = Context(real | {key: context.declarations[key] for key in keys}, (), kept)
     unfolded, plain = with_laws(unfolded, plain)
     definitions = (relation(d.head, "=", d.body) for d in unfolder.used)
-    return Problem(unfolded, _with_integers(unfolded, plain), (*definitions, *related))
+    using = (*definitions, *related)
+    return Problem(unfolded, _with_integers(unfolded, plain), using, (statement, context))
 
 
 def _is_symbol(key: str) -> bool:

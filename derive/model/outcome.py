@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.expr.context import Context
 from derive.expr.tree import Expr
 
 
@@ -17,12 +18,23 @@ class Counterexample:
     values: Mapping[Expr, Expr]  # the point exactly, for replay: unknown (or its head) to value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Proved:
+    """That `statement` follows from `context` and `conditions`, and nothing else.
+
+    It has no constructor, so `dataclasses.replace` cannot move it onto another statement either.
+    """
+
     method: str
-    using: tuple[Expr, ...] = ()  # definitions, as equations, and facts
-    conditions: tuple[Expr, ...] = ()  # what a lenient context let the proof take for granted
-    narrowed: tuple[Expr, ...] = ()  # what the right side needs, and the left did not
+    using: tuple[Expr, ...]  # definitions, as equations, and facts
+    conditions: tuple[Expr, ...]  # what it takes for granted, and the context does not state
+    narrowed: tuple[Expr, ...]  # what the right side needs, and the left did not
+    statement: Expr
+    context: Context
+    points: int  # at how many evaluation agreed
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("only the kernel makes a proof")
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,10 @@ class Refuted:
 class Undecided:
     cause: str
     spent: bool = False  # a budget ran out
+
+
+class Contradicted(Exception):
+    """Evaluation refutes what a prover proved. One is at fault, so neither is believed."""
 
 
 Outcome = Proved | Tested | Refuted | Undecided

@@ -18,15 +18,15 @@ def judge(claim: Claim, outcome: Outcome) -> Result:
     """The verdict that `outcome` gives a step which the author does claim."""
     step = claim.step
     match outcome:
-        case Proved(method, using, conditions, narrowed):
+        case Proved(method, using, conditions, narrowed, points=points):
             needs = _listed("the right side also needs", narrowed)
-            return Result(
-                step, Verdict.PROVED, method, (*_listed("assuming", conditions), *needs), using
-            )
+            notes = (*_listed("assuming", conditions), *needs)
+            return Result(step, Verdict.PROVED, method, notes, using, points=points)
         case Tested(points, conditions):
             where = "1 point" if points == 1 else f"{points} points"
             reason = f"no proof, but it holds at {where}"
-            return Result(step, Verdict.TESTED, reason, _listed("assuming", conditions))
+            notes = _listed("assuming", conditions)
+            return Result(step, Verdict.TESTED, reason, notes, points=points)
         case Refuted(counterexample=counterexample):
             reason = _FAILURES.get(step.sign, f"the relation {step.sign} does not always hold")
             return Result(step, Verdict.WRONG, reason, counterexample=counterexample)

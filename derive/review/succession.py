@@ -188,6 +188,18 @@ def _prove(old: Line, line: Line, around: Surroundings) -> bool:
         return False
     claim, before = line.judged[0]
     result = judge(claim, proof)
+    plain = proof.statement.args[0] == old.equation.usual or not in_differentials(
+        old.equation.usual or proof.statement, line.opening.usual or proof.statement
+    )
+    method = SOLVED if plain else f"{SOLVED}, by its differentials"
+    result = replace(
+        result,
+        reason=method,
+        using=(
+            proof.statement.args[0] if plain else old.equation.usual or proof.statement,
+            *proof.using,
+        ),
+    )
     line.judged[0], line.derived = Judged(claim, replace(result, step=before.step)), True
     return True
 
@@ -199,8 +211,7 @@ def _by_algebra(old: Line, line: Line, around: Surroundings) -> Proved | None:
     premise = known.statement.args[0]
     if is_impossible(premise, known.context):
         return None
-    proof = attempt_arrow(known.statement, known.context, prove)
-    return proof and replace(proof, method=SOLVED, using=(premise, *proof.using))
+    return attempt_arrow(known.statement, known.context, prove)
 
 
 def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | None:
@@ -214,8 +225,7 @@ def _by_differentials(old: Line, line: Line, around: Surroundings) -> Proved | N
     outcome = prove(statement, context)
     if outcome is None or premise == conclusion or is_impossible(statement.args[0], context):
         return None
-    method = f"{SOLVED}, by its differentials"
-    return replace(outcome, method=method, using=(premise, *outcome.using))
+    return outcome
 
 
 def _adjoins(old: Line, line: Line) -> bool:

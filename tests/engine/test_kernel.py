@@ -1,6 +1,7 @@
 """What the kernel promises, whichever prover is behind it."""
 
 import ast
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -40,9 +41,17 @@ def test_only_the_kernel_proves_or_refutes():
         for path in package.rglob("*.py")
         if "Proved" in (text := path.read_text("utf-8")) or "Refuted" in text
         for node in ast.walk(ast.parse(text))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("Proved", "Refuted")
+        if isinstance(node, ast.Call)
+        and ast.unparse(node).startswith(("Refuted(", "object.__new__(Proved"))
     }
     assert builders == {"engine/kernel.py"}
+
+
+def test_a_proof_says_what_it_proves_and_cannot_be_moved():
+    proof = decided("|x| = x", "x > 0")
+    assert (proof.statement, proof.context.facts) == (read("|x| = x"), (read("x > 0"),))
+    with pytest.raises(TypeError, match="only the kernel"):
+        replace(proof, statement=read("|x| = -x"))
 
 
 def test_evaluation_overrules_a_faulty_prover(monkeypatch):

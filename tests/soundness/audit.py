@@ -64,6 +64,6 @@ def audit(step):
         return Audit(verdict, remark="" if confirmed else "not replayed")
     if isinstance(outcome, Proved | Tested) and fails_somewhere(statement, context):
         if isinstance(outcome, Proved):
-            return Audit(verdict, f"false proof: {outcome.method}")
+            return Audit(verdict, "false proof")
         return Audit(verdict, remark="false pass")
     return Audit(verdict)

@@ -22,7 +22,7 @@ def test_no_false_proof_and_no_false_refutation(area, seed):
 
 
 def test_the_audit_catches_a_false_proof(monkeypatch):
-    monkeypatch.setattr(auditing, "decide", lambda statement, context: Proved("say so"))
+    monkeypatch.setattr(auditing, "decide", lambda statement, context: object.__new__(Proved))
     assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false proof")
 
 
