@@ -25,6 +25,7 @@ _CHECK_EXAMPLES = r"""examples:
   derive check notes.md                  every step, with its verdict
   derive check book/ --strict            findings; fail also on what is doubtful or unchecked
   derive check chapter.tex --fix         apply the repairs that are safe
+  derive check book/ --write-baseline    from now on, fail only on new findings
   derive check . --format sarif -o derive.sarif
   derive check --jsonl solution answers.jsonl
   echo '$$(a+b)^2 = a^2 + 2ab + b^2$$' | derive check -
@@ -99,9 +100,11 @@ def _check() -> argparse.ArgumentParser:
     add("--assume", action="append", default=[], metavar="FACT", help="assume this throughout")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="skip what matches")
     add("--force-exclude", action="store_true", help="skip excluded files even when they are named")
+    add("--no-baseline", action="store_true", help="report what the baseline holds back, too")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--diff", action="store_true", help="print the repairs as a patch")
     mode("--fix", action="store_true", help="apply the safe repairs, then report what is left")
+    mode("--write-baseline", action="store_true", help="let today's findings fail no later run")
     mode(
         "--jsonl",
         metavar="FIELD",

@@ -5,15 +5,20 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from derive import baseline
 from derive.cli import fixing, output, records
 from derive.cli.options import settings_for
 from derive.cli.running import run_all
-from derive.cli.status import CannotRun, Status
+from derive.cli.status import CannotRun, Status, complain
 from derive.files import STDIN, File, Text, Unreadable, each_file_once, find_files
 from derive.formats import DocumentError
 from derive.formats.decoding import decode, read_stream
 from derive.formats.folders import Ignores, excluding, is_excluded
 from derive.model.report import Report
+from derive.report.wording import counted
+from derive.settings import SettingsError
+
+_MAX_STEPS_SHOWN = 30  # a longer file shows its findings
 
 
 def run(options: Namespace) -> Status:
@@ -29,7 +34,8 @@ def run(options: Namespace) -> Status:
     tasks = _tasks(paths, excluded, "-" in options.paths)
 
     def checked() -> list[Report]:
-        return list(each_file_once(run_all(tasks, settings, options.jobs, options.format)))
+        reports = list(each_file_once(run_all(tasks, settings, options.jobs, options.format)))
+        return _with_baseline(reports, options, settings.strict, base)
 
     reports = checked()
     _refuse_to_overwrite(options.output, _sources(reports, paths))
@@ -40,9 +46,23 @@ def run(options: Namespace) -> Status:
         changed, status = fixing.fix(reports)
         if changed:
             reports = checked()
-    show = "all" if len(tasks) == 1 and not any(map(os.path.isdir, paths)) else "findings"
+    is_short = sum(len(report.steps) for report in reports) <= _MAX_STEPS_SHOWN
+    is_alone = len(tasks) == 1 and not any(map(os.path.isdir, paths))
+    show = "all" if is_short and is_alone else "findings"
     output.write(reports, options, show, settings.strict)
     return max(status, output.status_of(reports, settings.strict))
+
+
+def _with_baseline(
+    reports: list[Report], options: Namespace, strict: bool, base: Path
+) -> list[Report]:
+    try:
+        if options.write_baseline:
+            for file, size in baseline.record(reports, strict, base).items():
+                complain(f"recorded {counted(size, 'finding')} in {os.path.relpath(file)}")
+        return reports if options.no_baseline else baseline.hold_back(reports, strict)
+    except SettingsError as error:
+        raise CannotRun(str(error)) from error
 
 
 def _refuse_clashes(options: Namespace) -> None:
@@ -50,6 +70,8 @@ def _refuse_clashes(options: Namespace) -> None:
         raise CannotRun("name a file or folder to check, or - for standard input")
     if options.fix and "-" in options.paths:
         raise CannotRun("--fix cannot rewrite standard input; --diff prints the repairs")
+    if options.write_baseline and ("-" in options.paths or options.no_baseline):
+        raise CannotRun("--write-baseline takes files and folders, and no --no-baseline")
     if options.diff and options.format:
         raise CannotRun("--diff prints a patch, and takes no --format")
 

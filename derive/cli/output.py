@@ -35,6 +35,10 @@ def write(reports: Sequence[Report], options: Namespace, show: str, strict: bool
             from derive.report.terminal import print_reports
 
             print_reports(reports, console_on(stream), options.show or show, strict)
+        elif format == "html":
+            from derive.report import html
+
+            stream.write(html.render(reports, options.show or "all", strict))
         else:
             render = import_module(f"derive.report.{format}").render
             stream.write(render(reports, strict) if format in _FINDINGS_ONLY else render(reports))

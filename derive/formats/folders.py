@@ -70,28 +70,53 @@ def excluding(patterns: Sequence[str], base: Path) -> Ignores:
 def documents_in(folder: Path, excluded: Ignores = ()) -> Iterator[Path]:
     """In order of name; hidden and ignored files, and installed packages, are left out."""
     root, resolved = project_root(folder), folder.resolve()
+    skipped = _skipped_by_git(resolved) if repository_of(resolved) else None
     above = [up for up in reversed(resolved.parents) if up.is_relative_to(root)]
-    inherited = [ignore for up in above for ignore in _gitignore(up)]
+    inherited = [ignore for up in above if skipped is None for ignore in _gitignore(up)]
     # To name a folder that git ignores is to ask for what is in it.
     if _is_ignored(resolved, inherited):
         inherited = []
-    for path in _walk(resolved, root, inherited, excluded):
+    for path in _walk(resolved, root, inherited if skipped is None else skipped, excluded):
         yield folder / path.relative_to(resolved)
 
 
-def _walk(folder: Path, root: Path, ignores: Ignores, excluded: Ignores) -> Iterator[Path]:
-    ignores = [*ignores, *_gitignore(folder)]
+def _skipped_by_git(folder: Path) -> set[Path] | None:
+    """Git alone knows its other lists of patterns, and which files are tracked despite them."""
+    import subprocess
+
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--others", "--ignored"]
+    command += ["--exclude-standard", "--directory"]
+    # A hook's variables name the repository as seen from its root.
+    variables = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    skipped = {folder / os.fsdecode(name) for name in done.stdout.split(b"\0") if name}
+    return None if folder in skipped else skipped
+
+
+def _walk(
+    folder: Path, root: Path, ignores: Ignores | set[Path], excluded: Ignores
+) -> Iterator[Path]:
+    """`ignores` is what git skips, or the patterns so far where git cannot be asked."""
+    if not isinstance(ignores, set):
+        ignores = [*ignores, *_gitignore(folder)]
     try:
         entries = sorted(folder.iterdir())
     except OSError:
         yield folder  # reading it fails too, which reports it by name
         return
     for path in entries:
-        if path.name.startswith(".") or _is_ignored(path, [*ignores, *excluded]):
+        is_ignored = path in ignores if isinstance(ignores, set) else _is_ignored(path, ignores)
+        if path.name.startswith(".") or is_ignored or _is_ignored(path, excluded):
             continue
         if os.path.isdir(path):
             is_environment = any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
-            if not (path.is_symlink() or is_environment or path.name in _INSTALLED):
-                yield from _walk(path, root, ignores, excluded)
+            if path.is_symlink() or is_environment or path.name in _INSTALLED:
+                continue
+            is_repository = os.path.exists(path / ".git")
+            within = (_skipped_by_git(path) or []) if is_repository else ignores
+            yield from _walk(path, root, within, excluded)
         elif path.suffix.lower() in FORMAT_BY_SUFFIX and lies_within(root, path):
             yield path

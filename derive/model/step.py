@@ -114,3 +114,4 @@ class Result:
     points: int = 0  # at how many evaluation agreed
     conditions: tuple[Expr, ...] = ()  # what a conditional step needs, where formulas can say it
     sources: tuple[tuple[Expr, Place], ...] = ()  # where the page states what the verdict rests on
+    held: bool = False  # a finding that the project's baseline records, so that it fails no run

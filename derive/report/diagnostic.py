@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from derive.expr.printing import to_text
 from derive.model.report import Notice
 from derive.model.step import Result, Verdict
-from derive.report.excerpt import faults_in, formula, quoted, source_of
-from derive.report.findings import RULES, location
+from derive.report.excerpt import faults_in, formula, quoted
+from derive.report.findings import RULES, location, source_of
 from derive.report.lines import Line, in_maths, length, margin_under, paragraph
 from derive.report.wording import Lineage, Note, is_faulty, notes
 
@@ -15,7 +15,7 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
     step, style = result.step, result.verdict.value
     rule = "inherited-step" if result.inherited_from else f"{result.verdict}-step"
     message = lineage.origin(result) if result.inherited_from else result.reason
-    level = RULES[rule][0] if rule in RULES else "note"
+    level = RULES[rule].level if rule in RULES else "note"
     yield from paragraph([(f"{level}[{rule}]", style), (": ", "")], message, "bold", width)
 
     found = source_of(result)
@@ -35,7 +35,7 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
 
 
 def noted(said: Iterable[Note], prefix: str, width: int) -> Iterator[Line]:
-    for label, text, maths, code in said:
+    for label, text, maths, code, _ in said:
         lead = [(prefix, "gutter"), (label, label), (": ", "")]
         shown = to_text(maths) if maths else " ".join(code.split())
         if shown and length(lead) + len(f"{text} {shown}") <= width:

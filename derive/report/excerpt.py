@@ -36,15 +36,6 @@ def formula(
         yield from _underlined(margin if start else lead, margin, text[start:end], within, "wrong")
 
 
-def source_of(result: Result) -> tuple[Source, Span] | None:
-    """What to underline: the faulty part, or failing that a whole side."""
-    diagnosis, step = result.diagnosis, result.step
-    if diagnosis and diagnosis.side and diagnosis.side.source and diagnosis.span:
-        return diagnosis.side.source, diagnosis.span
-    sides = (diagnosis and diagnosis.side, step.right, step.left)
-    return next(((s.source, s.span) for s in sides if s and s.source and s.span), None)
-
-
 def quoted(source: Source, span: Span, gutter: int, style: str, width: int) -> Iterator[Line]:
     first, last = source.place(span.start), source.place(max(span.end - 1, span.start))
     numbers = range(first.line, last.line + 1)

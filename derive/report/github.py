@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derive.model.report import Report
-from derive.report.findings import Finding, findings, in_file, one_line
+from derive.report.findings import Finding, findings, in_file, in_repository, one_line
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -16,7 +16,7 @@ def render(reports: Sequence[Report], strict: bool = False) -> str:
 
 def _annotation(finding: Finding) -> str:
     line, column, message = in_file(finding)
-    path = finding.place.path.translate(_PROPERTY_ESCAPES)
+    path = in_repository(finding.place.path).as_posix().translate(_PROPERTY_ESCAPES)
     properties = f"file={path},line={line},col={column},title=derive ({finding.rule})"
     text = one_line(message).translate(_MESSAGE_ESCAPES)
     return f"::{_COMMANDS[finding.level]} {properties}::{text}\n"

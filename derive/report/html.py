@@ -11,14 +11,14 @@ from derive.expr.tree import Expr
 from derive.model.report import Report
 from derive.model.step import Plot, Result
 from derive.report import chart, wording
-from derive.report.excerpt import faults_in, source_of
-from derive.report.findings import location
+from derive.report.excerpt import faults_in
+from derive.report.findings import location, source_of
 from derive.review.guard import contained
 
 QUOTED_CONTEXT = 40  # characters of the author's source on either side of a fault
 
 
-def render(reports: Sequence[Report]) -> str:
+def render(reports: Sequence[Report], show: str = "all", strict: bool = False) -> str:
     return _render("page.html.jinja", reports)
 
 

@@ -24,6 +24,7 @@ def document(report: Report) -> Json:
         "title": report.title or None,
         "error": report.error,
         "counts": {verdict.value: counts[verdict] for verdict in Verdict},
+        "held_back": sum(result.held for result in report.steps),
         "steps": [
             _step(result, number)
             for number, chain in enumerate(report.chains)
@@ -76,6 +77,9 @@ def _step(result: Result, chain: int) -> Json:
         "obstacle": result.obstacle,
         "notes": list(result.notes),
         "using": [to_text(premise) for premise in result.using],
+        "sources": [{**_place(at), "formula": to_text(fact)} for fact, at in result.sources],
+        "conditions": [to_text(condition) for condition in result.conditions],
+        "held_back": result.held,
         "advice": result.advice or None,
         "inherited_from": _place(result.inherited_from) if result.inherited_from else None,
         "counterexample": dict(example.point) if example else None,

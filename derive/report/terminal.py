@@ -12,10 +12,10 @@ from rich.style import Style
 from derive.model.report import Chain, Report
 from derive.model.step import Obstacle, Result, Verdict
 from derive.report.diagnostic import diagnostic, notice
-from derive.report.findings import fails
+from derive.report.findings import is_finding
 from derive.report.lines import Line, banner, harmless, length, paragraph
 from derive.report.walkthrough import chain_lines, walkthrough
-from derive.report.wording import MARKS, Lineage, address, counted, headline, is_faulty, tally
+from derive.report.wording import MARKS, Lineage, address, headline, tally
 
 PLAIN_WIDTH = 80
 MAX_WIDTH = 120  # longer lines are hard to read, however wide the window
@@ -90,7 +90,7 @@ def _lines(reports: Sequence[Report], show: str, strict: bool, width: int) -> It
         if show == "all" and report.chains:
             yield from walkthrough(report, lineage, width)
         for result in report.steps if show != "all" else ():
-            if _is_finding(result, strict) and not lineage.root(result):
+            if _is_shown(result, strict) and lineage.leads(result):
                 yield from (*diagnostic(result, lineage, width), [])
         for told in report.notices:
             yield from (*notice(told, width), [])
@@ -98,30 +98,30 @@ def _lines(reports: Sequence[Report], show: str, strict: bool, width: int) -> It
         yield from _summary(reports, lineage, show, width)
 
 
-def _is_finding(result: Result, strict: bool) -> bool:
-    return is_faulty(result) or fails(result, strict) or result.obstacle is Obstacle.INTERNAL_ERROR
+def _is_shown(result: Result, strict: bool) -> bool:
+    return is_finding(result, strict) or result.obstacle is Obstacle.INTERNAL_ERROR
 
 
 def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int) -> Iterator[Line]:
     yield banner("Summary", width)
     steps = [result for report in reports for result in report.steps]
-    roots = [result for result in steps if is_faulty(result) and not result.inherited_from]
+    roots = [result for result in steps if is_finding(result, False) and lineage.leads(result)]
     for result in roots if show == "all" or len(roots) > 1 else ():  # one would only be repeated
         mark = (f"{MARKS[result.verdict]} ", result.verdict.value)
-        said = "; ".join(filter(None, (result.reason, lineage.carried(result))))
+        said = "; ".join(filter(None, (lineage.why(result), lineage.carried(result))))
         lead = [mark, (address(result), "bold")]
         if length(lead) + len(said) + 2 <= width:
             yield [*lead, ("  " + said, "")]
         else:
             yield from (lead, *paragraph([("    ", "")], said, "", width))
-    unread = sum(report.error is not None for report in reports)
-    files = f", in {counted(len(reports) - unread, 'file')}" if len(reports) > 1 else ""
-    skipped = f"; {counted(unread, 'file')} could not be checked" if unread else ""
-    yield from paragraph([], headline(reports) + files + skipped, "bold", width)
+    yield from paragraph([], headline(reports), "bold", width)
     counts = [
         piece for v, told in tally(reports).items() for piece in ((", ", ""), (told, v.value))
     ]
     if steps:
         yield counts[1:]
-    if show != "all" and any(result.verdict is Verdict.UNCHECKED for result in steps):
-        yield [("--show all says why a step was not checked", "dim")]
+    if show != "all" and steps:
+        is_partial = any(result.verdict is Verdict.UNCHECKED for result in steps)
+        yield [
+            ("--show all lists every step" + ", and why any was not checked" * is_partial, "dim")
+        ]

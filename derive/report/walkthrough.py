@@ -6,7 +6,8 @@ from dataclasses import replace
 from derive.model.report import Chain, Report
 from derive.model.step import Result, Verdict
 from derive.report.diagnostic import noted
-from derive.report.excerpt import faults_in, formula, quoted, source_of
+from derive.report.excerpt import faults_in, formula, quoted
+from derive.report.findings import source_of
 from derive.report.lines import Line, banner, length, margin_under, paragraph
 from derive.report.wording import (
     MARKS,
@@ -76,10 +77,12 @@ def _shared_notes(chain: Chain) -> list[str]:
 
 def _verdict(result: Result, lineage: Lineage, gutter: int, width: int) -> Iterator[Line]:
     indent = gutter + 3
-    why = lineage.origin(result) if result.inherited_from else result.reason
+    why = lineage.why(result)
     if result.verdict is Verdict.GIVEN and result.advice:  # too common for a line of its own
         why, result = f"{why}; {result.advice}", replace(result, advice="")
     yield from _reasons(result, why, indent, width)
+    if result.held:
+        return
     if gutter and is_faulty(result) and (found := source_of(result)):
         yield from quoted(*found, indent - 1, result.verdict, width)
     if not result.inherited_from:

@@ -23,6 +23,11 @@ class Note(NamedTuple):
     text: str
     maths: Expr | None = None  # follows the text
     code: str = ""  # or this does, in the author's own notation
+    place: Place | None = None  # the line that it speaks of
+
+    def __str__(self) -> str:
+        shown = to_text(self.maths) if self.maths else self.code
+        return f"{self.text} `{shown}`" if shown else self.text
 
 
 class Lineage:
@@ -45,6 +50,18 @@ class Lineage:
     def root(self, result: Result) -> Result | None:
         return self._wrong.get(result.inherited_from) if result.inherited_from else None
 
+    def leads(self, result: Result) -> bool:
+        """Whether it is told for itself, and not with a mistake that it carries along."""
+        root = self.root(result)
+        return root is None or root.held
+
+    def heirs(self, result: Result) -> Sequence[Result]:
+        return () if result.inherited_from else self._heirs.get(result.step.place, ())
+
+    def why(self, result: Result) -> str:
+        why = self.origin(result) if result.inherited_from else result.reason
+        return why + "; held back by the baseline" * result.held
+
     def origin(self, result: Result) -> str:
         assert result.inherited_from
         root = self.root(result)
@@ -53,9 +70,7 @@ class Lineage:
 
     def carried(self, result: Result) -> str:
         """Where a mistake is carried to, or nothing."""
-        lines = list(
-            dict.fromkeys(line_of(h, result) for h in self._heirs.get(result.step.place, ()))
-        )
+        lines = list(dict.fromkeys(line_of(heir, result) for heir in self.heirs(result)))
         if len(lines) > 1 and all(line.startswith("line ") for line in lines):
             return "carried into lines " + listing([line.removeprefix("line ") for line in lines])
         return "carried into " + listing(lines) if lines else ""
@@ -145,8 +160,10 @@ def is_one_liner(chain: Chain) -> bool:
 
 def premises(results: Sequence[Result]) -> str:
     """The definitions and facts that these proofs drew on, or nothing."""
-    used = dict.fromkeys(premise for result in results for premise in result.using)
-    return f"using {listing([_premise(premise) for premise in used])}" if used else ""
+    used = {premise: "" for result in results for premise in result.using}
+    for result in (result for result in results if not is_faulty(result)):
+        used |= {fact: f" ({_line(at, result.step.place)})" for fact, at in result.sources}
+    return f"using {listing([_premise(fact) + at for fact, at in used.items()])}" if used else ""
 
 
 def _premise(premise: Expr) -> str:
@@ -166,7 +183,11 @@ def notes(result: Result) -> Iterator[Note]:
         yield Note("note", diagnosis.summary)
     if result.counterexample:
         yield Note("note", _counterexample(result.counterexample, left, right))
+    for fact, place in result.sources if is_faulty(result) else ():
+        yield Note("note", f"from {_line(place, step.place)}:", fact, place=place)
     yield from (Note("note", note) for note in result.notes)
+    if result.verdict is Verdict.PROVED and result.code and not result.points:
+        yield Note("note", "the proof could not be cross-checked with numbers")
     if diagnosis and (diagnosis.corrected or diagnosis.fix):
         which = left if diagnosis.side is step.left else right
         in_source = diagnosis.side and diagnosis.side.source
@@ -202,13 +223,27 @@ def counts_of(reports: Sequence[Report]) -> Counter[Verdict]:
 
 
 def headline(reports: Sequence[Report]) -> str:
-    counts, mistakes = counts_of(reports), sum(len(report.mistakes) for report in reports)
+    """It opens with "no mistake" only if nothing is amiss."""
+    counts, lineage = counts_of(reports), Lineage(reports)
+    steps = [result for report in reports for result in report.steps]
+    new = Counter(r.verdict for r in steps if not r.held and lineage.leads(r))
+    held, unread = sum(r.held for r in steps), sum(bool(report.error) for report in reports)
     checked = counts.total() - counts[Verdict.GIVEN] - counts[Verdict.UNCHECKED]
-    if not checked:
-        is_empty = not counts and not any(report.error for report in reports)
-        return "nothing was checked" + ": no steps were found" * is_empty
-    found = f"{counted(mistakes, 'mistake')}" if mistakes else "no mistake"
-    return f"{found} in {counted(checked, 'checked step')}"
+    age = "new " * bool(held)
+    nouns = {Verdict.WRONG: f"{age}mistake", Verdict.DOUBTFUL: f"{age}doubtful step"}
+    found = listing(
+        [counted(new[verdict], noun) for verdict, noun in nouns.items() if new[verdict]]
+    )
+    if checked:
+        told = f"{found or f'no {age}mistake'} in {counted(checked, 'checked step')}"
+    else:
+        told = "nothing was checked" + ": no steps were found" * (not counts and not unread)
+    files = f", in {counted(len(reports) - unread, 'file')}" * (len(reports) > 1 and checked > 0)
+    return (
+        f"{counted(unread, 'file')} could not be checked; " * bool(unread)
+        + f"{told}{files}"
+        + f"; the baseline holds back {counted(held, 'finding')}" * bool(held)
+    )
 
 
 def tally(reports: Sequence[Report]) -> dict[Verdict, str]:

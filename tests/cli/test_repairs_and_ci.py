@@ -59,6 +59,15 @@ def test_github_escapes_what_would_end_a_property_or_start_a_command(run, write)
     assert line.startswith("::error file=a%2Cb%3Ac%25%0A%3A%3Aerror.md,line=3,col=24,title=")
 
 
+def test_github_is_told_paths_from_the_root_of_the_repository(run, write, monkeypatch):
+    write(".git/HEAD", "")
+    write("book/a.md", WRONG)
+    monkeypatch.chdir("book")
+    for path in ("a.md", str(Path("a.md").resolve())):
+        assert '"uri": "book/a.md"' in run("check", path, "--format", "sarif").out
+        assert "file=book/a.md," in run("check", path, "--format", "github").out
+
+
 def test_sarif_locates_the_step_and_its_fix_mends_it(run, write):
     write("my notes.md", WRONG)
     log = json.loads(run("check", ".", "--format", "sarif").out)
@@ -68,8 +77,10 @@ def test_sarif_locates_the_step_and_its_fix_mends_it(run, write):
     assert scan["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20notes.md"},
-        "region": {"startLine": 3, "startColumn": 24},
+        "region": {"startLine": 3, "startColumn": 30, "endLine": 3, "endColumn": 35},
     }
+    for rule in scan["tool"]["driver"]["rules"]:
+        assert rule["fullDescription"]["text"] and rule["help"]["text"]
     [replacement] = result["fixes"][0]["artifactChanges"][0]["replacements"]
     region, new = replacement["deletedRegion"], replacement["insertedContent"]["text"]
     line = WRONG.splitlines()[region["startLine"] - 1]

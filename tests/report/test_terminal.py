@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from rich.console import Console
 
-from derive.expr.tree import Span, symbol
+from derive.expr.tree import Span, relation, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Notice, Report
 from derive.model.source import Place, Source
@@ -104,6 +104,21 @@ def test_silence_does_not_look_like_success():
     assert "nothing was checked" in printed()
     assert "nothing was checked" in printed(report_of(plain(Verdict.UNCHECKED, "not read")))
     assert "1 proved, 0 unchecked" in printed(report_of(plain(Verdict.PROVED, "algebra")))
+
+
+def test_no_mistake_is_not_the_first_word_on_doubts_or_unread_files():
+    proved = report_of(plain(Verdict.PROVED, "algebra"))
+    assert "\n1 doubtful step in 1 checked" in printed(report_of(plain(Verdict.DOUBTFUL, "typo")))
+    assert "\n1 file could not be checked; no mis" in printed(proved, Report("b", error="lost"))
+
+
+def test_a_verdict_names_the_lines_that_it_rests_on():
+    sources = ((relation(symbol("y"), "=", x + 3), Place("square.md", 1, 1)),)
+    assert "note: from line 1: y = x + 3" in plain_diagnostic(replace(mistake(), sources=sources))
+    proved = plain(Verdict.PROVED, "algebra", sources=sources, code="plain", points=3)
+    assert "using y (line 1)" in printed(report_of(proved))
+    assert "cross-checked" not in printed(report_of(proved))
+    assert "could not be cross-checked" in printed(report_of(replace(proved, points=0)))
 
 
 def test_errors_and_notices_are_always_shown():
