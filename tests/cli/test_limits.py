@@ -63,6 +63,29 @@ def test_through_the_command(check, write):
         assert_contained([(step["verdict"], step["reason"]) for step in steps], limit)
 
 
+GREEDY = [
+    r"\frac{(x^{999}-1)(y^{999}-1)(z^{999}-1)}{(x-1)(y-1)(z-1)}",
+    r"\frac{((x^{999})^{999})^{99}-1}{x-2}",
+    r"((((9x)^{99})^{99})^{99})^{99} \cdot ((((9x)^{99})^{99})^{99})^{99}",
+    r"(\sqrt{x+y+z+w+v+u+t+1})^{199}",
+    r"(\sin x \sin y \sin z \sin w \sin v)^{199}",
+    r"(9^{9999}x+7^{9999}y+1)^{70}(9^{9999}a+7^{9999}b+1)^{30}",
+]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses rlimits")
+def test_no_short_formula_fills_the_memory_of_its_caller():
+    script = (
+        "import resource, sys, derive\n"
+        "resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28))\n"
+        "for side in sys.argv[1:]:\n"
+        "    print(derive.check_text(f'We have $${side} + 1 = 1 + {side}$$').steps[0].verdict)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *GREEDY], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert set(done.stdout.split()) <= {"proved", "tested"}
+
+
 def test_a_megabyte_of_dollars(check, write):
     text = BEFORE + "$" * 2**20 + AFTER
     write("a.md", text)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from flint import fmpq
 
+from derive.engine.prove.algebra import room
 from derive.engine.prove.algebra.atom import Atom, Monomial
 from derive.model.budget import BudgetSpent, tick
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from derive.engine.prove.algebra.ring import Ring
 
 MAX_TERMS = 20_000
-MAX_PRODUCTS = 2_000_000
 MAX_FACTORED_TERMS = 400
 MAX_FACTORED_DEGREE = 120
 
@@ -145,6 +145,7 @@ class Form:
         """The numerator as a polynomial in `atom`, lowest power first."""
         rest, found = self.top, []
         while not rest.is_zero():
+            tick(len(found) // 100)
             rest, remainder = divmod(rest, atom.generator)
             found.append(self.ring.polynomial(remainder))
         return found
@@ -169,8 +170,9 @@ class Form:
         if self.is_polynomial:
             return [(outer, ring.monomial(inside)) for inside, outer in self.collect(inner).items()]
         parts = [part.top for part in self.denominator.collect(inner).values()]
-        outside = reduce(lambda a, b: a.gcd(b), parts, parts[0] / parts[0].leading_coefficient())
+        outside = reduce(common_factor, parts, parts[0] / parts[0].leading_coefficient())
         below = self.bottom / outside
+        room.for_division(self.top, below)
         return [
             (ring.fraction(outer.top, outside), ring.fraction(ring.monomial(inside).top, divisor))
             for part, divisor in zip(divmod(self.top, below), (ring.unit, below), strict=True)
@@ -271,8 +273,16 @@ class Form:
             return self.ring.fraction(self.bottom, self.top)
         if self.power_terms(exponent) > MAX_TERMS * 10:
             raise BudgetSpent(f"a power has more than {MAX_TERMS:,} terms")
+        room.for_power(self.top, abs(exponent))
+        if not self.is_polynomial:
+            room.for_power(self.bottom, abs(exponent))
         top, bottom = self.top ** abs(exponent), self.bottom ** abs(exponent)
         return self.ring.fraction(*((top, bottom) if exponent >= 0 else (bottom, top)))
+
+
+def common_factor(a: Polynomial, b: Polynomial) -> Polynomial:
+    room.for_cancelling(a, b)
+    return a.gcd(b)
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:
@@ -280,6 +290,7 @@ def _product(a: Polynomial, b: Polynomial) -> Polynomial:
         return a
     if (work := len(a) * len(b)) > 100:
         tick(work // 400)
-        if work > MAX_PRODUCTS:
-            raise BudgetSpent(f"a product has more than {MAX_PRODUCTS:,} terms")
+        room.require(work)
+        if work > 2_000:
+            room.require(min(work, MAX_TERMS), room.height(a) + room.height(b))
     return a * b

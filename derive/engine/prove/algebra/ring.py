@@ -10,8 +10,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from derive.engine.prove.algebra import room
 from derive.engine.prove.algebra.atom import Atom, Kind, Monomial
-from derive.engine.prove.algebra.form import MAX_TERMS, Form, Polynomial, Undefined
+from derive.engine.prove.algebra.form import MAX_TERMS, Form, Polynomial, Undefined, common_factor
 from derive.model.budget import BudgetSpent, tick
 
 
@@ -68,7 +69,11 @@ class Ring:
     def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
         """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
         for relation in self.relations:
-            top, bottom = top % relation, bottom if bottom.is_one() else bottom % relation
+            room.for_division(top, relation)
+            top = top % relation
+            if not bottom.is_one():
+                room.for_division(bottom, relation)
+                bottom = bottom % relation
         if len(top) > MAX_TERMS:
             raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
         if bottom.is_one():
@@ -79,7 +84,7 @@ class Ring:
             if self.relations and (conjugate := self._conjugate(bottom)) is not None:
                 return self.fraction(top * conjugate, bottom * conjugate)
             tick(1 + len(top) * len(bottom) // 100)
-            if not (top.is_one() or (common := top.gcd(bottom)).is_one()):
+            if not (top.is_one() or (common := common_factor(top, bottom)).is_one()):
                 top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
         return Form(self, top, bottom) if lead == 1 else Form(self, top / lead, bottom / lead)
