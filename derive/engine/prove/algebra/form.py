@@ -143,7 +143,7 @@ class Form:
 
     def coefficients(self, atom: Atom) -> list[Form]:
         """The numerator as a polynomial in `atom`, lowest power first."""
-        rest, found = self.top, []
+        rest, found = self.top, list[Form]()
         while not rest.is_zero():
             tick(len(found) // 100)
             rest, remainder = divmod(rest, atom.generator)
