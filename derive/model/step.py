@@ -77,7 +77,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Plot:
-    """Both sides along one variable, the others held at the counterexample."""
+    """Both sides along one variable, the others held at the counterexample, its middle point."""
 
     variable: str
     points: tuple[tuple[float, float | None, float | None], ...]

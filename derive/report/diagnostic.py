@@ -35,7 +35,7 @@ def diagnostic(result: Result, lineage: Lineage, width: int) -> Iterator[Line]:
 
 
 def noted(said: Iterable[Note], prefix: str, width: int) -> Iterator[Line]:
-    for label, text, maths, code, _ in said:
+    for label, text, maths, code, *_ in said:
         lead = [(prefix, "gutter"), (label, label), (": ", "")]
         shown = to_text(maths) if maths else " ".join(code.split())
         if shown and length(lead) + len(f"{text} {shown}") <= width:

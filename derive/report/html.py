@@ -1,6 +1,6 @@
 """One self-contained web page: MathML for the steps, SVG for the plots, and no script."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,56 +9,73 @@ from markupsafe import Markup
 from derive.expr.printing import to_mathml
 from derive.expr.tree import Expr
 from derive.model.report import Report
-from derive.model.step import Plot, Result
-from derive.report import chart, wording
+from derive.model.step import Diagnosis, Plot, Result, Verdict
+from derive.report import chart, quotation, wording
 from derive.report.excerpt import faults_in
-from derive.report.findings import location, source_of
+from derive.report.findings import is_finding, location
 from derive.review.guard import contained
 
-QUOTED_CONTEXT = 40  # characters of the author's source on either side of a fault
+LEGEND = {
+    Verdict.PROVED: "It follows from what the text states.",
+    Verdict.TESTED: "There is no proof, but both sides agreed at every point tried.",
+    Verdict.CONDITIONAL: "It holds if something that the text does not state is true.",
+    Verdict.WRONG: "It has a counterexample. An inherited step only carries a mistake along.",
+    Verdict.DOUBTFUL: "It is false as written: a typo, or else it rests on something unstated.",
+    Verdict.GIVEN: "It defines, assumes or recalls something, and was not checked.",
+    Verdict.UNCHECKED: "It was neither proved nor refuted.",
+}
 
 
 def render(reports: Sequence[Report], show: str = "all", strict: bool = False) -> str:
-    return _render("page.html.jinja", reports)
+    """With `show="findings"`, the page leaves out the steps that hold or are given."""
+    return _render("page.html.jinja", reports, show == "all", strict)
 
 
 def render_fragment(reports: Sequence[Report]) -> str:
-    """For a notebook's output cell; its styles reach nothing outside it."""
-    return _render("report.html.jinja", reports)
+    """Every step, for a notebook's output cell; its styles reach nothing outside it."""
+    return _render("fragment.html.jinja", reports, True, False)
 
 
-def _render(template: str, reports: Sequence[Report]) -> str:
+def _render(template: str, reports: Sequence[Report], every_step: bool, strict: bool) -> str:
+    lineage = wording.Lineage(reports)
     steps = [result for report in reports for result in report.steps]
-    anchors = {id(result): f"step-{number}" for number, result in enumerate(steps, start=1)}
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            reports=reports,
-            findings=[r for r in steps if wording.is_faulty(r) and not r.inherited_from],
-            lineage=wording.Lineage(reports),
-            anchor=lambda result: anchors[id(result)],
-        )
+    numbers = {id(result): number for number, result in enumerate(steps, start=1)}
+
+    def has_card(result: Result) -> bool:
+        return is_finding(result, False) and lineage.leads(result)
+
+    page = _environment().get_template(template)
+    return page.render(
+        reports=reports,
+        steps=steps,
+        every_step=every_step,
+        strict=strict,
+        lineage=lineage,
+        has_card=has_card,
+        cards=lambda report: list(filter(has_card, report.steps)),
+        number=lambda result: numbers[id(result)],
     )
 
 
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("derive.report", ""),
+        loader=PackageLoader("derive.report", "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals |= {
+        "LEGEND": LEGEND,
         "wording": wording,
         "chart": chart,
         "drawing_for": _drawing_for,
         "location": location,
         "maths": _maths,
+        "repair": _repair,
         "faults_in": faults_in,
-        "quotation": _quotation,
+        "paragraph": quotation.paragraph,
     }
     return environment
 
@@ -67,20 +84,25 @@ def _maths(expr: Expr, highlight: Expr | None = None) -> Markup:
     return Markup(to_mathml(expr, highlight))
 
 
+def _repair(diagnosis: Diagnosis, new: Expr) -> Markup:
+    """With the change marked. A part that is printed as one with its parent cannot be."""
+    old = diagnosis.side.expr if diagnosis.side else None
+    marked = (_maths(new, part) for part in reversed([*_changes(old, new)]))
+    return next((maths for maths in marked if 'class="fault"' in maths), _maths(new))
+
+
+def _changes(old: Expr | None, new: Expr) -> Iterator[Expr]:
+    """Ever smaller parts of `new` that hold all of its differences from `old`."""
+    yield new
+    if old is not None and (old.op, old.name) == (new.op, new.name):
+        gone = [arg for arg in old.args if arg not in new.args]
+        come = [arg for arg in new.args if arg not in old.args]
+        if len(come) == 1:
+            yield from _changes(gone[0] if len(gone) == 1 else None, come[0])
+
+
 def _drawing_for(result: Result) -> chart.Chart | None:
     """A plot that cannot be sampled is left out."""
     sample = result.diagnosis and not result.inherited_from and result.diagnosis.plot
     plot = contained(sample) if sample else None
     return chart.chart(plot) if isinstance(plot, Plot) else None
-
-
-def _quotation(result: Result) -> tuple[str, str, str] | None:
-    """The author's source before, at and after the fault, within its lines."""
-    found = source_of(result)
-    if found is None:
-        return None
-    text, (start, end) = found[0].text, found[1]
-    before = text[max(start - QUOTED_CONTEXT, 0) : start].rpartition("\n")[2]
-    after = text[end : end + QUOTED_CONTEXT].partition("\n")[0]
-    cut_before, cut_after = ("… " * (len(part) == QUOTED_CONTEXT) for part in (before, after))
-    return cut_before + before.lstrip(), text[start:end], after + cut_after

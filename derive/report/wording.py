@@ -10,7 +10,7 @@ from derive.expr.tree import BINDERS, Expr, Op, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Report
 from derive.model.source import Place
-from derive.model.step import ARROWS, FINDINGS, Result, Side, Verdict
+from derive.model.step import ARROWS, FINDINGS, Result, Side, Step, Verdict
 
 MAX_QUOTED = 400  # characters of a side that was not read
 _SIDES = "the left side", "the right side"
@@ -24,6 +24,7 @@ class Note(NamedTuple):
     maths: Expr | None = None  # follows the text
     code: str = ""  # or this does, in the author's own notation
     place: Place | None = None  # the line that it speaks of
+    repaired: Expr | None = None  # the side that `maths` or `code` spells, for a web page
 
     def __str__(self) -> str:
         shown = to_text(self.maths) if self.maths else self.code
@@ -148,8 +149,16 @@ def printable(side: Side) -> Expr | None:
 def side_text(side: Side) -> str:
     if expr := printable(side):
         return to_text(expr)
+    return _quoted(side)
+
+
+def _quoted(side: Side) -> str:
     written = " ".join(side.text.split())
     return written if 0 < len(written) <= MAX_QUOTED else written[:MAX_QUOTED] + "…"
+
+
+def as_written(step: Step) -> str:
+    return f"{_quoted(step.left)} {step.sign} {_quoted(step.right)}"
 
 
 def is_one_liner(chain: Chain) -> bool:
@@ -192,11 +201,18 @@ def notes(result: Result) -> Iterator[Note]:
         which = left if diagnosis.side is step.left else right
         in_source = diagnosis.side and diagnosis.side.source
         code = diagnosis.fix if diagnosis.fix and (in_source or not diagnosis.corrected) else ""
-        yield Note("help", f"{which} should be", None if code else diagnosis.corrected, code)
+        maths = None if code else diagnosis.corrected
+        yield Note("help", f"{which} should be", maths, code, repaired=diagnosis.corrected)
     elif diagnosis and diagnosis.difference:
         yield Note("note", "left minus right is", diagnosis.difference)
     if result.advice:
         yield Note("help", result.advice)
+
+
+def grounds(result: Result, lineage: Lineage) -> list[str]:
+    """All that there is to say of a verdict, in words alone."""
+    said = [lineage.why(result), premises([result]), *map(str, notes(result))]
+    return list(filter(None, said))
 
 
 def _counterexample(example: Counterexample, left: str, right: str) -> str:

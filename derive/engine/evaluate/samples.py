@@ -28,6 +28,7 @@ _BITS = 96  # enough to screen by, and an integral costs in proportion
 _MAX_ATTEMPTS = 60
 _USUAL_STEPS = 50_000
 _PLOT_POINTS = 41
+_PLOT_ZOOMS = 8
 _PLOT_STEPS = 30_000
 
 
@@ -182,9 +183,28 @@ def _axes(at: Evaluator, counterexample: Counterexample, env: Env) -> list[Expr]
 
 
 def _curve(at: Evaluator, left: Expr, right: Expr, env: Env, variable: Expr) -> Plot | None:
-    centre, limit = at.value(variable, env), at.meter.steps + _PLOT_STEPS
-    reach = max(abs(centre), fmpq(2))
-    points = []
+    """Closer and closer round the counterexample, until its gap is a fair part of the height."""
+    reach, limit = max(abs(at.value(variable, env)), fmpq(2)), at.meter.steps + _PLOT_STEPS
+    curve = None
+    for _ in range(_PLOT_ZOOMS):
+        closer = _within(at, left, right, env, variable, reach, limit)
+        if closer is None:
+            break
+        curve, (_, a, b) = closer, closer.points[_PLOT_POINTS // 2]
+        heights = [y for _, *sides in curve.points for y in sides if y is not None]
+        if a is None or b is None or a == b:
+            break
+        gaps = min((max(heights) - min(heights)) / abs(a - b), 1e9)
+        if gaps <= 8:
+            break
+        reach /= max(3, int(gaps / 50))
+    return curve
+
+
+def _within(
+    at: Evaluator, left: Expr, right: Expr, env: Env, variable: Expr, reach: fmpq, limit: int
+) -> Plot | None:
+    centre, points = at.value(variable, env), []
     for k in range(_PLOT_POINTS):
         if at.meter.steps > limit:
             return None

@@ -31,6 +31,9 @@ _ATOMS = {
 # A browser sets a letter in italics only if it stands alone, so its accent goes over it.
 _ACCENTS = dict(zip("\u0302\u0303\u0304\u0307\u0308", "ˆ˜¯˙¨", strict=True))
 _GLYPHS = {"·": "⋅"}
+# The classes let a style sheet draw what only a maths font would enlarge.
+_BIG = ("∑", "∏", "∫")
+_SHAPES = {"()": "round", "[]": "square", "||": "bars"}
 
 
 def write(box: Box) -> str:
@@ -38,6 +41,8 @@ def write(box: Box) -> str:
         case Atom(Role.LETTER, text) if (parts := normalize("NFD", text))[1:] in _ACCENTS:
             letter, accent = write(Atom(Role.LETTER, parts[0])), _ACCENTS[parts[1:]]
             return f'<mover>{letter}<mo stretchy="false">{accent}</mo></mover>'
+        case Atom(_, text) if text in _BIG:
+            return f'<mo class="big" lspace="0" rspace="0" movablelimits="false">{text}</mo>'
         case Atom(role, text):
             return _ATOMS[role].format(escape(_GLYPHS.get(text, text)))
         case Row(items):
@@ -71,7 +76,9 @@ def _element(tag: str, *children: Box) -> str:
 def _fenced(opening: str, inside: str, closing: str) -> str:
     tall = any(tag in inside for tag in ("<mfrac", "<mtable", "<munder", "∫"))
     left, right = (
-        f'<mo form="{form}" stretchy="{str(tall).lower()}">{fence}</mo>' if fence else ""
+        f'<mo class="fence" form="{form}" stretchy="{str(tall).lower()}">{fence}</mo>' * bool(fence)
         for form, fence in (("prefix", opening), ("postfix", closing))
     )
-    return f"<mrow>{left}{inside}{right}</mrow>"
+    shape = tall and _SHAPES.get(opening + closing)
+    kind = f' class="tall {shape}"' if shape else ""
+    return f"<mrow{kind}>{left}{inside}{right}</mrow>"
