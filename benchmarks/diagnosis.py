@@ -8,6 +8,7 @@ import json
 import random
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +17,9 @@ from unittest.mock import patch
 
 from derive.engine import decide
 from derive.formats import read_text
-from derive.formats.editing import edited
+from derive.formats.editing import by_file, edited
 from derive.model.settings import Settings
-from derive.model.step import Claim, Result, Side, Verdict
+from derive.model.step import FINDINGS, HOLDING, Claim, Result, Side, Verdict
 from derive.repair import explain, repairs
 from derive.review import review_document
 
@@ -27,7 +28,6 @@ TOKEN = re.compile(r"\\(?:text|mathrm|mathbb|operatorname|begin|end)\{[^}]*\}|\\
 LETTER = re.compile(r"[a-cf-zA-Z]|\\(alpha|beta|gamma|theta|lambda|mu|sigma|eta)")
 OPENS = re.compile(r"(?:[({\[=<>]|\\cdot)\s*$")  # a minus after this is lost, not flipped
 OPPOSITES = {"+": "-", "-": "+", r"\sin": r"\cos", r"\cos": r"\sin", r"\sum": r"\prod"}
-HOLDING = (Verdict.PROVED, Verdict.TESTED)
 
 
 @dataclass
@@ -149,34 +149,34 @@ def report_mutations(options: argparse.Namespace) -> None:
         )
 
 
-def fixed(text: str) -> str:
-    """As `derive check --fix` leaves it."""
-    wrong = (r.diagnosis for r in check(text).results if r.verdict is Verdict.WRONG)
-    edits = [
-        edit for diagnosis in wrong if diagnosis and diagnosis.safe for edit in diagnosis.edits
-    ]
-    return edited(text.encode(), edits).decode() if edits else text
+def repaired(text: str, safe_only: bool) -> str:
+    """As `derive check --fix`, or else the patch of `--diff`, leaves it."""
+    found = (result.diagnosis for result in check(text).results if result.diagnosis)
+    files = by_file(d.edits for d in found if d.safe or not safe_only)
+    return edited(text.encode(), *files.values()).decode() if files else text
 
 
 def report_errata(options: argparse.Namespace) -> None:
-    cases = load("errata.jsonl")
-    before = [case for case in cases if case["id"].endswith("-before")]
-    after = [case for case in cases if case["id"].endswith("-after")]
-    mended = 0
-    for case in before:
-        results = check(fixed(case["text"])).results
-        holding = {result.step.place.line for result in results if result.verdict in HOLDING}
-        wrong = [result for result in results if result.verdict is Verdict.WRONG]
-        if holding >= {*case["right"], *case["wrong"]} and not wrong:
-            mended += 1
-        elif options.list:
-            print(
-                f"{case['id']}:",
-                *(f"[{r.verdict}: {r.reason}]" for r in results if r.verdict not in HOLDING),
+    cases = {case["id"]: case for case in load("errata.jsonl")}
+    names = [name.removesuffix("-before") for name in cases if name.endswith("-before")]
+    counts = Counter[str]()
+    for name in names:
+        before, after = cases[f"{name}-before"], cases[f"{name}-after"]["text"]
+        for flag in ("--diff", "--fix"):
+            text = repaired(before["text"], safe_only=flag == "--fix")
+            results = check(text).results
+            holding = {result.step.place.line for result in results if result.verdict in HOLDING}
+            is_clean = not any(result.verdict in FINDINGS for result in results)
+            is_mended = is_clean and holding >= {*before["right"], *before["wrong"]}
+            counts[f"mended by {flag}"] += is_mended
+            counts[f"as the author did, by {flag}"] += "".join(text.split()) == "".join(
+                after.split()
             )
-    changed = sum(fixed(case["text"]) != case["text"] for case in after)
-    print(f"errata: {mended} of {len(before)} mended by --fix ({mended / len(before):.0%})")
-    print(f"errata: {changed} of {len(after)} corrected versions changed")
+            if options.list and not is_mended and flag == "--diff":
+                print(f"{name}:", *(f"[{r.reason}]" for r in results if r.verdict not in HOLDING))
+        counts["corrected versions changed by --diff"] += repaired(after, safe_only=False) != after
+    for what, count in counts.items():
+        print(f"errata: {count} of {len(names)} {what}")
 
 
 def main() -> None:

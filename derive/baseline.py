@@ -144,6 +144,6 @@ def _write(file: Path, entries: Iterable[Entry]) -> None:
     text = f'{{\n  "version": {VERSION},\n  "findings": {findings}\n}}\n'
     data = text.encode(errors="backslashreplace")
     try:
-        replace_content(file, data) if file.exists() else file.write_bytes(data)
+        replace_content(file, file.read_bytes(), data) if file.exists() else file.write_bytes(data)
     except DocumentError as error:
         raise SettingsError(f"{file}: {error}") from error

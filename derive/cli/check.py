@@ -43,9 +43,7 @@ def run(options: Namespace) -> Status:
         return max(fixing.print_patch(reports, options), output.status_of(reports, settings.strict))
     status = Status.CLEAN
     if options.fix:
-        changed, status = fixing.fix(reports)
-        if changed:
-            reports = checked()
+        reports, status = fixing.fix(reports, checked)
     is_short = sum(len(report.steps) for report in reports) <= _MAX_STEPS_SHOWN
     is_alone = len(tasks) == 1 and not any(map(os.path.isdir, paths))
     show = "all" if is_short and is_alone else "findings"

@@ -1,72 +1,102 @@
 """`--fix` and `--diff`."""
 
 from argparse import Namespace
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from derive.cli import output
 from derive.cli.status import Status, complain
 from derive.files import STDIN
 from derive.formats import DocumentError
-from derive.formats.decoding import decode, read_bytes
-from derive.formats.editing import edited, replace_content
+from derive.formats.decoding import read_bytes
+from derive.formats.editing import by_file, edited, replace_content
 from derive.model.report import Report
 from derive.model.source import Edit
-from derive.model.step import Diagnosis, Verdict
+from derive.model.step import FINDINGS, HOLDING, Diagnosis
 from derive.report import diff
+from derive.report.findings import location
+from derive.report.wording import counted
+
+Key = tuple[str, int]  # a step's file and its number there, which an edit does not move
 
 
-def _repairs(reports: Sequence[Report]) -> tuple[list[Diagnosis], list[Diagnosis]]:
-    """Those that are safe to apply unseen, and the others."""
-    safe: list[Diagnosis] = []
-    others: list[Diagnosis] = []
-    for result in (result for report in reports for result in report.steps):
-        if (diagnosis := result.diagnosis) and diagnosis.edits:
-            is_safe = diagnosis.safe and result.verdict is Verdict.WRONG
-            (safe if is_safe else others).append(diagnosis)
-    return safe, others
+def _repairs(reports: Sequence[Report]) -> dict[Key, Diagnosis]:
+    return {
+        (report.path, number): result.diagnosis
+        for report in reports
+        for number, result in enumerate(report.steps)
+        if result.diagnosis and result.diagnosis.edits
+    }
 
 
-def _positions(edit: Edit) -> list[tuple[str, int | None, int]]:
-    start, end = edit.span
-    return [(edit.source.path, edit.source.cell, at) for at in range(start, max(end, start + 1))]
+def fix(reports: list[Report], check: Callable[[], list[Report]]) -> tuple[list[Report], Status]:
+    """Make safe repairs until none is left, so that a second run has nothing to do.
+
+    The files are checked again after each round. A round that adds a finding is taken back, and
+    its repairs are then tried singly.
+    """
+    refused: set[Key] = set()
+    unwritable: set[str] = set()
+    singly = False
+    while waiting := {
+        key: repair
+        for key, repair in _repairs(reports).items()
+        if repair.safe and key not in refused and key[0] not in unwritable
+    }:
+        keys = list(waiting)[: 1 if singly else None]
+        with ExitStack() as undo:
+            written = _write(by_file(waiting[key].edits for key in keys), undo, unwritable)
+            if written and _is_better(after := check(), reports):
+                undo.pop_all()
+                reports = after
+                for path, count in written.items():
+                    complain(f"{path}: made {counted(count, 'edit')}")
+            elif written and len(keys) == 1:
+                refused.update(keys)
+                edit = waiting[keys[0]].edits[0]
+                where = location(edit.source.place(edit.span.start))
+                complain(f"{where}: not fixed, since another step would then fail")
+            elif written:
+                singly = True
+    return reports, Status.COULD_NOT_RUN if unwritable else Status.CLEAN
 
 
-def _edits_by_file(repairs: Iterable[Diagnosis]) -> dict[str, list[Edit]]:
-    """A repair is taken whole, or left out if it would touch what an earlier one changes."""
-    taken: dict[tuple[str, int | None, int], Edit] = {}
-    edits = defaultdict(list)
-    for repair in repairs:
-        new = [edit for edit in repair.edits if taken.get(_positions(edit)[0]) != edit]
-        if not any(position in taken for edit in new for position in _positions(edit)):
-            for edit in new:
-                taken.update(dict.fromkeys(_positions(edit), edit))
-                edits[edit.source.path].append(edit)
-    return edits
-
-
-def fix(reports: Sequence[Report]) -> tuple[bool, Status]:
-    """Whether any file was changed, and whether all could be."""
-    changed, status = False, Status.CLEAN
-    safe, _ = _repairs(reports)
-    for path, edits in _edits_by_file(safe).items():
+def _write(edits: dict[str, list[Edit]], undo: ExitStack, unwritable: set[str]) -> dict[str, int]:
+    """How many edits each file got. A file with several names gets those of the first."""
+    written: dict[str, int] = {}
+    for name, own in edits.items():
+        path = Path(name)
         try:
-            replace_content(Path(path), edited(read_bytes(Path(path)), edits))
+            before = read_bytes(path)
+            if not any(map(path.samefile, written)):
+                replace_content(path, before, after := edited(before, own))
+                undo.callback(replace_content, path, after, before)
+                written[name] = len(own)
         except DocumentError as error:
-            complain(f"{path} was not fixed: {error}")
-            status = Status.COULD_NOT_RUN
-        else:
-            complain(f"{path}: made {len(edits)} edit{'s' * (len(edits) > 1)}")
-            changed = True
-    return changed, status
+            complain(f"{name} was not fixed: {error}")
+            unwritable.add(name)
+    return written
+
+
+def _is_better(after: Sequence[Report], before: Sequence[Report]) -> bool:
+    """Whether the same steps are there, a finding is gone, and none that held has stopped."""
+    old, new = ([r.verdict for report in each for r in report.steps] for each in (before, after))
+    if len(old) != len(new):
+        return False
+    changes = [(was, now) for was, now in zip(old, new, strict=True) if was is not now]
+    is_worse = any(
+        (now in FINDINGS and was not in FINDINGS) or (was in HOLDING and now not in HOLDING)
+        for was, now in changes
+    )
+    return not is_worse and any(was in FINDINGS and now in HOLDING for was, now in changes)
 
 
 def print_patch(reports: Sequence[Report], options: Namespace) -> Status:
     status = Status.CLEAN
-    safe, others = _repairs(reports)
+    repairs = sorted(_repairs(reports).values(), key=lambda repair: not repair.safe)
     with output.destination(options) as stream:
-        for path, edits in _edits_by_file(safe + others).items():
+        for path, edits in by_file(repair.edits for repair in repairs).items():
             try:
                 patch = _patch(path, edits)
             except DocumentError as error:
@@ -81,7 +111,15 @@ def print_patch(reports: Sequence[Report], options: Namespace) -> Status:
 
 
 def _patch(path: str, edits: Sequence[Edit]) -> bytes:
+    """`git apply` refuses a whole patch for one file that it cannot take."""
     before = edits[0].source.text.encode() if path == STDIN else read_bytes(Path(path))
-    if b"\0" in before:  # no tool applies a patch to UTF-16, but people can read one in UTF-8
-        before = decode(before).text.encode()
-    return diff.render(path, before, edited(before, edits))
+    if b"\0" in before:
+        complain(f"{path} is left out: a patch cannot hold UTF-16 or UTF-32; save it as UTF-8")
+        return b""
+    name = Path(path).resolve()  # git patches a link's target, never the link
+    if name.is_relative_to(here := Path.cwd().resolve()):
+        name = name.relative_to(here)
+    else:
+        name = Path(path)
+        complain(f"{path} is outside this folder, so `git apply` will not take the patch here")
+    return diff.render(name, before, edited(before, edits))

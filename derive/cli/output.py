@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 from derive.cli.status import Status, complain
 from derive.model.report import Report
 from derive.report.findings import fails
-from derive.report.wording import headline, tally
+from derive.report.wording import headline, repairs_on_offer, tally
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -67,6 +67,8 @@ def complain_of_errors(reports: Sequence[Report]) -> None:
 
 def summarise(reports: Sequence[Report]) -> None:
     complain(f"{headline(reports)} ({', '.join(tally(reports).values())})")
+    if offered := repairs_on_offer(reports):
+        complain(offered)
 
 
 def status_of(reports: Sequence[Report], strict: bool) -> Status:

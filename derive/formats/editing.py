@@ -2,9 +2,10 @@
 
 import json
 import os
-import shutil
-import tempfile
+import stat
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from derive.formats.decoding import decode
@@ -13,6 +14,26 @@ from derive.formats.notebook import character_spans, typeset_cells
 from derive.model.source import Edit, Source
 
 Splice = tuple[int, int, str]  # start, end, replacement
+
+_CHANGED = "it has changed since it was checked"
+
+
+def by_file(repairs: Iterable[Sequence[Edit]]) -> dict[str, list[Edit]]:
+    """A repair is taken whole, or left out if it would touch what an earlier one changes."""
+    taken: dict[tuple[str, int | None, int], Edit] = {}
+    edits = defaultdict(list)
+    for repair in repairs:
+        new = [edit for edit in repair if taken.get(_positions(edit)[0]) != edit]
+        if not any(position in taken for edit in new for position in _positions(edit)):
+            for edit in new:
+                taken.update(dict.fromkeys(_positions(edit), edit))
+                edits[edit.source.path].append(edit)
+    return edits
+
+
+def _positions(edit: Edit) -> list[tuple[str, int | None, int]]:
+    start, end = edit.span
+    return [(edit.source.path, edit.source.cell, at) for at in range(start, max(end, start + 1))]
 
 
 def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
@@ -23,7 +44,7 @@ def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
     sources = typeset_cells("", text) if is_notebook else [Source("", text)]
     texts = {source.cell: source.text for source in sources}
     if any(texts.get(edit.source.cell) != edit.source.text for edit in edits):
-        raise DocumentError("it has changed since it was checked")
+        raise DocumentError(_CHANGED)
     splices = (
         _within_json(text, edits) if is_notebook else [(*e.span, e.replacement) for e in edits]
     )
@@ -52,19 +73,28 @@ def _spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def replace_content(path: Path, data: bytes) -> None:
-    """Atomically, and through a link, so that the link stays one."""
-    target = path.resolve()
-    if not os.access(target, os.W_OK):
-        raise DocumentError("it is read-only")
+def replace_content(path: Path, old: bytes, new: bytes) -> None:
+    """In place, so that the file keeps its owner, its permissions and all of its names."""
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".derive-") as folder:
-            draft = Path(folder, target.name)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(target, draft)
-            draft.replace(target)
+        if not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+            raise DocumentError("it is read-only")  # root could write it all the same
+        if path.read_bytes() != old:
+            raise DocumentError(_CHANGED)
+        _grow(path, len(old), len(new))
+        with path.open("r+b") as file:
+            file.write(new)
+            file.truncate()
+            os.fsync(file.fileno())
     except OSError as error:
         raise DocumentError.from_os(error) from error
+
+
+def _grow(path: Path, size: int, wanted: int) -> None:
+    """So that a full disk is met before any of the text is overwritten."""
+    try:
+        with path.open("ab") as file:
+            file.write(b" " * (wanted - size))
+    except OSError:
+        with suppress(OSError):
+            os.truncate(path, size)
+        raise

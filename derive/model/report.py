@@ -47,5 +47,7 @@ class Report:
 
     @property
     def mistakes(self) -> list[Result]:
-        """The wrong steps that do not merely carry an earlier one along."""
-        return [r for r in self.steps if r.verdict is Verdict.WRONG and r.inherited_from is None]
+        """The wrong steps, less those that merely carry an earlier wrong one along."""
+        doubtful = {r.step.place for r in self.steps if r.verdict is Verdict.DOUBTFUL}
+        wrong = (r for r in self.steps if r.verdict is Verdict.WRONG)
+        return [r for r in wrong if r.inherited_from is None or r.inherited_from in doubtful]

@@ -92,7 +92,7 @@ class Diagnosis:
     corrected: Expr | None = None  # what the side should be, confirmed by the engine
     fix: str | None = None  # the same in the author's notation
     edits: tuple[Edit, ...] = ()  # the repair, with those that carry it through later lines
-    safe: bool = False  # the only repair, and it leaves no new wrong step
+    safe: bool = False  # a second failing step confirms it, so `--fix` may make it unseen
     difference: Expr | None = None  # left − right, where no small edit works
     # Only a web page shows a plot, so it is sampled when one asks.
     plot: Callable[[], Plot | None] | None = field(default=None, compare=False)

@@ -11,9 +11,9 @@ from derive.expr.tree import Expr, Op
 from derive.repair import few_tokens, one_token, solving
 from derive.repair.screen import Screen
 from derive.repair.simplest import Simplifier
-from derive.repair.slips import FLIPPED_SIGN, LOST_TERM, Rule, Slip
+from derive.repair.slips import FLIPPED_SIGN, LOST_FACTOR, LOST_TERM, Rule, Slip
 from derive.repair.stock import Stock
-from derive.repair.tree import Path, Site, operands, replaced, sites, size, unsigned
+from derive.repair.tree import UNITS, Path, Site, operands, replaced, sites, size, unsigned
 
 MAX_SITES = 160
 MAX_SOLVED_SITES = 24
@@ -47,7 +47,7 @@ class Candidates:
         elsewhere = Counter(other.walk()) | Counter(unfold(other, stock.context).walk())
         surplus = Counter(side.walk()) - elsewhere
         self._copied = {node for node in side.walk() if unsigned(node).args and node not in surplus}
-        self._sites = sorted(sites(side), key=self._is_copied)[:MAX_SITES]
+        self._sites = sorted(_editable(side), key=self._is_copied)[:MAX_SITES]
 
     def _one_token(self) -> Iterator[Change]:
         """An empty change comes before costly ones, so that a search can stop short of them."""
@@ -93,7 +93,7 @@ class Candidates:
         pairs = []
         for first in firsts:
             edited = first.applied_to(self.side)
-            rest = [site for site in sites(edited) if not self._is_copied(site, itself=False)]
+            rest = [site for site in _editable(edited) if not self._is_copied(site, itself=False)]
             seconds = _ranked(self._by_rules(one_token.COMMONEST, rest[:MAX_SITES]))
             pairs += [
                 Change(first.rarity + second.rarity, first.edits + second.edits)
@@ -119,6 +119,10 @@ class Candidates:
             path, slip = change.edits[0]
             if slip.template == FLIPPED_SIGN and at[path].stands_in(Op.ADD):
                 places[len(path)].append(change)  # at one depth, so that none holds another
+            if slip.template == LOST_FACTOR and slip.rarity < 0.6 and at[path].stands_in(Op.ADD):
+                places[
+                    path[:-1], slip.item, operands(Op.MUL, unsigned(slip.new))[0] == slip.item
+                ].append(change)
             if slip.rarity < 0.6:
                 places[at[path].node, slip.new].append(change)
         for alike in places.values():
@@ -157,6 +161,16 @@ class Candidates:
     def _is_copied(self, site: Site, itself: bool = True) -> bool:
         around = (site, *site.ancestors()) if itself else site.ancestors()
         return any(each.node in self._copied for each in around)
+
+
+def _editable(side: Expr) -> list[Site]:
+    """Of 20% or 30°, only the number was typed."""
+
+    def is_implied(site: Site) -> bool:
+        return site.parent is not None and site.parent.style in UNITS and site.path[-1] > 0
+
+    found = (site for site in sites(side) if site.node.style not in UNITS)
+    return [site for site in found if not any(map(is_implied, (site, *site.ancestors())))]
 
 
 def _ranked(changes: Iterable[Change]) -> list[Change]:

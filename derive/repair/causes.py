@@ -11,7 +11,6 @@ from derive.expr.printing import to_text
 from derive.expr.tree import ZERO, Expr, Op
 from derive.model.step import Claim
 from derive.repair.claims import are_equal, holds_with
-from derive.repair.mending import restated
 from derive.repair.screen import Screen
 from derive.repair.search import Repair
 from derive.repair.simplest import Simplifier
@@ -26,6 +25,7 @@ from derive.repair.tree import (
     unsigned,
     with_arg,
 )
+from derive.repair.values import worked_out
 
 MAX_RULES_TRIED = 60
 MAX_RULE_SIZE = 24
@@ -58,7 +58,7 @@ def with_cause(claim: Claim, screen: Screen, summary: str, repair: Repair | None
         cause = f"the inner derivative of {to_text(slope.args[0])}, {value}, is forgotten"
         return f"{summary}: {cause}" if summary == FLIPPED_SIGN else cause
     unfinished = repair and left.op is Op.DERIVATIVE and repair.corrected.has(*OPERATIONS)
-    if unfinished and summary != FLIPPED_SIGN and (whole := restated(claim)):
+    if unfinished and summary != FLIPPED_SIGN and (whole := worked_out(claim)):
         summary += f"; the left side comes to {to_text(whole)}"
     if summary != FLIPPED_SIGN and (rule := _false_rule(left, right, agree) or _commuting(claim)):
         return f"{rule}; {summary}" if repair and not repair.is_far_fetched else rule

@@ -14,15 +14,18 @@ from derive.model.budget import BudgetSpent, step_limit, time_limit
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
-from derive.model.step import ARROWS, FINDINGS, HOLDING, Diagnosis, Plot, Side, Verdict
+from derive.model.source import Edit
+from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Side, Verdict
 from derive.repair import ending
-from derive.repair.account import Account, account_for
-from derive.repair.claims import is_confirmed, with_side
+from derive.repair.carrying import carry, followers
+from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.diagnosis import Found, diagnose
 from derive.repair.inheritance import Faults
-from derive.repair.mending import Judged, carry, followers, restated
 from derive.repair.origins import Origin, Origins, stricter
-from derive.repair.search import usual_handicaps
+from derive.repair.safety import is_safe
+from derive.repair.suggestions import blamable
 from derive.repair.tree import OPERATIONS
+from derive.repair.values import worked_out
 
 SHORT_WAY = 3  # lines
 
@@ -54,7 +57,6 @@ class _Sweep:
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
         self.echoes: set[int] = set()  # steps that are wrong only by the line they start from
-        self.sound = True  # every slip so far has a safe repair
         self.start_is_blamed = False
 
     def chain(self, title: str) -> Chain:
@@ -93,21 +95,21 @@ class _Sweep:
         self.results[k] = replace(result, notes=tuple(dict.fromkeys((*result.notes, *notes))))
 
     def _explain(self, k: int) -> None:
-        wrong, origin = self.results[k].verdict is Verdict.WRONG, Origin()
-        was_sound, self.sound = self.sound, False
+        origin = Origin()
         with self._limited(k):
-            origin = self.origins.of(k) if wrong else origin
+            origin = self.origins.of(k)
             self._record_origin(k, origin)
-            diagnosis, notes = self._account(k, origin)
-            # Until it has been carried, a repair is not known to be safe.
-            self._record_diagnosis(k, origin, replace(diagnosis, safe=False))
-            self._note(k, *notes)
+            found = self._diagnose(k, origin)
+            diagnosis = found.diagnosis
+            # If time runs out before the repair is carried, it must not be made alone.
+            self._record_diagnosis(k, origin, replace(diagnosis, edits=()))
+            self._note(k, *found.notes)
             self.start_is_blamed |= diagnosis.side is self.results[k].step.left
-            if wrong and diagnosis.corrected:
-                safe = was_sound and diagnosis.safe and self._is_free(k, diagnosis.side)
-                diagnosis = self._carried(k, replace(diagnosis, safe=safe))
-                self.results[k] = replace(self.results[k], diagnosis=diagnosis)
-                self.sound = diagnosis.safe
+            if diagnosis.edits or diagnosis.corrected:
+                alone = origin.breaks_next and self.results[k].step.left not in self.mended
+                safe = alone and is_safe(found, *self.judged[k : k + 2])
+                diagnosis = replace(diagnosis, edits=self._carried(k, diagnosis), safe=safe)
+                self._record_diagnosis(k, Origin(), diagnosis)
         if origin.root is None:
             self._offer_plot(k)
 
@@ -126,7 +128,8 @@ class _Sweep:
         """A doubtful step, or one that is wrong without a counterexample, keeps its reason."""
         result = self.results[k]
         if not diagnosis.summary:
-            diagnosis = result.diagnosis or replace(diagnosis, summary=result.reason)
+            summary = result.diagnosis.summary if result.diagnosis else result.reason
+            diagnosis = replace(diagnosis, summary=summary)
         refuted = result.verdict is Verdict.WRONG and result.counterexample
         reason = diagnosis.summary if refuted else result.reason
         self.results[k] = replace(result, reason=reason, diagnosis=diagnosis)
@@ -134,61 +137,49 @@ class _Sweep:
             echo = replace(diagnosis, edits=(), difference=None)
             self.results[k + 1] = replace(self.results[k + 1], reason=reason, diagnosis=echo)
 
-    def _account(self, k: int, origin: Origin) -> Account:
+    def _diagnose(self, k: int, origin: Origin) -> Found:
         claim = self.judged[k][0]
         step, later_line = claim.step, {claim.step.right: 0.0}
         before, after = self.results[max(0, k - 1) : k], self.results[k + 1 : k + 2]
         nearby = [*(r.step.left for r in before), *(r.step.right for r in after)]
-        vouched_for = any(
-            r.step.right is step.left and r.verdict in (*HOLDING, *FINDINGS) for r in before
-        )
-        handicaps = later_line if origin.breaks_next or vouched_for else usual_handicaps(claim)
+        into = next((r.verdict for r in before if r.step.right is step.left), Verdict.UNCHECKED)
+        is_vouched_for = origin.breaks_next or into not in (Verdict.GIVEN, Verdict.UNCHECKED)
+        handicaps = later_line if is_vouched_for else blamable(claim, into is Verdict.GIVEN)
         if origin.breaks_next:
             claim = stricter(claim, self.judged[k + 1][0])
-        written = account_for(claim, handicaps, nearby, blame_sign=not origin.breaks_next)
+        written = diagnose(claim, handicaps, nearby, blame_sign=not origin.breaks_next)
         if step.left not in self.mended or claim.step is not step:
             return written
-        # The line before is to change, so only a repair that fits its new form can be applied.
-        found, changed = written.diagnosis, with_side(claim, step.left, self.mended[step.left])
-        if is_confirmed(changed):
-            return Account(Diagnosis(found.summary, found.side, found.part, found.span))
-        fitting = account_for(changed, later_line, (step.left, *nearby))
-        as_small = not found.safe or len(fitting.diagnosis.edits) <= len(found.edits)
-        if fitting.diagnosis.safe and as_small:
-            return fitting
-        return written._replace(diagnosis=replace(found, safe=False))
+        # The line before is to change, so only a repair that fits its new form can be made.
+        changed = with_side(claim, step.left, self.mended[step.left])
+        if not is_confirmed(changed):
+            fitting = diagnose(changed, later_line, (step.left, *nearby))
+            if fitting.diagnosis.corrected:
+                return fitting
+        return Found(replace(written.diagnosis, corrected=None, fix=None, edits=()))
 
-    def _is_free(self, k: int, side: Side | None) -> bool:
-        """Whether nothing rests on the line but the next step, as on a definition it might."""
-        before = (r.step for r in self.results[max(0, k - 1) : k])
-        after = (r.step for r in self.results[k + 1 : k + 2])
-        return all(side not in (s.left, s.right) for s in before) and all(
-            side is not s.right for s in after
-        )
-
-    def _carried(self, k: int, diagnosis: Diagnosis) -> Diagnosis:
+    def _carried(self, k: int, diagnosis: Diagnosis) -> tuple[Edit, ...]:
+        """Its edits, with those of the later lines; none if they would leave a step broken."""
         line = self.results[k].step.right
         if diagnosis.side is not line or diagnosis.corrected is None:
-            return diagnosis
-        later = followers(line, self.judged, k + 1)
-        if (
-            later
-            and not self.settings.fixing
-            and (len(later) > SHORT_WAY or self._ends_with_a_value())
-        ):
-            return replace(diagnosis, safe=False)
-        carried = carry(diagnosis.corrected, later)
+            return diagnosis.edits
+        later = followers(line, self.judged[k + 1 :])
+        is_long = len(later) > SHORT_WAY or (later and self._ends_with_a_value())
+        if is_long and not self.settings.fixing:
+            return diagnosis.edits
         self.mended[line] = diagnosis.corrected
-        self.mended.update((side, mend.corrected) for side, mend in carried.lines.items())
-        onward = (edit for mend in carried.lines.values() for edit in mend.edits)
-        edits = (*diagnosis.edits, *onward) if diagnosis.edits else ()
-        return replace(diagnosis, edits=edits, safe=diagnosis.safe and carried.complete)
+        lines = carry(diagnosis.corrected, later)
+        if lines is None:
+            return ()
+        self.mended.update((side, written.corrected) for side, written in lines.items())
+        edits = [diagnosis.edits, *(written.edits for written in lines.values())]
+        return sum(edits, ()) if all(edits) else ()
 
     @cached_property
     def value(self) -> Expr | None:
         """The chain's first line in simple form."""
         whole = ending.bridge([claim for claim, _ in self.run])
-        return restated(whole) if whole else None
+        return worked_out(whole) if whole else None
 
     def _ends_with_a_value(self) -> bool:
         """Whether the chain works something out, so that its end is known without its middle."""

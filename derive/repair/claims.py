@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from derive.engine import confirm
 from derive.expr.tree import Expr
-from derive.model.step import ARROWS, Claim, Side
+from derive.model.step import ARROWS, Claim, Result, Side
+
+Judged = tuple[Claim, Result]
 
 
 def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:

@@ -9,8 +9,7 @@ from derive.expr.context import Context
 from derive.expr.tree import Expr
 from derive.model.outcome import Proved, Refuted, Tested
 from derive.model.step import HOLDING, Claim, Side, Verdict
-from derive.repair.claims import is_confirmed, with_side
-from derive.repair.mending import Judged
+from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.tree import size
 
 TWO_WAY = ("=", "⇔")
@@ -59,7 +58,11 @@ def end_holds(run: Sequence[Judged]) -> bool | None:
     if not others:
         return True if run else None
     whole = bridge([claim for claim, _ in run])
-    if whole is None or Verdict.WRONG not in others or Verdict.GIVEN in others:
+    if (
+        whole is None
+        or Verdict.WRONG not in others
+        or {Verdict.GIVEN, Verdict.CONDITIONAL} & {*others}
+    ):
         return None
     if len(run) == 1 or (len(others) == 1 and whole.step.sign in TWO_WAY):
         return False

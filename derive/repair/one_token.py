@@ -134,6 +134,8 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
             None,
             tokens,
         )
+    elif node.op is Op.ROOT:
+        yield Slip(node.args[0], 0.4, "the root should not be there: " + SHOULD_BE, node)
     elif is_operand(site) and not site.stands_in(Op.POW, at=0):
         yield Slip(node**2, 0.45, "the exponent 2 is missing from {part}", node)
         yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
@@ -170,7 +172,13 @@ def other_arithmetic(site: Site, stock: Stock) -> Iterator[Slip]:
     if node.op in (Op.ADD, Op.MUL, Op.DIV) and is_value(site):
         a, b = without(node, len(node.args) - 1), node.args[-1]
         for new in (a + unsigned(b), a - unsigned(b), a * unsigned(b), a / unsigned(b)):
-            if new.op is not node.op and ONE not in node.args and node.rational is None:
+            is_stacked = new.op is Op.DIV and unsigned(b).op is Op.DIV  # or upside down
+            if (
+                new.op is not node.op
+                and not is_stacked
+                and ONE not in node.args
+                and node.rational is None
+            ):
                 yield Slip(new, 0.7, "wrong operation: " + SHOULD_BE, node)
 
 

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from derive.expr.tree import Expr
 from derive.model.source import Place
-from derive.model.step import HOLDING, Claim, Side, Verdict
-from derive.repair.account import account_for
-from derive.repair.claims import is_confirmed, with_side
+from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
+from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.diagnosis import diagnose
 from derive.repair.ending import TWO_WAY, bridge
 from derive.repair.inheritance import Faults
-from derive.repair.mending import Judged
 
 MAX_EQUAL_LINES = 4
 
@@ -52,7 +51,7 @@ class Origins:
 
     def _comes_back(self, first: int, last: int) -> bool:
         """Whether `last` is wrong, and brings the chain back to where it was before `first`."""
-        if last >= len(self._chain) or self._chain[last][1].verdict is not Verdict.WRONG:
+        if last >= len(self._chain) or self._chain[last][1].verdict not in FINDINGS:
             return False
         across = bridge([claim for claim, _ in self._chain[first : last + 1]])
         if across is None:
@@ -68,7 +67,7 @@ class Origins:
         if all(claim.step.sign in TWO_WAY for claim in both):
             return True
         line = both[0].step.right
-        found = account_for(stricter(*both), {line: 0}, (), blame_sign=False).diagnosis
+        found = diagnose(stricter(*both), {line: 0}, (), blame_sign=False).diagnosis
         repaired = found.corrected if found.side is line else None
         return repaired is not None and all(
             is_confirmed(with_side(c, line, repaired)) for c in both

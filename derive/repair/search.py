@@ -22,7 +22,7 @@ from derive.repair.plausibility import GREATEST_GAIN, is_by_chance, surprise
 from derive.repair.screen import Screen
 from derive.repair.slips import FLIPPED_SIGN
 from derive.repair.stock import Stock
-from derive.repair.tidiness import is_pointless
+from derive.repair.tidy import looks_mistyped
 from derive.repair.tree import OPERATIONS
 
 # Where each variant is an integral or a series to evaluate, these allow only a few.
@@ -33,6 +33,7 @@ MAX_BLIND_TRIALS = 16  # by algebra, where there are no values to screen by
 MAX_FAILURES = 6  # of variants that passed the screen
 
 # A repair's score is its round, raised by its side's handicap, plus its rarity and its surprise.
+SMALL_EDIT = 3  # the score that one or a few tokens stay below
 START = 0.26  # the earlier line is more likely to be what the author meant
 EQUATION = 0.5  # more so if it is being solved
 TASK = 0.9  # and far more so if it is something to evaluate
@@ -94,7 +95,7 @@ def usual_handicaps(claim: Claim) -> dict[Side, float]:
     """Which side to blame where no neighbouring line tells."""
     left, right = claim.step.left, claim.step.right
     assert left.expr and right.expr
-    if any(map(is_pointless, left.expr.walk())):
+    if looks_mistyped(left.expr):
         return {right: 0, left: START}
     tasks = (*OPERATIONS, Op.CALL) if claim.context.definitions else OPERATIONS
     is_task = (

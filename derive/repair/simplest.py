@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
+from derive.engine.domain import requirements
 from derive.engine.prepare import prepare
 from derive.engine.prove.algebra import Algebra
 from derive.engine.prove.lowering import differentiate, lower
@@ -28,11 +29,15 @@ class Simplifier:
     def __init__(self, written: Iterable[Expr], context: Context) -> None:
         whole = Expr(Op.TUPLE, tuple(written))
         self._context = context
-        self._last_op = whole.args[0].op
+        last = whole.args[0]
+        self._last_op = last.op
+        self._is_rising = last.op is Op.ADD and not last.args[0].unknowns
+        self._sums = {frozenset(node.args): node for node in whole.walk() if node.op is Op.ADD}
         self._plain = prepare(relation(whole, "=", ZERO), context).context
         # An equality among the facts would put other names in the place of the author's.
         orders = tuple(fact for fact in self._plain.facts if not _has_equality(fact))
-        self._algebra = Algebra(replace(self._plain, facts=orders))
+        defined = (fact for fact in requirements(whole) if not _has_equality(fact))
+        self._algebra = Algebra(replace(self._plain, facts=(*orders, *defined)))
         names = dict.fromkeys(node for node in whole.walk() if node.key)
         self._names = {unfold(name, context): name for name in reversed(names)}
         self._defined = [
@@ -90,7 +95,17 @@ class Simplifier:
         if any(len(node.name) > MAX_DIGITS for node in expanded.walk()):
             raise BudgetSpent(f"a number has more than {MAX_DIGITS} digits")
         forms = map(self._as_written, (self._factored(value), expanded))
-        return min(forms, key=self._length)
+        return min(forms, key=self._length).transform(self._in_order)
+
+    def _in_order(self, node: Expr) -> Expr:
+        """A sum as the author has written it, or else 1 − x for −x + 1, and rising if theirs is."""
+        if node.op is not Op.ADD:
+            return node
+        if written := self._sums.get(frozenset(node.args)):
+            return written if len(written.args) == len(node.args) else node
+        is_reversed = [arg.op is Op.NEG for arg in node.args] == [True, False]
+        should_rise = self._is_rising and not node.args[-1].unknowns
+        return node.with_args(node.args[::-1]) if is_reversed or should_rise else node
 
     def _length(self, form: Expr) -> float:
         """An author who has multiplied out would rather have a sum."""

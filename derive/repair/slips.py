@@ -100,7 +100,8 @@ def role(site: Site) -> str:
 
 def with_factor(node: Expr, factor: Expr, rarity: float, after: bool = False) -> Slip:
     new, tokens = scaled(node, factor, after), size(factor) + 2 * (factor.op is Op.ADD)
-    rarity += 0.005 * (node.op is Op.ADD)  # better on a term than round a whole sum
+    if node.op is Op.ADD:  # better on a term than round a whole sum
+        rarity += 0.005 if factor.rational is not None else 0.3
     return Slip(new, rarity, LOST_FACTOR, unsigned(node), factor, tokens)
 
 
@@ -108,7 +109,8 @@ def with_term(node: Expr, term: Expr, rarity: float) -> Slip:
     """A cross term goes before the constant or the square that ends a sum."""
     terms = [each for each in operands(Op.ADD, node) if each != ZERO]
     closes = len(terms) > 1 and (unsigned(terms[-1]).op is Op.POW or not terms[-1].unknowns)
-    at = len(terms) - (closes and bool(term.unknowns))
+    is_next_power = closes and unsigned(term).args[:1] == unsigned(terms[-1]).args[:1] != ()
+    at = len(terms) - (closes and bool(term.unknowns) and not is_next_power)
     new = joined(Op.ADD, (*terms[:at], *operands(Op.ADD, term), *terms[at:]))
     return Slip(new, rarity, LOST_TERM, node, term, 1 + size(unsigned(term)))
 

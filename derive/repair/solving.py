@@ -7,6 +7,7 @@ from math import isfinite
 
 from derive.expr.printing import to_text
 from derive.expr.tree import ZERO, E, Expr, Op, function, number
+from derive.repair.decimals import decimal, places_of
 from derive.repair.simplest import Simplifier
 from derive.repair.slips import (
     SHOULD_BE,
@@ -18,8 +19,18 @@ from derive.repair.slips import (
     with_factor,
     with_term,
 )
-from derive.repair.tidiness import is_untidy
-from derive.repair.tree import Site, negated, operands, scaled, size, unshared, unsigned, without
+from derive.repair.tidy import is_untidy
+from derive.repair.tree import (
+    UNITS,
+    Site,
+    negated,
+    operands,
+    scaled,
+    size,
+    unshared,
+    unsigned,
+    without,
+)
 
 MAX_SECANTS = 7
 LARGEST = 1e15
@@ -39,30 +50,31 @@ def solved_number(site: Site, gap: Gap) -> Iterator[Slip]:
     if root is None and node.name.isdigit():  # a count, or a gap too steep to follow
         others = (number(n) for n in range(MAX_COUNT + 1))
         yield from (Slip(n, 0.3, template, node) for n in others if not is_idle(site, n))
-    new = None if root is None else _written_like(site, root)
-    if new is None or unsigned(new) == unsigned(node) or is_idle(site, new):
-        return
-    rewritten = sum(a != b for a, b in zip_longest(to_text(node), to_text(new)))
-    keeps_form = node.op is new.op is Op.NUMBER
-    is_result = site.above is None or site.stands_in(Op.RELATION)
-    rarity = 0.09 if is_result else 0.1 + 0.05 * min(rewritten, 6) + 0.4 * (not keeps_form)
-    if not node.op is new.op is Op.NEG:  # which is left to the number after the sign
+    for new in () if root is None else _written_like(site, root):
+        # A sign that stays is left to the number after it.
+        if unsigned(new) == unsigned(node) or is_idle(site, new) or node.op is new.op is Op.NEG:
+            continue
+        rewritten = sum(a != b for a, b in zip_longest(to_text(node), to_text(new)))
+        keeps_form = node.op is new.op is Op.NUMBER
+        is_result = site.above is None or site.stands_in(Op.RELATION)
+        rarity = 0.09 if is_result else 0.1 + 0.05 * min(rewritten, 6) + 0.4 * (not keeps_form)
         yield Slip(new, rarity, template, node)
 
 
-def _written_like(site: Site, value: float) -> Expr | None:
+def _written_like(site: Site, value: float) -> list[Expr]:
     """With about as many decimals as the number that it replaces, or else as a fraction."""
     if value < -1e-9:
         takes_a_sign = not site.stands_in(Op.NEG, Op.MUL, Op.DIV, Op.ROOT)
-        positive = _written_like(site, -value) if takes_a_sign else None
-        return positive and -positive
-    value, places = abs(value), len(unsigned(site.node).name.partition(".")[2])
-    decimals = [_decimal(value, n) for n in range(places, places + 4 if places else 1)]
+        return [-new for new in _written_like(site, -value)] if takes_a_sign else []
+    value, places = abs(value), places_of(site.node)
+    has_unit = site.parent is not None and site.parent.style in UNITS
+    decimals = [decimal(value, n) for n in range(places, places + 4 if places or has_unit else 1)]
     exact = next((new for new in decimals if _close(float(new.name), value)), None)
-    # The other side may be an estimate.
-    near = decimals[0] if abs(float(decimals[0].name) - value) < 1e-3 else None
+    # The other side may be an estimate, or the sign ≈.
+    near = decimals[0] if places or abs(float(decimals[0].name) - value) < 1e-3 else None
     in_a_fraction = any(each.node.op is Op.DIV for each in islice(site.ancestors(), 2))
-    return exact or (None if in_a_fraction else _fraction(value)) or near
+    found = (near, exact or (None if in_a_fraction or has_unit else _fraction(value)))
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def solved_factor(site: Site, gap: Gap) -> Iterator[Slip]:
@@ -108,10 +120,6 @@ def _close(a: float, b: float) -> bool:
 
 def _literal(value: float) -> Expr:
     return number(Fraction(value).limit_denominator(10**12))
-
-
-def _decimal(value: float, places: int) -> Expr:
-    return Expr(Op.NUMBER, name=f"{value:.{places}f}")
 
 
 def _fraction(value: float) -> Expr | None:

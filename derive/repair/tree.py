@@ -13,6 +13,7 @@ Path = tuple[int, ...]
 OPERATIONS = (Op.DERIVATIVE, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN)
 TOTALS = (Op.INTEGRAL, Op.LIMIT)  # different bodies can have the same one
 STATEMENTS = (Op.RELATION, Op.AND, Op.OR, Op.NOT)
+UNITS = ("%", "°")  # the styles of a number that is written with a sign after it
 _UNWRITTEN = (Op.ADD, Op.MUL, Op.RANGE, Op.TUPLE, Op.POW, Op.UNSTATED)
 
 

@@ -7,18 +7,21 @@ import re
 from pathlib import Path
 
 
-def render(path: str, before: bytes, after: bytes) -> bytes:
+def render(path: Path, before: bytes, after: bytes) -> bytes:
     """In bytes, since a patch must match the file's own encoding and line ends."""
-    name = os.fsencode(Path(os.path.relpath(path)).as_posix())
-    end = b"\t" if b" " in name else b""
     old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
-    lines = difflib.diff_bytes(
-        difflib.unified_diff, old, new, b"a/" + name + end, b"b/" + name + end
-    )
+    names = (_quoted(side + os.fsencode(path.as_posix())) for side in (b"a/", b"b/"))
+    lines = difflib.diff_bytes(difflib.unified_diff, old, new, next(names), next(names))
     return b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
         for line in lines
     )
+
+
+def _quoted(name: bytes) -> bytes:
+    """As git writes a name with a space, a quote or a control character in it."""
+    escaped = re.sub(rb'["\\\x00-\x1f]', lambda found: b"\\%03o" % ord(found[0]), name)
+    return b'"%s"' % escaped if escaped != name else name + b"\t" * (b" " in name)
 
 
 def for_terminal(patch: bytes) -> bytes:

@@ -15,7 +15,7 @@ from derive.report.diagnostic import diagnostic, notice
 from derive.report.findings import is_finding
 from derive.report.lines import Line, banner, harmless, length, paragraph
 from derive.report.walkthrough import chain_lines, walkthrough
-from derive.report.wording import MARKS, Lineage, address, headline, tally
+from derive.report.wording import MARKS, Lineage, address, headline, repairs_on_offer, tally
 
 PLAIN_WIDTH = 80
 MAX_WIDTH = 120  # longer lines are hard to read, however wide the window
@@ -120,6 +120,8 @@ def _summary(reports: Sequence[Report], lineage: Lineage, show: str, width: int)
     ]
     if steps:
         yield counts[1:]
+    if offered := repairs_on_offer(reports):
+        yield from paragraph([], offered, "fix", width)
     if show != "all" and steps:
         is_partial = any(result.verdict is Verdict.UNCHECKED for result in steps)
         yield [

@@ -262,6 +262,14 @@ def headline(reports: Sequence[Report]) -> str:
     )
 
 
+def repairs_on_offer(reports: Sequence[Report]) -> str:
+    """How many edits `--fix` would make and how many more `--diff` prints, or nothing."""
+    found = (result.diagnosis for report in reports for result in report.steps)
+    counts = Counter(diagnosis.safe for diagnosis in found if diagnosis and diagnosis.edits)
+    kinds = ((True, "safe repair", "--fix"), (False, "suggestion", "--diff"))
+    return listing([f"{counted(counts[k], noun)} ({flag})" for k, noun, flag in kinds if counts[k]])
+
+
 def tally(reports: Sequence[Report]) -> dict[Verdict, str]:
     """The steps that were not checked are always counted, even when there are none."""
     counts = counts_of(reports)

@@ -8,6 +8,8 @@ import pytest
 
 WRONG = "Déjà vu.\r\n\r\n$$(a+b)^2 = (a+b)(a+b) = a^2 - 2ab + b^2$$"
 FIXED = WRONG.replace("-", "+")
+# A line that confirms the repair, so that `--fix` makes it.
+WITNESS = " $$= a(a+2b) + b^2$$"
 
 
 def notebook(text):
@@ -17,15 +19,15 @@ def notebook(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_fix_changes_the_mistake_and_no_other_byte(run, write, encoding):
-    write("a.md", WRONG.encode(encoding))
+    write("a.md", (WRONG + WITNESS).encode(encoding))
     assert run("check", "a.md", "--fix").status == 0
-    assert Path("a.md").read_bytes() == FIXED.encode(encoding)
+    assert Path("a.md").read_bytes() == (FIXED + WITNESS).encode(encoding)
 
 
 def test_fix_in_a_notebook(run, write):
-    write("a.ipynb", notebook(WRONG.splitlines(keepends=True)))
+    write("a.ipynb", notebook((WRONG + WITNESS).splitlines(keepends=True)))
     assert run("check", "a.ipynb", "--fix").status == 0
-    assert Path("a.ipynb").read_text() == notebook(FIXED.splitlines(keepends=True))
+    assert Path("a.ipynb").read_text() == notebook((FIXED + WITNESS).splitlines(keepends=True))
 
 
 def test_fix_does_not_touch_a_file_that_is_right(run, write):

@@ -51,12 +51,39 @@ def test_a_repair_that_the_encoding_cannot_hold_is_refused():
         edited("é $x$".encode("latin-1"), [edit("é $x$", "x", "θ")])
 
 
-def test_writing_keeps_permissions_and_links_and_leaves_nothing_behind(tmp_path):
-    file, link = tmp_path / "a.md", tmp_path / "link.md"
+@pytest.mark.parametrize("new", [b"n", b"a longer text"])
+def test_writing_keeps_permissions_and_links_and_leaves_nothing_behind(tmp_path, new):
+    file, link, twin = tmp_path / "a.md", tmp_path / "link.md", tmp_path / "twin.md"
     file.write_text("old")
     file.chmod(0o751)
     link.symlink_to(file)
-    replace_content(link, b"new")
-    assert (file.read_text(), file.stat().st_mode & 0o777) == ("new", 0o751)
+    twin.hardlink_to(file)
+    replace_content(link, b"old", new)
+    assert (twin.read_bytes(), file.stat().st_mode & 0o777) == (new, 0o751)
     assert link.is_symlink()
-    assert sorted(tmp_path.iterdir()) == [file, link]
+    assert sorted(tmp_path.iterdir()) == [file, link, twin]
+
+
+def test_a_file_is_not_written_if_it_is_read_only_or_was_saved_meanwhile(tmp_path):
+    file = tmp_path / "a.md"
+    file.write_text("saved")
+    with pytest.raises(DocumentError, match="changed since"):
+        replace_content(file, b"old", b"new")
+    file.chmod(0o444)
+    with pytest.raises(DocumentError, match="read-only"):
+        replace_content(file, b"saved", b"new")
+    assert file.read_text() == "saved"
+
+
+def test_a_file_that_cannot_grow_is_left_as_it_was(tmp_path):
+    resource = pytest.importorskip("resource")
+    file = tmp_path / "a.md"
+    file.write_text("old")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5, limits[1]))
+    try:
+        with pytest.raises(DocumentError):
+            replace_content(file, b"old", b"a longer text")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert file.read_text() == "old"

@@ -18,28 +18,28 @@ def test_a_typo_in_the_middle_is_one_mistake(page):
     first, second = found.wrong
     assert second.inherited_from == first.step.place
     assert found.report.chains[-1].end_holds
-    assert found.fixed == REALS + chain("(x+3)^2", "(x+3)(x+3)", "x^2 + 6x + 9")
+    assert found.suggested == REALS + chain("(x+3)^2", "(x+3)(x+3)", "x^2 + 6x + 9")
 
 
 def test_a_slip_that_is_carried_forward_is_mended_to_the_end(page):
     found = page(REALS + chain("(x+2)^2 - 4", "x^2 + 2x + 4 - 4", "x^2 + 2x", "x(x+2)"))
     assert found.report.chains[-1].end_holds is False
     assert to_text(found.report.chains[-1].corrected_end) == "x(x + 4)"
-    assert found.fixed == REALS + chain("(x+2)^2 - 4", "x^2 + 4x + 4 - 4", "x^2 + 4x", "x(x+4)")
+    assert found.suggested == REALS + chain("(x+2)^2 - 4", "x^2 + 4x + 4 - 4", "x^2 + 4x", "x(x+4)")
 
 
-def test_a_repair_that_cannot_be_carried_is_not_applied(page):
+def test_a_repair_leaves_no_later_line_broken(page):
     lines = ("(x+1)(x+2)", "x^2 + 2x + 2", r"(x+1)^2 + \sin^2 x + \cos^2 x", "(x+1)^2 + 1")
     found = page(REALS + chain(*lines))
-    assert found.mistake.diagnosis.edits
-    assert found.fixed == found.text or not page(found.fixed).wrong
+    assert found.mistake.diagnosis.fix == "x^2 + 3x + 2"
+    assert found.suggested == found.text or not page(found.suggested).wrong
 
 
 def test_two_mistakes_that_cancel_are_both_reported(page):
     found = page(REALS + chain("2(x - y)", "2x + 2y", "2y + 2x", "-2y + 2x"))
     assert len(found.report.mistakes) == 2
     assert all("cancel" in " ".join(result.notes) for result in found.wrong)
-    assert found.fixed == REALS + chain("2(x - y)", "2x - 2y", "-2y + 2x", "-2y + 2x")
+    assert found.suggested == REALS + chain("2(x - y)", "2x - 2y", "-2y + 2x", "-2y + 2x")
 
 
 def test_a_wrong_result_that_is_used_later_is_inherited(page):
@@ -92,7 +92,7 @@ def test_a_diagnosis_that_fails_leaves_the_verdict(page, monkeypatch, error):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("derive.repair.chains.account_for", fail)
+    monkeypatch.setattr("derive.repair.chains.diagnose", fail)
     found = page(REALS + chain("(x+3)^2", "x^2 + 9"))
     assert found.mistake.counterexample and found.mistake.notes
 
@@ -100,13 +100,13 @@ def test_a_diagnosis_that_fails_leaves_the_verdict(page, monkeypatch, error):
 def test_the_corrected_end_allows_for_every_mistake(page):
     found = page(REALS + chain("2(x+1)", "2x+1", "1+2x", "3+2x"))
     assert len(found.report.mistakes) == 2
-    assert to_text(found.report.chains[-1].corrected_end) == "2x + 2"
+    assert to_text(found.report.chains[-1].corrected_end) == "2 + 2x"
 
 
 def test_a_name_means_what_its_chain_made_of_it(page):
     found = page(REALS + chain("f(x)", "(x+2)^2", "x^2+2x+4") + "Then" + chain("f(3)", "19"))
     assert found.wrong[1].inherited_from == found.wrong[0].step.place
-    assert found.fixed.endswith(chain("f(3)", "25"))
+    assert found.suggested.endswith(chain("f(3)", "25"))
 
 
 def test_a_result_for_one_term_is_inherited_under_a_sum(page):
@@ -118,12 +118,12 @@ def test_a_result_for_one_term_is_inherited_under_a_sum(page):
 
 def test_a_carried_result_is_left_tidy(page):
     found = page(REALS + chain("x^2 + 6x + 5", "(x+3)^2 + 9 + 5", "(x+3)^2 + 14"))
-    assert found.fixed == REALS + chain("x^2 + 6x + 5", "(x+3)^2 - 9 + 5", "(x+3)^2 - 4")
+    assert found.suggested == REALS + chain("x^2 + 6x + 5", "(x+3)^2 - 9 + 5", "(x+3)^2 - 4")
 
 
 def test_a_slip_in_solving_is_mended_down_to_the_solution(page):
     found = page(r"Solve: $$3(x+2) = 12 \iff 3x + 2 = 12 \iff 3x = 10 \iff x = \frac{10}{3}$$")
-    assert found.fixed == r"Solve: $$3(x+2) = 12 \iff 3x + 6 = 12 \iff 3x = 6 \iff x = 2$$"
+    assert found.suggested == r"Solve: $$3(x+2) = 12 \iff 3x + 6 = 12 \iff 3x = 6 \iff x = 2$$"
 
 
 def test_beside_an_inequality_a_step_is_inherited_only_if_one_repair_mends_both(page):
@@ -134,4 +134,4 @@ def test_beside_an_inequality_a_step_is_inherited_only_if_one_repair_mends_both(
 
 def test_a_carried_equation_is_mended_though_its_solution_is_negative(page):
     found = page(r"Solve: $$2(x+1) = x - 4 \iff 2x + 1 = x - 4 \iff x = -5$$")
-    assert found.fixed == r"Solve: $$2(x+1) = x - 4 \iff 2x + 2 = x - 4 \iff x = -6$$"
+    assert found.suggested == r"Solve: $$2(x+1) = x - 4 \iff 2x + 2 = x - 4 \iff x = -6$$"

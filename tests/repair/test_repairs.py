@@ -70,8 +70,8 @@ def test_a_slip_is_located_named_and_mended(page, setting, left, right, underlin
     found = page(f"{setting} $${left} = {right}$$")
     assert found.underlined == underlined
     assert said in found.mistake.reason
-    assert squeezed(found.fixed) == squeezed(f"{setting} $${left} = {repair}$$")
-    assert not page(found.fixed).wrong
+    assert squeezed(found.suggested) == squeezed(f"{setting} $${left} = {repair}$$")
+    assert not page(found.suggested).wrong
 
 
 def test_a_false_rule_is_named(page):
@@ -81,30 +81,30 @@ def test_a_false_rule_is_named(page):
 
 def test_the_same_slip_is_mended_wherever_it_was_made(page):
     found = page(REALS + r" $$a(x + 2)(x + 1) = b x^2 + 3 b x + 2a$$")
-    assert found.fixed.endswith("a x^2 + 3 a x + 2a$$")
+    assert found.suggested.endswith("a x^2 + 3 a x + 2a$$")
 
 
 def test_two_slips_in_one_line_are_both_mended(page):
     found = page(REALS + r" $$\frac{d}{dx} \frac{1}{1+e^{-x}} = \frac{-e^{x}}{(1+e^{-x})^2}$$")
-    assert found.fixed.endswith(r"\frac{e^{-x}}{(1+e^{-x})^2}$$")
+    assert found.suggested.endswith(r"\frac{e^{-x}}{(1+e^{-x})^2}$$")
 
 
 def test_the_first_line_is_blamed_when_only_it_has_a_small_repair(page):
     found = page(VECTORS + r" $$\sum_{i=1}^n x_i = x^\top x$$")
     assert found.mistake.diagnosis.side is found.mistake.step.left
-    assert found.fixed.endswith(r"x_i^2 = x^\top x$$")
+    assert found.suggested.endswith(r"x_i^2 = x^\top x$$")
 
 
-def test_a_repair_with_a_rival_is_offered_but_not_applied(page):
+def test_a_repair_with_a_rival_names_it(page):
     found = page(REALS + r" $$ca + cb = ac + b$$")
-    assert found.mistake.diagnosis.edits and found.fixed == found.text
+    assert found.suggested.endswith("ac + cb$$")
     assert "or else, on the left side, the factor c" in found.mistake.notes[-1]
 
 
 def test_a_repair_must_be_defined_where_the_step_failed(page):
     sums = r"\sum_{i=1}^n \frac{x_i^2}{s^2} = \sum_{i=1}^n \left(\frac{x_i}{s^2}\right)^2"
     found = page(r"Let $x \in \mathbb{R}^n$ and $s > 0$. Then $$" + sums + "$$")
-    assert found.fixed.endswith(r"\sum_{i=1}^n \left(\frac{x_i}{s}\right)^2$$")
+    assert found.suggested.endswith(r"\sum_{i=1}^n \left(\frac{x_i}{s}\right)^2$$")
 
 
 def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
@@ -113,21 +113,21 @@ def test_making_the_sides_the_same_is_a_clue_but_no_repair(page):
     assert not found.mistake.diagnosis.edits
 
 
-def test_without_a_small_edit_the_value_is_given_but_not_applied(page):
+def test_without_a_small_edit_the_value_is_given(page):
     found = page(REALS + r" $$\frac{d}{dx} (x^3 e^{x}) = \sin(x) + \sqrt{x^2+7}$$")
     assert "comes to x³eˣ + 3x²eˣ" in found.mistake.reason
-    assert found.mistake.diagnosis.corrected and found.fixed == found.text
+    assert found.suggested.endswith("= x^3e^x + 3x^2e^x$$")
 
 
 def test_nothing_is_edited_inside_a_macro(page):
     found = page(r"$\newcommand{\cross}{3ab}$ " + REALS + r" $$(a+b)^2 = a^2 + \cross + b^2$$")
     assert found.underlined == r"\cross"
-    assert found.fixed == found.text
+    assert found.suggested == found.text
 
 
 def test_a_macros_argument_is_the_authors_own_text(page):
     found = page(r"$\newcommand{\sq}[1]{(#1)^2}$ " + REALS + r" $$x^2 + 6x + 9 = \sq{x+4}$$")
-    assert found.fixed.endswith(r"\sq{x+3}$$")
+    assert found.suggested.endswith(r"\sq{x+3}$$")
 
 
 def test_an_inequality_may_point_the_wrong_way(page):
@@ -138,17 +138,17 @@ def test_an_inequality_may_point_the_wrong_way(page):
 
 def test_dividing_by_a_negative_number_turns_an_inequality_round(page):
     found = page(r"Let $x \in \mathbb{R}$. Solve: $$-2x < 6 \iff x < -3$$")
-    assert found.fixed.endswith("x > -3$$")
+    assert found.suggested.endswith("x > -3$$")
 
 
-def test_a_part_that_was_merely_solved_for_is_not_applied(page):
+def test_a_part_that_was_solved_for_is_offered(page):
     found = page(REALS + r" $$\frac{x}{2} + \frac{x}{3} = \frac{7}{6} + x$$")
-    assert found.mistake.diagnosis.edits and found.fixed == found.text
+    assert found.suggested.endswith(r"= \frac{5}{6} x$$")
 
 
 def test_an_equation_is_mended_after_an_arrow(page):
     found = page(r"Let $x \in \mathbb{R}$. Solve: $$2x + 6 = 10 \iff 2x = 16$$")
-    assert found.fixed.endswith(r"\iff 2x = 4$$")
+    assert found.suggested.endswith(r"\iff 2x = 4$$")
 
 
 def test_lost_and_spurious_solutions_are_named(page):
@@ -172,11 +172,13 @@ def test_a_mistake_has_a_plot_of_both_sides(page):
 def test_a_sum_is_not_changed_to_fit_its_answer(page, step, value):
     found = page(f"We have $${step}$$")
     assert found.mistake.reason == f"the left side comes to about {value}"
-    assert found.fixed == found.text
+    assert step.partition("=")[0] in found.suggested
 
 
 # Each has other edits that would make it hold, which its author would not accept.
 MEANT = [
+    ("x^2 - x - 6", "(x+3)(x-2)", "(x-3)(x+2)"),
+    ("(x-4)^2", "x^2 - 16", "x^2 - 8x + 16"),
     (r"17 \cdot 20 + 17 \cdot 3", "340 + 41", "340 + 51"),
     ("3(x+4)", "3x + 6", "3x + 12"),
     (r"\frac{2}{3} + \frac{1}{4}", r"\frac{3}{7}", r"\frac{11}{12}"),
@@ -193,22 +195,20 @@ MEANT = [
 
 
 @pytest.mark.parametrize(("left", "right", "meant"), MEANT)
-def test_of_several_repairs_the_natural_one_is_applied(page, left, right, meant):
-    assert page(f"{REALS} $${left} = {right}$$").fixed == f"{REALS} $${left} = {meant}$$"
+def test_of_several_repairs_the_natural_one_is_offered(page, left, right, meant):
+    assert page(f"{REALS} $${left} = {right}$$").suggested == f"{REALS} $${left} = {meant}$$"
 
 
 @pytest.mark.parametrize(
     "step",
     [
-        "x^2 - x - 6 = (x+3)(x-2)",
         r"x^2 = 5x \iff x = 5",
-        "(x-4)^2 = x^2 - 16",
         r"\sum_{k=0}^\infty x^k = \frac{1}{1-x}",
     ],
 )
-def test_a_repair_that_would_only_fit_is_not_applied(page, step):
+def test_a_repair_that_would_only_fit_is_not_offered(page, step):
     found = page(f"{REALS} $${step}$$")
-    assert found.mistake and found.fixed == found.text
+    assert found.mistake and found.suggested == found.text
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
-"""The account of one faulty step: where the fault is, what it is, and what would be right."""
+"""Diagnose one faulty step: where the fault is, what it is, and what would be right."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from derive.expr.tree import MIRRORED, Expr, Span
@@ -10,46 +11,49 @@ from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
 from derive.repair.causes import about_solutions, with_cause
 from derive.repair.claims import holds_with
-from derive.repair.comparison import Comparison
-from derive.repair.mending import mend, restated
-from derive.repair.rewriting import edits_for_sign
-from derive.repair.search import Repair, Search
+from derive.repair.search import SMALL_EDIT, Repair, Search
 from derive.repair.slips import OTHER_STRICTNESS
-from derive.repair.spelling import own_span
-from derive.repair.tidiness import is_pointless
-from derive.repair.tree import narrowings, sites, size
+from derive.repair.suggestions import Suggestion, answer, suggestions
+from derive.repair.text import rewrite
+from derive.repair.text.patches import edits_for_sign
+from derive.repair.text.spelling import own_span
+from derive.repair.tidy import is_pointless, looks_mistyped
+from derive.repair.tree import narrowings, sites
+from derive.repair.values import Comparison
 
 _LEADING_SIGN = re.compile(r"[+^]\s*")
 
 
-class Account(NamedTuple):
+class Found(NamedTuple):
     diagnosis: Diagnosis  # its edits mend this step alone; with no summary if nothing was found
     notes: tuple[str, ...] = ()
+    only_repair: Repair | None = None  # the slip, if no other is about as likely
 
 
-def account_for(
-    claim: Claim,
-    handicaps: Mapping[Side, float],
-    nearby: Sequence[Side],
-    blame_sign: bool = True,
-) -> Account:
+def diagnose(
+    claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[Side], blame_sign: bool = True
+) -> Found:
     """Only the sides in `handicaps` may be blamed."""
     step = claim.step
     if blame_sign and (other_sign := _other_sign(claim)):
-        return Account(other_sign)
+        return Found(other_sign)
     search = Search(claim, handicaps, nearby)
-    best = next(search.repairs(), None)
-    repair = best if best and _is_worth_giving(best, step) else None
+    repairs = search.repairs()
+    best = next(repairs, None)
+    suggestion = next(suggestions(claim, chain([best], repairs)), None) if best else None
+    repair = rival = None
     notes: tuple[str, ...] = ()
-    if repair:
-        diagnosis = _pointing(claim, repair, nearby)
-        if rival := search.rival(repair):
+    if suggestion:
+        if instead := _answer_instead(search, suggestion.repair):
+            suggestion, rival = instead, suggestion.repair
+        repair, corrected = suggestion
+        diagnosis = _pointing(claim, repair.summary, repair.side, repair.part, corrected, nearby)
+        if rival := rival or search.rival(repair):
             where = "left" if rival.side is step.left else "right"
             notes = (f"or else, on the {where} side, {rival.summary}",)
-        safe = bool(diagnosis.edits) and not rival and _is_modest(repair, step)
-        diagnosis = replace(diagnosis, safe=safe)
-    elif best and best.is_copy and best.tokens == 1 and not _is_result(step):
-        diagnosis = replace(_pointing(claim, best, nearby), edits=())
+    elif best and best.is_copy and best.tokens == 1 and not _is_result(step.right):
+        diagnosis = _pointing(claim, best.summary, best.side, best.part, best.corrected, nearby)
+        diagnosis = replace(diagnosis, edits=())
     else:
         diagnosis = _without_small_edit(claim, handicaps, nearby)
     summary = diagnosis.summary
@@ -60,37 +64,37 @@ def account_for(
     elif step.sign in ARROWS and not (repair and len(repair.corrected.unknowns) > 1):
         summary, *said = (*filter(None, [summary]), *about_solutions(claim)) or ("",)
         notes = (*said, *notes)
-    return Account(replace(diagnosis, summary=summary), notes)
+    return Found(replace(diagnosis, summary=summary), notes, None if rival else repair)
 
 
-def _is_result(step: Step) -> bool:
-    return step.right.expr is not None and step.right.expr.rational is not None
+def _answer_instead(search: Search, repair: Repair) -> Suggestion | None:
+    """A first line is the problem, unless it looks mistyped or no small edit mends the answer."""
+    step = search.claim.step
+    if repair.side is step.right or (step.left.expr and looks_mistyped(step.left.expr)):
+        return None
+    later = (other for other in search.repairs(SMALL_EDIT) if other.side is step.right)
+    # Of two names, the one that is written less often is the stray.
+    likely = (r for r in later if not (r.part.key and repair.part.key and r.tokens > repair.tokens))
+    return next(suggestions(search.claim, likely), None)
 
 
-def _is_worth_giving(repair: Repair, step: Step) -> bool:
-    """Any sum can be changed to fit its answer, and any line by solving for much of it."""
-    if repair.side is step.left and _is_result(step) and not repair.corrected.unknowns:
-        return not repair.changes_a_number
-    written = size(repair.side.expr or repair.corrected)
-    return not (repair.is_copy or (repair.is_far_fetched and 2 * repair.tokens > written + 2))
+def _is_result(side: Side) -> bool:
+    return side.expr is not None and side.expr.rational is not None
 
 
-def _is_modest(repair: Repair, step: Step) -> bool:
-    """The line that a step starts from is changed unasked only by the least of edits."""
-    if repair.side is step.left:
-        is_sum_to_do = not repair.corrected.unknowns
-        return repair.tokens == 1 and step.sign not in ARROWS and not is_sum_to_do
-    return not repair.is_far_fetched
-
-
-def _pointing(claim: Claim, repair: Repair, nearby: Sequence[Side]) -> Diagnosis:
-    side, part = repair.side, repair.part
-    corrected, fix, edits = mend(
-        claim, side, repair.corrected, (claim.step.left, claim.step.right, *nearby)
-    )
-    return Diagnosis(
-        repair.summary, side, part, _underline(side, part, edits), corrected, fix, edits
-    )
+def _pointing(
+    claim: Claim,
+    summary: str,
+    side: Side,
+    part: Expr,
+    corrected: Expr | None,
+    nearby: Sequence[Side],
+) -> Diagnosis:
+    around = (claim.step.left, claim.step.right, *nearby)
+    written = rewrite(claim, side, corrected, around) if corrected else None
+    if written is None:
+        return Diagnosis(summary, side, part, _underline(side, part))
+    return Diagnosis(summary, side, part, _underline(side, part, written.edits), *written)
 
 
 def _underline(side: Side, part: Expr, edits: Sequence[Edit] = ()) -> Span | None:
@@ -132,17 +136,13 @@ def _without_small_edit(
 ) -> Diagnosis:
     step = claim.step
     side, part = _suspect(step, blamable)
-    found = Diagnosis("", side, part, _underline(side, part))
     if step.sign in ARROWS:
-        return found
-    comparison, value = Comparison(claim), restated(claim)
+        return _pointing(claim, "", side, part, None, nearby)
+    comparison, value = Comparison(claim), answer(claim)
     summary = comparison.summary(value) if step.sign == "=" else ""
-    found = replace(found, summary=summary, difference=comparison.difference())
-    is_decimal = _is_result(step) and "." in step.right.text
-    if value is None or side is step.left or is_decimal:
-        return found
-    _, fix, edits = mend(claim, side, value, (step.left, *nearby))
-    return replace(found, corrected=value, fix=fix, edits=edits)
+    corrected = value if side is step.right and side in blamable else None
+    found = _pointing(claim, summary, side, part, corrected, nearby)
+    return found if found.corrected else replace(found, difference=comparison.difference())
 
 
 def _suspect(step: Step, blamable: Container[Side]) -> tuple[Side, Expr]:

@@ -1,26 +1,36 @@
 """Turn a change to a side's tree into the least change to the author's text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import eq
+from typing import TypeVar
 
-from derive.expr.tree import Expr, Op, Span
+from derive.expr.tree import Expr, Op, Span, symbol
 from derive.model.source import Edit
 from derive.model.step import Side, Step
-from derive.repair.spelling import Speller, has_own_text, needs_brackets, own_span, run_together
+from derive.repair.text.markup import Patch, is_shown
+from derive.repair.text.spelling import (
+    Speller,
+    bracketed,
+    has_own_text,
+    needs_brackets,
+    own_span,
+    run_together,
+)
 from derive.repair.tree import Site, operands, unsigned
 
-Patch = tuple[Span, str]
+T = TypeVar("T")
 
 _LOOK_BACK = 40  # characters: enough for any bracket or command
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\d+(?:\.\d+)?|.", re.DOTALL)
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|&\w+;|\d+(?:\.\d+)?|.", re.DOTALL)
 _SIZE = r"(?:\\(?:left|right|[bB]igg?[lr]?)\s*)?"
 _OPENING = re.compile(_SIZE + r"(?:[(\[]|\\?\{)\s*$")
 _CLOSING = re.compile(r"\s*" + _SIZE + r"(?:[)\]]|\\?\})")
 _COMMAND = re.compile(r"\\(?!left|operatorname|mathrm|text)[a-zA-Z]+")
 _PLUS = re.compile(r"\+(?:[\s&]|\\[\\,;!]|\\q?quad)*$")
-_ORDER = re.compile(r"\\[lg](?:eq?|t|eqslant)(?![a-zA-Z])|[<>]=?|[≤≥]")
-_ORDER_COMMANDS = {"<": "<", ">": ">", "≤": r"\le", "≥": r"\ge"}
+_ORDER = re.compile(r"\\[lg](?:eq?|t|eqslant)(?![a-zA-Z])|[<>]=?|&[lg][te];=?|[≤≥]")
+_ORDER_NAMES = {"<": "lt", ">": "gt", "≤": "le", "≥": "ge"}
 _MINUS = re.compile(r"[-−–]\s*")
 _LISTS = (Op.ADD, Op.MUL, Op.OR, Op.AND)
 
@@ -33,16 +43,14 @@ class _InMacro(Exception):
     """The change would fall within a macro's output."""
 
 
-def edits_for(side: Side, corrected: Expr, nearby: Sequence[Side]) -> tuple[Edit, ...]:
-    """Edits meant to make `side` read as `corrected`; only reading it again can tell."""
-    if side.source is None or side.expr is None or side.span is None:
-        return ()
-    writer = _Rewriter(side.source.text, Speller((side, *nearby)))
+def patches_for(side: Side, corrected: Expr, speller: Speller) -> list[Patch]:
+    """Meant to make `side` read as `corrected`; only reading it again can tell."""
+    assert side.source and side.expr
+    writer = _Rewriter(side.source.text, speller)
     try:
-        patches = writer.patches(Site(side.expr, (), None, ()), corrected)
+        return sorted(map(writer.trimmed, writer.patches(Site(side.expr, (), None, ()), corrected)))
     except (_Unwritten, _InMacro):
-        return ()
-    return tuple(Edit(side.source, *patch) for patch in sorted(map(writer.trimmed, patches)))
+        return []
 
 
 def edits_for_sign(step: Step, sign: str) -> tuple[Edit, ...]:
@@ -51,27 +59,24 @@ def edits_for_sign(step: Step, sign: str) -> tuple[Edit, ...]:
     if not (right.source and left.source is right.source and left.span and right.span):
         return ()
     patches = _order_patches(right.source.text, Span(left.span.end, right.span.start), sign)
-    return tuple(Edit(right.source, *patch) for patch in patches)
+    return tuple(Edit(right.source, *patch) for patch in patches if is_shown(right))
 
 
 def _order_patches(text: str, between: Span, sign: str) -> list[Patch]:
+    """A command stays a command, an entity an entity, and `<=` is typed as it was."""
     found = _ORDER.search(text, *between)
-    if found is None or sign not in _ORDER_COMMANDS:
+    if found is None or sign not in _ORDER_NAMES:
         return []
-    spelt = sign if found.group() in "≤≥" else _ORDER_COMMANDS[sign]
-    if spelt.startswith("\\"):
-        spelt += "q" * found.group().endswith("q")
-        spelt += " " * run_together(spelt, text[found.end() : found.end() + 1])
-    return [(Span(*found.span()), spelt)]
-
-
-def edited_text(side: Side, edits: Iterable[Edit]) -> str:
-    assert side.source and side.span
-    pieces, at = [], side.span.start
-    for edit in edits:
-        pieces += [side.source.text[at : edit.span.start], edit.replacement]
-        at = edit.span.end
-    return "".join((*pieces, side.source.text[at : side.span.end])).strip()
+    old, name, is_strict = found[0], _ORDER_NAMES[sign], sign in "<>"
+    if old[0] == "&":
+        spelt = f"&{name};" if is_strict else "\\" + name
+    elif old in "≤≥" or (is_strict and old not in (r"\lt", r"\gt")):
+        spelt = sign
+    elif old[-1] == "=" or not re.search(r"[\\$]", text):
+        spelt = {"≤": "<=", "≥": ">="}[sign]
+    else:
+        spelt = "\\" + name + "".join(re.findall("q.*", old))
+    return [(Span(*found.span()), spelt + " " * run_together(spelt, text[found.end() :][:1]))]
 
 
 def _child(site: Site, k: int) -> Site:
@@ -86,7 +91,7 @@ class _Rewriter:
     def patches(self, site: Site, new: Expr) -> list[Patch]:
         if site.node == new:
             return []
-        for method in (self._sign, self._name, self._inside, self._list):
+        for method in (self._sign, self._name, self._script, self._inside, self._list):
             with suppress(_Unwritten):
                 if found := method(site, new):
                     return found
@@ -95,7 +100,16 @@ class _Rewriter:
         is_macro = any(leaf.span == site.node.span for leaf in leaves)
         if is_macro and not any(node is site.node for node in new.walk()):
             raise _InMacro
+        if self._outlives_brackets(site, new):
+            span = self._extent(site)
         return [(span, self._fitted(site, new, self.speller.spell(new)))]
+
+    def _outlives_brackets(self, site: Site, new: Expr) -> bool:
+        """Whether the node had brackets for its own sake, and the new one needs none."""
+        parent, k = site.parent, site.path[-1] if site.path else 0
+        if parent is None or parent.op not in (Op.MUL, Op.NEG) or new.rational is not None:
+            return False
+        return needs_brackets(parent, k, site.node) and new.op not in (Op.ADD, Op.NEG)
 
     def _span(self, site: Site) -> Span:
         span = own_span(site.node, self.text)
@@ -134,6 +148,16 @@ class _Rewriter:
         wanted = _COMMAND.match(self.speller.spell(new))
         return [(Span(*written.span()), wanted.group())] if written and wanted else []
 
+    def _script(self, site: Site, new: Expr) -> list[Patch]:
+        """A power or a transpose goes after the brackets that its base already has."""
+        if new.op not in (Op.POW, Op.TRANSPOSE) or new.args[0] is not site.node:
+            return []
+        start, end = self._extent(site)
+        if not site.stands_in(Op.ADD, Op.NEG, Op.MUL) or (start, end) == self._span(site):
+            return []
+        script = self.speller.spell(new.with_args((symbol("x"), *new.args[1:])))[1:]
+        return [] if self.text[end - 1] == "}" else [(Span(end, end), script)]
+
     def _inside(self, site: Site, new: Expr) -> list[Patch]:
         old = site.node
         if (old.op, old.name, len(old.args)) != (new.op, new.name, len(new.args)):
@@ -146,31 +170,34 @@ class _Rewriter:
         if old.op not in _LISTS:
             return []
         items = operands(old.op, new)
-        front = _shared(old.args, items)
-        back = _shared(old.args[front:][::-1], items[front:][::-1])
+        front = _shared(old.args, items, _is_kin)
+        back = _shared(old.args[front:][::-1], items[front:][::-1], _is_kin)
         added, end = items[front : len(items) - back], len(old.args) - back
         extents = [self._extent(_child(site, k)) for k in range(len(old.args))]
-        if not added and front:
-            return [(Span(extents[front - 1].end, extents[end - 1].end), "")]
-        if not added:
-            return [(Span(extents[0].start, extents[end].start), "")]
-        if front < end or old.op not in (Op.ADD, Op.MUL):
+        if added and (front < end or old.op not in (Op.ADD, Op.MUL)):
             return []
-        at = extents[front - 1].end if front else extents[0].start
-        return [(Span(at, at), self._inserted(old, added, front))]
+        if added:
+            at = extents[front - 1].end if front else extents[0].start
+            patch = Span(at, at), self._inserted(old, added, front)
+        elif front:
+            patch = Span(extents[front - 1].end, extents[end - 1].end), ""
+        else:
+            patch = Span(extents[0].start, extents[end].start), ""
+        kept = (*range(front), *range(end, len(old.args)))
+        pairs = zip(kept, (*items[:front], *items[len(items) - back :]), strict=True)
+        return [patch, *(p for k, item in pairs for p in self.patches(_child(site, k), item))]
 
     def _inserted(self, old: Expr, added: Sequence[Expr], k: int) -> str:
+        speller = self.speller
         if old.op is Op.ADD:
-            signs = [" - " if term.op is Op.NEG else " + " for term in added]
-            texts = [self.speller.operand(old, 1, unsigned(term)) for term in added]
+            signs = [speller.operator("-" if term.op is Op.NEG else "+") for term in added]
+            texts = [speller.operand(old, 1, unsigned(term)) for term in added]
             text = "".join(sign + term for sign, term in zip(signs, texts, strict=True))
-            joint = " " if old.args[0].op is Op.NEG else " + "
-            return text if k else text.removeprefix(" + ").lstrip() + joint
-        text = " ".join(self.speller.operand(old, 1, factor) for factor in added)
-        after = self.speller.spell(old.args[k]) if k < len(old.args) else ""
-        if k == 0:
-            return text + (r" \cdot " if after[:1].isdigit() else " ")
-        return (r" \cdot " if text[0].isdigit() else " ") + text
+            joint = " " if old.args[0].op is Op.NEG else speller.operator("+")
+            return text if k else text.lstrip(" +") + joint
+        text = " ".join(speller.operand(old, 1, factor) for factor in added)
+        neighbour = speller.operand(old, 1, old.args[max(0, k - 1)])
+        return speller.times(neighbour, text) + text if k else text + speller.times(text, neighbour)
 
     def _extent(self, site: Site) -> Span:
         """An operand's span with its own brackets."""
@@ -186,6 +213,8 @@ class _Rewriter:
         """With the brackets or braces that its place calls for."""
         span, parent = self._span(site), site.parent
         before = self.text[max(0, span.start - _LOOK_BACK) : span.start].rstrip()
+        if self.speller.is_typed and before.endswith(("^", "**")):
+            return text if text.isalnum() and not new.args else f"({text})"
         if len(text) > 1 and before.endswith(("^", "_")):
             return f"{{{text}}}"
         if parent is None or parent.span is None or self._extent(site) != span:
@@ -199,7 +228,7 @@ class _Rewriter:
         bare_argument = parent.op is Op.FUNCTION and new.op in (Op.ADD, Op.NEG)
         by_a_slash = parent.op is Op.DIV and new.args
         if bare_argument or by_a_slash or needs_brackets(parent, site.path[-1], new):
-            return f"({text})"
+            return bracketed(text)
         return text
 
     def _is_slashed(self, node: Expr) -> bool:
@@ -222,7 +251,12 @@ class _Rewriter:
         return Span(start, end), text + " " * run_together(text, self.text[end : end + 1])
 
 
-def _shared(these: Sequence[object], those: Sequence[object]) -> int:
+def _is_kin(old: Expr, new: Expr) -> bool:
+    """Whether `new` is `old`, perhaps with a change inside it."""
+    return old == new or (old.span is not None and (old.op, old.span) == (new.op, new.span))
+
+
+def _shared(these: Sequence[T], those: Sequence[T], alike: Callable[[T, T], bool] = eq) -> int:
     """The length of the common beginning."""
-    unequal = (k for k, (a, b) in enumerate(zip(these, those, strict=False)) if a != b)
-    return next(unequal, min(len(these), len(those)))
+    unlike = (k for k, (a, b) in enumerate(zip(these, those, strict=False)) if not alike(a, b))
+    return next(unlike, min(len(these), len(those)))

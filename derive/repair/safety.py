@@ -1,0 +1,59 @@
+"""Which repairs the page itself confirms, so that `--fix` may make them unseen."""
+
+from derive.engine.unfolding import unfold
+from derive.expr.tree import Op
+from derive.model.step import ARROWS, Claim, Side, Step, Verdict
+from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.diagnosis import Found
+from derive.repair.text.markup import is_all_read
+
+MAX_TOKENS = 4
+
+_NOT_UNDERSTOOD = (Op.OPERATOR, Op.DOTS)
+
+
+def is_safe(found: Found, into: Judged, out_of: Judged) -> bool:
+    """Whether one small edit of the line between two wrong steps makes both hold.
+
+    One failing step may be a quiz option, a shown error, or right in a context that we missed. A
+    line that differs by a slip from two neighbours which agree with each other is mistyped.
+    """
+    diagnosis, repair = found.diagnosis, found.only_repair
+    claims = into[0], out_of[0]
+    before, line, after = claims[0].step.left, claims[0].step.right, claims[1].step.right
+    if not (repair and diagnosis.edits and diagnosis.corrected and diagnosis.side is line):
+        return False
+    return (
+        into[1].verdict is out_of[1].verdict is Verdict.WRONG
+        and repair.tokens <= MAX_TOKENS
+        and not repair.is_far_fetched
+        and all(_is_firm(claim.step) for claim in claims)
+        # A name of its own may stand for something, or come from a definition that has lapsed.
+        and _names(line) <= _meant(claims[0], before) | _meant(claims[1], after)
+        and all(is_confirmed(with_side(claim, line, diagnosis.corrected)) for claim in claims)
+        and all(map(_is_read_whole, (claims[0], *claims), (before, line, after)))
+    )
+
+
+def _is_firm(step: Step) -> bool:
+    """A bound leaves room for many lines. Equations with no arrow between them may be a list."""
+    if step.sign not in ARROWS:
+        return step.sign == "="
+    source, span = step.right.source, step.right.span
+    start = source.place(span.start) if source and span else step.place
+    return (step.place.line, step.place.column) < (start.line, start.column)
+
+
+def _names(side: Side) -> frozenset[str]:
+    return side.expr.unknowns if side.expr else frozenset()
+
+
+def _meant(claim: Claim, side: Side) -> frozenset[str]:
+    return _names(side) | unfold(side.expr, claim.context).unknowns if side.expr else frozenset()
+
+
+def _is_read_whole(claim: Claim, side: Side) -> bool:
+    if side.expr is None or side.source is None or side.expr.has(*_NOT_UNDERSTOOD):
+        return False
+    # After a bare number, a remark is as likely its unit.
+    return not (claim.step.remark and not side.expr.unknowns) and is_all_read(claim, side)

@@ -1,0 +1,114 @@
+"""What a formula's text holds beside its mathematics, and an edit must leave in place."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+from derive.expr.tree import Span
+from derive.model.source import Edit
+from derive.model.step import Claim, Side
+
+Patch = tuple[Span, str]
+
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
+# It stays where it is, whatever is taken from round it. In a matrix, rows and cells are maths.
+_FIXED = re.compile(
+    r"(?P<table>\\begin\{(\w+\*?)\}.*?\\end\{\2\})"
+    rf"|\\(?:label|tag\*?|hphantom|(?:short)?intertext)\s*{_GROUP}|\\no(?:number|tag)\b"
+    r"|\\\\\*?(?:\[[^\]]*\])?|(?<!\\)&(?!#?\w+;)|(?<![\\\d])%[^\n]*|\r?\n[ \t]*|\r",
+    re.DOTALL,
+)
+_ENTITY = re.compile(r"&#?\w+;")
+_WORD = re.compile(r"\\[a-zA-Z]+|[^\W\d_]+")
+# A reading loses nothing without these.
+_LAYOUT = re.compile(
+    r"\\(?:left|right|middle|[bB]igg?[lrm]?|q?quad|(?:no)?limits|\w+style|cdot|times"
+    r"|math(?:rm|sf|it)|text(?:rm)?|operatorname|rm)"
+)
+_WRAPPER = re.compile(r"\\(?!begin|label|tag)[a-zA-Z]+(?:\{\w*\}|\{)\{?\s*$")
+_LOOK_BACK = 40
+_BRACKETS = re.compile(r"\\(?:left|right)(?![a-zA-Z])|\\.|[{}]")
+
+
+def fixed_offsets(side: Side) -> set[int]:
+    """Labels, row breaks and line ends, and what the file's format blanked out: comments, `>`."""
+    assert side.source and side.span
+    start = side.span.start
+    written = _ENTITY.sub(lambda m: " " * len(m[0]), side.source.text[slice(*side.span)])
+    blanked = (k for k, (a, b) in enumerate(zip(side.text, written, strict=False)) if a == " " != b)
+    comments = (range(*match.span()) for match in re.finditer(r" (?=%)", written))
+    marks = (range(*match.span()) for match in _FIXED.finditer(side.text) if not match["table"])
+    return {start + k for k in chain(blanked, *comments, *marks)}
+
+
+def around_markup(side: Side, patches: Iterable[Patch]) -> tuple[Edit, ...]:
+    """The patches as edits, each cut into the pieces that lie between fixed markup."""
+    assert side.source
+    source, fixed, edits = side.source, fixed_offsets(side), []
+    for span, text in patches:
+        runs = (list(run) for kept, run in groupby(range(*span), fixed.__contains__) if not kept)
+        pieces = [Span(run[0], run[-1] + 1) for run in runs]
+        if fixed.intersection(range(*span)):  # the spaces of a comment are not told from others
+            pieces = [piece for piece in pieces if source.text[slice(*piece)].strip()]
+        first, *others = pieces or [Span(span.start, span.start)]
+        edits += [Edit(source, first, text), *(Edit(source, piece, "") for piece in others)]
+    return tuple(edits)
+
+
+def edited(side: Side, edits: Iterable[Edit]) -> str:
+    """The side's text as it is read, so without comments."""
+    assert side.span
+    text, start = side.text, side.span.start
+    for edit in sorted(edits, key=lambda edit: edit.span, reverse=True):
+        text = text[: edit.span.start - start] + edit.replacement + text[edit.span.end - start :]
+    return text
+
+
+def is_shown(side: Side) -> bool:
+    """KaTeX keeps a formula's source beside its rendering, which an edit would leave as it was."""
+    assert side.source and side.span
+    text, start = side.source.text, side.span.start
+    return not text.startswith("<annotation", max(0, text.rfind("<", 0, start)))
+
+
+def is_kept(claim: Claim, side: Side, edits: tuple[Edit, ...]) -> bool:
+    """Whether no colour, brace or remark is lost, and every row's brackets still pair."""
+    text = edited(side, edits)
+    lost = Counter(_WORD.findall(side.text)) - Counter(_WORD.findall(text))
+    removed = (span for word, span in _words(side) if word in lost)
+    return _depths(text) == _depths(side.text) and not _skips(claim, side, removed)
+
+
+def is_all_read(claim: Claim, side: Side) -> bool:
+    """Whether every word and command counts in the reading, as a unit or a `\\cancel` may not."""
+    assert side.source and side.span
+    before = side.source.text[max(0, side.span.start - _LOOK_BACK) : side.span.start]
+    return not (_WRAPPER.search(before) or _skips(claim, side, (s for _, s in _words(side))))
+
+
+def _words(side: Side) -> Iterator[tuple[str, Span]]:
+    """Those that are neither layout nor plainly a letter of the formula."""
+    assert side.span and side.expr
+    start, fixed = side.span.start, fixed_offsets(side)
+    letters = {node.span for node in side.expr.walk() if not node.args}
+    for word in _WORD.finditer(side.text):
+        span = Span(start + word.start(), start + word.end())
+        is_letter = not letters.isdisjoint((span, Span(span.start - 1, span.end + 1)))
+        if not (is_letter or span.start in fixed or _LAYOUT.fullmatch(word[0])):
+            yield word[0], span
+
+
+def _skips(claim: Claim, side: Side, words: Iterable[Span]) -> bool:
+    """Whether the side reads the same without one of the words."""
+    source, reread = side.source, claim.reread
+    assert source and reread
+    whole = reread(side, ())
+    return any(reread(side, (Edit(source, word, " "),)) == whole for word in words)
+
+
+def _depths(text: str) -> list[tuple[int, int]]:
+    """How many braces and `\\left`s each row leaves open."""
+    rows = (Counter(_BRACKETS.findall(row)) for row in text.split("\\\\"))
+    depths = ((row["{"] - row["}"], row[r"\left"] - row[r"\right"]) for row in rows)
+    return [depth for depth in depths if any(depth)]

@@ -1,0 +1,130 @@
+"""Where no small edit works: what the left side comes to, and how the two sides differ."""
+
+from collections import Counter
+
+from derive.engine.evaluate import approximate
+from derive.engine.prepare import prepare
+from derive.engine.unfolding import unfold
+from derive.expr.context import SCALAR
+from derive.expr.printing import to_text
+from derive.expr.shapes import shape_of
+from derive.expr.tree import ONE, ZERO, Expr, Op, relation
+from derive.model.step import Claim
+from derive.repair.claims import are_equal, is_confirmed, with_side
+from derive.repair.simplest import Simplifier
+from derive.repair.slips import FLIPPED_SIGN
+from derive.repair.tree import OPERATIONS, STATEMENTS, operands, size, unsigned
+
+MAX_DIFFERENCE_SIZE = 40
+MAX_RATIO_SIZE = 8
+MAX_DIGITS = 9
+
+_CALCULUS = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN, Op.SUM)
+
+
+def worked_out(claim: Claim) -> Expr | None:
+    """The left side in simple form, confirmed, if that is not just the left side again."""
+    left, right = claim.step.left.expr, claim.step.right.expr
+    if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
+        return None
+    is_answer = left.has(*_CALCULUS) and not right.has(*_CALCULUS)
+    value = Simplifier((right, left), claim.context).folded(
+        _evaluated(claim) if is_answer else left
+    )
+    if left.op is Op.ANTIDERIVATIVE:
+        constants = (t for t in operands(Op.ADD, right) if t.key and t.key not in left.unknowns)
+        value = (
+            Expr(Op.ADD, terms)
+            if len(terms := (*operands(Op.ADD, value), *constants)) > 1
+            else value
+        )
+    room = 2 * max(size(left), size(right)) + 6 if left.has(*OPERATIONS) else size(right) + 8
+    # Differentiating by a vector can leave unit vectors, which nobody writes.
+    is_foreign = any(value.has(op) and not right.has(op) for op in (Op.IDENTITY, Op.SUM))
+    if (
+        size(value) > room
+        or value.has(*OPERATIONS)
+        or is_foreign
+        or _is_no_simpler(value, left, right)
+    ):
+        return None
+    return value if is_confirmed(with_side(claim, claim.step.right, value)) else None
+
+
+def _evaluated(claim: Claim) -> Expr:
+    """The left side's integrals, limits and sums, as far as they are found without SymPy."""
+    from derive.engine.prove.calculus.evaluation import Evaluator
+    from derive.engine.prove.calculus.problems import domain_of
+
+    assert claim.step.left.expr
+    problem = prepare(relation(claim.step.left.expr, "=", ZERO), claim.context)
+    left, setting = problem.statement.args[0], domain_of(problem.statement, problem.context)
+    evaluator = Evaluator(setting, with_sympy=False)
+    if left.op is Op.ANTIDERIVATIVE:
+        return evaluator.primitive(left.args[0], left.args[1], setting) or left
+    return evaluator.within(left)
+
+
+def _is_no_simpler(value: Expr, left: Expr, right: Expr) -> bool:
+    """Whether it only rearranges the left side, or is in terms that the step does not use."""
+
+    def labels(expr: Expr) -> Counter[tuple[Op, str]]:
+        return Counter((node.op, node.name) for node in expr.walk())
+
+    is_arithmetic = right.rational is not None and not left.unknowns
+    if is_arithmetic and value.rational is None and 2 * size(value) > size(left):
+        return True
+    if any(len(node.name) > MAX_DIGITS for node in value.walk()) and right.rational is None:
+        return True
+    if any(node.style == "°" for node in right.walk()):
+        return True
+    new = {op for op, _ in labels(value).keys() - labels(left).keys() - labels(right).keys()}
+    is_task = left.has(*OPERATIONS, Op.CALL, Op.SUM)
+    return labels(value) == labels(left) or (Op.FUNCTION in new and not is_task)
+
+
+def approximate_left(claim: Claim) -> float | None:
+    assert claim.step.left.expr
+    return approximate(unfold(claim.step.left.expr, claim.context))
+
+
+class Comparison:
+    def __init__(self, claim: Claim) -> None:
+        left, right = claim.step.left.expr, claim.step.right.expr
+        assert left and right
+        self._claim, self._left, self._right = claim, left, right
+        self._simplifier = Simplifier((right, left), claim.context)
+        self._difference = self._simplifier.simplest(left - right)
+
+    def difference(self) -> Expr | None:
+        """Left minus right, if that is short."""
+        written = self._left - self._right
+        is_short = size(self._difference) < min(MAX_DIFFERENCE_SIZE, size(written))
+        is_right = is_short and are_equal(self._claim, written, self._difference)
+        return self._difference if is_right else None
+
+    def summary(self, value: Expr | None) -> str:
+        """Of an equality, whose left side has `value` as its simple form; or nothing."""
+        if ratio := self._ratio():
+            times = f"the left side is {to_text(ratio)} times the right"
+            return FLIPPED_SIGN if ratio == -ONE else times
+        said = self._in_decimals(value) or (to_text(value) if value else "")
+        return said and f"the left side comes to {said}"
+
+    def _ratio(self) -> Expr | None:
+        left, right, context = self._left, self._right, self._claim.context
+        if not right.unknowns or shape_of(unfold(right, context), context) != SCALAR:
+            return None
+        ratio = self._simplifier.simplest(left / right)
+        is_short = size(ratio) <= min(size(self._difference), size(right), MAX_RATIO_SIZE)
+        is_right = ratio != ZERO and is_short and are_equal(self._claim, left, ratio * right)
+        return ratio if is_right else None
+
+    def _in_decimals(self, value: Expr | None) -> str | None:
+        """Beside a number, that says more than an exact form which is no whole number."""
+        near = None if self._right.rational is None else approximate_left(self._claim)
+        if near is None or (
+            value and unsigned(value).op is Op.NUMBER and float(value.rational or 0) == near
+        ):
+            return None
+        return f"about {near:.6g}".replace("-", "−")

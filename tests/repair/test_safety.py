@@ -1,0 +1,39 @@
+"""A repair is safe only if a second failing step confirms it."""
+
+import pytest
+
+REALS = r"Let $a, b, x, y \in \mathbb{R}$. Then "
+
+
+@pytest.mark.parametrize(
+    ("before", "typo", "meant", "after"),
+    [
+        ("(x+1)^2 =", "x^2 + 3x + 1", "x^2 + 2x + 1", "= x(x+2) + 1"),
+        ("(x+3)^2 =", "(x+3)(x-3)", "(x+3)(x+3)", "= x^2 + 6x + 9"),
+        (r"17 \cdot 20 + 17 \cdot 3 =", "340 + 41", "340 + 51", "= 391"),
+        (r"\frac{d}{dx} \sin^2 x =", r"\sin x \cos x", r"2\sin x \cos x", r"= \sin 2x"),
+        (r"3(x+2) = 12 \iff", "3x + 2 = 12", "3x + 6 = 12", r"\iff x = 2"),
+    ],
+)
+def test_a_typo_between_lines_that_agree_is_fixed(page, before, typo, meant, after):
+    assert page(f"{REALS}$${before} {typo} {after}$$").fixed == (
+        f"{REALS}$${before} {meant} {after}$$"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"A. $7 \times 8 = 54$",
+        "$$(a-b)^2 = (a-b)(a-b) = a^2 - 2ab - b^2$$",
+        "$$(x+2)^2 - 4 = x^2 + 2x + 4 - 4 = x^2 + 2x$$",  # the next line follows the slip
+        "$$3 + 4 = 7 + 5 = 12$$",
+        "$$(x+1)^2 = (x+1)(y+1) = x^2 + 2x + 1$$",  # y may be x, for all that we read
+        "$$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$",
+        "$$2x = 4$$\n\n$$3x = 9$$\n\n$$5x = 10$$",  # three exercises
+        r"$$2(x+1) = \textcolor{red}{2x+3} = 2 + 2x$$",  # red may mark it as wrong
+        r"$\newcommand{\km}{}$ $$1000 + 2000 = 3\km + 0 = 3000$$",
+    ],
+)
+def test_anything_less_is_only_suggested(page, text):
+    assert page(REALS + text).fixed == REALS + text
