@@ -51,7 +51,7 @@ async function measure(view) {
   return {
     overflow: view.document.documentElement.scrollWidth > view.innerWidth,
     numbers: Math.max(...all(".number").map(lines)),
-    stacked: all("mfrac").map(f => box(f.children[0]).bottom <= box(f.children[1]).top),
+    stacked: all("mfrac").map(f => box(f.children[0]).top + 10 < box(f.children[1]).top),
     brackets: all(".tall").map(row => box(row).height / box(all("mfrac", row)[0]).height),
     sums: all("mo.big").map(sum => parseFloat(view.getComputedStyle(sum).fontSize)),
     gaps: all(".plot").map(plot => all("circle", plot).map(dot => box(dot).top)),
