@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.expr.tree import Expr, Op, Span
+from derive.latex import vocabulary as v
 from derive.latex.grammar.atoms import arrange
 from derive.latex.grammar.choices import Answers, Choices
 from derive.latex.grammar.lexicon import ORDERS
 from derive.latex.grammar.parser import Parser
 from derive.latex.grammar.scope import Scope, index_letters
+from derive.latex.grammar.tree import is_derivative_operator
+from derive.latex.grammar.unread import opaque
 from derive.latex.layout import lay_out
 from derive.latex.layout.formula import Operand
 from derive.latex.names import Names
@@ -24,6 +27,7 @@ from derive.latex.tokens import (
     ReadError,
     Tokens,
     UnknownCommandError,
+    has_mark,
     normalised,
     walk,
 )
@@ -120,6 +124,8 @@ def _read(
     atoms = arrange(tokens, scope)
     if not atoms:
         raise ReadError("an operand is missing", offset)
+    if is_derivative_operator(atoms[-1]) and not has_mark(atoms, v.RELATIONS):
+        return opaque(atoms, style=""), tuple(scope.unread)  # an operator, with no operand yet
     expr = Parser(scope).expression(atoms, atoms[0])
     if scope.size > _MAX_DEPTH and _is_too_deep(expr):
         raise LimitError(TOO_DEEP, offset)
@@ -176,7 +182,7 @@ def formula_readings(
     text: str, start: int, names: Names, macros: Macros = _NO_MACROS
 ) -> Iterator[Reading]:
     """A formula that stands alone is read whole, or refused."""
-    tokens, macros = tokenize(text, start, macros)
+    tokens, macros, _ = tokenize(text, start, macros)
     if "\\" not in text and "{" not in text:
         names = replace(names, typed=True)
     operand = Operand(tuple(tokens), Span(start, start + len(text)), text, macros)

@@ -52,6 +52,7 @@ class Kind(Enum):
     DELIMITER = auto()  # a \left or a \right with no partner, until it is typeset as a MARK
     LABEL = auto()
     UNKNOWN = auto()  # a command with no known meaning; its arguments are the `parts`
+    OPAQUE = auto()  # notation that is known, but only by its text; one part
     ERROR = auto()  # the text is the cause; it refuses the operand that it stands in
 
 
@@ -158,6 +159,8 @@ def _normal_form(token: Token) -> str:
     parts = [normalised(part) for part in token.parts]
     if token.kind is Kind.GROUP and token.text:
         text = token.text[0] + parts[0] + token.text[1:]
+    elif token.kind in (Kind.OPAQUE, Kind.UNKNOWN) and not token.text:
+        text = parts[0]
     else:
         text = token.text.strip() + "".join(f"{{{part}}}" for part in parts)
     scripts = (("_", token.sub), ("^", token.sup))

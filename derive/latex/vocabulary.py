@@ -16,28 +16,52 @@ def words(text: str) -> frozenset[str]:
 ROW = "\\\\"
 RELATIONS = words("= ≠ < ≤ > ≥ ≈ ∝ ∈ ∉ ∼ ≔")  # ≔ is an = that defines
 ARROWS = words("⇒ ⇔ ⇐")
-FOREIGN_RELATIONS = words("→ ← ↔ ↦ ⊂ ⊆ ⊃ ⊇ ≪ ≫ ≲ ≳ ≺ ≻ ⪯ ⪰ ⊥ ≅ ≍ ≁ ≉ ∋ ↑ ↓")
-SET_OPERATIONS = words("∪ ∩ ∖ ⊕")
+# Signs of which only the class is known: that is enough to find their operands.
+_OTHER_RELATIONS = spellings(r"""
+∤ \nmid  ∦ \nparallel  ≮ \nless  ≯ \ngtr  ≰ \nleq \nleqslant \nleqq  ≱ \ngeq \ngeqslant \ngeqq
+⪇ \lneq \lneqq  ⪈ \gneq \gneqq  ⪅ \lessapprox  ⪆ \gtrapprox  ⋘ \lll  ⋙ \ggg  ≶ \lessgtr  ≷ \gtrless
+⋚ \lesseqgtr \lesseqqgtr  ⋛ \gtreqless \gtreqqless  ⊀ \nprec  ⊁ \nsucc  ≾ \precsim  ≿ \succsim
+⊈ \nsubseteq  ⊉ \nsupseteq  ⊋ \supsetneq \supsetneqq  ⋐ \Subset  ⊏ \sqsubset  ⊐ \sqsupset
+⊑ \sqsubseteq  ⊒ \sqsupseteq  ⊢ \vdash  ⊣ \dashv  ⊨ \models \vDash  ⊩ \Vdash  ⊬ \nvdash  ≇ \ncong
+⊲ \lhd \triangleleft \vartriangleleft  ⊳ \rhd \triangleright \vartriangleright  ⋈ \bowtie \Join
+⊴ \unlhd \trianglelefteq  ⊵ \unrhd \trianglerighteq  ∽ \backsim  ≂ \eqsim  ≒ \fallingdotseq
+↪ \hookrightarrow  ↩ \hookleftarrow  ↠ \twoheadrightarrow  ↣ \rightarrowtail  ⇀ \rightharpoonup
+⇌ \rightleftharpoons \leftrightharpoons  ⇄ \rightleftarrows \leftrightarrows  ⇉ \rightrightarrows
+↛ \nrightarrow  ⇏ \nRightarrow  ⇍ \nLeftarrow  ⇎ \nLeftrightarrow  ⇢ \dashrightarrow  ∌ \notni
+⇑ \Uparrow  ⇓ \Downarrow  ⇕ \Updownarrow
+""")
+_OTHER_OPERATIONS = spellings(r"""
+⊖ \ominus  ⊎ \uplus  ⊓ \sqcap  ⊔ \sqcup  ≀ \wr  ⨿ \amalg  ⊞ \boxplus  ⊟ \boxminus  ⊠ \boxtimes
+⊡ \boxdot  ⋉ \ltimes  ⋊ \rtimes  ⊛ \circledast  ⊚ \circledcirc  ⊻ \veebar  ⊼ \barwedge  ⋄ \diamond
+∔ \dotplus
+""")
+FOREIGN_RELATIONS = words("→ ← ↔ ↦ ⊂ ⊆ ⊃ ⊇ ≪ ≫ ≲ ≳ ≺ ≻ ⪯ ⪰ ⊥ ≅ ≍ ≁ ≉ ∋ ↑ ↓").union(
+    _OTHER_RELATIONS.values()
+)
+SET_OPERATIONS = words("∪ ∩ ∖ ⊕").union(_OTHER_OPERATIONS.values())
 SIGNS = words("+ - ± ∓")
 TIMES = words("· × * ∗ ∘ ⊙ ⊗ ⊘ / ÷ .")
 OPERATORS = SIGNS | TIMES
-BIG_OPERATORS = words("∑ ∏ ∫ ∮ ⋃ ⋂ ⨁ ⨂")
+BIG_OPERATORS = words("∑ ∏ ∫ ∮ ⋃ ⋂ ⨁ ⨂ ∐ ⋁ ⋀ ⨄ ⨀ ⨆ ⨉")
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "⟦": "⟧"}
 INFIX = RELATIONS | ARROWS | FOREIGN_RELATIONS | SET_OPERATIONS | OPERATORS | words(", ; : ∧ ∨")
 
 GREEK = spellings(r"""
 α \alpha  β \beta  γ \gamma  δ \delta  ε \epsilon \varepsilon ϵ  ζ \zeta  η \eta  θ \theta
-ϑ \vartheta  ι \iota  κ \kappa \varkappa  λ \lambda  μ \mu µ  ν \nu  ξ \xi  ο \omicron  π \pi
-ϖ \varpi  ρ \rho \varrho  σ \sigma  ς \varsigma  τ \tau  υ \upsilon  ϕ \phi  φ \varphi  χ \chi
-ψ \psi  ω \omega  Γ \Gamma \varGamma  Δ \Delta \varDelta ∆ \triangle  Θ \Theta \varTheta
-Λ \Lambda \varLambda  Ξ \Xi  Π \Pi \varPi  Σ \Sigma \varSigma  Υ \Upsilon  Φ \Phi \varPhi
-Ψ \Psi \varPsi  Ω \Omega \varOmega
+ϑ \vartheta  ι \iota  κ \kappa \varkappa ϰ  λ \lambda  μ \mu µ  ν \nu  ξ \xi  ο \omicron  π \pi
+ϖ \varpi  ρ \rho \varrho ϱ  σ \sigma  ς \varsigma  τ \tau  υ \upsilon  ϕ \phi  φ \varphi  χ \chi
+ψ \psi  ω \omega  Γ \Gamma \varGamma  Δ \Delta \varDelta ∆ \triangle △  Θ \Theta \varTheta
+Λ \Lambda \varLambda  Ξ \Xi \varXi  Π \Pi \varPi  Σ \Sigma \varSigma  Υ \Upsilon \varUpsilon
+Φ \Phi \varPhi  Ψ \Psi \varPsi  Ω \Omega \varOmega
 """)
 LETTERS = GREEK | spellings(r"""
-ℓ \ell  ℏ \hbar \hslash ħ  i \imath  j \jmath  ℵ \aleph  ℘ \wp  ∞ \infty \infin ∞
+ℓ \ell  ℏ \hbar \hslash ħ  i \imath  j \jmath  ℵ \aleph  ℘ \wp ℘  ∞ \infty \infin ∞
 ∅ \emptyset \varnothing ∅  𝟙 𝟙  𝟏 𝟏
 """)
-MARKS = spellings(r"""
+MARKS = (
+    _OTHER_RELATIONS
+    | _OTHER_OPERATIONS
+    | spellings(r"""
 = ==  ≔ := =: \coloneqq \coloneq \eqqcolon \triangleq \equiv \doteq \defeq \eqdef ≜ ≡ ≝ ≕ ≐
 ≠ \ne \neq !=  < \lt  > \gt  ≤ \le \leq \leqslant \leqq <= ⩽ ≦  ≥ \ge \geq \geqslant \geqq >= ⩾ ≧
 ≈ \approx \simeq \approxeq \thickapprox ≃  ∝ \propto \varpropto  ∈ \in ∊  ∉ \notin  ∼ \sim \thicksim
@@ -52,46 +76,73 @@ MARKS = spellings(r"""
 ∘ \circ  ⊙ \odot  ⊗ \otimes  ⊘ \oslash  / \slash ∕ ⁄  : \colon  % \%  ' \prime ′ ’  † \dagger \dag
 ⊤ \top \intercal  ∧ \land \wedge  ∨ \lor \vee  ¬ \neg \lnot  ∂ \partial  ∇ \nabla \triangledown
 ∑ \sum  ∏ \prod  ∫ \int \intop  ∮ \oint  ⋃ \bigcup  ⋂ \bigcap  ⨁ \bigoplus  ⨂ \bigotimes
-… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \vdots \ddots ... .... ··· ⋯ ⋮ ⋱
+… \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \vdots \ddots .. ... .... ··· ⋯ ⋮ ⋱
 ( \lparen  ) \rparen  [ \lbrack  ] \rbrack  { \{ \lbrace  } \} \rbrace  ⟨ \langle  ⟩ \rangle
-⌊ \lfloor  ⌋ \rfloor  ⌈ \lceil  ⌉ \rceil  ⟦ \llbracket  ⟧ \rrbracket  # \#  , \atop
+⌊ \lfloor  ⌋ \rfloor  ⌈ \lceil  ⌉ \rceil  ⟦ \llbracket  ⟧ \rrbracket  # \#
+∐ \coprod  ⋁ \bigvee  ⋀ \bigwedge  ⨄ \biguplus  ⨀ \bigodot  ⨆ \bigsqcup  ⨉ \bigtimes  ∫ \smallint
+≔ \Coloneqq \colonequals \equalscolon \eqcolon  : \vcentcolon \ordinarycolon \ratio  ± \plusmn
+⇒ \rArr \Rarr  ⇐ \lArr \Larr  ⇔ \hArr \Harr \lrArr \Lrarr  → \rarr  ← \larr  ↔ \harr \lrarr
+∈ \isin  ⊂ \sub \subsetneqq  ⊆ \sube \subseteqq  ⊇ \supe \supseteqq  ∋ \owns  · \sdot \bull
+⟨ \lang  ⟩ \rang  ( \lgroup  ) \rgroup  … \mathellipsis  ° \textdegree
+≈ ≊  ⪈ ≩  ⪇ ≨  ⋛ ⪌  ⋚ ⪋  ⊤ ⊺  → ⇝  ← ⟵  ↔ ⟷  ↦ ⟼  ⇄ ⇆  ⇌ ⇋  ( ⟮  ) ⟯  ≇ ≆  ↑ ↗  ↓ ↘  ⪯ ≼  ⪰ ≽
+⊆ ⫅  ⊇ ⫆  ⊂ ⊊ ⫋  ⊋ ⫌  ∇ ▽  ⊲ ◃  ⊳ ▹
 | \vert \lvert \rvert \mid ∣  ‖ \| \Vert \lVert \rVert \parallel ∥  \\ \newline \cr
 """)
+)
 PHRASES = {
     **dict.fromkeys((r"\forall", "∀"), " for all "),
     **dict.fromkeys((r"\exists", "∃"), " there exists "),
     **dict.fromkeys((r"\therefore", "∴"), " therefore "),
     **dict.fromkeys((r"\because", "∵"), " because "),
+    r"\&": " and ",
 }
 NAMED = words("""
 sin cos tan cot sec csc arcsin arccos arctan arccot sinh cosh tanh coth sech csch arcsinh arccosh
 arctanh exp log ln lg min max sup inf lim limsup liminf arg argmin argmax det dim ker gcd lcm deg
 Pr Re Im mod tr Tr trace rank diag sgn sign erf Var var Cov cov KL
 """)
-WORDS = {f"\\{name}": name for name in NAMED} | {r"\bmod": "mod", "√": "√", "ℜ": "Re", "ℑ": "Im"}
+WORDS = {f"\\{name}": name for name in NAMED} | spellings(r"""
+mod \bmod  √ √  Re ℜ \real  Im ℑ \imaginary  sinh \sh  cosh \ch  tanh \th  coth \cth  tan \tg
+cot \ctg \cotg  csc \cosec  arctan \arctg \atan  arccot \arcctg \acot  arcsin \asin  arccos \acos
+arcsec \arcsec \asec  arccsc \arccsc \acsc  Res \Res  Tr \Trace  limsup \varlimsup
+liminf \varliminf  plim \plim  hom \hom
+""")
 
 FRACTIONS = spellings(r"""
 frac \frac \dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac  binom \binom \dbinom \tbinom
 """)
 INFIX_FRACTIONS = spellings(r"frac \over  binom \choose")
-THIN_SPACES = words(r"\, \: \; \> ~ \space \thinspace \medspace \thickspace \enspace \enskip")
+STACKS = words(r"\atop \brace \brack \above \atopwithdelims \overwithdelims").union(INFIX_FRACTIONS)
+ALIGNMENTS = words("""
+equation align alignat flalign xalignat xxalignat gather multline eqnarray displaymath dmath math
+aligned alignedat gathered lgathered rgathered split multlined subequations empheq tabular dgroup
+""")
+DIAGRAMS = words("CD tikzcd tikzpicture ytableau picture")
+THIN_SPACES = words(
+    r"\, \: \; \> ~ \space \thinspace \medspace \thickspace \enspace \enskip \nobreakspace"
+)
 WIDE_SPACES = words(r"\quad \qquad \hfill")
 IGNORED = words(r"""
 \! \/ \- \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
 \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \middle
-\tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \hline \strut
-\mathstrut \negthinspace \negmedspace \negthickspace \relax \protect \xspace \allowbreak \nobreak
-\qed \qedhere \square \blacksquare \Box \checkmark \boldmath \global \centering \noindent \$ $ □ ∎
+\tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \hline
+\negthinspace \negmedspace \negthickspace \relax \protect \xspace \allowbreak \nobreak
+\qed \qedhere \checkmark \boldmath \unboldmath \global \long \centering \noindent \$ $ \Biggm
+\IEEEnonumber \IEEEyesnumber \IEEEyessubnumber \hdashline \adjustlimits \delimsize \nonscript
+\SwapAboveDisplaySkip \MTFlushSpaceAbove \MTFlushSpaceBelow \noexpand \normalfont \displaylimits
+\ignorespaces \unskip \newpage \smallskip \medskip \bigskip \toprule \midrule \bottomrule
 """)
 
 ACCENTS = spellings("""
 \u0302 \\hat \\widehat  \u0304 \\bar \\overline \\widebar  \u0303 \\tilde \\widetilde  \u0307 \\dot
 \u20d7 \\vec \\overrightarrow  \u0308 \\ddot  \u20db \\dddot  \u030c \\check  \u0306 \\breve
-\u0301 \\acute  \u0300 \\grave  \u030a \\mathring  \u0332 \\underline
+\u0301 \\acute  \u0300 \\grave  \u030a \\mathring  \u0332 \\underline \\underbar  \u20dc \\ddddot
+\u20d6 \\overleftarrow  \u20e1 \\overleftrightarrow  \u0330 \\utilde  \u030c \\widecheck
+\u0302 \\Hat  \u0304 \\Bar  \u0303 \\Tilde  \u0307 \\Dot  \u0308 \\Ddot  \u20d7 \\Vec
 """)
-BAR, ARROW = ACCENTS[r"\bar"], ACCENTS[r"\vec"]
+BAR, ARROW, UNDER_TILDE = ACCENTS[r"\bar"], ACCENTS[r"\vec"], ACCENTS[r"\utilde"]
 FONTS = spellings(r"""
-BOLD \mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf  FRAKTUR \mathfrak
+BOLD \mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf  FRAKTUR \mathfrak \frak
 SCRIPT \mathcal \mathscr \cal  DOUBLE-STRUCK \mathbb \Bbb \mathbbm \mathds
 UPRIGHT \mathrm \mathsf \mathtt \mathit \mathup \operatorname \operatornamewithlimits
 UPRIGHT \rm \sf \tt \it

@@ -75,8 +75,7 @@ def test_an_unbalanced_bracket_is_noted_and_other_readings_say_how_they_differ()
         ("x + y +", "an operand is missing", ""),
         ("x^", "nothing follows ^", "^"),
         ("a @ b", "@ is not expected here", "@ b"),
-        (r"2 \frac{d}{dx}", "the derivative has nothing to act on", r"\frac{d}{dx}"),
-        (r"(\frac{d}{dx} - a) y", "the derivative has nothing to act on", r"\frac{d}{dx} - a) y"),
+        (r"(\frac{d}{dx} - a)^2", "the derivative has nothing to act on", r"\frac{d}{dx} - a)^2"),
     ],
 )
 def test_a_refusal_names_its_cause_and_place(text, cause, culprit):
@@ -125,5 +124,5 @@ def test_an_edited_operand_keeps_its_reading(show):
 
 
 def test_the_name_of_an_environment_is_no_relation():
-    with pytest.raises(ReadError, match="the environment < is not read"):
+    with pytest.raises(ReadError, match=r"unknown command .begin{<}"):
         read_formula(r"a; \begin{<} b \end{<}")

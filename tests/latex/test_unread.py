@@ -22,7 +22,7 @@ def opaque_parts(text):
         (r"\foo_{i=1}^n", [r"«\foo_{i = 1}^{n}»(i,n)"]),
         ("1 - a @ b + c", ["(1-«a @ b»(a,b)+c)"]),
         (r"\frac{a @ b}{2}", ["(«a @ b»(a,b)/2)"]),
-        (r"3\sqrt{x^} - 1", ["((3·ROOT(«{x ^}»(x),2))-1)"]),
+        (r"3\sqrt{x^} - 1", ["((3·ROOT(«x ^»(x),2))-1)"]),
     ],
 )
 def test_the_rest_of_a_side_is_read(read, text, expected):

@@ -7,6 +7,8 @@ from derive.latex import vocabulary as v
 from derive.latex.grammar import lexicon, numbers, words
 from derive.latex.grammar.braces import without_braces
 from derive.latex.grammar.brackets import pair_bars, pair_brackets
+from derive.latex.grammar.dirac import with_kets
+from derive.latex.grammar.prescripts import prescripted
 from derive.latex.grammar.scope import Scope
 from derive.latex.grammar.tree import at, is_naming, run_end
 from derive.latex.tokens import (
@@ -44,12 +46,15 @@ def arrange(tokens: Tokens, scope: Scope, place: Place = Place.LINE) -> list[Tok
 
 
 def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
-    tokens = pair_brackets(tokens, scope.choices)
+    tokens = pair_brackets(with_kets(tokens), scope.choices)
     output: list[Token] = []
     index = 0
     while index < len(tokens):
         token = tokens[index]
-        if (mark := token.mark) in ("^", "_", "**"):
+        mark = token.mark
+        if (mark in ("^", "_") or token.is_group("")) and (found := prescripted(tokens, index)):
+            tokens = [*tokens[:index], *found[0], *tokens[found[1] :]]
+        elif mark in ("^", "_", "**"):
             start, index = index, min(index + 2, len(tokens))
             try:
                 script, index = _script(tokens, start, scope)
@@ -94,7 +99,7 @@ def _atoms(tokens: Tokens, index: int, scope: Scope, place: Place) -> tuple[Toke
         return _upright(token, place), index + 1
     if kind is Kind.UNKNOWN:
         scope.recover(UnknownCommandError(token.text, token.start))
-    if kind is Kind.TABLE or kind is Kind.UNKNOWN:
+    if kind in (Kind.TABLE, Kind.UNKNOWN, Kind.OPAQUE):
         return [token], index + 1
     if token.parts:
         inner = Place.LIST if token.kind is Kind.GROUP and token.text else Place.LINE

@@ -51,4 +51,4 @@ def _is_grouping(atoms: Tokens, index: int, scope: Scope) -> bool:
     after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"
     if (before is None or before.mark in ("+", ",")) and after in ("+", "-", ","):
         return True
-    return not scope.choices.pick("braces", "braces are read as printed, with no grouping")
+    return bool(scope.choices.pick("braces", "braces are read as brackets, though not printed"))

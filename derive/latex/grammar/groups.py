@@ -94,11 +94,15 @@ def _command(p: Parser, token: Token) -> Expr:
             return node(Op.FUNCTION, args, [token], "binomial")
         case "sqrt":
             return node(Op.ROOT, [*args, TWO][:2], [token])
+        case "cancelto":
+            return args[p.choices.pick("struck", "what is struck out is read as its new value")]
         case "product":
             return args[0]
         case v.BAR if is_complex(p, args[0]):
             return node(Op.FUNCTION, args, [token], "conjugate")
-    return operator("◌" + token.text if args else token.text, args, [token])  # an accent, or a unit
+    return operator(
+        "◌" + token.text if len(args) == 1 else token.text, args, [token]
+    )  # an accent, or a unit
 
 
 def _norm(p: Parser, token: Token) -> Expr:
@@ -110,6 +114,8 @@ def _norm(p: Parser, token: Token) -> Expr:
 
 def _bracketed(p: Parser, token: Token) -> Expr:
     brackets, inside = token.text, token.inside
+    if brackets in ("[]", "()") and not inside:
+        return operator(brackets, (), [token])  # an empty list
     if brackets == "{}" and _is_set(inside):
         return _set(p, token)
     if brackets == "⟨⟩":

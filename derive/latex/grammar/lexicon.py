@@ -38,7 +38,8 @@ INDICATORS = words("𝟙 𝟏 𝕀 Ind ind")
 # Understood well enough to know that they are neither a product nor an arbitrary function.
 OPERATORS = words("""
 argmin argmax sup inf limsup liminf rank rk dim ker span vec gcd lcm deg adj median mode supp modulo
-bra ket commutator div curl grad rot Res erfi sinc round card KL
+commutator anticommutator poisson arcsec arccsc plim hom
+div curl grad rot Res erfi sinc round card KL
 """)
 TRANSFORMS = words("ℒ ℱ 𝒵 ℋ")
 ORDERS = words("O o 𝒪")

@@ -11,6 +11,7 @@ from derive.latex.grammar import (
     groups,
     integrals,
     moments,
+    operators,
     statements,
     sums,
     unread,
@@ -201,8 +202,8 @@ class Parser:
             case Kind.COMMAND if is_derivative_operator(token):
                 return derivatives.applied(self, tokens, start)
             case Kind.COMMAND | Kind.GROUP | Kind.TABLE:
-                return groups.group(self, tokens, start)
-            case Kind.UNKNOWN:
+                return operators.applied(self, tokens, start) or groups.group(self, tokens, start)
+            case Kind.UNKNOWN | Kind.OPAQUE:
                 return unread.unknown(self, tokens, start)
         match token.mark:
             case "∫" | "∮":

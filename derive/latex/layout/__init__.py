@@ -1,18 +1,36 @@
 """Lay a display out as formulas: chains of operands and signs, and the words around them."""
 
-from derive.latex.layout.formula import Layout
+from derive.latex import vocabulary as v
+from derive.latex.layout.formula import Formula, Layout
 from derive.latex.layout.page import Page
 from derive.latex.layout.rows import Item, Part, Row, rows_of
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
-from derive.latex.tokens import Kind, span_of
+from derive.latex.tokens import Kind, Token, Tokens, has_mark, span_of, walk
 
 _NO_MACROS = Macros()
 
 
 def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
     """Never raises: what cannot be read is refused later, one operand at a time."""
-    tokens, macros = tokenize(text, start, macros)
+    tokens, macros, braces = tokenize(text, start, macros)
+    beside = [_under_brace(inside, label) for inside, label in braces]
+    formulas = _formulas(tokens, text, start, macros)
+    named = (formula for each in beside for formula in _formulas(each, text, start, macros)[:1])
+    return Layout(formulas, macros, tuple(formula for formula in named if formula.signs))
+
+
+def _under_brace(inside: Tokens, label: Tokens) -> Tokens:
+    """The part and its label as one relation, unless the label is words or a count."""
+    if not inside or not label or has_mark(inside, {*v.RELATIONS, "…"}):
+        return []
+    if any(token.kind is Kind.TEXT for token in walk(label)):
+        return []
+    sign = Token(Kind.MARK, "=", label[0].start, label[0].start)
+    return [*inside, *label] if label[0].mark in v.RELATIONS else [*inside, sign, *label]
+
+
+def _formulas(tokens: Tokens, text: str, start: int, macros: Macros) -> tuple[Formula, ...]:
     page = Page()
     rows = rows_of(tokens)
     for number, (row, following) in enumerate(zip(rows, [*rows[1:], Row()], strict=True)):
@@ -21,7 +39,7 @@ def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
         else:
             page.add(row, number)
     drafts = [draft for draft in page.drafts if draft.signs or draft.operands[0]]
-    return Layout(tuple(draft.finish(text, start, macros) for draft in drafts), macros)
+    return tuple(draft.finish(text, start, macros) for draft in drafts)
 
 
 def _is_commentary(row: Row, following: Row, is_within_chain: bool) -> bool:

@@ -41,3 +41,4 @@ class Formula:
 class Layout:
     formulas: tuple[Formula, ...]
     macros: Macros  # with those that the display itself defines
+    braces: tuple[Formula, ...] = ()  # a part, related to what an \underbrace writes under it

@@ -1,5 +1,6 @@
 """Text to typeset tokens: scan, expand macros, nest, and carry out TeX's commands."""
 
+from derive.latex.tex.arguments import Braces
 from derive.latex.tex.macros import Macros
 from derive.latex.tex.nesting import nest
 from derive.latex.tex.scanner import scan
@@ -9,11 +10,12 @@ from derive.latex.tokens import Kind, Token
 MAX_LENGTH = 500_000  # characters in one display
 
 
-def tokenize(text: str, start: int, macros: Macros) -> tuple[list[Token], Macros]:
+def tokenize(text: str, start: int, macros: Macros) -> tuple[list[Token], Macros, Braces]:
     if len(text) > MAX_LENGTH:
-        return _refused(start, start + max(text.find("="), 0), start + len(text)), macros
+        return _refused(start, start + max(text.find("="), 0), start + len(text)), macros, []
     expanded, macros = macros.expand(scan(text, start))
-    return typeset(nest(expanded)), macros
+    braces: Braces = []
+    return typeset(nest(expanded), braces), macros, braces
 
 
 def _refused(start: int, sign: int, end: int) -> list[Token]:

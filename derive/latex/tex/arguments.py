@@ -4,30 +4,40 @@ from collections.abc import Callable
 
 from derive.latex import vocabulary as v
 from derive.latex.tex.stream import Stream
-from derive.latex.tokens import THIN, TIGHT, WIDE, Kind, Token, Tokens, merged, spliced
+from derive.latex.tokens import THIN, TIGHT, WIDE, Kind, Token, Tokens, has_mark, merged, spliced
+
+Step = Callable[["Input"], list[Token]]
+Braces = list[tuple[Tokens, Tokens]]  # what each \underbrace holds, with what is written under it
 
 
 class Input(Stream):
     """Nested tokens, with the means to typeset a command's arguments."""
 
-    def __init__(self, tokens: Tokens, step: Callable[["Input"], list[Token]], depth: int) -> None:
+    def __init__(self, tokens: Tokens, step: Step, depth: int, braces: Braces) -> None:
         super().__init__(tokens)
         self._step = step
         self.depth = depth
+        self.braces = braces
+        self.before_last = self.last  # what came before the command that is being typeset
 
     def typeset(self, tokens: Tokens) -> list[Token]:
         """Spacing commands leave only a gap on the next token, and \\over makes a fraction."""
-        inner = Input(tokens, self._step, self.depth + 1)
+        inner = Input(tokens, self._step, self.depth + 1, self.braces)
         output: list[Token] = []
         gap = TIGHT
+        is_quad = False
         while inner:
             if is_space(inner.next):
-                gap = WIDE if inner.pop().text in v.WIDE_SPACES or gap else THIN
-            elif made := self._step(inner):
+                is_quad |= inner.pop().text in v.WIDE_SPACES
+                # Small spaces add up, but before a minus sign they only line it up.
+                gap = WIDE if is_quad or (gap and inner.next.text != "-") else THIN
+                continue
+            inner.before_last = inner.last
+            if made := self._step(inner):
                 if gap > made[0].gap:
                     made[0] = made[0]._replace(gap=gap)
                 output += made
-                gap = TIGHT
+                gap, is_quad = TIGHT, False
         return _over(output)
 
     def operand(self) -> list[Token]:
@@ -54,21 +64,30 @@ def is_space(token: Token) -> bool:
 
 def _over(tokens: list[Token]) -> list[Token]:
     for index, token in enumerate(tokens):
-        if token.text in v.INFIX_FRACTIONS and token.kind is Kind.MARK:
+        if token.text in v.STACKS and token.kind is Kind.MARK:
             parts = tokens[:index], tokens[index + 1 :]
-            return [
-                merged(Kind.COMMAND, v.INFIX_FRACTIONS[token.text], tokens[0], tokens[-1], *parts)
-            ]
+            if token.text == r"\atop" and has_mark(tokens, v.RELATIONS):  # two rows under a sum
+                return _over([*parts[0], token._replace(text=v.ROW), *parts[1]])
+            name = v.INFIX_FRACTIONS.get(token.text, token.text)
+            kind = Kind.UNKNOWN if name == token.text else Kind.COMMAND
+            return [merged(kind, name, tokens[0], tokens[-1], *parts)]
     return tokens
 
 
 def group_of(token: Token, inside: list[Token]) -> list[Token]:
     """Braces round one token are dropped, unless they keep a number or a bracket apart."""
+    if token.is_group("") and _is_unbalanced(inside):  # as in {(a} + b)
+        return spliced(inside, token)
     if token.is_group("") and len(inside) == 1:
         only = inside[0]
         if only.kind not in (Kind.ERROR, Kind.NUMBER, Kind.GROUP) and only.mark not in ("^", "_"):
             return [in_place(only._replace(text="{,}") if only.mark == "," else only, token, token)]
     return [token._replace(parts=(inside,))]
+
+
+def _is_unbalanced(tokens: Tokens) -> bool:
+    marks = [token.text for token in tokens if token.text in "()" and token.kind is Kind.MARK]
+    return len(marks) == 1 < len(tokens) and not has_mark(tokens, "[],")
 
 
 def in_place(token: Token, first: Token, last: Token) -> Token:

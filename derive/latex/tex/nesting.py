@@ -3,12 +3,17 @@
 What is left unpaired costs only the operand that it stands in.
 """
 
+import re
+
 from derive.latex.tex.stream import Stream
 from derive.latex.tokens import MAX_NESTING, TOO_DEEP, Kind, Token, Tokens, merged, spelled
 from derive.latex.vocabulary import MARKS, words
 
-_WITH_ARGUMENT = words("array subarray tabular alignat alignedat IEEEeqnarray")
-_PLACEMENTS = words("[t] [b] [c] [l] [r]")
+_WITH_ARGUMENT = words("""
+array subarray tabular alignat alignedat xalignat xxalignat IEEEeqnarray darray empheq NiceArray
+""")
+_PLACEMENT = re.compile(r"\[(?:[tb]|[lcr|]+|[\d.]+(?:pt|em|cm|\\\w+))\]")
+_WITH_OPTIONS = words("empheq dmath")
 _DELIMITERS = MARKS | {"<": "⟨", ">": "⟩", r"\lt": "⟨", r"\gt": "⟩"}
 
 
@@ -28,7 +33,8 @@ def nest(tokens: Tokens) -> list[Token]:
             case r"\right" if stream:
                 nest.close_right(_delimiter(token, stream))
             case r"\begin":
-                nest.open("begin", _environment(token, stream))
+                if opener := _environment(token, stream):
+                    nest.open("begin", opener)
             case r"\end":
                 stream.argument()
                 nest.close_table(stream.last)
@@ -43,13 +49,16 @@ def _delimiter(command: Token, stream: Stream) -> Token:
     return merged(Kind.DELIMITER, _DELIMITERS.get(token.text, token.text), command, token)
 
 
-def _environment(begin: Token, stream: Stream) -> Token:
+def _environment(begin: Token, stream: Stream) -> Token | None:
     name = "".join(token.text for token in stream.argument()).rstrip("*")
-    if spelled(stream.preview(3).rest()) in _PLACEMENTS:
+    if name in _WITH_OPTIONS or _PLACEMENT.match(spelled(stream.preview(12).rest())):
         stream.option()
+    if name.endswith("numcases"):  # its argument is what stands before the brace
+        stream.push([*stream.argument(), begin, begin._replace(text="cases")])
+        return None
     if name in _WITH_ARGUMENT:
         stream.argument()
-    return begin._replace(text=name)
+    return begin._replace(text=name.replace("small", "").replace("NiceMatrix", "matrix"))
 
 
 class _Nest:

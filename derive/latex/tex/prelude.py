@@ -1,54 +1,177 @@
-"""Commands of LaTeX, MathJax and common packages that are only shorthand for others.
+"""Commands of LaTeX, MathJax, KaTeX and common packages that are only shorthand for others.
 
-An author's own definition replaces any of them. A name that ends in `@` signs is the form for that
-many braced arguments, as the physics package tells \\dv{x} from \\dv{f}{x}.
+Each line has the names, the arguments as xparse specifies them, and the body, parted by ` | `.
+An author's own definition replaces any of them.
 """
 
-PRELUDE = r"""
-% Decoration: what is left is what the reader sees.
-\def\textcolor#1#2{#2} \def\colorbox#1#2{#2} \newcommand\color[2][]{} \newcommand\bbox[2][]{#2}
-\def\boxed#1{#1} \def\Aboxed#1{#1} \def\ensuremath#1{#1} \newcommand\smash[2][]{#2}
-\newcommand\tcboxmath[2][]{#2} \def\mathcolor#1#2{#2} \def\pagebreak{}
-\def\cancel#1{#1} \def\bcancel#1{#1} \def\xcancel#1{#1} \def\cancelto#1#2{#2}
-\def\mathclap#1{#1} \def\mathllap#1{#1} \def\mathrlap#1{#1} \def\lefteqn#1{#1}
-\def\shoveleft#1{#1} \def\shoveright#1{#1} \def\mathchoice#1#2#3#4{#1} \def\displaylines#1{#1}
-\def\mathop#1{#1} \def\mathrel#1{#1} \def\mathbin#1{#1} \def\mathord#1{#1}
-\def\mathopen#1{#1} \def\mathclose#1{#1} \def\mathinner#1{#1} \def\mathnormal#1{#1}
-\def\href#1#2{#2} \def\class#1#2{#2} \def\cssId#1#2{#2} \def\ifmmode#1\else#2\fi{#1}
-\def\phantom#1{} \def\hphantom#1{} \def\vphantom#1{} \def\vspace#1{} \def\hspace#1{\quad}
-\def\mspace#1{\,} \def\require#1{} \def\index#1{} \def\footnote#1{} \def\noalign#1{}
-\newcommand\displaybreak[1][]{} \newcommand\MoveEqLeft[1][]{} \def\cline#1{}
-\def\intertext#1{\\ \text{ #1 } \\} \let\shortintertext\intertext \def\substack#1{{#1}}
+from functools import cache
+
+from derive.latex.tex.definitions import Macro, specified
+from derive.latex.tex.scanner import scan
+from derive.latex.tex.stream import Stream
+
+_PRELUDE = r"""
+% What leaves no mark, and what leaves only its last argument. Beamer's overlays stand in <>.
+\phantom \hphantom \vphantom | m | {}
+\mathstrut \strut | | {}
+\vspace \index \footnote \noalign \cline \raisetag \leftroot | s m |
+\uproot \mathtoolsset \sisetup \stepcounter \vdotswithin \xmathstrut \noeqref \usetagform | o m |
+\displaybreak \MoveEqLeft \allowdisplaybreaks \pagebreak \nopagebreak \linebreak \pause | o |
+\addtocounter \setcounter | m m |
+\color | d<> o m |
+\textcolor \mathcolor | d<> o m m | #4
+\ensuremath \mathclap \mathllap \mathrlap \lefteqn \shoveleft \shoveright \displaylines | m | #1
+\mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathinner \mathpunct \mathnormal | m | #1
+\eqalign \vcenter \mathmbox | m | #1
+\smash \cramped \crampedclap \crampedllap \crampedrlap \smashoperator | o m | #2
+\mathmakebox | o o m | #3
+\href \class \cssId \style \htmlClass \htmlId \htmlStyle \htmlData \TextOrMath | m m | #2
+\mathchoice | m m m m | #1
+\alert \uncover \visible \onslide \structure | d<> G{} | #2
+\splitfrac \splitdfrac | m m | #1 #2
+\llap \rlap \clap | m | \text{#1}
+\raisebox | m o o m | \text{#4}
+\substack \crampedsubstack | m | {#1}
+\intertext \shortintertext | m | \\ \text{ #1 } \\
+\shortvdotswithin | s m | \\
+\bgroup | | {
+\egroup | | }
+
+% Enclosures.
+\Aboxed | m | #1
+\bbox \tcboxmath \tcbhighmath | o m | \boxed{#2}
+\colorbox | o m m | \boxed{\text{#3}}
+\fcolorbox | o m m m | \boxed{\text{#4}}
+\fbox | m | \boxed{\text{#1}}
 
 % Other spellings.
-\def\iint{\int\int} \def\iiint{\int\int\int} \def\pmod#1{\operatorname{modulo}{#1}}
-\newcommand\xrightarrow[2][]{\to} \newcommand\xleftarrow[2][]{\gets}
-\newcommand\xRightarrow[2][]{\overset{#2}{\implies}} \newcommand\xlongequal[2][]{\overset{#2}{=}}
-\def\degree{^\circ} \def\num#1{{#1}} \def\SI#1#2{#1\text{ #2}} \def\si#1{\text{ #1}}
-\newcommand\unit[2][]{#1\text{ #2}} \newcommand\unitfrac[3][]{#1\text{ #2/#3}}
-\def\matrix#1{\begin{matrix}#1\end{matrix}} \let\pmatrix\matrix
-\def\cases#1{\begin{cases}#1\end{cases}} \def\eqalign#1{#1}
+\iint | | \int\int
+\iiint | | \int\int\int
+\iiiint | | \int\int\int\int
+\oiint | | \oint\int
+\pmod | m | \operatorname{modulo}{#1}
+\root | u{\of} m | \sqrt[#1]{#2}
+\overunderset | m m m | \overset{#1}{\underset{#2}{#3}}
+\xrightarrow \xlongrightarrow | o m | \to
+\xleftarrow \xlongleftarrow | o m | \gets
+\xleftrightarrow \xrightleftharpoons \xleftrightharpoons \xrightleftarrows \xtofrom | o m | ↔
+\xmapsto \xhookrightarrow \xtwoheadrightarrow | o m | \mapsto
+\xRightarrow | o m | \overset{#2}{\implies}
+\xLeftarrow | o m | \overset{#2}{\impliedby}
+\xLeftrightarrow | o m | \overset{#2}{\iff}
+\xlongequal | o m | \overset{#2}{=}
+\ArrowBetweenLines | s O{\iff} | #2
+\prescript | m m m | \,{}^{#1}_{#2}#3
+\degree | | ^\circ
+\hdotsfor | o m | \dots
+\eqno \leqno | r() | \tag{#1}
+\matrix | g | \begin{matrix}\IfValueT{#1}{#1\end{matrix}}
+\pmatrix | g | \begin{pmatrix}\IfValueT{#1}{#1\end{pmatrix}}
+\cases | g | \begin{cases}\IfValueT{#1}{#1\end{cases}}
+\array | | \begin{array}
+\endmatrix \endpmatrix \endcases \endarray | | \end{}
+\set \Set | m | \left\{#1\right\}
 
 % What MathJax, KaTeX and most preambles define alike.
-\def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\Q{\mathbb{Q}} \def\C{\mathbb{C}}
-\def\E{\mathbb{E}} \def\d{\mathrm{d}} \def\floor#1{\lfloor#1\rfloor} \def\ceil#1{\lceil#1\rceil}
+\R \reals \Reals | | \mathbb{R}
+\N \natnums | | \mathbb{N}
+\Z | | \mathbb{Z}
+\Q | | \mathbb{Q}
+\C \cnums \Complex | | \mathbb{C}
+\E | | \mathbb{E}
+\d \dif \diffd | | \mathrm{d}
+\floor | s m | \lfloor#2\rfloor
+\ceil | s m | \lceil#2\rceil
 
-% The physics package.
-\def\abs#1{\left|#1\right|} \def\norm#1{\left\|#1\right\|} \def\eval#1{\left.#1\right|}
-\def\pqty#1{\left(#1\right)} \def\bqty#1{\left[#1\right]} \def\Bqty#1{\left\{#1\right\}}
-\let\vqty\abs \def\qty{} \let\qty@\Bqty \let\qty@@\SI \def\order#1{O(#1)}
-\let\mqty\matrix \let\pmqty\matrix \let\bmqty\matrix \def\vmqty#1{\det\matrix{#1}}
-\def\vb#1{\mathbf{#1}} \def\va#1{\vec{#1}} \def\vu#1{\hat{\mathbf{#1}}}
-\def\grad{\nabla} \def\curl{\nabla\times} \def\divergence{\nabla\cdot} \def\laplacian{\nabla^2}
-\def\vdot{\cdot} \def\cross{\times} \newcommand\dd[1][]{\mathrm{d}^{#1}}
-\newcommand\dv[2][]{\frac{\dd[#1]}{\dd #2^{#1}}}
-\newcommand\dv@@[3][]{\frac{\dd[#1]#2}{\dd #3^{#1}}} \let\odv\dv@@
-\newcommand\pdv[2][]{\frac{\partial^{#1}}{\partial #2^{#1}}}
-\newcommand\pdv@@[3][]{\frac{\partial^{#1}#2}{\partial #3^{#1}}}
-\def\pdv@@@#1#2#3{\frac{\partial^2#1}{\partial #2\partial #3}}
-\def\bra#1{\operatorname{bra}(#1)} \def\ket#1{\operatorname{ket}(#1)}
-\def\expval#1{\left\langle#1\right\rangle} \let\ev\expval \let\braket\expval
-\def\braket@@#1#2{\expval{#1|#2}} \let\ip\expval \let\ip@@\braket@@
-\def\mel#1#2#3{\expval{#1|#2|#3}} \def\comm#1#2{\operatorname{commutator}(#1,#2)}
-\def\qq#1{\quad\text{ #1 }\quad}
+% The physics package: brackets.
+\quantity | t\big t\Big t\bigg t\Bigg g | \IfValueT{#5}{\left\{#5\right\}}
+\qty | o g g | \IfValueTF{#3}{\SI{#2}{#3}}{\IfValueT{#1}{[#1]}\IfValueT{#2}{\Bqty{#2}}}
+\pqty | l m | \left(#2\right)
+\bqty | l m | \left[#2\right]
+\Bqty | l m | \left\{#2\right\}
+\abs \vqty \absolutevalue | s o t\big t\Big t\bigg t\Bigg m | \left|#7\right|
+\norm | s o t\big t\Big t\bigg t\Bigg m | \left\|#7\right\|
+\order | l m | O(#2)
+\eval \evaluated | s g d[| d(| | \left.\@given{#2}\@given{#3}\@given{#4}\right|
+\@given | m | \IfValueT{#1}{#1}
+\comm \commutator | l m m | \operatorname{commutator}(#2,#3)
+\acomm \acommutator \anticommutator | l m m | \operatorname{anticommutator}(#2,#3)
+\pb \poissonbracket | l m m | \operatorname{poisson}(#2,#3)
+
+% Matrices and vectors.
+\pmqty \Pmqty \bmqty \spmqty \sPmqty \sbmqty | m | \begin{pmatrix}#1\end{pmatrix}
+\vmqty \svmqty \mdet \smdet | m | \begin{vmatrix}#1\end{vmatrix}
+\matrixdeterminant \smallmatrixdeterminant | | \vmqty
+\mqty \smqty \matrixquantity \smallmatrixquantity | s | \@ifnextchar|\@barred\@bracketed
+\@barred | r|| | \vmqty{#1}
+\@bracketed | | \@ifnextchar({\@round}{\@ifnextchar[\@square\pmqty}
+\@round | r() | \pmqty{#1}
+\@square | r[] | \pmqty{#1}
+\paulixmatrix | | 0&1\\1&0
+\pauliymatrix | | 0&-\mathrm{i}\\\mathrm{i}&0
+\paulizmatrix | | 1&0\\0&-1
+\vb \vectorbold | s m | \mathbf{#2}
+\va \vectorarrow | s m | \vec{#2}
+\vu \vectorunit | s m | \hat{\mathbf{#2}}
+\vdot \dotproduct | | \cdot
+\cross \cp \crossproduct | | \times
+\grad \gradient \vnabla | | \nabla
+\curl | | \nabla\times
+\divergence | | \nabla\cdot
+\laplacian | | \nabla^2
+
+% Derivatives, with those of the commath and derivative packages.
+\dd \differential | O{} | \mathrm{d}^{#1}
+\variation | O{} | \delta^{#1}
+\dv \derivative \odv \od \dod \tod | s O{} m g | \@leibniz{\mathrm{d}}{#2}{#3}{#4}
+\fdv \fderivative \functionalderivative | s O{} m g | \@leibniz{\delta}{#2}{#3}{#4}
+\pd \dpd \tpd | O{} m m | \@leibniz{\partial}{#1}{#2}{#3}
+\pderivative \partialderivative | | \pdv
+\pdv | s O{} m g g | \IfValueTF{#5}{\@mixed{#3}{#4}{#5}}{\@leibniz{\partial}{#2}{#3}{#4}}
+\@leibniz | m m m m | \IfValueTF{#4}{\frac{#1^{#2}#3}{#1#4^{#2}}}{\frac{#1^{#2}}{#1#3^{#2}}}
+\@mixed | m m m | \frac{\partial^2#1}{\partial#2\partial#3}
+
+% Dirac's brackets, with those of the braket package.
+\bra \Bra | s m | \left\langle#2\right|
+\ket \Ket | s m | \left|#2\right\rangle
+\braket \Braket | s m g | \left\langle#2\IfValueTF{#3}{|#3}{\@again{#2}}\right\rangle
+\@again | m |
+\ip \innerproduct | s m g | \left\langle#2|\IfValueTF{#3}{#3}{#2}\right\rangle
+\dyad \op \ketbra \outerproduct | s m g | \ket{#2}\bra{\IfValueTF{#3}{#3}{#2}}
+\expval \ev \expectationvalue | s s m g | \left\langle\IfValueTF{#4}{#4|#3|#4}{#3}\right\rangle
+\vev | m | \left\langle 0|#1|0\right\rangle
+\mel \matrixel \matrixelement | s s m m m | \left\langle#3|#4|#5\right\rangle
+
+% Words between formulas.
+\qq \qqtext | s m | \quad\text{ #2 }\quad
+\qc \qcomma | | ,\quad
 """
+_WORDS = """
+if then else otherwise unless given using assume since let for all even odd integer and or as in
+"""
+
+# What a package changes in commands that mean something else without it.
+PACKAGES = {
+    "physics": r"\let\div\divergence \let\var\variation \def\@again#1{|#1}",
+    "chemformula": r"\def\ch{\@unfollowed}",
+}
+
+
+@cache
+def _rows() -> dict[str, tuple[str, str]]:
+    rows = {rf"\q{word}": ("s", rf"\quad\text{{ {word} }}\quad") for word in _WORDS.split()}
+    for line in _PRELUDE.splitlines():
+        if line.startswith("\\"):
+            names, signature, body = f"{line} ".replace(" | | ", " |  | ", 1).split(" | ", 2)
+            rows |= dict.fromkeys(names.split(), (signature, body))
+    return rows
+
+
+def macro(name: str) -> Macro | None:
+    return _parsed(name) if name in _rows() else None
+
+
+@cache
+def _parsed(name: str) -> Macro:
+    signature, body = _rows()[name]
+    return Macro(scan(body), specified(Stream(scan(f"{{{signature}}}"))) or ())

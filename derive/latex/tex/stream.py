@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from derive.latex import vocabulary as v
 from derive.latex.tokens import Kind, Token, Tokens
 
 _END = Token(Kind.MARK, "", -1, -1)
+_NEAR = 8
 
 
 class Stream:
@@ -12,8 +14,8 @@ class Stream:
         self._stack = list(reversed(tokens))
         self.last = _END
 
-    def __bool__(self) -> bool:
-        return bool(self._stack)
+    def __len__(self) -> int:
+        return len(self._stack)
 
     @property
     def next(self) -> Token:
@@ -38,18 +40,38 @@ class Stream:
             self.pop()
         return found
 
-    def until(self, closer: str) -> list[Token]:
-        """Up to `closer` outside braces, which is dropped; or everything, if it never comes."""
-        taken = []
-        depth = 0
-        nested = (("{", "["), ("}", "]")) if closer == "]" else (("{",), ("}",))
+    def until(self, *closer: str, opener: str = "{") -> list[Token]:
+        """Up to the `closer` outside braces, which is dropped; or everything, if it never comes.
+
+        Where it has an `opener`, pairs of the two may nest.
+        """
+        taken: list[Token] = []
+        depth = pairs = 0
+        *leading, final = closer
         while self._stack:
             token = self.pop()
-            if depth <= 0 and token.text == closer:
-                break
-            depth += (token.text in nested[0]) - (token.text in nested[1])
+            text = token.text
+            if depth <= 0 and text == final and not pairs:
+                start = len(taken) - len(leading)
+                if [each.text for each in taken[start:]] == leading:
+                    return taken[:start]
+            if text in ("{", "}"):
+                depth += 1 if text == "{" else -1
+            elif depth <= 0 and opener != final and v.CLOSERS.get(opener) == final:
+                pairs += (text == opener) - (text == final)
             taken.append(token)
         return taken
+
+    def before(self, mark: str) -> list[Token]:
+        """The few tokens that come before `mark`; none if it is not near."""
+        texts = [token.text for token in self._stack[:-_NEAR:-1]]
+        return [self.pop() for _ in range(texts.index(mark) if mark in texts else 0)]
+
+    def group(self) -> list[Token]:
+        """An argument with its braces."""
+        if self.next.text != "{":
+            return self.argument()
+        return [self.pop(), *self.until("}"), self.last]
 
     def argument(self) -> list[Token]:
         if self.take("{"):
@@ -57,4 +79,4 @@ class Stream:
         return [self.pop()] if self._stack and self.next.text != "}" else []
 
     def option(self) -> list[Token] | None:
-        return self.until("]") if self.take("[") else None
+        return self.until("]", opener="[") if self.take("[") else None

@@ -1,8 +1,12 @@
 """Words within mathematics: \\text, labels and references."""
 
+import re
+
 from derive.latex import vocabulary as v
 from derive.latex.tex.arguments import Input, bare, in_place, is_space
 from derive.latex.tokens import SPACED, Kind, Token, Tokens, merged, split
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def text_box(command: Token, stream: Input) -> list[Token]:
@@ -15,12 +19,14 @@ def text_box(command: Token, stream: Input) -> list[Token]:
             output += stream.typeset(piece)
         elif words.strip() in v.INFIX | {"%"}:
             output.append(merged(Kind.MARK, words.strip(), command, group))
+        elif _NUMBER.fullmatch(words.strip()):
+            output += stream.typeset(piece)
         elif words.strip():
             text = "d" if words.strip() == "d" else words  # the space only sets a differential off
             output.append(merged(Kind.TEXT, text, piece[0], piece[-1]))
     if len(output) != 1:
         return bare(output, command, group)
-    if command.text == r"\textbf" and len(output[0].text) == 1:
+    if command.text == r"\textbf" and len(output[0].text) == 1 and output[0].kind is Kind.TEXT:
         return [merged(Kind.LETTER, v.in_font(output[0].text, "BOLD"), command, group)]
     return [in_place(output[0], command, group)]
 

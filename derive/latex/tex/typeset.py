@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 
 from derive.latex import vocabulary as v
-from derive.latex.tex.arguments import Input, bare, group_of, in_place, is_space
+from derive.latex.tex import enclosures, spacing
+from derive.latex.tex.arguments import Braces, Input, group_of, is_space
 from derive.latex.tex.letters import accent, font
 from derive.latex.tex.text import label, reference, text_box
 from derive.latex.tokens import (
@@ -19,17 +21,20 @@ from derive.latex.tokens import (
 )
 
 _TEXTS = v.words(r"""
-\text \textrm \textit \textbf \textsf \texttt \textsc \textup \textnormal \emph \mbox \hbox \fbox
+\text \textrm \textit \textbf \textsf \texttt \textsc \textup \textnormal \emph \mbox \hbox \textmd
 """)
-_LENGTH = re.compile(r"-?[\d.]+(pt|em|ex|mm|cm|in|mu|px)|.*\\(jot|baselineskip|\w+amount)")
-_AMOUNT = re.compile(r"=?-?[\d.]+(pt|em|ex|mm|cm|mu)?")
-_SKIPS = v.words(r"\kern \mkern \hskip \mskip \penalty \postdisplaypenalty \predisplaypenalty")
+_SKIPS = v.words(r"""
+\kern \mkern \hskip \mskip \hspace \mspace \penalty \postdisplaypenalty \predisplaypenalty
+""")
+_WITH_POWER = v.words(r"\sin \cos \tan \csc \sec \cot \sinh \cosh \tanh \coth \log \ln")
 _LONGEST_OPTION = 30
-_NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"}
+_NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"} | v.spellings(
+    "≮ <  ≯ >  ≰ ≤  ≱ ≥  ⊈ ⊆ ⊂  ∤ |  ≇ ≅  ⇏ ⇒  ↛ →  ≁ ∝"
+)
 _FIXED = {
     **{word: (Kind.MARK, mark) for word, mark in v.MARKS.items()},
     **{word: (Kind.LETTER, letter) for word, letter in v.LETTERS.items()},
-    **{word: (Kind.WORD, name) for word, name in v.WORDS.items()},
+    **{word: (Kind.WORD, name) for word, name in v.WORDS.items() if word not in _WITH_POWER},
     **{word: (Kind.TEXT, phrase) for word, phrase in v.PHRASES.items()},
     **{digit: (Kind.NUMBER, digit) for digit in "0123456789"},
     **{letter: (Kind.LETTER, letter) for letter in "abcdefghijklmnopqrstuvwxyz"},
@@ -37,8 +42,8 @@ _FIXED = {
 }
 
 
-def typeset(tokens: Tokens) -> list[Token]:
-    return Input((), _next, depth=0).typeset(tokens)
+def typeset(tokens: Tokens, braces: Braces) -> list[Token]:
+    return Input((), _next, 0, braces).typeset(tokens)
 
 
 def _next(stream: Input) -> list[Token]:
@@ -48,6 +53,11 @@ def _next(stream: Input) -> list[Token]:
         return [token]
     if stream.depth > 2 * MAX_NESTING:
         return [token._replace(kind=Kind.ERROR, text=TOO_DEEP, parts=())]
+    if kind is Kind.UNKNOWN:
+        return [_unknown(token, stream)]
+    if kind is Kind.TABLE and not _is_readable(token):
+        name = f"\\begin{{{text}}}"
+        return [token._replace(kind=Kind.UNKNOWN, text=name, parts=(stream.typeset(token.inside),))]
     if kind is Kind.GROUP or kind is Kind.TABLE:
         return group_of(token, stream.typeset(token.inside))
     if kind is Kind.DELIMITER:
@@ -60,9 +70,18 @@ def _next(stream: Input) -> list[Token]:
         return []
     if text[0].isalpha():
         return [token._replace(kind=Kind.LETTER, text=_upright(text))]
-    if text[0] == "\\" and text not in v.INFIX_FRACTIONS:
+    if text[0] == "\\" and text not in v.STACKS:
         return [_unknown(token, stream)]
     return [token._replace(kind=Kind.MARK)]
+
+
+def _is_readable(table: Token) -> bool:
+    """An environment that is not known is read only as rows of equations."""
+    if table.text in v.DIAGRAMS:
+        return False
+    is_known = table.text in v.ALIGNMENTS or table.text.endswith(("matrix", "cases", "array"))
+    pairs = ({first.text, second.text} for first, second in pairwise(table.inside))
+    return is_known or {"&", "="} in pairs
 
 
 def _unknown(command: Token, stream: Input) -> Token:
@@ -88,6 +107,8 @@ def _upright(letter: str) -> str:
 
 
 def _fraction(command: Token, stream: Input) -> list[Token]:
+    if command.text == r"\cfrac":
+        stream.option()
     parts = stream.operand(), stream.operand()
     return [merged(Kind.COMMAND, v.FRACTIONS[command.text], command, stream.last, *parts)]
 
@@ -100,26 +121,30 @@ def _root(command: Token, stream: Input) -> list[Token]:
     return [merged(Kind.COMMAND, "sqrt", command, stream.last, radicand, degree)]
 
 
-def _stacked(command: Token, stream: Input) -> list[Token]:
-    """Over a sign it is a remark, under an operator a subscript, and elsewhere decoration."""
-    note, base = stream.operand(), stream.operand()
-    if len(base) == 1 and base[0].mark in v.INFIX:
-        return [in_place(base[0]._replace(sup=note), command, stream.last)]
-    if len(base) == 1 and base[0].is_group(""):
-        base = list(base[0].inside)
-    if base and (base[0].kind in (Kind.WORD, Kind.TEXT) or base[0].mark in v.BIG_OPERATORS):
-        script = command._replace(kind=Kind.MARK, text="_" if "under" in command.text else "^")
-        base += [script, merged(Kind.GROUP, "", command, stream.last, note)]
-    return bare(base, command, stream.last)
+def _general_fraction(command: Token, stream: Input) -> list[Token]:
+    left, right, rule, _, *parts = (stream.operand() for _ in range(6))
+    is_ruled = not re.fullmatch(r"0*\.?0*(?<=[0.])[a-z]*", spelled(rule))
+    shape = {("", True): "frac", ("()", False): "binom"}.get((spelled([*left, *right]), is_ruled))
+    if shape is None:
+        return [merged(Kind.UNKNOWN, command.text, command, stream.last, left, right, rule, *parts)]
+    return [merged(Kind.COMMAND, shape, command, stream.last, *parts)]
 
 
-def _brace(command: Token, stream: Input) -> list[Token]:
-    inside = stream.operand()
-    if stream.take("_" if "under" in command.text else "^"):
-        stream.operand()
-    if any(token.mark in v.SIGNS for token in inside):
-        return [merged(Kind.GROUP, "", command, stream.last, inside)]
-    return bare(inside, command, stream.last)
+def _function(command: Token, stream: Input) -> list[Token]:
+    """The physics package writes sin² x as \\sin[2](x)."""
+    word, ahead = command._replace(kind=Kind.WORD, text=v.WORDS[command.text]), stream.preview(6)
+    if not (spelled(ahead.option() or ()).lstrip("-").isdigit() and ahead.next.text == "("):
+        return [word]
+    caret = stream.next._replace(text="^")
+    power = stream.typeset(stream.option() or ())
+    return [word, caret, merged(Kind.GROUP, "", caret, stream.last, power)]
+
+
+def _square(command: Token, stream: Input) -> list[Token]:
+    """At the end it closes a proof; elsewhere it is an operator, or a blank to fill in."""
+    is_last = stream.next.text in ("", v.ROW, ".", r"\nonumber", r"\tag") and stream.depth <= 2
+    is_wanted = stream.before_last.text in v.OPERATORS - {"."}
+    return [] if is_last and not is_wanted else [command._replace(kind=Kind.UNKNOWN)]
 
 
 def _not(command: Token, stream: Input) -> list[Token]:
@@ -129,33 +154,24 @@ def _not(command: Token, stream: Input) -> list[Token]:
     return [merged(Kind.UNKNOWN, command.text, command, stream.last, struck)]
 
 
-def _row(command: Token, stream: Input) -> list[Token]:
-    stream.take("*")
-    if _LENGTH.fullmatch(spelled(stream.preview(12).option() or ())):
-        stream.option()
-    return [command._replace(kind=Kind.MARK)]
-
-
-def _skip(command: Token, stream: Input) -> list[Token]:
-    """\\kern 2pt and the like, whose argument has no braces."""
-    ahead = stream.preview(10).rest()
-    amount = _AMOUNT.match(spelled(ahead))
-    for _ in ahead[: amount.end() if amount else 0]:
-        stream.pop()
-    return []
-
-
 _COMMANDS: dict[str, Callable[[Token, Input], list[Token]]] = {
     **dict.fromkeys(v.FRACTIONS, _fraction),
     **dict.fromkeys(v.ACCENTS, accent),
     **dict.fromkeys(v.FONTS, font),
     **dict.fromkeys(_TEXTS, text_box),
     **dict.fromkeys((r"\label", r"\tag"), label),
-    **dict.fromkeys((r"\eqref", r"\ref"), reference),
-    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), _stacked),
-    **dict.fromkeys((r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"), _brace),
-    **dict.fromkeys(_SKIPS, _skip),
+    **dict.fromkeys(v.words(r"\eqref \ref \refeq \cref \Cref \autoref"), reference),
+    **dict.fromkeys((r"\overset", r"\stackrel", r"\underset"), enclosures.stacked),
+    **dict.fromkeys(
+        v.words(r"\underbrace \overbrace \underbracket \overbracket"), enclosures.brace
+    ),
+    **dict.fromkeys(v.words(r"\boxed \cancel \bcancel \xcancel"), enclosures.boxed),
+    **dict.fromkeys(v.words(r"\square \blacksquare \Box □ ∎"), _square),
+    **dict.fromkeys(_SKIPS, spacing.skip),
+    **dict.fromkeys(_WITH_POWER, _function),
+    r"\cancelto": enclosures.cancel_to,
+    r"\genfrac": _general_fraction,
     r"\sqrt": _root,
     r"\not": _not,
-    v.ROW: _row,
+    v.ROW: spacing.row,
 }
