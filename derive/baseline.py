@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from derive.formats import DocumentError
 from derive.formats.folders import repository_of
+from derive.formats.inputs import observed
 from derive.model.report import Report
 from derive.model.step import FINDINGS, Result
 from derive.report.findings import is_finding
-from derive.settings import SettingsError
+from derive.settings import SettingsError, refuse_a_link_out
 
 NAME = "derive-baseline.json"
 VERSION = 1
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
         return "".join(f"{self.left}{self.relation}{self.right}".split())
 
 
+@observed
 def baseline_of(path: str) -> Path | None:
     """The nearest in or above the file's folder, within its repository."""
     for folder in Path(os.path.realpath(path)).parents:
@@ -65,10 +67,8 @@ def record(reports: Sequence[Report], strict: bool, folder: Path) -> dict[Path, 
 class _Baseline:
     def __init__(self, file: Path) -> None:
         self.file = file
-        self.entries = _read(file) if file.exists() else []
-        gone = {
-            path for path in {e.path for e in self.entries} if not (file.parent / path).exists()
-        }
+        self.entries = _read(file)
+        gone = {path for path in {e.path for e in self.entries} if not _exists(file.parent / path)}
         # By file and formula. Those of a file that is gone may have moved to any other.
         self._unclaimed: dict[tuple[str | None, str], list[Entry]] = defaultdict(list)
         for entry in self.entries:
@@ -121,7 +121,16 @@ def _entry(path: str, result: Result) -> Entry:
     return Entry(path, left, step.sign, right, result.verdict.value)
 
 
+@observed
+def _exists(path: Path) -> bool:
+    return path.exists()
+
+
+@observed
 def _read(file: Path) -> list[Entry]:
+    refuse_a_link_out(file)
+    if not file.exists():
+        return []
     try:
         content = json.loads(file.read_bytes())
         if content["version"] != VERSION:

@@ -36,7 +36,7 @@ def failure(path: str, error: Exception) -> Report:
     if isinstance(error, DocumentError):
         return Report(path, error=str(error))
     if isinstance(error, MemoryError):
-        return Report(path, error="the limit on memory was reached")
+        return Report(path, error="the limit on memory was reached", cut_short=True)
     return Report(path, error=f"internal error: {type(error).__name__}: {error}")
 
 

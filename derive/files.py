@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import chdir
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import chdir, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from derive.batch import check_document, check_text
-from derive.formats import DocumentError, read_file
+from derive.batch import check_document
+from derive.formats import DocumentError, read_file, read_text
 from derive.formats.decoding import read_bytes
 from derive.formats.folders import Ignores, documents_in, project_root
+from derive.formats.inputs import recording, snapshot
 from derive.model.report import Report
 from derive.model.settings import Settings
 
@@ -30,6 +31,13 @@ class File:
     path: str
     root: Path
     size: int
+    content: bytes | None = None  # in place of what is on the disk
+    run: bytes | None = field(default=None, compare=False, repr=False)  # the name of a `snapshot`
+
+    @property
+    def is_repeatable(self) -> bool:
+        """A program may do anything, and a pipe can be read only once."""
+        return self.content is None and not self.path.endswith(".py") and os.path.isfile(self.path)
 
     def check(self, settings: Settings) -> tuple[Report, ...]:
         if self.path.endswith(".py"):
@@ -37,8 +45,10 @@ class File:
 
             with chdir(Path.cwd()):  # it may move, and the next file's path is relative
                 return (review_python_file(Path(self.path), settings),)
-        read = partial(read_file, self.path, self.root, settings.macros)
-        return check_document(self.path, read, settings)
+        read = partial(read_file, self.path, self.root, settings.macros, self.content)
+        with snapshot(self.run), recording() as inputs:
+            first, *others = check_document(self.path, read, settings)
+        return replace(first, inputs=frozenset(inputs)), *others
 
 
 @dataclass(frozen=True)
@@ -46,14 +56,15 @@ class Text:
     """Markdown that comes from no file of its own."""
 
     path: str
-    text: str
+    text: str | bytes
 
     @property
     def size(self) -> int:
         return len(self.text)
 
     def check(self, settings: Settings) -> tuple[Report, ...]:
-        return (check_text(self.text, settings, path=self.path),)
+        read = partial(read_text, self.text, "markdown", self.path, settings.macros)
+        return check_document(self.path, read, settings)
 
 
 @dataclass(frozen=True)
@@ -66,36 +77,53 @@ class Unreadable:
         return (Report(self.path, error=self.cause),)
 
 
-def find_files(paths: Iterable[Path], excluded: Ignores = ()) -> list[File]:
+Remember = Callable[[object, Callable[[], Sequence[str]]], Sequence[str]]
+
+
+def find_files(
+    paths: Iterable[Path], excluded: Ignores = (), remember: Remember = lambda key, work: work()
+) -> list[File]:
     """Each file once, and none that another includes: it is checked in its place there."""
     named: dict[str, tuple[Path, Path]] = {}
     for path in paths:
         root = project_root(path)
         for file in documents_in(path, excluded) if os.path.isdir(path) else [path]:
             named.setdefault(os.path.realpath(file), (file, root))
-    parts = {key: _parts(*named[key]) for key in named}
+    parts = {key: [key] for key in named}
+    with snapshot() as run:
+        for key, (path, root) in named.items():
+            if _may_include(path):
+                found = remember(("parts", path, root), partial(_parts, path, root))
+                parts[key] = [os.path.realpath(part) for part in found]
     kept, included = set(), set[str]()
     for key in sorted(named, key=lambda key: -len(parts[key])):
         if key not in included:
             kept.add(key)
             included.update(parts[key])
     return [
-        File(str(path), root, sum(os.path.getsize(p) for p in parts[key] if os.path.isfile(p)))
+        File(str(path), root, sum(map(_size, parts[key])), run=run)
         for key, (path, root) in named.items()
         if key in kept
     ]
 
 
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def _may_include(path: Path) -> bool:
+    if path.suffix == ".py" or not os.path.isfile(path):  # a pipe can be read only once
+        return False
+    with suppress(DocumentError):  # it is reported when the file is checked
+        return bool(_MAY_INCLUDE.search(read_bytes(path)))
+    return False
+
+
 def _parts(path: Path, root: Path) -> Sequence[str]:
-    """The real paths of a file and of those that it includes."""
-    paths: Sequence[str] = [str(path)]
-    try:
-        # A pipe can be read only once.
-        if path.suffix != ".py" and os.path.isfile(path) and _MAY_INCLUDE.search(read_bytes(path)):
-            paths = read_file(path, root).paths
-    except DocumentError:
-        pass  # it is reported when the file is checked
-    return [os.path.realpath(part) for part in paths]
+    """A file, and those that it includes."""
+    with suppress(DocumentError):
+        return read_file(path, root).paths
+    return [str(path)]
 
 
 def each_file_once(reports: Iterable[Report]) -> Iterator[Report]:

@@ -8,6 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from derive.formats import DocumentError
+from derive.formats.decoding import decode, read_bytes
+from derive.formats.folders import project_root
 from derive.model.settings import Settings
 
 
@@ -42,10 +45,16 @@ def find_settings(paths: Sequence[Path] = ()) -> tuple[Settings, Path]:
     return Settings(), start
 
 
+def refuse_a_link_out(file: Path) -> None:
+    if not file.resolve().is_relative_to(project_root(file.parent)):
+        raise SettingsError(f"{file}: it is a link that leads out of the project")
+
+
 def _table(file: Path) -> object:
+    refuse_a_link_out(file)
     try:
-        content = tomllib.loads(file.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
+        content = tomllib.loads(decode(read_bytes(file)).text)
+    except (DocumentError, ValueError) as error:
         raise SettingsError(f"{file}: {error}") from error
     if file.name == "derive.toml":
         return content
@@ -67,4 +76,8 @@ def _settings(table: object, file: Path) -> Settings:
             raise SettingsError(f"{file}: `{key}` must be {expected}")
         values[key] = tuple(value) if isinstance(value, list) else value
     values["macros"] = tuple(file.parent / name for name in values.get("macros", ()))
+    # A project that someone else wrote must not get at the other files of whoever checks it.
+    for macros in values["macros"]:
+        if not macros.resolve().is_relative_to(project_root(file.parent)):
+            raise SettingsError(f"{file}: {macros} is outside the project; name it with --macros")
     return Settings(**values)

@@ -1,5 +1,6 @@
 """The `derive` command. Each subcommand is imported only when it runs, so `--help` is quick."""
 
+import codecs
 import gc
 import io
 import os
@@ -24,9 +25,22 @@ def _load(command: str) -> ModuleType:
         gc.enable()
 
 
+def _prepare_streams() -> None:
+    """What is redirected is UTF-8, whatever the system's own encoding; a terminal keeps its own."""
+    codecs.register_error("derive.plain", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="derive.plain")
+
+
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(str.maketrans("━─│−✓✗", "=-|-+x"))
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     # Leave as on Ctrl-C, through the code that ends the workers.
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:

@@ -2,11 +2,13 @@
 
 import argparse
 import math
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
 
 FORMATS = ("text", "json", "concise", "github", "sarif", "html")
+_FORMAT_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif"}
 
 _EXAMPLES = r"""examples:
   derive                                  check the bundled derivations, step by step
@@ -68,9 +70,11 @@ def _command(name: str, description: str, examples: str) -> argparse.ArgumentPar
     )
     parser.set_defaults(command=name, show=None, strict=False, fix=False, diff=False, macros=[])
     add = parser.add_argument
-    add("--format", choices=FORMATS, help="how to report (default: text)")
+    add(
+        "--format", choices=FORMATS, help="how to report (default: by the output's suffix, or text)"
+    )
     add("-o", "--output", metavar="FILE", help="write the report to a file")
-    add("--timeout", type=seconds, metavar="SECONDS", help="time limit for each step (default: 5)")
+    add("--timeout", type=seconds, metavar="SECONDS", help="processor time for a step (default: 5)")
     return parser
 
 
@@ -100,6 +104,8 @@ def _check() -> argparse.ArgumentParser:
     add("--assume", action="append", default=[], metavar="FACT", help="assume this throughout")
     add("--exclude", action="append", default=[], metavar="PATTERN", help="skip what matches")
     add("--force-exclude", action="store_true", help="skip excluded files even when they are named")
+    add("--stdin-filename", metavar="PATH", help="check standard input as if it were this file")
+    add("--no-cache", action="store_true", help="neither use nor store the results of other runs")
     add("--no-baseline", action="store_true", help="report what the baseline holds back, too")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--diff", action="store_true", help="print the repairs as a patch")
@@ -146,4 +152,13 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     if name == "equal":
         # A leading space keeps "-x" and "-\sin x" from being taken for options.
         rest = [re.sub(r"^(?=-(?!-|[ho]$))", " ", argument) for argument in rest]
-    return commands[name].parse_intermixed_args(rest)
+    names: list[str] = []
+    if name == "check" and "--" in rest:  # which argparse loses when options may come anywhere
+        rest, names = rest[: rest.index("--")], rest[rest.index("--") + 1 :]
+    options = commands[name].parse_intermixed_args(rest)
+    if names:
+        options.paths += names
+    if getattr(options, "output", None) and not (options.diff or getattr(options, "jsonl", None)):
+        suffix = os.path.splitext(options.output)[1].lower()
+        options.format = options.format or _FORMAT_BY_SUFFIX.get(suffix)
+    return options

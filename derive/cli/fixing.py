@@ -98,7 +98,7 @@ def print_patch(reports: Sequence[Report], options: Namespace) -> Status:
     with output.destination(options) as stream:
         for path, edits in by_file(repair.edits for repair in repairs).items():
             try:
-                patch = _patch(path, edits)
+                patch = _patch(path, edits, Path(path) == Path(options.stdin_filename or STDIN))
             except DocumentError as error:
                 complain(f"{path}: {error}")
                 status = Status.COULD_NOT_RUN
@@ -110,9 +110,9 @@ def print_patch(reports: Sequence[Report], options: Namespace) -> Status:
     return status
 
 
-def _patch(path: str, edits: Sequence[Edit]) -> bytes:
+def _patch(path: str, edits: Sequence[Edit], is_piped: bool) -> bytes:
     """`git apply` refuses a whole patch for one file that it cannot take."""
-    before = edits[0].source.text.encode() if path == STDIN else read_bytes(Path(path))
+    before = edits[0].source.text.encode() if is_piped else read_bytes(Path(path))
     if b"\0" in before:
         complain(f"{path} is left out: a patch cannot hold UTF-16 or UTF-32; save it as UTF-8")
         return b""

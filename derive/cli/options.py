@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from derive.cli.overwriting import refuse_an_input
 from derive.cli.status import CannotRun
 from derive.model.settings import Settings
 from derive.settings import SettingsError, find_settings
@@ -24,6 +25,7 @@ def settings_for(options: Namespace, paths: Sequence[Path] = ()) -> tuple[Settin
         fixing=options.fix or options.diff or options.format == "sarif",
         timeout=options.timeout or project.timeout,
     )
+    refuse_an_input(options.output, settings.macros)
     for file in settings.macros:
         if not file.is_file():
             raise CannotRun(f"{file}: there is no such macro file")

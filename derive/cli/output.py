@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, TextIO
 
+from derive.cli.overwriting import refuse_a_source
 from derive.cli.status import Status, complain
 from derive.model.report import Report
 from derive.report.findings import fails
@@ -23,6 +24,7 @@ def destination(options: Namespace) -> Iterator[TextIO]:
     if options.output in (None, "-"):
         yield sys.stdout
     else:
+        refuse_a_source(options.output)
         with open(options.output, "w", encoding="utf-8", errors="backslashreplace") as file:
             yield file
 
@@ -54,14 +56,16 @@ def console_on(stream: TextIO) -> "Console":
         def on_broken_pipe(self) -> None:
             raise BrokenPipeError  # rich would exit with 1, which says that a step is wrong
 
-    return PipeAwareConsole(file=stream)
+    console = PipeAwareConsole(file=stream)
+    # An old Windows console takes no escape codes, and what is printed may come from the cache.
+    return PipeAwareConsole(file=stream, color_system=None) if console.legacy_windows else console
 
 
 def complain_of_errors(reports: Sequence[Report]) -> None:
     for report in reports:
         if report.error:
             complain(f"{report.path}: {report.error}")
-    if any(report.cut_short for report in reports):
+    if any(report.cut_short and not report.error for report in reports):
         complain("some steps were cut short, and each says why; a longer --timeout may decide more")
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from codecs import getincrementaldecoder
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from derive.report.json import document
 from derive.report.wording import counted
 
 _WINDOW = 256  # records in hand at once, while a slow one holds up those after it
+_KEEP = "surrogateescape"  # a stray byte costs only its own line
 _MAX_BYTES = MAX_MEGABYTES * 2**20
 
 
@@ -36,12 +38,14 @@ class _Record:
 def _lines(path: str) -> Iterator[bytes | None]:
     """None while a pipe has nothing to give, so that results need not wait for more input."""
     with open(sys.stdin.fileno() if path == STDIN else path, "rb", buffering=0) as file:
-        partial = b""
+        partial, decoder = b"", None
         while True:
             while sys.platform != "win32" and not wait([file.fileno()], 0.01):
                 yield None
             if not (chunk := file.read(2**16)):
                 break
+            decoder = decoder or getincrementaldecoder(json.detect_encoding(chunk))(_KEEP)
+            chunk = decoder.decode(chunk).encode(errors=_KEEP)
             *lines, partial = (partial + chunk).split(b"\n")
             partial = partial[: _MAX_BYTES + 1]
             yield from lines
@@ -76,6 +80,8 @@ def _records(paths: list[str], field: str) -> Iterator[_Record | None]:
                     yield None
                 elif line.strip():
                     yield _record(path, number, line, field)
+        except UnicodeError as error:
+            yield _Record(None, None, Unreadable(path, str(error)))
         except OSError as error:
             yield _Record(None, None, Unreadable(path, str(DocumentError.from_os(error))))
 

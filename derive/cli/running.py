@@ -4,10 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Protocol
 
+from derive.cli.cache import Cache
 from derive.cli.plots import Plotted
 from derive.cli.workers import Pool, Task
+from derive.files import File
+from derive.formats.inputs import Input
 from derive.model.report import Report
 from derive.model.settings import Settings
 
@@ -52,15 +56,58 @@ def progress(total: int | None, unit: str, wanted: bool = True) -> Iterator[Call
         yield update
 
 
-def run_all(
-    tasks: Sequence[SizedTask], settings: Settings, jobs: int | None, format: str | None = None
-) -> list[Report]:
-    """Reports come in the tasks' order. The largest start first, so no worker finishes alone."""
+@dataclass(frozen=True)
+class _Known:
+    path: str
+    reports: tuple[Report, ...]
+
+    def check(self, settings: Settings) -> tuple[Report, ...]:
+        return self.reports
+
+
+def inputs_of(task: Task, reports: Sequence[Report]) -> frozenset[Input] | None:
+    """All that the reports depend on, or None if another run might give others from the same."""
+    is_sure = isinstance(task, File) and task.is_repeatable
+    return reports[0].inputs if is_sure and not any(r.cut_short for r in reports) else None
+
+
+def run_each(
+    tasks: Sequence[SizedTask],
+    settings: Settings,
+    jobs: int | None,
+    format: str | None,
+    cache: Cache,
+) -> list[tuple[Report, ...]]:
+    """The reports of each task. The largest start first, so that no worker finishes alone."""
     done: dict[int, tuple[Report, ...]] = {}
     with Pool(settings, jobs) as pool, progress(len(tasks), "files") as show:
         for number, task in sorted(enumerate(tasks), key=lambda numbered: -numbered[1].size):
-            pool.submit(number, Plotted(task) if format == "html" else task)
+            known = (
+                isinstance(task, File) and task.is_repeatable and cache.load(_key(task, settings))
+            )
+            if format == "html":
+                pool.submit(number, Plotted(_Known(task.path, known) if known else task))
+            elif known:
+                done[number] = known
+            else:
+                pool.submit(number, task)
         while pool.unfinished:
-            done |= pool.finished()
+            for number, reports in pool.finished().items():
+                done[number] = reports
+                if (inputs := inputs_of(tasks[number], reports)) is not None:
+                    cache.store(_key(tasks[number], settings), inputs, reports)
             show(len(done))
-    return [report for number in sorted(done) for report in done[number]]
+    return [done[number] for number in range(len(tasks))]
+
+
+def run_all(
+    tasks: Sequence[SizedTask], settings: Settings, jobs: int | None, format: str | None = None
+) -> list[Report]:
+    """With no cache."""
+    each = run_each(tasks, settings, jobs, format, Cache(wanted=False))
+    return [report for reports in each for report in reports]
+
+
+def _key(task: SizedTask, settings: Settings) -> object:
+    assert isinstance(task, File)
+    return "reports", task.path, task.root, settings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from derive.formats.decoding import MAX_MEGABYTES, decode, read_bytes
+from derive.formats.decoding import MAX_MEGABYTES, read_bytes
 from derive.formats.errors import DocumentError
 from derive.formats.folders import project_root
 from derive.formats.formats import format_of, require_format
@@ -14,25 +14,36 @@ __all__ = ["DocumentError", "read_file", "read_text"]
 
 
 def read_file(
-    path: str | Path, root: Path | None = None, macro_files: Sequence[Path] = ()
+    path: str | Path,
+    root: Path | None = None,
+    macro_files: Sequence[Path] = (),
+    content: bytes | None = None,
 ) -> Document:
-    """Nothing outside `root`, by default the file's project, is included. Raises DocumentError."""
+    """Nothing outside `root`, by default the file's project, is included. Raises DocumentError.
+
+    `content` stands in for what is on the disk.
+    """
     path = Path(path)
-    text, format = decode(read_bytes(path)).text, format_of(path)
     root = root.resolve() if root else project_root(path)
     project = Project(root, folders=[path.parent], seen={path.resolve()})
+    text = project.decoded(path, read_bytes(path) if content is None else content)
+    format = format_of(path)
     macros = project.surrounding_macros(path, text, format) + _named_macros(project, macro_files)
     return _document(project, macros + project.read(str(path), text, format))
 
 
 def read_text(
-    text: str, format: str = "markdown", path: str = "<text>", macro_files: Sequence[Path] = ()
+    text: str | bytes,
+    format: str = "markdown",
+    path: str = "<text>",
+    macro_files: Sequence[Path] = (),
 ) -> Document:
     """Text from no file includes none. Raises DocumentError."""
     require_format(format)
     if len(text) > MAX_MEGABYTES * 2**20:
         raise DocumentError(f"the text is larger than the limit of {MAX_MEGABYTES} MB")
     project = Project(root=None)
+    text = text if isinstance(text, str) else project.decoded(path, text)
     macros = _named_macros(project, macro_files)
     return _document(project, macros + project.read(path, text, format))
 

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from charset_normalizer import from_bytes
 
 from derive.formats.errors import DocumentError
+from derive.formats.inputs import observed
 
 MAX_MEGABYTES = 16
 MAX_NOTEBOOK_MEGABYTES = 128  # most of a notebook is its outputs
@@ -21,6 +22,16 @@ class Decoded:
     text: str
     encoding: str
     data: bytes
+
+    @property
+    def doubt(self) -> str | None:
+        """Any bytes pass for a Western encoding, so to read them as one is a guess."""
+        if self.encoding.startswith("utf"):
+            return None
+        return (
+            "this file is not valid UTF-8, so it was read as Windows-1252 (Latin-1); "
+            "if it is in another encoding, save it as UTF-8, or some of its maths may be missed"
+        )
 
     def encode(self, text: str) -> bytes:
         """Other text in the same encoding and byte order, after the same byte-order mark."""
@@ -48,7 +59,10 @@ def decode(data: bytes) -> Decoded:
     if control := _BINARY.search(text):
         line = text.count("\n", 0, control.start()) + 1
         byte = f"{ord(control[0][0]):#04x}"
-        raise DocumentError(f"this is not a text file: line {line} has the control byte {byte}")
+        raise DocumentError(
+            f"this is not a text file in UTF-8, or in UTF-16 with a byte-order mark: "
+            f"line {line} has the control byte {byte}"
+        )
     return Decoded(text, match.encoding, data)
 
 
@@ -59,8 +73,9 @@ def read_stream(stream: BinaryIO, megabytes: int = MAX_MEGABYTES) -> bytes:
     return data
 
 
+@observed
 def read_bytes(path: Path) -> bytes:
-    megabytes = MAX_NOTEBOOK_MEGABYTES if path.suffix == ".ipynb" else MAX_MEGABYTES
+    megabytes = MAX_NOTEBOOK_MEGABYTES if path.suffix.lower() == ".ipynb" else MAX_MEGABYTES
     try:
         with path.open("rb") as file:
             return read_stream(file, megabytes)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from derive.formats.formats import FORMAT_BY_SUFFIX
+from derive.formats.inputs import observed
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -19,17 +20,20 @@ _INSTALLED = ("node_modules", "site-packages", "__pycache__")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
+@observed
 def repository_of(path: Path) -> Path | None:
     resolved = path.resolve()
     return next((up for up in (resolved, *resolved.parents) if os.path.exists(up / ".git")), None)
 
 
+@observed
 def project_root(path: Path) -> Path:
     """The enclosing git repository, else the folder itself or the file's own."""
     folder = path if os.path.isdir(path) else path.parent
     return repository_of(folder) or folder.resolve()
 
 
+@observed
 def lies_within(root: Path, path: Path) -> bool:
     """Whether it is a file of that project. Links are followed first, so that none leads out."""
     return os.path.isfile(path) and path.resolve().is_relative_to(root)
@@ -37,7 +41,7 @@ def lies_within(root: Path, path: Path) -> bool:
 
 def _gitignore(folder: Path) -> Ignores:
     file = folder / ".gitignore"
-    if not (os.path.isfile(file) and os.access(file, os.R_OK)):
+    if not (os.path.isfile(file) and os.access(file, os.R_OK)) or file.is_symlink():  # as git does
         return []
     return excluding(file.read_text("utf-8-sig", errors="replace").splitlines(), folder)
 

@@ -40,7 +40,7 @@ def _switched_off(scanner: Scanner, match: Match) -> int:
 
 
 def _file_name(match: Match) -> str:
-    return "/".join(part.strip() for part in match.groups() if part)
+    return "/".join(part.strip() for part in match.groups() if part).replace('"', "")
 
 
 def _input(scanner: Scanner, match: Match) -> int:
@@ -133,7 +133,7 @@ def _stop(scanner: Scanner, match: Match) -> int:
 _COMMENT = (r"%(?P<comment>.*+)(?:\n(?![ \t]*+\n))?", comment)
 _ESCAPED = r"\\[\\$%&#{}]"
 _INPUT = (
-    r"\\(?:input|include|subfile)(?:\s*+\{([^{}#\\]++)\}| ++([\w./-]++))"
+    r"\\(?:input|include|subfile)(?:\s*+\{([^{}#\\]++)\}| ++([\w./-]++|\"[^\"\n]++\"))"
     r"|\\(?:sub)?(?:import|inputfrom|includefrom)\*?\{([^{}]*+)\}\{([^{}]++)\}"
 )
 _SHARED = [

@@ -66,7 +66,7 @@ def _unescape(scanner: Scanner, start: int, end: int) -> str:
     text = re.sub(_LIQUID_RAW, blank, without_entities(scanner.text[start:end]))
     if "\n" in text:
         opening_line = scanner.text[max(start - 1000, 0) : start].removesuffix("\n")
-        margin = re.match(r"[ \t>]*", opening_line.rpartition("\n")[2])
+        margin = re.match(r"(?:[ \t>]|(?:[-+*]|\d++[.)])[ \t])*", opening_line.rpartition("\n")[2])
         if depth := margin[0].count(">") if margin else 0:
             text = re.sub(rf"(?m)^(?:[ \t]*+>){{1,{depth}}}", blank, text)
     if "\\_" in text or "\\*" in text:

@@ -49,6 +49,12 @@ class Project:
             limit = f"{MAX_MATHS_CHARACTERS:,} characters of maths"
             raise DocumentError(f"it has more than the limit of {limit}")
 
+    def decoded(self, path: str | Path, data: bytes) -> str:
+        decoded = decode(data)
+        if decoded.doubt:
+            self.notices.append(Notice(Place(str(path), 1, 1), decoded.doubt))
+        return decoded.text
+
     def read(self, path: str, text: str, format: str) -> list[Passage]:
         self.paths.append(path)
         if format == "notebook":
@@ -77,7 +83,7 @@ class Project:
 
     def include(self, scanner: Scanner, name: str, offset: int, suffix: str = "") -> None:
         def read(path: Path) -> list[Passage]:
-            text = decode(read_bytes(path)).text
+            text = self.decoded(path, read_bytes(path))
             return self.read(str(path), text, format_of(path, format_of(Path(scanner.source.path))))
 
         self._follow(scanner, name, offset, suffix, read)

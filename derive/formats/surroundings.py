@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from derive.formats.decoding import decode, read_bytes
 from derive.formats.errors import DocumentError
 from derive.formats.folders import lies_within
+from derive.formats.inputs import observed, once_a_run
 
 _CONFIGURATION = re.compile(
     r"conf\.py|_config\.yml|_quarto\.yml|myst\.yml|_macros\.\w+"
@@ -23,14 +23,14 @@ _DOCUMENT_CLASS = re.compile(r"(?m)^[ \t]*+\\document(?:class|style)\b(?!.*\{sub
 _NAMED_MAIN_FILE = re.compile(
     r"(?im)^% *+!TeX root *+= *+(\S.*+)|^\\documentclass\[([^\]\n]++)\]\{subfiles\}"
 )
-
-# Finds the files of one kind in a folder of the project with this root.
-Lister = Callable[[Path, Path], Iterator[Path]]
+_ARGUMENT = re.compile(r"\\\w+ ?\{([^{}]*+)\}")
 
 
+@observed
 def configuration_files(page: Path, root: Path) -> list[Path]:
     """Those of the site that a page belongs to, the nearest last."""
-    return _above(page, root, _configuration_in)[::-1]
+    found = [file for folder in _above(page, root) for file in _configuration_in(folder)]
+    return [_named_like(page, file) for file in reversed(found)]
 
 
 def main_file(chapter: Path, text: str, root: Path) -> list[Path]:
@@ -40,28 +40,46 @@ def main_file(chapter: Path, text: str, root: Path) -> list[Path]:
     if named := _NAMED_MAIN_FILE.search(text):
         name = (named[1] or named[2]).strip().removesuffix(".tex")
         return [Path(os.path.normpath(chapter.parent / f"{name}.tex"))]
-    books = _above(chapter, root, _books_in)
+    return _book_that_names(chapter, root)
+
+
+@observed
+def _book_that_names(chapter: Path, root: Path) -> list[Path]:
     # A book names its chapter, or else the folder of a part that includes the chapter.
     for name in (chapter.stem, chapter.resolve().parent.name):
-        mention = re.compile(rf"\\\w+ ?\{{(?:[^{{}}]*/)?{re.escape(name)}[./}}]")
-        for book in books:
-            if mention.search(_text(book)):
-                return [book]
+        for folder in _above(chapter, root):
+            if book := _books_in(folder, root).get(name):
+                return [_named_like(chapter, book)]
     return []
 
 
-def _configuration_in(folder: Path, root: Path) -> Iterator[Path]:
+@once_a_run
+def _configuration_in(folder: Path) -> list[Path]:
+    found: list[Path] = []
     for place in (folder, *(folder / name for name in _SCRIPT_FOLDERS)):
         named = sorted(path for path in place.glob("*") if _CONFIGURATION.fullmatch(path.name))
-        yield from (p for p in named if p.is_file() and p.stat().st_size < _MAX_CONFIGURATION_BYTES)
+        found += (p for p in named if p.is_file() and p.stat().st_size < _MAX_CONFIGURATION_BYTES)
     for name in _TEMPLATE_FOLDERS:
-        yield from sorted((folder / name).glob("*.html"))
+        found += sorted((folder / name).glob("*.html"))
+    return found
 
 
-def _books_in(folder: Path, root: Path) -> Iterator[Path]:
-    for path in sorted(folder.glob("*.tex")):
-        if lies_within(root, path) and _DOCUMENT_CLASS.search(_text(path)):
-            yield path
+@once_a_run
+def _books_in(folder: Path, root: Path) -> dict[str, Path]:
+    """For each file or folder that the books there mention, the first one that does."""
+    books: dict[str, Path] = {}
+    for path in sorted(folder.glob("*.tex"), reverse=True):
+        if lies_within(root, path) and _DOCUMENT_CLASS.search(text := _text(path)):
+            books |= dict.fromkeys(_mentions(text), path)
+    return books
+
+
+def _mentions(text: str) -> Iterator[str]:
+    """Each part of a path in a command's argument, with and without its suffixes."""
+    for argument in _ARGUMENT.findall(text):
+        for part in argument.replace('"', "").split("/"):
+            pieces = part.split(".", 4)
+            yield from (".".join(pieces[: k + 1]) for k in range(len(pieces)))
 
 
 def _text(path: Path) -> str:
@@ -70,15 +88,11 @@ def _text(path: Path) -> str:
     return ""
 
 
-def _above(path: Path, root: Path, lister: Lister) -> list[Path]:
-    """What `lister` finds from the file's own folder up to the root, the nearest first."""
+def _above(path: Path, root: Path) -> list[Path]:
+    """From the file's own folder up to the root."""
     start = path.parent.resolve()
-    folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(root)]
-    found = [file for at in folders for file in _listed(lister, at, root, at.stat().st_mtime_ns)]
-    return found if path.is_absolute() else [Path(os.path.relpath(file)) for file in found]
+    return [folder for folder in (start, *start.parents) if folder.is_relative_to(root)]
 
 
-@lru_cache(maxsize=256)
-def _listed(lister: Lister, folder: Path, root: Path, modified: int) -> tuple[Path, ...]:
-    """A folder is listed once for all of its files, and again when it has changed."""
-    return tuple(lister(folder, root))
+def _named_like(other: Path, file: Path) -> Path:
+    return file if other.is_absolute() else Path(os.path.relpath(file))

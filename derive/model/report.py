@@ -1,7 +1,8 @@
 """The results for whole documents."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from derive.expr.tree import Expr
 from derive.model.source import Place
@@ -36,6 +37,8 @@ class Report:
     error: str | None = None
     title: str = ""
     cut_short: bool = False  # by the clock or by an accident, so another run may say more
+    # On a document's first report: all that it drew on (see formats/inputs.py), if that is known.
+    inputs: frozenset[Any] | None = field(default=None, compare=False, repr=False)
 
     @property
     def steps(self) -> list[Result]:
