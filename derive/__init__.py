@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from derive.model.report import Report
     from derive.model.settings import Settings
     from derive.model.step import Result, Verdict
+    from derive.solutions import Solution
 
 __all__ = [
     "Derivation",
     "Report",
     "Result",
     "Settings",
+    "Solution",
     "Verdict",
     "assert_equal",
     "assert_valid",
@@ -32,6 +34,7 @@ _HOMES = {
     **dict.fromkeys(("Result", "Verdict"), "model.step"),
     "Report": "model.report",
     "Settings": "model.settings",
+    "Solution": "solutions",
 }
 
 

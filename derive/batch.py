@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from derive.display import DisplayedReport
 from derive.formats import DocumentError, read_text
 from derive.formats.formats import require_format
+from derive.model.budget import OutOfTime, time_limit
 from derive.model.cuts import noting_cuts
 from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.review import review_document
+from derive.solutions import Solution, SolutionReport
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 DEFAULT_SETTINGS = Settings()
+RECORD_SECONDS = 60.0
 
 
 def check_document(
@@ -33,7 +36,7 @@ def check_document(
 
 
 def failure(path: str, error: Exception) -> Report:
-    if isinstance(error, DocumentError):
+    if isinstance(error, DocumentError | OutOfTime):
         return Report(path, error=str(error))
     if isinstance(error, MemoryError):
         return Report(path, error="the limit on memory was reached", cut_short=True)
@@ -55,39 +58,52 @@ def check_text(
     return DisplayedReport.of(check_document(path, read, settings)[0])
 
 
+def check_solution(
+    solution: Solution,
+    settings: Settings = DEFAULT_SETTINGS,
+    *,
+    format: str = "markdown",
+    path: str = "<text>",
+    timeout: float = RECORD_SECONDS,
+) -> SolutionReport:
+    """Steps that are not reached within `timeout` seconds of processor time are `unchecked`."""
+    if fault := solution.fault:
+        return SolutionReport(path, error=fault)
+    with time_limit(timeout):
+        return solution.located(check_text(solution.text, settings, format=format, path=path))
+
+
 def check_many(
-    texts: Iterable[str],
+    texts: Iterable[str | Sequence[str] | Solution],
     settings: Settings = DEFAULT_SETTINGS,
     *,
     executor: Executor | None = None,
     format: str = "markdown",
     window: int = 256,
-) -> Iterator[Report]:
-    """Yield a report for each text, in order, with at most `window` texts in hand at once.
+    timeout: float = RECORD_SECONDS,
+) -> Iterator[SolutionReport]:
+    """Yield a report for each text, list of steps or `Solution`, in order.
 
-    A text that cannot be checked gets a report with an `error`. Without an executor, the work is
-    done in the calling thread.
+    At most `window` are in hand at once, and each has `timeout` seconds. One that cannot be
+    checked gets a report with an `error`. Without an executor, the work is done in the calling
+    thread.
     """
     if isinstance(texts, str):
         raise TypeError("expected several texts; for one, use check_text")
     require_format(format)
-    check = partial(_check_numbered, settings=settings, format=format)
-    numbered = enumerate(texts, start=1)
+    check = partial(check_solution, settings=settings, format=format, timeout=timeout)
+    tasks = (
+        partial(check, text if isinstance(text, Solution) else Solution(text), path=f"<text {n}>")
+        for n, text in enumerate(texts, start=1)
+    )
     if executor is None:
-        return (check(number, text) for number, text in numbered)
-    return _in_order((executor.submit(check, number, text) for number, text in numbered), window)
+        return (task() for task in tasks)
+    return _in_order(map(executor.submit, tasks), window)
 
 
-def _check_numbered(number: int, text: object, settings: Settings, format: str) -> Report:
-    path = f"<text {number}>"
-    if not isinstance(text, str):
-        return Report(path, error=f"expected text, not {type(text).__name__}")
-    return check_text(text, settings, format=format, path=path)
-
-
-def _in_order(futures: Iterator[Future[Report]], window: int) -> Iterator[Report]:
+def _in_order(futures: Iterator[Future[SolutionReport]], window: int) -> Iterator[SolutionReport]:
     """Unlike `Executor.map`, this does not take in all of its input first."""
-    pending: deque[Future[Report]] = deque()
+    pending: deque[Future[SolutionReport]] = deque()
     try:
         for future in futures:
             pending.append(future)

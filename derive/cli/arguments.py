@@ -29,7 +29,7 @@ _CHECK_EXAMPLES = r"""examples:
   derive check chapter.tex --fix         apply the repairs that are safe
   derive check book/ --write-baseline    from now on, fail only on new findings
   derive check . --format sarif -o derive.sarif
-  derive check --jsonl solution answers.jsonl
+  derive check --jsonl steps --context problem answers.jsonl
   echo '$$(a+b)^2 = a^2 + 2ab + b^2$$' | derive check -
 
 exit status: 0 no wrong step, 1 a wrong step, 2 could not run"""
@@ -115,6 +115,13 @@ def _check() -> argparse.ArgumentParser:
         "--jsonl",
         metavar="FIELD",
         help="check this field of each JSON line; print one result a line",
+    )
+    add("--context", metavar="FIELD", help="with --jsonl, the field that holds the problem")
+    add(
+        "--record-timeout",
+        type=seconds,
+        metavar="SECONDS",
+        help="with --jsonl, the time limit for each record (default: 60)",
     )
     return parser
 

@@ -118,6 +118,8 @@ def _refuse_clashes(options: Namespace) -> None:
         return
     if not options.paths:
         raise CannotRun("name a file or folder to check, or - for standard input")
+    if options.context is not None or options.record_timeout:
+        raise CannotRun("--context and --record-timeout go with --jsonl")
     if options.fix and "-" in options.paths:
         raise CannotRun("--fix cannot rewrite standard input; --diff prints the repairs")
     if options.write_baseline and ("-" in options.paths or options.no_baseline):

@@ -75,3 +75,45 @@ def test_check_many_on_a_dask_cluster():
     ):
         reports = derive.check_many([WRONG, integral, RIGHT], executor=client.get_executor())
         assert verdicts(reports) == ["wrong", "proved", "proved"]
+
+
+def test_steps_may_be_a_list_and_the_problem_is_context(run, write):
+    records = [
+        {
+            "q": "Let $a = 3$. Is $$2 + 2 = 5$$?",
+            "s": ["First\r\nof all,", "$$2a + 1 = 6 + 1 = 8$$"],
+        },
+        {"q": None, "s": [RIGHT, "    " + RIGHT]},
+        {"q": "Why?", "s": ["Because."]},
+        {"q": "Why?", "s": ["Because", 7]},
+        {"s": []},
+    ]
+    write("a.jsonl", "\n".join(map(json.dumps, records)))
+    out = run("check", "--jsonl", "s", "--context", "q", "a.jsonl", "--jobs", "1").out
+    results = list(map(json.loads, out.splitlines()))
+    assert [(r["outcome"], r["first_wrong"], r["undecided"]) for r in results[:3]] == [
+        ("wrong", 1, [0]),
+        ("proved", None, []),
+        ("nothing_read", None, [0]),
+    ]
+    assert [(s["step"], s["verdict"]) for s in results[0]["steps"]] == [(1, "proved"), (1, "wrong")]
+    assert [r["error"] for r in results[3:]] == [
+        "the field `s` is not a list of texts",
+        "the field `q` is missing",
+    ]
+
+
+def test_check_many_takes_steps_and_solutions():
+    items = [[RIGHT, WRONG], derive.Solution(["Yes."], WRONG), [7]]
+    reports = list(derive.check_many(items))
+    assert [(r.outcome, r.first_wrong) for r in reports] == [
+        ("wrong", 1),
+        ("nothing_read", None),
+        ("error", None),
+    ]
+
+
+def test_a_record_that_runs_out_of_time_proves_nothing_more():
+    [report] = derive.check_many([[RIGHT] * 3], timeout=1e-9)
+    assert [result.verdict for result in report.steps] == ["unchecked"] * 3
+    assert report.outcome == "nothing_decided"
