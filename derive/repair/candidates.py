@@ -82,7 +82,10 @@ class Candidates:
         )
         targets = ((site, solving.requirement(site, other)) for site in suspects)
         return _ranked(
-            Change((slip.tokens + slip.rarity) / 10, ((site.path, slip),))
+            Change(
+                (slip.tokens + slip.rarity) / 10 + 2 * COPIED_RARITY * self._is_copied(site),
+                ((site.path, slip),),
+            )
             for site, target in islice(((s, t) for s, t in targets if t), MAX_SOLVED_SITES)
             for slip in solving.solved_part(site, target, simplifier)
             if slip.tokens <= min(MAX_SOLVED_TOKENS, size(side) + 5)

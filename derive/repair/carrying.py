@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from derive.engine import decide
 from derive.expr.tree import Expr
@@ -9,10 +10,10 @@ from derive.model.outcome import Refuted
 from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.search import SMALL_EDIT, Search
-from derive.repair.suggestions import answer, suggestions
+from derive.repair.suggestions import MAX_REPAIRS_READ, answer, simplest_form, suggestions
 from derive.repair.text import Rewrite, rewrite
-from derive.repair.tidy import tidied
 from derive.repair.tree import size
+from derive.repair.values import is_ends_of
 
 
 def followers(line: Side, chain: Sequence[Judged]) -> list[Judged]:
@@ -46,17 +47,18 @@ def carry(corrected: Expr, later: Sequence[Judged]) -> dict[Side, Rewrite] | Non
 def _following(changed: Claim, is_last: bool) -> Expr | None:
     """What the right side should be, now that the left has changed."""
     left, right = changed.step.left, changed.step.right
-    assert right.expr
+    assert left.expr and right.expr
     # A line that the correction leaves with nothing to do may simply repeat the one before.
     search = Search(changed, {right: 0}, (left,), may_copy=True)
     if small := next(suggestions(changed, search.repairs(SMALL_EDIT), may_copy=True), None):
         return small.corrected
     # A final result is better worked out afresh than patched at length.
-    if is_last and (value := answer(changed)):
+    if (is_last or is_ends_of(left.expr, right.expr)) and (value := answer(changed)):
         return value
-    repair = next(search.repairs(), None)
-    if repair and size(repair.corrected) <= 2 * size(right.expr) + 2 * (not repair.is_far_fetched):
-        return tidied(repair.corrected, right.expr)
+    for repair in islice(search.repairs(), MAX_REPAIRS_READ):
+        corrected = simplest_form(changed, repair)
+        if size(corrected) <= size(right.expr) + max(size(right.expr), size(left.expr)):
+            return corrected
     return None if is_last else answer(changed)
 
 

@@ -18,7 +18,8 @@ def places_of(written: Expr) -> int:
 
 def decimal(value: Fraction | float, places: int) -> Expr:
     whole, part = divmod(int(abs(Fraction(value)) * 10**places + Fraction(1, 2)), 10**places)
-    digits = Expr(Op.NUMBER, name=f"{whole}.{part:0{places}}" if places else str(whole))
+    is_whole = places == 0 or (places == 1 and abs(abs(value) - whole) < 1e-9)  # but 4.00 is money
+    digits = Expr(Op.NUMBER, name=str(whole) if is_whole else f"{whole}.{part:0{places}}")
     return -digits if value < 0 else digits
 
 

@@ -47,7 +47,9 @@ def diagnose(
         if instead := _answer_instead(search, suggestion.repair):
             suggestion, rival = instead, suggestion.repair
         repair, corrected = suggestion
-        diagnosis = _pointing(claim, repair.summary, repair.side, repair.part, corrected, nearby)
+        diagnosis = _pointing(
+            claim, suggestion.summary, repair.side, repair.part, corrected, nearby
+        )
         if rival := rival or search.rival(repair):
             where = "left" if rival.side is step.left else "right"
             notes = (f"or else, on the {where} side, {rival.summary}",)

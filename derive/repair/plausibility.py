@@ -22,6 +22,9 @@ Magnitude = Callable[[Expr], str | None]  # the same for parts that are equal bu
 def surprise(written: Expr, corrected: Expr, other: Expr, magnitude: Magnitude) -> float:
     """Zero for a repair that makes the step much more natural, and more the less it does."""
     gain = _length(written, other, magnitude) - _length(corrected, other, magnitude)
+    before, after = (sum(map(is_untidy, side.walk())) for side in (written, corrected))
+    # A line that is already unfinished, such as 3/6 + 1/6, may well become more so.
+    gain += 0.3 * (max(0, before - after) if before else -after)
     return max(0, GREATEST_GAIN - gain)
 
 
@@ -35,13 +38,15 @@ def _length(side: Expr, other: Expr, magnitude: Magnitude) -> float:
     # The 2x − 2 in 2x − 2 + 3x is the other side's 2(x − 1).
     sums = (node.args for node in nodes if node.op is Op.ADD and len(node.args) > 2)
     neighbours = {magnitude(a + b) for terms in sums for a, b in pairwise(terms)}
+    terms = map(unsigned, side.args if side.op is Op.ADD else ())
+    denominators = {t.args[1] for t in terms if t.op is Op.DIV and t.rational is not None}
     return (
         0.15 * (len(quantities) - len(neighbours & quantities))
         + 0.15 * sum(log2(min(max(value, 1), 9) / 4) for value in numbers)
         + 0.3 * len(side.unknowns ^ other.unknowns)
         - 0.4 * len(side.unknowns | other.unknowns)  # without one of its names, it is another step
         - 0.4 * _balance(side, other, magnitude)
-        + 0.3 * sum(map(is_untidy, nodes))
+        + 0.4 * max(len(denominators), 1)  # a common one is kept
         + 0.7 * sum(map(is_pointless, nodes))
     )
 

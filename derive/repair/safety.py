@@ -2,10 +2,10 @@
 
 from derive.engine.unfolding import unfold
 from derive.expr.tree import Op
-from derive.model.step import ARROWS, Claim, Side, Step, Verdict
+from derive.model.step import Claim, Side, Verdict
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.diagnosis import Found
-from derive.repair.text.markup import is_all_read
+from derive.repair.text.markup import ends_its_line, follows_sign, is_all_read
 
 MAX_TOKENS = 4
 
@@ -27,21 +27,14 @@ def is_safe(found: Found, into: Judged, out_of: Judged) -> bool:
         into[1].verdict is out_of[1].verdict is Verdict.WRONG
         and repair.tokens <= MAX_TOKENS
         and not repair.is_far_fetched
-        and all(_is_firm(claim.step) for claim in claims)
+        # A bound leaves room for many lines, and equations with no arrow may be a list.
+        and all(follows_sign(claim.step.right, claim.step.sign) for claim in claims)
+        and ends_its_line(line)
         # A name of its own may stand for something, or come from a definition that has lapsed.
         and _names(line) <= _meant(claims[0], before) | _meant(claims[1], after)
         and all(is_confirmed(with_side(claim, line, diagnosis.corrected)) for claim in claims)
         and all(map(_is_read_whole, (claims[0], *claims), (before, line, after)))
     )
-
-
-def _is_firm(step: Step) -> bool:
-    """A bound leaves room for many lines. Equations with no arrow between them may be a list."""
-    if step.sign not in ARROWS:
-        return step.sign == "="
-    source, span = step.right.source, step.right.span
-    start = source.place(span.start) if source and span else step.place
-    return (step.place.line, step.place.column) < (start.line, start.column)
 
 
 def _names(side: Side) -> frozenset[str]:
@@ -55,5 +48,4 @@ def _meant(claim: Claim, side: Side) -> frozenset[str]:
 def _is_read_whole(claim: Claim, side: Side) -> bool:
     if side.expr is None or side.source is None or side.expr.has(*_NOT_UNDERSTOOD):
         return False
-    # After a bare number, a remark is as likely its unit.
-    return not (claim.step.remark and not side.expr.unknowns) and is_all_read(claim, side)
+    return is_all_read(claim, side)

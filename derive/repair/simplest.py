@@ -99,6 +99,10 @@ class Simplifier:
 
     def _in_order(self, node: Expr) -> Expr:
         """A sum as the author has written it, or else 1 − x for −x + 1, and rising if theirs is."""
+        if node.op is Op.MUL and not self._atoms:  # 2ˣ log 2, as a function's argument runs on
+            return node.with_args(
+                sorted(node.args, key=lambda f: f.op is Op.FUNCTION and f.name != "exp")
+            )
         if node.op is not Op.ADD:
             return node
         if written := self._sums.get(frozenset(node.args)):

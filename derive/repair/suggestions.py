@@ -7,27 +7,50 @@ from typing import NamedTuple
 
 from derive.engine.evaluate import approximate
 from derive.expr.context import SCALAR
-from derive.expr.tree import MIRRORED, ONE, Expr, Op
+from derive.expr.printing import to_text
+from derive.expr.tree import BINDERS, MIRRORED, ONE, ZERO, Expr, Op
 from derive.model.step import ARROWS, Claim, Side
 from derive.repair.claims import is_confirmed, with_side
 from derive.repair.decimals import decimal, exact_decimal, is_decimal, is_rounding, places_of
 from derive.repair.search import START, TASK, Repair, usual_handicaps
+from derive.repair.simplest import Simplifier
 from derive.repair.slips import FLIPPED_SIGN, LOST_TERM
-from derive.repair.tidy import looks_mistyped, tidied
-from derive.repair.tree import OPERATIONS, UNITS, flattened, replaced, size, unsigned, with_arg
-from derive.repair.values import approximate_left, worked_out
+from derive.repair.tidy import is_untidy, looks_mistyped, tidied
+from derive.repair.tree import (
+    OPERATIONS,
+    UNITS,
+    flattened,
+    narrowings,
+    replaced,
+    sites,
+    size,
+    unsigned,
+    with_arg,
+)
+from derive.repair.values import approximate_left, is_ends_of, worked_out
 
 MAX_REPAIRS_READ = 3
 MAX_DIGITS = 12  # of a rounded value, which comes from a float
 MAX_NEW_DIGITS = 4  # of a number that replaces none
 RAREST_IN_A_START = 0.55
 
-_PLAIN = {Op.NUMBER, Op.SYMBOL, Op.CONSTANT, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION}
+_SUMS = (Op.SUM, Op.PRODUCT, Op.DET)
+_WITHIN_A_TERM = (Op.MUL, Op.DIV, Op.POW, Op.ROOT)
+_PLAIN = {*_WITHIN_A_TERM, Op.NUMBER, Op.SYMBOL, Op.CONSTANT, Op.ADD, Op.NEG, Op.FUNCTION}
 
 
 class Suggestion(NamedTuple):
     repair: Repair
     corrected: Expr  # the repaired side, in its simplest form
+
+    @property
+    def summary(self) -> str:
+        """Of the edit as it is made, where a number could not simply be changed."""
+        repair, written = self.repair, self.repair.side.expr
+        if self.corrected == repair.corrected or not repair.changes_a_number or written is None:
+            return repair.summary
+        *_, (old, new) = narrowings(written, self.corrected)
+        return f"{to_text(old)} should be {to_text(new)}"
 
 
 def blamable(claim: Claim, follows_a_name: bool) -> dict[Side, float]:
@@ -41,8 +64,8 @@ def blamable(claim: Claim, follows_a_name: bool) -> dict[Side, float]:
         return {step.left: 0}
     # A product of vectors is a sum in other words, and no answer to one.
     has_arrays = any(claim.context.shape(key) != SCALAR for key in right.unknowns)
-    totals = (*OPERATIONS, *(() if has_arrays else (Op.SUM, Op.PRODUCT, Op.DET)))
-    is_worked_out = left.op in OPERATIONS or (left.has(*totals) and not right.has(*totals))
+    is_summed = left.has(*_SUMS) and not (right.has(*_SUMS) or has_arrays)
+    is_worked_out = left.has(*OPERATIONS) or is_summed
     is_arithmetic = not right.unknowns and not any(node.op is Op.SYMBOL for node in left.walk())
     if step.sign != "=" or is_worked_out or is_arithmetic:
         return {step.right: 0}
@@ -53,28 +76,69 @@ def suggestions(
     claim: Claim, repairs: Iterable[Repair], may_copy: bool = False
 ) -> Iterator[Suggestion]:
     for repair in islice(repairs, MAX_REPAIRS_READ):
-        written = repair.side.expr
-        other = (claim.step.left if repair.side is claim.step.right else claim.step.right).expr
-        assert written and other
+        written, other = _sides(claim, repair)
         if repair.is_copy:
             return
         if _is_made_to_fit(claim, repair, written, other):
             continue
-        corrected = repair.corrected if _is_keystroke(repair) else tidied(repair.corrected, written)
-        if corrected != repair.corrected and not is_confirmed(
-            with_side(claim, repair.side, corrected)
-        ):
-            corrected = repair.corrected
+        corrected = simplest_form(claim, repair)
+        is_patch = repair.is_far_fetched and other.op in OPERATIONS
+        if is_patch and (value := answer(claim)) and size(value) < size(corrected):
+            return
         if flattened(corrected) == flattened(other) and not may_copy:
             return
         if in_decimals := _in_decimals(claim, repair, corrected):
             yield Suggestion(repair, in_decimals)
 
 
-def _is_keystroke(repair: Repair) -> bool:
+def simplest_form(claim: Claim, repair: Repair) -> Expr:
     """With a sign or a letter put right, a line is as its author meant it, tidy or not."""
-    slips = (slip for _, slip in repair.change.edits)
-    return all(s.template == FLIPPED_SIGN or (s.part.key and s.new.key) for s in slips)
+    written, other = _sides(claim, repair)
+    slips = [slip for _, slip in repair.change.edits]
+    is_unfinished = any(map(is_untidy, written.walk()))
+    if all(
+        slip.template == FLIPPED_SIGN
+        or (slip.part.key and slip.new.key)
+        or (is_unfinished and slip.part.op is slip.new.op is Op.NUMBER)
+        for slip in slips
+    ):
+        return repair.corrected
+    tidy = tidied(repair.corrected, written, other)
+    shorter = _with_simple_term(claim, repair, tidy) if len(slips) == 1 else None
+    for form in filter(None, (shorter, tidy)):
+        if form == repair.corrected or is_confirmed(with_side(claim, repair.side, form)):
+            return form
+    return repair.corrected
+
+
+def _with_simple_term(claim: Claim, repair: Repair, tidy: Expr) -> Expr | None:
+    """A term that was in its simplest form stays so: 5√2, not 2√(25/2)."""
+    written, other = _sides(claim, repair)
+    ((path, slip),) = repair.change.edits
+    site = next(site for site in sites(written) if site.path == path)
+    while site.above and site.above.node.op in _WITHIN_A_TERM:
+        site = site.above
+    old, new = site.node, replaced(site.node, path[len(site.path) :], slip.new)
+    if new.op is Op.ADD or new.rational is not None or not old.ops | new.ops <= _PLAIN:
+        return None
+    if any(outer.node.op not in (*_PLAIN, Op.RELATION) for outer in site.ancestors()):
+        return None
+    if any(node.style in UNITS or is_decimal(node) for node in new.walk()):
+        return None
+    simplest = Simplifier((old, written, other), claim.context).simplest
+    simple = tidied(simplest(new), ZERO, other)
+    shorter = replaced(written, site.path, simple)
+    if shorter.size() >= tidy.size() or simplest(old).size() < old.size() or simple in other.walk():
+        return None
+    return shorter
+
+
+def _sides(claim: Claim, repair: Repair) -> tuple[Expr, Expr]:
+    """The one that is repaired, as written, and the other."""
+    step = claim.step
+    written, other = repair.side.expr, (step.left if repair.side is step.right else step.right).expr
+    assert written and other
+    return written, other
 
 
 def _is_made_to_fit(claim: Claim, repair: Repair, written: Expr, other: Expr) -> bool:
@@ -82,7 +146,16 @@ def _is_made_to_fit(claim: Claim, repair: Repair, written: Expr, other: Expr) ->
     step, slips = claim.step, [slip for _, slip in repair.change.edits]
     if repair.is_far_fetched and 2 * repair.tokens > size(written) + 2:
         return True
-    if looks_mistyped(repair.corrected) > looks_mistyped(written):
+    new = set(repair.corrected.walk()).difference(written.walk())
+    if looks_mistyped(repair.corrected) > looks_mistyped(written) or any(
+        n.op is Op.POW and n.args[0] == ONE for n in new
+    ):
+        return True
+    if written.rational is not None and repair.corrected.rational is None:
+        return True
+    if _binds(repair.corrected) - _binds(written) & other.unknowns:
+        return True
+    if is_ends_of(other, written) and repair.changes_a_number:
         return True
     added = [node for slip in slips if slip.item for node in slip.item.walk()]
     if any(node.op is Op.NUMBER and len(node.name) > MAX_NEW_DIGITS for node in added):
@@ -102,6 +175,10 @@ def _is_made_to_fit(claim: Claim, repair: Repair, written: Expr, other: Expr) ->
         is_slight = repair.tokens == 1 and repair.change.rarity < RAREST_IN_A_START
         return not (is_slight or looks_mistyped(written))
     return False
+
+
+def _binds(expr: Expr) -> set[str]:
+    return {node.args[1].key for node in expr.walk() if node.op in BINDERS}
 
 
 def _unsolves(written: Expr, corrected: Expr) -> bool:

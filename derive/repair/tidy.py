@@ -5,9 +5,19 @@ from collections.abc import Container, Iterator
 from fractions import Fraction
 from math import gcd, prod
 
-from derive.expr.tree import ONE, ZERO, Expr, Op, multiply, number
+from derive.expr.tree import ONE, ZERO, E, Expr, Op, multiply, number
 from derive.repair.decimals import exact_decimal, is_decimal
-from derive.repair.tree import UNITS, Path, joined, operands, replaced, scaled, unsigned, with_arg
+from derive.repair.tree import (
+    UNITS,
+    Path,
+    joined,
+    negated,
+    operands,
+    replaced,
+    scaled,
+    unsigned,
+    with_arg,
+)
 
 _NEVER_TWICE = (Op.ADD, Op.DIV, Op.RELATION, Op.AND, Op.OR, Op.POW, Op.FUNCTION, Op.CALL)
 
@@ -36,17 +46,27 @@ def is_untidy(node: Expr) -> bool:
     return repeats or is_stacked or _collected(node) is not node
 
 
-def tidied(corrected: Expr, written: Expr) -> Expr:
+def tidied(corrected: Expr, written: Expr, other: Expr) -> Expr:
     """With what the correction made untidy put right. The author's own unfinished work stays."""
     old = {id(node) for node in written.walk()}
     unfinished = [node for node in written.walk() if _tidy(node) is not node]
+
+    orders = {frozenset(node.args): node.args for node in other.walk() if node.op is Op.MUL}
+    for node in written.walk():
+        orders.pop(frozenset(node.args), None)  # there, the order may be what was wrong
 
     def visit(node: Expr) -> Expr:
         if id(node) in old or not node.args:
             return node
         if any(_descends(node, own) for own in unfinished):
             return node.with_args(map(visit, node.args))
-        return _tidy(_hoisted(node.with_args(map(visit, node.args)), old))
+        args = list(map(visit, node.args))
+        if node.op is Op.ADD:
+            args = [t for a in args for t in ((a,) if id(a) in old else operands(Op.ADD, a))]
+        node = _tidy(_hoisted(node.with_args(args), old))
+        if node.op is Op.MUL and len(order := orders.get(frozenset(node.args), ())) > 1:
+            return node.with_args(sorted(node.args, key=order.index))  # as on the other side
+        return node
 
     return visit(corrected)
 
@@ -87,16 +107,17 @@ def _multiplied_out(node: Expr) -> Expr:
     alike: dict[Expr, list[tuple[Path, Expr, int]]] = defaultdict(list)
     for path, factor, power in _factors(node):
         is_whole = factor.op is Op.NUMBER and factor.name.isdigit() and factor != ZERO
-        alike[ONE if is_whole else _power(factor)[0]].append((path, factor, power))
+        alike[ONE if is_whole else _base(factor)].append((path, factor, power))
     merged = node
     for base, group in alike.items():
         if base == ONE:
             value = prod((Fraction(f.name) ** power for _, f, power in group), start=Fraction(1))
             wanted = {1: number(value.numerator), -1: number(value.denominator)}
         else:
-            total = sum(_power(factor)[1] * power for _, factor, power in group)
-            raised = ONE if total == 0 else base if abs(total) == 1 else base ** number(abs(total))
-            wanted = {1 if total > 0 else -1: raised}
+            terms = (term for _, factor, power in group for term in _exponent(factor, power))
+            exponent = _collected(joined(Op.ADD, sorted(terms, key=lambda term: not term.unknowns)))
+            raised = base if unsigned(exponent) == ONE else base ** unsigned(exponent)
+            wanted = {-1 if exponent.op is Op.NEG else 1: ONE if exponent == ZERO else raised}
         # A coefficient goes first, and a power after it.
         for path, factor, power in (group if base == ONE else group[::-1]) if group[1:] else ():
             if (new := wanted.pop(power, ONE)) != factor:
@@ -106,9 +127,16 @@ def _multiplied_out(node: Expr) -> Expr:
     return _without_ones(merged)
 
 
-def _power(factor: Expr) -> tuple[Expr, Fraction]:
-    exponent = factor.args[1].rational if factor.op is Op.POW else None
-    return (factor, Fraction(1)) if exponent is None else (factor.args[0], exponent)
+def _base(factor: Expr) -> Expr:
+    """Exponentials are left apart, as authors often want them."""
+    base = factor.args[0] if factor.op is Op.POW else factor
+    return factor if base.op is Op.NUMBER or base == E else base
+
+
+def _exponent(factor: Expr, power: int) -> Iterator[Expr]:
+    """The terms of its exponent."""
+    terms = (ONE,) if _base(factor) is factor else operands(Op.ADD, factor.args[1])
+    return (term if power > 0 else negated(term) for term in terms)
 
 
 def _without_ones(node: Expr) -> Expr:
@@ -121,9 +149,12 @@ def _without_ones(node: Expr) -> Expr:
 
 
 def _onto_fractions(node: Expr) -> Expr:
-    """n·½ is n/2, and 2·x/3 is 2x/3."""
+    """n·½ is n/2, ½·x/y is x/2y, and 2·x/3 is 2x/3."""
     if node.op is Op.MUL and node.args[1].op is Op.DIV and not node.args[1].style:
         first, fraction, *rest = node.args
+        if first.op is Op.DIV and first.args[0] == ONE and first.rational is not None:
+            bottom = scaled(fraction.args[1], first.args[1])
+            return joined(Op.MUL, (with_arg(fraction, 1, bottom), *rest))
         if first.op is Op.NUMBER or (first.op is Op.SYMBOL and fraction.args[0] == ONE):
             top = scaled(fraction.args[0], first)
             return joined(Op.MUL, (with_arg(fraction, 0, top), *rest))

@@ -8,11 +8,13 @@ from derive.engine.unfolding import unfold
 from derive.expr.context import SCALAR
 from derive.expr.printing import to_text
 from derive.expr.shapes import shape_of
+from derive.expr.substitution import substitute
 from derive.expr.tree import ONE, ZERO, Expr, Op, relation
 from derive.model.step import Claim
 from derive.repair.claims import are_equal, is_confirmed, with_side
 from derive.repair.simplest import Simplifier
 from derive.repair.slips import FLIPPED_SIGN
+from derive.repair.tidy import tidied
 from derive.repair.tree import OPERATIONS, STATEMENTS, operands, size, unsigned
 
 MAX_DIFFERENCE_SIZE = 40
@@ -27,10 +29,16 @@ def worked_out(claim: Claim) -> Expr | None:
     left, right = claim.step.left.expr, claim.step.right.expr
     if claim.step.sign != "=" or left is None or right is None or left.op in STATEMENTS:
         return None
+    strangers = unfold(right, claim.context).unknowns - unfold(left, claim.context).unknowns
+    if strangers and left.op is not Op.ANTIDERIVATIVE:
+        return None  # the right side speaks of something else, and is no try at this value
+    if is_ends_of(left, right):
+        return _ends(claim, left)
     is_answer = left.has(*_CALCULUS) and not right.has(*_CALCULUS)
     value = Simplifier((right, left), claim.context).folded(
         _evaluated(claim) if is_answer else left
     )
+    value = tidied(value, ZERO, right)
     if left.op is Op.ANTIDERIVATIVE:
         constants = (t for t in operands(Op.ADD, right) if t.key and t.key not in left.unknowns)
         value = (
@@ -49,6 +57,18 @@ def worked_out(claim: Claim) -> Expr | None:
     ):
         return None
     return value if is_confirmed(with_side(claim, claim.step.right, value)) else None
+
+
+def is_ends_of(bar: Expr, line: Expr) -> bool:
+    """Whether `line` is F(b) − F(a), after [F] from a to b."""
+    return bar.op is Op.BETWEEN and [t.op is Op.NEG for t in operands(Op.ADD, line)][1:] == [True]
+
+
+def _ends(claim: Claim, bar: Expr) -> Expr | None:
+    body, variable, over = bar.args
+    simplest = Simplifier((body,), claim.context).simplest
+    low, high = (simplest(substitute(body, {variable: end})) for end in over.args)
+    return high - low if are_equal(claim, bar, high - low) else None
 
 
 def _evaluated(claim: Claim) -> Expr:

@@ -32,6 +32,8 @@ def test_a_typo_between_lines_that_agree_is_fixed(page, before, typo, meant, aft
         "$$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$",
         "$$2x = 4$$\n\n$$3x = 9$$\n\n$$5x = 10$$",  # three exercises
         r"$$2(x+1) = \textcolor{red}{2x+3} = 2 + 2x$$",  # red may mark it as wrong
+        r"$$xy + xy = 2x \qquad y = 2yx$$",
+        r"$$1000 + 2000 = 2 + 1 \quad \text{(km)} = 3000$$",
         r"$\newcommand{\km}{}$ $$1000 + 2000 = 3\km + 0 = 3000$$",
     ],
 )

@@ -16,7 +16,16 @@ ANSWERS = [
     (r"\frac{d}{dx} \frac{x^2}{2} =", r"\frac{x}{2}", "x"),
     (r"\frac{d}{dx} \frac{x^2}{3} =", r"\frac{x}{3}", r"\frac{2x}{3}"),
     ("a^2 x + 4ax + 4x =", "(a+2)x", "(a+2)^2x"),
+    (r"\frac{d}{dx} \sqrt{x} =", r"\frac{1}{\sqrt{x}}", r"\frac{1}{2\sqrt{x}}"),
+    (r"\frac{d}{dx} (3x^4 - 2x^2) =", "12x^4 - 4x^2", "12x^3 - 4x"),
+    (r"\frac{d}{dx} e^{x^2} =", "x^2 e^{x^2-1}", "2xe^{x^2}"),
+    (r"\sqrt{50} =", r"2\sqrt{5}", r"5\sqrt{2}"),
+    # A line of working stays one.
+    (r"\frac{1}{2} + \frac{1}{3} =", r"\frac{3}{6} + \frac{1}{6}", r"\frac{3}{6} + \frac{2}{6}"),
+    (r"[x^2 + x]_1^2 =", "5 - 2", "6 - 2"),
     # In the author's notation.
+    (r"\int \frac{1}{x} dx =", r"-\frac{1}{x^2} + C", r"\ln|x| + C"),
+    ("x² + 2x² = x²(1 + 2) =", "3x⁴", "3x²"),
     (r"1{,}5 \cdot 3 =", "4{,}6", "4{,}5"),
     (r"1{,}200 \cdot 3 =", "3{,}700", "3{,}600"),
     (r"0.25 \times 80\% =", r"25\%", r"20\%"),

@@ -26,8 +26,17 @@ _LAYOUT = re.compile(
     r"\\(?:left|right|middle|[bB]igg?[lrm]?|q?quad|(?:no)?limits|\w+style|cdot|times"
     r"|math(?:rm|sf|it)|text(?:rm)?|operatorname|rm)"
 )
-_WRAPPER = re.compile(r"\\(?!begin|label|tag)[a-zA-Z]+(?:\{\w*\}|\{)\{?\s*$")
-_LOOK_BACK = 40
+_SPACE = (
+    rf"\s|&|\{{\}}|\\[,;:! ]|\\q?quad|\\displaystyle|\\no(?:number|tag)|\\(?:label|tag\*?){_GROUP}"
+)
+_ARROW = r"\\(?:iff|implies|(?:Long|Left|Longleft)rightarrow|Rightarrow)|[⇒⇔⟹⟺]|=>"
+_AFTER_SIGN = {
+    sign: re.compile(rf"(?:{written})(?:{_SPACE}|\\\\)*$")
+    for sign, written in (("=", "="), ("⇒", _ARROW), ("⇔", _ARROW))
+}
+_END = rf"[=$`<]|\\[\\\])]|\\end\b|{_ARROW}|\n\s*\n|\Z"
+_BEFORE_END = re.compile(rf"(?:{_SPACE}|[.,;]|%.*|(?P<remark>\\text\w*{_GROUP}))*?(?:{_END})")
+_LOOK_BACK = 200
 _BRACKETS = re.compile(r"\\(?:left|right)(?![a-zA-Z])|\\.|[{}]")
 
 
@@ -82,9 +91,21 @@ def is_kept(claim: Claim, side: Side, edits: tuple[Edit, ...]) -> bool:
 
 def is_all_read(claim: Claim, side: Side) -> bool:
     """Whether every word and command counts in the reading, as a unit or a `\\cancel` may not."""
+    return not _skips(claim, side, (span for _, span in _words(side)))
+
+
+def follows_sign(side: Side, sign: str) -> bool:
+    """Whether the sign is written, with nothing between it and the side."""
     assert side.source and side.span
-    before = side.source.text[max(0, side.span.start - _LOOK_BACK) : side.span.start]
-    return not (_WRAPPER.search(before) or _skips(claim, side, (s for _, s in _words(side))))
+    start, pattern = side.span.start, _AFTER_SIGN.get(sign)
+    return bool(pattern and pattern.search(side.source.text, max(0, start - _LOOK_BACK), start))
+
+
+def ends_its_line(side: Side) -> bool:
+    """Whether at most a remark follows it. After a bare number, that is as likely a unit."""
+    assert side.source and side.span and side.expr
+    tail = _BEFORE_END.match(side.source.text, side.span.end, side.span.end + _LOOK_BACK)
+    return bool(tail and (side.expr.unknowns or not tail["remark"]))
 
 
 def _words(side: Side) -> Iterator[tuple[str, Span]]:

@@ -31,6 +31,7 @@ _COMMAND = re.compile(r"\\(?!left|operatorname|mathrm|text)[a-zA-Z]+")
 _PLUS = re.compile(r"\+(?:[\s&]|\\[\\,;!]|\\q?quad)*$")
 _ORDER = re.compile(r"\\[lg](?:eq?|t|eqslant)(?![a-zA-Z])|[<>]=?|&[lg][te];=?|[≤≥]")
 _ORDER_NAMES = {"<": "lt", ">": "gt", "≤": "le", "≥": "ge"}
+_RAISED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _MINUS = re.compile(r"[-−–]\s*")
 _LISTS = (Op.ADD, Op.MUL, Op.OR, Op.AND)
 
@@ -107,9 +108,15 @@ class _Rewriter:
     def _outlives_brackets(self, site: Site, new: Expr) -> bool:
         """Whether the node had brackets for its own sake, and the new one needs none."""
         parent, k = site.parent, site.path[-1] if site.path else 0
-        if parent is None or parent.op not in (Op.MUL, Op.NEG) or new.rational is not None:
+        if (
+            parent is None
+            or parent.op not in (Op.MUL, Op.NEG, Op.POW)
+            or (parent.op is Op.POW and k)
+        ):
             return False
-        return needs_brackets(parent, k, site.node) and new.op not in (Op.ADD, Op.NEG)
+        had_need = needs_brackets(parent, k, site.node) or site.node.op is Op.DIV
+        is_apart = parent.op is Op.MUL and new.rational is not None  # 2(3) is not 23
+        return had_need and not (is_apart or new.op is Op.NEG or needs_brackets(parent, k, new))
 
     def _span(self, site: Site) -> Span:
         span = own_span(site.node, self.text)
@@ -121,7 +128,8 @@ class _Rewriter:
         old, later_term = site.node, site.stands_in(Op.ADD) and site.path[-1] > 0
         if old.op is Op.NEG and new.op not in (Op.NEG, Op.PLUS_MINUS):
             start = self._span(site).start
-            if (minus := _MINUS.match(self.text, start)) and (later_term or old.args[0] == new):
+            is_whole = old.args[0] == new and not self._outlives_brackets(site, new)
+            if (minus := _MINUS.match(self.text, start)) and (later_term or is_whole):
                 flip = (Span(start, start + 1), "+") if later_term else (Span(*minus.span()), "")
                 return [flip, *self.patches(_child(site, 0), new)]
         if new.op is Op.NEG and old.op is not Op.NEG and new.args[0].op is not Op.ADD:
@@ -173,9 +181,14 @@ class _Rewriter:
         front = _shared(old.args, items, _is_kin)
         back = _shared(old.args[front:][::-1], items[front:][::-1], _is_kin)
         added, end = items[front : len(items) - back], len(old.args) - back
-        extents = [self._extent(_child(site, k)) for k in range(len(old.args))]
+        children = [_child(site, k) for k in range(len(old.args))]
+        extents = list(map(self._extent, children))
         if added and (front < end or old.op not in (Op.ADD, Op.MUL)):
             return []
+        if len(items) == 1 and any(
+            self._extent(s) != self._span(s) for s in children if _is_kin(s.node, new)
+        ):
+            return []  # the one that is left may not need its brackets
         if added:
             at = extents[front - 1].end if front else extents[0].start
             patch = Span(at, at), self._inserted(old, added, front)
@@ -185,7 +198,7 @@ class _Rewriter:
             patch = Span(extents[0].start, extents[end].start), ""
         kept = (*range(front), *range(end, len(old.args)))
         pairs = zip(kept, (*items[:front], *items[len(items) - back :]), strict=True)
-        return [patch, *(p for k, item in pairs for p in self.patches(_child(site, k), item))]
+        return [patch, *(p for k, item in pairs for p in self.patches(children[k], item))]
 
     def _inserted(self, old: Expr, added: Sequence[Expr], k: int) -> str:
         speller = self.speller
@@ -213,6 +226,8 @@ class _Rewriter:
         """With the brackets or braces that its place calls for."""
         span, parent = self._span(site), site.parent
         before = self.text[max(0, span.start - _LOOK_BACK) : span.start].rstrip()
+        if not self.text[slice(*span)].strip(_RAISED):
+            return text.translate(str.maketrans("-0123456789", _RAISED))
         if self.speller.is_typed and before.endswith(("^", "**")):
             return text if text.isalnum() and not new.args else f"({text})"
         if len(text) > 1 and before.endswith(("^", "_")):

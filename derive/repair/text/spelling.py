@@ -16,7 +16,7 @@ _TRANSPOSE = re.compile(r"\^(\{)?(?:\\(?:mathrm|mathsf|text)\{T\}|\\top|\\interc
 _BRACED_TOKEN = re.compile(r"\{\s*([^{}\s]+)\s*\}")
 _NUMBER = re.compile(r"(\d+)(?:\.(\d+))?")
 _CALL = re.compile(r"\\(?:sin|cos|tan|cot|sec|csc|log|ln)h?(?:\^\d)?\s*(?:\\left)?(.)")
-_TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
+_SHORT = ("log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
 _OPEN_ENDED = (Op.SUM, Op.PRODUCT, Op.LIMIT, Op.DERIVATIVE)
 _SIGNED = (Op.ADD, Op.NEG, Op.PLUS_MINUS)
 _LOOSE = (*_SIGNED, *_OPEN_ENDED, Op.MUL, Op.DIV, Op.POW, Op.TRANSPOSE, Op.FUNCTION)
@@ -161,18 +161,19 @@ class Speller:
         if node.style in UNITS:
             return self.spell(node.args[0]) + (r"\%" if node.style == "%" else r"^\circ")
         call, power = node.args if node.op is Op.POW else (node, None)
-        if call.op is not Op.FUNCTION or call.name not in _TRIGONOMETRIC:
+        if call.op is not Op.FUNCTION or call.name not in _SHORT or len(call.args) > 1:
             return None
-        if power and not power.name.isdigit():
+        if power and (call.name == "log" or not power.name.isdigit()):
             return None
-        (angle,) = call.args
-        after = parent.args[k + 1 :] if parent and parent.op is Op.MUL else ()
-        is_bare = angle.op is Op.SYMBOL and all(each.op is Op.FUNCTION for each in after)
-        text = self.spell(angle)
+        (inner,), after = call.args, parent.args[k + 1 :] if parent and parent.op is Op.MUL else ()
         habits = [opening != "(" for opening in _CALL.findall(self._text)]
-        is_bare &= 2 * sum(habits) > len(habits)
-        text = f" {text}{' ' * bool(after)}" if is_bare else bracketed(text)
-        return f"\\{call.name}{script(power.name) if power else ''}{text}"
+        is_bare = not inner.args and 2 * sum(habits) >= len(habits)
+        is_bare &= all(each.op is Op.FUNCTION and each.name != "exp" for each in after)
+        text = self.spell(inner)
+        if inner.name != "abs":
+            text = f" {text}{' ' * bool(after)}" if is_bare else bracketed(text)
+        name = (call.style or self._styles.get((Op.FUNCTION, "log"))) if call.name == "log" else ""
+        return f"\\{name or call.name}{script(power.name) if power else ''}{text}"
 
 
 def script(text: str) -> str:
