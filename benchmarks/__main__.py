@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, library
+from benchmarks import commands, editing, library
 from benchmarks.bench import ROOT, Bench
 
 SECTIONS = {
@@ -27,8 +27,15 @@ SECTIONS = {
     "commands": commands.interfaces,
     "scaling": commands.scaling,
     "corpus": commands.corpus,
+    "editor": editing.editor,
 }
-EXTRAS = {"cases": "math_verify", "reading": "antlr4", "commands": "pytest", "corpus": "psutil"}
+EXTRAS = {
+    "cases": "math_verify",
+    "reading": "antlr4",
+    "commands": "pytest",
+    "corpus": "psutil",
+    "editor": "psutil",
+}
 
 
 def existing(text: str) -> Path:

@@ -33,6 +33,7 @@ else:
 
 _workers: WeakSet["Worker"] = WeakSet()
 _parent: Any = None  # in a worker, the pipe to its parent
+_interrupted = threading.Event()  # in a worker
 _limits: list[float] = [0]  # in a worker, the seconds of each `ending_after` that is open
 
 
@@ -56,6 +57,11 @@ class Worker:
         self.told = self.result = None
         with suppress(OSError):  # a death is noticed when the result is due
             self._pipe.send(work)
+
+    def interrupt(self) -> None:
+        """Ask the work in hand to stop; it is for that work to look at `is_interrupted`."""
+        with suppress(OSError):
+            self._pipe.send_bytes(b"")
 
     def is_done(self) -> bool:
         """If so, `result` holds the result. Raises `Died`, or what the work raised."""
@@ -167,6 +173,10 @@ def tell(value: object) -> None:
     _parent.send(("told", value))
 
 
+def is_interrupted() -> bool:
+    return _interrupted.is_set()
+
+
 @contextmanager
 def ending_after(seconds: float) -> Iterator[None]:
     """The system ends this worker after so much processor time, even inside native code.
@@ -218,7 +228,11 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
     """However the parent ends, its pipe closes."""
     with suppress(EOFError, OSError):
         while True:
-            requests.put(_parent.recv_bytes())
+            if request := _parent.recv_bytes():
+                _interrupted.clear()
+                requests.put(request)
+            else:
+                _interrupted.set()
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)

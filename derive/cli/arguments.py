@@ -135,6 +135,14 @@ def _equal() -> argparse.ArgumentParser:
     return parser
 
 
+def _server() -> argparse.ArgumentParser:
+    description = "serve an editor, by the Language Server Protocol on standard input and output"
+    parser = argparse.ArgumentParser(prog="derive server", description=description)
+    parser.set_defaults(command="server")
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)  # editors add it
+    return parser
+
+
 def _overview(commands: dict[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="derive",
@@ -150,7 +158,7 @@ def _overview(commands: dict[str, argparse.ArgumentParser]) -> argparse.Argument
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    commands = {"demo": _demo(), "check": _check(), "equal": _equal()}
+    commands = {"demo": _demo(), "check": _check(), "equal": _equal(), "server": _server()}
     name, *rest = arguments or ["demo"]
     if name not in commands:
         if not name.startswith("-") or name in ("-h", "--help", "-V", "--version"):

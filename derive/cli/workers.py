@@ -45,7 +45,7 @@ class _Loss(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class Attempt:
     number: int
     task: Task
     is_retry: bool = False
@@ -74,7 +74,7 @@ class _Attempt:
         with process.ending_after(_SECONDS_BETWEEN_STEPS):
             return noting_cuts(partial(self.task.check, settings))
 
-    def after(self, death: Died, visit: tuple[Place, int] | None) -> "_Attempt | None":
+    def after(self, death: Died, visit: tuple[Place, int] | None) -> "Attempt | None":
         """The next attempt, if there is a point in one."""
         if not self.is_retry:
             return replace(self, is_retry=True)
@@ -99,8 +99,8 @@ class Pool:
         if sys.platform == "win32":
             self._jobs = min(self._jobs, 60)  # it cannot wait for more at once
         self._idle: list[Worker] = []
-        self._busy: dict[Worker, _Attempt] = {}
-        self._waiting: deque[_Attempt] = deque()
+        self._busy: dict[Worker, Attempt] = {}
+        self._waiting: deque[Attempt] = deque()
 
     def __enter__(self) -> "Pool":
         return self
@@ -118,7 +118,7 @@ class Pool:
         return self.unfinished < self._jobs
 
     def submit(self, number: int, task: Task) -> None:
-        self._waiting.append(_Attempt(number, task))
+        self._waiting.append(Attempt(number, task))
         self._dispatch()
 
     def finished(self, patient: bool = True) -> dict[int, tuple[Report, ...]]:

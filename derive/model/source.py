@@ -34,6 +34,9 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return Place(self.path, line, offset - self._line_starts[line - 1] + 1, self.cell)
 
+    def offset(self, place: Place) -> int:
+        return self._line_starts[place.line - 1] + place.column - 1
+
     def line(self, number: int) -> str:
         starts = self._line_starts
         end = starts[number] if number < len(starts) else len(self.text)

@@ -1,0 +1,5 @@
+vim.lsp.config("derive", {
+  cmd = { "derive", "server" },
+  filetypes = { "markdown", "quarto", "rmd", "tex", "plaintex", "rst", "html", "text" },
+})
+vim.lsp.enable("derive")
