@@ -12,9 +12,11 @@ from derive.batch import check_document
 from derive.formats import DocumentError, read_file, read_text
 from derive.formats.decoding import read_bytes
 from derive.formats.folders import Ignores, documents_in, project_root
+from derive.formats.formats import foreign_kind, unsupported
 from derive.formats.inputs import recording, snapshot
-from derive.model.report import Report
+from derive.model.report import Notice, Report
 from derive.model.settings import Settings
+from derive.model.source import Place
 
 STDIN = "<stdin>"
 # A cheap sign that a file may include others; UTF-16 has zero bytes between the letters.
@@ -33,13 +35,19 @@ class File:
     size: int
     content: bytes | None = None  # in place of what is on the disk
     run: bytes | None = field(default=None, compare=False, repr=False)  # the name of a `snapshot`
+    others: int | None = None  # set for a foreign format in a folder: how many more files have it
 
     @property
     def is_repeatable(self) -> bool:
         """A program may do anything, and a pipe can be read only once."""
-        return self.content is None and not self.path.endswith(".py") and os.path.isfile(self.path)
+        is_plain = self.content is None and self.others is None
+        return is_plain and not self.path.endswith(".py") and os.path.isfile(self.path)
 
     def check(self, settings: Settings) -> tuple[Report, ...]:
+        if self.others is not None:  # nobody asked for it, so it is no error
+            count = f" (this one, and {self.others} more)" if self.others else ""
+            notice = Notice(Place(self.path, 1, 1), unsupported(Path(self.path)) + count)
+            return (Report(self.path, notices=(notice,)),)
         if self.path.endswith(".py"):
             from derive.review.derivation import review_python_file  # this imports SymPy
 
@@ -85,10 +93,14 @@ def find_files(
 ) -> list[File]:
     """Each file once, and none that another includes: it is checked in its place there."""
     named: dict[str, tuple[Path, Path]] = {}
+    foreign: dict[str, list[str]] = {}
     for path in paths:
         root = project_root(path)
         for file in documents_in(path, excluded) if os.path.isdir(path) else [path]:
-            named.setdefault(os.path.realpath(file), (file, root))
+            if file is not path and (kind := foreign_kind(file)):
+                foreign.setdefault(kind, []).append(str(file))
+            else:
+                named.setdefault(os.path.realpath(file), (file, root))
     parts = {key: [key] for key in named}
     with snapshot() as run:
         for key, (path, root) in named.items():
@@ -104,7 +116,7 @@ def find_files(
         File(str(path), root, sum(map(_size, parts[key])), run=run)
         for key, (path, root) in named.items()
         if key in kept
-    ]
+    ] + [File(first, Path(), 0, others=len(rest)) for first, *rest in foreign.values()]
 
 
 def _size(path: str) -> int:

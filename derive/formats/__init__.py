@@ -6,7 +6,8 @@ from pathlib import Path
 from derive.formats.decoding import MAX_MEGABYTES, read_bytes
 from derive.formats.errors import DocumentError
 from derive.formats.folders import project_root
-from derive.formats.formats import format_of, require_format
+from derive.formats.formats import format_of, require_format, unsupported
+from derive.formats.inputs import snapshot
 from derive.formats.project import Project
 from derive.model.passage import Document, Passage
 
@@ -24,12 +25,15 @@ def read_file(
     `content` stands in for what is on the disk.
     """
     path = Path(path)
+    if advice := unsupported(path):
+        raise DocumentError(advice)
     root = root.resolve() if root else project_root(path)
     project = Project(root, folders=[path.parent], seen={path.resolve()})
     text = project.decoded(path, read_bytes(path) if content is None else content)
     format = format_of(path)
-    macros = project.surrounding_macros(path, text, format) + _named_macros(project, macro_files)
-    return _document(project, macros + project.read(str(path), text, format))
+    with snapshot():
+        before = project.surroundings(path, text, format) + _named_macros(project, macro_files)
+        return _document(project, before + project.read(str(path), text, format))
 
 
 def read_text(
@@ -64,4 +68,5 @@ def _document(project: Project, passages: list[Passage]) -> Document:
     # What is amiss in a style file is told where it is loaded: it has no report of its own.
     paths = set(project.paths)
     notices = (notice for notice in project.notices if notice.place.path in paths)
-    return Document(tuple(project.paths), tuple(passages), tuple(notices))
+    background = dict.fromkeys(p.source.path for p in passages if p.source.path not in paths)
+    return Document(tuple(project.paths), tuple(passages), tuple(notices), tuple(background))

@@ -16,8 +16,11 @@ _ARGUMENT = re.compile(
 _ARITIES = {
     r"(?:new|renew|provide)(?:robust)?(?:command|cmd)|DeclareRobustCommand": 2,
     r"DeclareMathOperator|newtheorem": 2,
+    r"LetLtxMacro|(?:New|Renew|Declare)CommandCopy": 2,
     r"DeclarePairedDelimiter|(?:re)?newenvironment": 3,
-    r"(?:New|Renew|Provide|Declare)DocumentCommand": 3,
+    r"(?:New|Renew|Provide|Declare)(?:Expandable)?DocumentCommand": 3,
+    r"DeclarePairedDelimiterX|(?:New|Renew|Provide|Declare)DocumentEnvironment": 4,
+    r"DeclarePairedDelimiterXPP": 6,
 }
 
 
@@ -46,6 +49,9 @@ def content(scanner: Scanner, span: tuple[int, int]) -> str:
 
 
 def _emit(scanner: Scanner, start: int, end: int) -> int:
+    if scanner.groups.defines_first(end):
+        scanner.emit(Kind.MACROS, r"\begingroup", start)
+    start -= len(r"\global") * scanner.text.endswith(r"\global", 0, start)
     emit_maths(scanner, Kind.MACROS, scanner.text[start:end], start)
     return scanner.jump(end)
 
@@ -54,7 +60,7 @@ def _required_arguments(options: str, second: str) -> int:
     """From `[2][default]` after the name, or else from a specification such as `{m m}`."""
     if declared := re.search(r"\[(\d)\]\s*(\[)?", options):
         return int(declared[1]) - bool(declared[2])
-    return second.count("m") if re.fullmatch(r"[mo ]+", second) else 0
+    return second.count("m") if re.fullmatch(r"[+!mos ]+", second) else 0
 
 
 def _command(scanner: Scanner, match: Match) -> int:
@@ -69,8 +75,8 @@ def _command(scanner: Scanner, match: Match) -> int:
         vocabulary.theorems[name] = block_kind(*re.findall(r"\w+", rest[0]), name) or "theorem"
         return spans[-1][1]
     count = _required_arguments(scanner.text[spans[0][1] : spans[1][0]], rest[0])
-    if command.endswith("environment"):
-        vocabulary.learn_environment(name, count, rest[0])
+    if command.lower().endswith("environment"):
+        vocabulary.learn_environment(name, count, rest[-2])
     else:
         vocabulary.learn_macro(name, count, rest[-1])
     return _emit(scanner, match.start(), spans[-1][1])
@@ -101,5 +107,5 @@ DEFINITION_RULES = [
     ),
     (rf"\\({'|'.join(_ARITIES)})(?![A-Za-z])\*?", _command),
     (r"\\[gex]?def\s*+(\\(?:[A-Za-z@]++|.))[^{}\n]{0,80}+\s*+(?=\{)", _def),
-    (r"\\let\s*+\\[A-Za-z@]++\s*+=?\s*+\\(?:[A-Za-z@]++|.)", _let),
+    (r"\\let\s*+\\[A-Za-z@]++\s*+=?\s*+(?:\\(?:[A-Za-z@]++|.)|[^\s\\{}$])", _let),
 ]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from derive.formats.formats import FORMAT_BY_SUFFIX
+from derive.formats.formats import is_document
 from derive.formats.inputs import observed
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Patterns, with the folder that they are relative to; the innermost come last.
 Ignores = Sequence[tuple[Path, "GitIgnoreSpec"]]
 
-_INSTALLED = ("node_modules", "site-packages", "__pycache__")
+INSTALLED = ("node_modules", "site-packages", "__pycache__")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -117,10 +117,10 @@ def _walk(
             continue
         if os.path.isdir(path):
             is_environment = any(os.path.exists(path / mark) for mark in _ENVIRONMENT_MARKS)
-            if path.is_symlink() or is_environment or path.name in _INSTALLED:
+            if path.is_symlink() or is_environment or path.name in INSTALLED:
                 continue
             is_repository = os.path.exists(path / ".git")
             within = (_skipped_by_git(path) or []) if is_repository else ignores
             yield from _walk(path, root, within, excluded)
-        elif path.suffix.lower() in FORMAT_BY_SUFFIX and lies_within(root, path):
+        elif is_document(path) and lies_within(root, path):
             yield path

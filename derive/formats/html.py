@@ -26,6 +26,7 @@ _TAG_IN_MATHS = re.compile(
     r"</?(?:br|p|span|div)(?: \w+=\"[^\"<>]*\")*+ ?/?>|<!\[CDATA\[|%? ?\]\]>"
 )
 _ANNOTATION = re.compile(r"<annotation[^<>]*application/x-tex[^<>]*>([^<]*+)")
+_ALTERNATIVE = re.compile(r'alttext="([^"]++)"')  # as LaTeXML writes
 _SPAN = re.compile(r"<(/?)span\b[^<>]*+>")
 
 
@@ -62,6 +63,8 @@ def _mathml(scanner: Scanner, match: Match) -> int:
         return match.end()
     kind = Kind.DISPLAY if re.search("display=.?block", match[0]) else Kind.INLINE
     if source := _ANNOTATION.search(scanner.text, match.end(), close.start()):
+        return _MATHS.emit(scanner, kind, *source.span(1), close.end())
+    if source := _ALTERNATIVE.search(scanner.text, match.start(), match.end()):
         return _MATHS.emit(scanner, kind, *source.span(1), close.end())
     if "=</mo>" in scanner.text[match.end() : close.start()]:
         scanner.notice(match.start(), "this MathML has no TeX source, so it was not checked")
@@ -112,7 +115,10 @@ def _entity(scanner: Scanner, match: Match) -> int:
 # What Markdown may hold as well.
 MARKUP_RULES = [
     HTML_COMMENT,
-    (rf"(?i)<(?P<tag>pre|code|style|textarea|kbd|samp|tt|svg|title){_ATTRIBUTES}", _code),
+    (
+        rf"(?i)<(?P<tag>pre|code|style|textarea|kbd|samp|tt|svg|title|del|s|strike){_ATTRIBUTES}",
+        _code,
+    ),
     (rf"(?i)<(?P<tag>script){_ATTRIBUTES}", _script),
     (rf"<(?P<tag>math){_ATTRIBUTES}", _mathml),
     (r'<span class="katex-html"[^<>]*+>', _rendered_copy),

@@ -6,19 +6,42 @@ from derive.formats.blocks import block_kind
 from derive.formats.comments import comment
 from derive.formats.definitions import DEFINITION_RULES, arguments, inside
 from derive.formats.maths import Delimiters, ending
-from derive.formats.scanner import Grammar, Match, Scanner, begin_item, drop, end_paragraph, keep
-from derive.model.passage import Kind
+from derive.formats.scanner import (
+    MAX_NESTING,
+    Grammar,
+    Match,
+    Scanner,
+    begin_item,
+    drop,
+    end_paragraph,
+    keep,
+)
+from derive.model.passage import Kind, Passage
 
 _MATHS = Delimiters(is_latex=True)
-_SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
+SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
 _NOT_TEXT = (
     r"(?:[vV]erbatim|BVerbatim|lstlisting|minted|alltt|comment|filecontents|Highlighting"
     r"|tikzpicture|tikzcd|picture|pspicture|asy|thebibliography|sage(?:block|silent)|pycode)\*?"
 )
+# A project's own copy of one of these is not read: we know it better than we could follow it.
+_BUILT_IN = (
+    "amsmath",
+    "amssymb",
+    "amsthm",
+    "mathtools",
+    "siunitx",
+    "bm",
+    "braket",
+    "cancel",
+    "xcolor",
+)
+_CHANGES_MEANINGS = ("physics", "chemformula")
 _VERB = r"\\(?:verb\*?|lstinline)([^\w\s{\[]).{0,500}?\1"
 _URL = r"\\(?:url|href)\{[^{}\n]*+\}"
 _PERCENT = re.compile(rf"{_VERB}|{_URL}|\\.|%(?P<comment>.*)")
 _CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[a-zA-Z@]*+)(?!\{)|(fi|else)\b|.)")
+_BEFORE_ARGUMENT = re.compile(r"(?:\\[A-Za-z@]++\*?|[}\]>])[ %]*+\n?[ \t]*+\Z")
 _BEGIN_DOCUMENT = re.compile(r"\\begin ?\{document\}")
 
 
@@ -29,9 +52,10 @@ def _not_text(scanner: Scanner, match: Match) -> int:
     return close.end() if close else match.end()
 
 
-def _switched_off(scanner: Scanner, match: Match) -> int:
+def _switched_off(scanner: Scanner, match: Match, start: int = 0) -> int:
+    """Skip to the \\else or \\fi of this conditional."""
     depth = 1
-    for token in _CONDITIONAL.finditer(scanner.text, match.end()):
+    for token in _CONDITIONAL.finditer(scanner.text, start or match.end()):
         depth += bool(token[1]) - (token[2] == "fi")
         if depth == 0 or (depth == 1 and token[2] == "else"):
             return token.end()
@@ -39,8 +63,54 @@ def _switched_off(scanner: Scanner, match: Match) -> int:
     return len(scanner.text)
 
 
+def _new_flag(scanner: Scanner, match: Match) -> int:
+    scanner.project.vocabulary.flags[match[1]] = False
+    return match.end()
+
+
+def _set_flag(scanner: Scanner, match: Match) -> int:
+    if match[1] in (flags := scanner.project.vocabulary.flags):
+        flags[match[1]] = match[2] == "true"
+    return match.end()
+
+
+def _flagged(scanner: Scanner, match: Match) -> int:
+    """Of the definitions under a flag, only those in the branch that TeX takes count."""
+    flag = scanner.project.vocabulary.flags.get(match[1], match[1] == "true" or None)
+    if flag is None:
+        return match.end()
+    end = _switched_off(scanner, match)
+    if not flag:
+        return end
+    scanner.skip(match.end())
+    if scanner.text.endswith(r"\else", 0, end) and len(scanner.blocks) < MAX_NESTING:
+        scanner.begin("", end)
+        scanner.scan(_PREAMBLE, end)
+        scanner.end(end)
+        return _switched_off(scanner, match, start=end)
+    return match.end()
+
+
+def _open_group(scanner: Scanner, match: Match) -> int:
+    """Braces that follow a command or its argument are an argument, and no group."""
+    start = max(match.start() - 40, scanner.groups.after_definition)
+    is_argument = _BEFORE_ARGUMENT.search(scanner.text, start, match.start())
+    if match[0] != "{":
+        scanner.groups.open.append(match[0][-5:])
+    elif not is_argument and (end := scanner.group_end(match.start())):
+        scanner.groups.open.append(end)
+    return match.end()
+
+
+def _close_group(scanner: Scanner, match: Match, closer: str | int = "") -> int:
+    closer = closer or (match.end() if match[0] == "}" else match[0][-5:])
+    for _ in range(scanner.groups.close(closer)):
+        scanner.emit(Kind.MACROS, r"\endgroup", match.start())
+    return match.end()
+
+
 def _file_name(match: Match) -> str:
-    return "/".join(part.strip() for part in match.groups() if part).replace('"', "")
+    return "/".join(part.strip(' "') for part in match.groups() if part).replace('"', "")
 
 
 def _input(scanner: Scanner, match: Match) -> int:
@@ -55,14 +125,17 @@ def _input_macros(scanner: Scanner, match: Match) -> int:
 
 def _packages(scanner: Scanner, match: Match) -> int:
     suffix = ".cls" if "lass" in match["command"] else ".sty"
-    for name in match["names"].split(","):
-        scanner.project.include_macros(scanner, name.strip() + suffix, match.start(), suffix)
+    for name in map(str.strip, match["names"].split(",")):
+        if name in _CHANGES_MEANINGS:
+            scanner.emit(Kind.MACROS, rf"\usepackage{{{name}}}", match.start())
+        elif name not in _BUILT_IN:
+            scanner.project.include_macros(scanner, name + suffix, match.start(), suffix)
     return scanner.jump(match.end())
 
 
 def _section(scanner: Scanner, match: Match) -> int:
     for title in arguments(scanner, match.end(), 1):
-        scanner.heading(_TEXT, *inside(scanner, title), level=_SECTIONS.index(match[1]) + 1)
+        scanner.heading(_TEXT, *inside(scanner, title), level=SECTIONS.index(match[1]) + 1)
         return scanner.substitute("\n\n", title[1])
     return match.end()
 
@@ -79,6 +152,7 @@ def _begin(scanner: Scanner, match: Match) -> int:
     if name in vocabulary.displays:
         start = _after_arguments(scanner, match, vocabulary.displays[name])
         return _MATHS.enclosed(scanner, match, start, ending(name), Kind.DISPLAY)
+    scanner.groups.open.append(name)
     if block := vocabulary.theorems.get(name) or block_kind(name):
         scanner.begin(block, match.start())
     return match.end()
@@ -87,7 +161,7 @@ def _begin(scanner: Scanner, match: Match) -> int:
 def _end(scanner: Scanner, match: Match) -> int:
     if match[1] in scanner.project.vocabulary.theorems or block_kind(match[1]):
         scanner.end(match.start())
-    return match.end()
+    return _close_group(scanner, match, match[1])
 
 
 def _command(scanner: Scanner, match: Match) -> int:
@@ -132,7 +206,7 @@ def _stop(scanner: Scanner, match: Match) -> int:
 # A comment takes its line end with it, unless a paragraph ends there.
 _COMMENT = (r"%(?P<comment>.*+)(?:\n(?![ \t]*+\n))?", comment)
 _ESCAPED = r"\\[\\$%&#{}]"
-_INPUT = (
+INPUT = (
     r"\\(?:input|include|subfile)(?:\s*+\{([^{}#\\]++)\}| ++([\w./-]++|\"[^\"\n]++\"))"
     r"|\\(?:sub)?(?:import|inputfrom|includefrom)\*?\{([^{}]*+)\}\{([^{}]++)\}"
 )
@@ -142,16 +216,19 @@ _SHARED = [
     (r"\\iffalse\b|\\if ?0(?=\s)", _switched_off),
     (r"\\end ?\{document\}|^\\endinput\b", _stop),
     *DEFINITION_RULES,
+    (
+        r"\\(?P<command>usepackage|RequirePackage|documentclass|LoadClass)[\s%]*+"
+        r"(?:\[[^\[\]]*+\][\s%]*+)?\{(?P<names>[^{}]*+)\}",
+        _packages,
+    ),
 ]
 _PREAMBLE = Grammar(
     *_SHARED,
     (_ESCAPED, drop),
-    (_INPUT, _input_macros),
-    (
-        r"\\(?P<command>usepackage|RequirePackage|documentclass|LoadClass)\s*+"
-        r"(?:\[[^\[\]]*+\]\s*+)?\{(?P<names>[^{}]*+)\}",
-        _packages,
-    ),
+    (INPUT, _input_macros),
+    (r"\\newif\s*+\\if([A-Za-z@]++)", _new_flag),
+    (r"\\if([A-Za-z@]++)", _flagged),
+    (r"\\([A-Za-z@]+)(true|false)\b", _set_flag),
 )
 _TEXT = Grammar(
     (_VERB, drop),
@@ -172,18 +249,20 @@ _TEXT = Grammar(
     (r"\\begin\{math\}", _MATHS.until(ending("math"), Kind.INLINE)),
     (r"\\begin ?\{([^{}]++)\}", _begin),
     (r"\\end ?\{([^{}]++)\}", _end),
+    (r"\{|\\b(?:egin)?group\b", _open_group),
+    (r"\}|\\e(?:nd)?group\b", _close_group),
     (r"\\[A-Za-z]++", _command),
-    (r"[{}~]|\\[ ,;!@/-]", drop),
+    (r"~|\\[ ,;!@/-]", drop),
 )
 _BODY = Grammar(
     *_SHARED,
-    (_INPUT, _input),
-    (rf"\\({'|'.join(_SECTIONS)})(?![A-Za-z])\*?", _section),
+    (INPUT, _input),
+    (rf"\\({'|'.join(SECTIONS)})(?![A-Za-z])\*?", _section),
     *_TEXT.rules,
 )
 
 
-def _empty_comments(scanner: Scanner) -> None:
+def empty_comments(scanner: Scanner) -> None:
     """So that no delimiter or brace in a comment opens or closes anything."""
 
     def emptied(match: Match) -> str:
@@ -196,7 +275,7 @@ def _empty_comments(scanner: Scanner) -> None:
 
 def scan_preamble(scanner: Scanner) -> None:
     """Take the definitions and directives before `\\begin{document}`, or in all of a style file."""
-    _empty_comments(scanner)
+    empty_comments(scanner)
     begin = scanner.find(_BEGIN_DOCUMENT, 0)
     _scan_definitions(scanner, begin.end() if begin else len(scanner.text))
 
@@ -206,8 +285,19 @@ def _scan_definitions(scanner: Scanner, end: int) -> None:
     scanner.passages = [passage for passage in scanner.finish() if passage.kind is not Kind.PROSE]
 
 
+def scan_stretch(scanner: Scanner, start: int, end: int, is_preamble: bool) -> list[Passage]:
+    """Part of a file, by itself."""
+    scanner.passages = []
+    scanner.jump(start)
+    if is_preamble:
+        _scan_definitions(scanner, end)
+    else:
+        scanner.scan(_BODY, end)
+    return scanner.finish()
+
+
 def scan(scanner: Scanner) -> None:
-    _empty_comments(scanner)
+    empty_comments(scanner)
     if begin := scanner.find(_BEGIN_DOCUMENT, 0):
         _scan_definitions(scanner, begin.end())
     scanner.scan(_BODY)

@@ -18,7 +18,7 @@ from derive.formats.blocks import block_kind
 from derive.formats.comments import comment, comment_until
 from derive.formats.configuration import configured_macros
 from derive.formats.definitions import DEFINITION_RULES
-from derive.formats.maths import Delimiters, without_entities
+from derive.formats.maths import Delimiters, emit_maths, without_entities
 from derive.formats.scanner import (
     BLANK_LINE,
     MAX_NESTING,
@@ -37,6 +37,7 @@ _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n(?=[\w#\"'-]++[^\n]*[:=]|#
 _OPTIONS = re.compile(
     r"(?:[ \t>]*+:[\w-]++:.*+\n|[ \t]*+---[ \t]*+\n(?:.*+\n){1,20}?[ \t]*+---.*+\n)*+"
 )
+_MATHS_ARGUMENT = re.compile(r"\{math\} ++(\S.*)")
 _PROSE_DIRECTIVES = re.compile(
     r"\{(?:prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|danger|error"
     r"|seealso|margin|sidebar|dropdown|toggle|card|grid[\w-]*|tab-\w+|div|topic|epigraph"
@@ -48,8 +49,12 @@ _ESCAPE = re.compile(
     r"\\(?:text|math[rit]|operatorname)[a-z]*+\{[^{}]*+\}|\\[A-Za-z]++|\\\\"
     r"|[A-Za-z]{2,}+(?:\\_[A-Za-z]++)*+|\\(?P<escaped>[_*])"
 )
+# Where Markdown eats a backslash, authors write two. These would make no sense as a row's end.
+_DOUBLED = re.compile(
+    r"(?<!\\)\\\\[,;!]|\\(?:left|right|[bB]igg?[lr]?) ?\\\\[{}|]|\\\\\{.{0,200}?(?<!\\)\\\\\}"
+)
 # What is indented under these is text: MkDocs's admonitions and tabs, footnotes, Pandoc's lists.
-_INDENTS_PROSE = re.compile(r'!!! |\?\?\?\+? |=== "|\[\^|: |\(?(?:[a-z#@]|[ivx]+)[.)] ')
+_INDENTS_PROSE = re.compile(r'!!! |\?\?\?\+? |=== "|\[\^|: |\(?(?:[a-z#]|@\w*|[ivx]+)[.)] ')
 _LIQUID_RAW = r"\{%-? *+(?:end)?raw *+-?%\}"
 
 
@@ -71,6 +76,10 @@ def _unescape(scanner: Scanner, start: int, end: int) -> str:
             text = re.sub(rf"(?m)^(?:[ \t]*+>){{1,{depth}}}", blank, text)
     if "\\_" in text or "\\*" in text:
         text = _ESCAPE.sub(lambda m: f" {m['escaped']}" if m["escaped"] else m[0], text)
+    if _DOUBLED.search(text):
+        text = re.sub(
+            r"\\\\\\\\|\\\\(?=[{},;!|#%])", lambda m: m[0][len(m[0]) // 2 :].rjust(len(m[0])), text
+        )
     return text
 
 
@@ -99,7 +108,7 @@ def _division(scanner: Scanner, match: Match) -> int:
     info = match["info"].strip(": ")
     if info.startswith("{math}"):
         close = scanner.offset_of(re.compile(r"(?m)^[ \t>]*+:::"), match.end())
-        _maths_block(scanner, match.end() + 1, close)
+        _maths_block(scanner, match.end() + 1, close, match.start())
         return scanner.jump(scanner.line_end(close))
     if info:
         scanner.begin(_block_kind(info), match.start())
@@ -189,7 +198,9 @@ def _title(lines: list[str], markup: str) -> tuple[int, int] | None:
     return None if is_maths else (0, len(lines[0]))
 
 
-def _maths_block(scanner: Scanner, start: int, end: int) -> None:
+def _maths_block(scanner: Scanner, start: int, end: int, opening: int) -> None:
+    if argument := _MATHS_ARGUMENT.search(scanner.text, opening, start):
+        emit_maths(scanner, Kind.DISPLAY, argument[1], argument.start(1))
     options = _OPTIONS.match(scanner.text, start, end)
     assert options is not None
     label = re.search(r"(?:label|name): *(\S+)", options[0])
@@ -201,7 +212,7 @@ def _maths_block(scanner: Scanner, start: int, end: int) -> None:
 def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
     start, end = block.body
     if re.match(r"math\b|\{math\}", block.info):
-        _maths_block(scanner, start, end)
+        _maths_block(scanner, start, end, block.start)
     elif block.info.startswith("{include}"):
         scanner.project.include(scanner, block.info.removeprefix("{include}").strip(), block.start)
     elif block.info.startswith("{eval-rst}") or block.info == "eval_rst":

@@ -17,6 +17,7 @@ DISPLAY_ENVIRONMENTS = (
     r"|IEEEeqnarray|empheq|aligned|gathered|split|(?:sub)?numcases)\*?"
 )
 _COMMENT = re.compile(r"\\.|<!--(?P<html>[^<>]*?)-->|%(?P<tex>.*)\n?")
+_DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|let)\b")
 _PERCENTAGE = re.compile(r"\d ?%[ \t]*+(?:[^\w \t\n]|\d|$)")
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,10}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:/-]+)\)")
@@ -91,7 +92,13 @@ class Delimiters:
             kind = Kind.DISPLAY
         if kind is Kind.DISPLAY and (written := intent.LABEL_AFTER.match(scanner.text, after)):
             label, after = written[written.lastgroup or 0], written.end()
-        emit_maths(scanner, kind, self.unescape(scanner, start, end), start, label)
+        text = self.unescape(scanner, start, end)
+        is_group = self.is_latex and _DEFINES.search(text)  # MathJax's definitions outlive it
+        if is_group:
+            scanner.emit(Kind.MACROS, r"\begingroup", start)
+        emit_maths(scanner, kind, text, start, label)
+        if is_group:
+            scanner.emit(Kind.MACROS, r"\endgroup", end)
         return scanner.jump(after)
 
     def until(self, closer: str, kind: Kind) -> Action:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from derive.formats import latex
+from derive.formats import books, latex
 from derive.formats.configuration import configured_macros
 from derive.formats.decoding import decode, read_bytes
 from derive.formats.errors import DocumentError
@@ -14,7 +14,7 @@ from derive.formats.folders import lies_within
 from derive.formats.formats import format_of
 from derive.formats.notebook import typeset_cells
 from derive.formats.scanner import Scanner
-from derive.formats.surroundings import configuration_files, main_file
+from derive.formats.surroundings import configuration_files, named_like
 from derive.formats.vocabulary import Vocabulary
 from derive.model.passage import Kind, Passage
 from derive.model.report import Notice
@@ -125,21 +125,42 @@ class Project:
             for folder in folders
             for ending in (suffix, "")
         )
-        return next(filter(self._holds, candidates), None)
+        found = next(filter(self._holds, candidates), None)
+        if found is None and self.root is not None and suffix in (".sty", ".cls"):
+            return books.style_file(name, self.root)
+        return found
 
     def _holds(self, path: Path) -> bool:
         return self.root is not None and lies_within(self.root, path)
 
-    def surrounding_macros(self, path: Path, text: str, format: str) -> list[Passage]:
-        """Those of a chapter's book, or of a page's site; the nearest come last, and so win."""
+    def surroundings(self, path: Path, text: str, format: str) -> list[Passage]:
+        """What a chapter takes from its book, or a page from its site."""
         assert self.root is not None
-        if format == "latex":
-            files = main_file(path, text, self.root)
-            self.folders[:0] = [file.parent for file in files]
-        else:
-            files = configuration_files(path, self.root)
+        if format != "latex":
+            return self._site_macros(path, self.root)
+        stretches = books.lead_up(path, text, self.root)
+        own = stretches[0].path if stretches else path
+        nearest, *above = [named_like(path, at) for at in books.search_folders(own, self.root)] or [
+            path.parent
+        ]
+        self.folders = [nearest, *self.folders, *above]
+        return self._book(stretches)
+
+    def _book(self, stretches: list[books.Stretch]) -> list[Passage]:
+        scanners: dict[Path, Scanner] = {}
+        passages: list[Passage] = []
+        for path, start, end, use in stretches:
+            if path not in scanners:
+                scanners[path] = Scanner(Source(str(path), decode(read_bytes(path)).text), self)
+                latex.empty_comments(scanners[path])
+            found = latex.scan_stretch(scanners[path], start, end, use is books.Use.PREAMBLE)
+            passages += (p for p in found if use is not books.Use.MACROS or p.kind is Kind.MACROS)
+        return passages
+
+    def _site_macros(self, path: Path, root: Path) -> list[Passage]:
+        """The nearest come last, and so win."""
         passages = []
-        for file in filter(self._holds, files):
+        for file in filter(self._holds, configuration_files(path, root)):
             try:
                 passages += [] if file.resolve() in self.seen else self.macros(file)
             except DocumentError as error:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from derive.formats.groups import Groups
 from derive.model.passage import Kind, Passage
 from derive.model.report import Notice
 from derive.model.source import Source
@@ -54,6 +55,7 @@ class Scanner:
     passages: list[Passage] = field(default_factory=list)
     blocks: list[str] = field(default_factory=list)  # those open; "" for one that is no scope
     uses_single_dollars: bool = False
+    groups: Groups = field(default_factory=Groups)
 
     def __post_init__(self) -> None:
         self.written = plain_spacing(self.source.text)

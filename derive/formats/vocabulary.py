@@ -32,6 +32,7 @@ class Vocabulary:
     displays: dict[str, int] = field(default_factory=dict)  # environments, with their arities
     theorems: dict[str, str] = field(default_factory=dict)  # environments, with their kinds
     hidden: set[str] = field(default_factory=set)  # environments for code or comments
+    flags: dict[str, bool] = field(default_factory=dict)  # of \newif
     closers: deque[str] = field(default_factory=lambda: deque(maxlen=16))  # the last such as \ee
 
     def learn_macro(self, name: str, arity: int, body: str) -> None:

@@ -37,3 +37,4 @@ class Document:
     paths: tuple[str, ...]  # its own first
     passages: tuple[Passage, ...]
     notices: tuple[Notice, ...] = ()
+    background: tuple[str, ...] = ()  # files of its book that give context, but get no report

@@ -33,7 +33,7 @@ EDITS = {
     "a missing file appears": ("tome/missing.tex", r"We have \[ 3 + 3 = 7 \]"),
     "a style file": ("tome/mine.sty", r"\newcommand{\styled}{7}"),
     "a style file appears": ("tome/later.sty", r"\newcommand{\later}{7}"),
-    "a book names a chapter": ("tome/main.tex", PROJECT["tome/main.tex"] + r"\mention{draft}"),
+    "a book names a chapter": ("tome/main.tex", BOOK % (r"\def\styled{5}", r"\input{draft}")),
     "a book appears": ("a.tex", BOOK % (r"\newcommand{\styled}{7}", r"\mention{tome/draft}")),
     "a site's macros": ("site/_config.yml", r"macros: {sited: '4'}"),
     "a site's macros appear": ("site/js/mathjax.js", r"macros: {near: '4'}"),

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from derive.formats import DocumentError, read_text
+from derive.latex import Macros, read_formula
 from derive.model.passage import Kind
 
 
@@ -48,6 +49,10 @@ MARKDOWN = [
     ("!!! note\n\n    $$a=b$$", ["display: a=b"]),
     ("$$\na\n=\nb\n- c\n\n      + d\n> 0\n$$", ["display: a = b - c + d > 0"]),
     ("> $$\n> a\n> > b\n> $$", ["display: a > b"]),
+    ("```{math} a=b\n```", ["display: a=b"]),
+    ("(@one) First\n\n    $$a=b$$", ["display: a=b"]),
+    (r"$$\left\\{ x\\,dx \\\\ y$$ $a\\{b}$", [r"inline: \left \{ x \,dx \\ y", r"inline: a\\{b}"]),
+    ('<del>$a=b$</del> <math alttext="c=d"><mi>c</mi></math>', ["inline: c=d"]),
     ("```math\na=b\n```", ["display: a=b"]),
     ("```{math}\n:label: one\na=b\n\nc=d\n```", [r"display: a=b\\c=d [one]"]),
     (":::{math}\n:label: one\na=b\n:::", ["display: a=b [one]"]),
@@ -307,3 +312,25 @@ def test_a_caption_or_a_footnote_is_a_block(format, text):
 def test_maths_is_not_taken_for_code(format, text):
     kinds = {passage.kind for passage in read_text(text, format).passages}
     assert kinds & {Kind.INLINE, Kind.DISPLAY}
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (r"{\def\a{2} $\a$} $\a$", "21"),
+        (r"\begin{example}\renewcommand{\a}{2} $\a$ \end{example} $\a$", "21"),
+        (r"\begingroup\def\a{2}{\def\a{3} $\a$} $\a$\endgroup $\a$", "321"),
+        (r"{\global\def\a{2}} $\a$ {\gdef\a{3}} $\a$", "23"),
+        (r"\AtBeginDocument{\def\a{2}} $\a$", "2"),
+        (r"$\def\a{2}\a$ $\a$", "21"),
+        (r"\newif\ifon \ifon\def\a{2}\else\def\a{3}\fi \begin{document} $\a$", "3"),
+        (r"\newif\ifon \ontrue \ifon\def\a{2}\else\def\a{3}\fi \begin{document} $\a$", "2"),
+    ],
+)
+def test_a_definition_holds_where_it_does_in_tex(text, values):
+    macros, found = Macros(), ""
+    for passage in read_text(r"\def\a{1} " + text, "latex").passages:
+        if passage.kind is Kind.INLINE:
+            found += read_formula(passage.text, macros=macros).name
+        macros = macros.defining(passage.text)
+    assert found == values

@@ -9,6 +9,7 @@ from derive.formats import DocumentError, read_file, read_text
 from derive.formats.decoding import MAX_MEGABYTES
 from derive.formats.folders import documents_in, excluding
 from derive.model.passage import Kind
+from derive.model.settings import Settings
 
 MACRO = r"\newcommand{\R}{\mathbb{R}}"
 
@@ -70,8 +71,44 @@ def test_a_chapter_finds_its_own_books_preamble_and_style_file(write):
     write({"b.tex": book(r"$y$\include{ch/one}", r"\usepackage{amsmath,own}"), "own.sty": MACRO})
     document = read_file("ch/one.tex")
     assert texts(document, Kind.MACROS) == [MACRO]
-    assert texts(document, Kind.INLINE) == ["x"]
+    assert texts(document, Kind.INLINE) == ["y", "x"]
     assert (document.paths, document.notices) == (("ch/one.tex",), ())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.tex": r"\RequirePackage{x}" + book(r"\input{ch/one}", MACRO)},
+        {"b.tex": r"\input{head}\begin{document}\input{ch/one}", "head.tex": MACRO},
+        {"b.tex": book(r"\input{part}"), "part.tex": MACRO + r"\input{ch/one}\def\R{later}"},
+        {"common/b.tex": book(r"\input{defs}\input{ch/one}"), "defs.tex": MACRO},
+        {"print/b.tex": book(r"\input{../ch/one}", MACRO), "a.tex": book("", r"\def\R{no}")},
+        {"b.tex": book(r"\input{ch/one}", r"\usepackage{own}"), "kept/here/own.sty": MACRO},
+        {"ch/b.tex": book(r"\chapter{Old}\def\R{no}% \input{one}" + "\n", MACRO)},
+    ],
+)
+def test_a_chapter_gets_the_macros_that_come_before_it_however_its_book_is_made(write, files):
+    write({**files, "ch/one.tex": "$x$"})
+    assert texts(read_file("ch/one.tex"), Kind.MACROS) == [MACRO]
+
+
+def test_a_chapter_alone_is_judged_in_the_context_of_its_book(write):
+    body = r"\section{A} Let $a = 1$. \section{B} Let $b = 2$. \[2 + 2 = 5\]\input{one}\input{two}"
+    write({"main.tex": book(body), "one.tex": r"Then \[b^2 + 1 = 5\]", "two.tex": r"\section{C}"})
+    assert texts(read_file("one.tex"), Kind.INLINE) == ["b = 2"]
+    assert texts(read_file("two.tex"), Kind.INLINE) == []
+    ((report,),) = (file.check(Settings()) for file in find_files([Path("one.tex")]))
+    assert (report.path, [step.verdict for step in report.steps]) == ("one.tex", ["proved"])
+
+
+def test_a_foreign_file_is_named_as_not_checked_whether_given_or_found(write):
+    write(dict.fromkeys(["a.typ", "b.pdf", "figures/c.pdf"], "$1 = 2$"))
+    typst, pdf = (file.check(Settings())[0] for file in find_files([Path()]))
+    assert (typst.path, typst.error, typst.steps) == ("a.typ", None, [])
+    assert "Typst files are not checked: convert" in typst.notices[0].message
+    assert pdf.notices[0].message.endswith("(this one, and 1 more)")
+    (given,) = find_files([Path("b.pdf")])
+    assert given.check(Settings())[0].error.startswith("PDF files are not checked")
 
 
 def test_a_chapter_may_name_its_book(write):

@@ -20,10 +20,22 @@ _FIRST = Macro(scan("#1"))
 _BRACED = scan("{}")
 _PLACES = {f"#{number + 1}": number for number in range(9)}
 _WANTS_ARGUMENT = {*v.FRACTIONS, *v.ACCENTS, *v.FONTS.keys() - v.FONT_SWITCHES, r"\sqrt"}
+_FIXED = v.words(r"\left \right \label \eqref \begin \end")
 _PROGRAMMING = v.words(r"""
 \loop \advance \setbox \sbox \savebox \ooalign \halign \the \numexpr \foreach \pgfmathparse \tikz
 \mathpalette \futurelet \newcount \newtoks \setlength \settowidth \romannumeral \StrSubstitute
+\FPeval \aftergroup
 """)
+
+
+def _is_programming(name: str) -> bool:
+    return name in _PROGRAMMING or "@" in name
+
+
+def _only_restyles(name: str, macro: Macro) -> bool:
+    """Whoever rebuilds a standard command from boxes and groups changes only how it looks."""
+    is_standard = name in _WANTS_ARGUMENT or name in v.MARKS or name in v.WORDS
+    return name in _FIXED or (is_standard and any(t.text in _PROGRAMMING for t in macro.body))
 
 
 class Meanings:
@@ -113,7 +125,8 @@ class Expansion:
                 if name in (r"\edef", r"\xdef"):
                     self._room.enter(token._replace(end=self._stream.last.end))
                     macro = macro._replace(body=Expansion(macro.body, meanings, self._room).run())
-                if not (name.lower().startswith(r"\provide") and meanings.own(key)):
+                is_provided = name.lower().startswith(r"\provide") and meanings.own(key)
+                if not (is_provided or _only_restyles(key, macro)):
                     meanings.define(key, macro, is_global)
         elif name in (r"\usepackage", r"\require"):
             package = "".join(each.text for each in self._stream.argument())
@@ -143,7 +156,7 @@ class Expansion:
             self._name(token)
         elif name == r"\expandafter" and stream:
             self._expand_after()
-        elif name in _PROGRAMMING or "@" in name or self._is_expl3():
+        elif _is_programming(name) or self._is_expl3():
             self._keep_whole(token)
         else:
             self._output.append(token)
