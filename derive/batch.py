@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-<<<<<<< HEAD
 from collections.abc import Callable, Iterable, Iterator, Sequence
-=======
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
->>>>>>> 0720479 (Give a chapter its book's macros and context, and name what is not checked)
 from functools import partial
 from typing import TYPE_CHECKING
 
