@@ -26,6 +26,8 @@ SECTIONS = {
     "start": commands.start,
     "commands": commands.interfaces,
     "scaling": commands.scaling,
+    "files": commands.files,
+    "cached": commands.cached,
     "corpus": commands.corpus,
     "editor": editing.editor,
 }

@@ -1,6 +1,7 @@
 """Take a measurement, and print it as one row."""
 
 import gc
+import os
 import re
 import resource
 import subprocess
@@ -13,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 from statistics import median
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_RUNS = 7
@@ -43,22 +45,24 @@ class Bench:
         verdicts = Counter(work())
         return Timing(self.clock() - start, verdicts)
 
-    def command(self, *arguments: object, runs: int = MAX_RUNS) -> Timing:
-        """Run Python with these arguments."""
+    def command(self, *arguments: object, runs: int = MAX_RUNS, cache: str = "") -> Timing:
+        """Run Python with these arguments. Unless a `cache` is named, each run has an empty one."""
         command = [sys.executable, *map(str, arguments)]
         times: list[float] = []
         while len(times) < runs and sum(times) < ENOUGH_SECONDS:
-            start = self.clock()
-            done = subprocess.run(command, capture_output=True, text=True)
-            times.append(self.clock() - start)
+            with TemporaryDirectory() as empty:
+                variables = os.environ | {"DERIVE_CACHE_DIR": cache or empty}
+                start = self.clock()
+                done = subprocess.run(command, capture_output=True, text=True, env=variables)
+                times.append(self.clock() - start)
             if done.returncode not in (0, 1) or "Traceback" in done.stderr:
                 sys.exit(f"{arguments} failed: {done.stderr}")
         summary = next(filter(_COUNT.search, (done.stdout + done.stderr).split("\n")[::-1]), "")
         found = _COUNT.findall(summary.rpartition("steps")[2])
         return Timing(median(times), Counter({v: int(n.replace(",", "")) for n, v in found}))
 
-    def derive(self, *arguments: object, runs: int = MAX_RUNS) -> Timing:
-        return self.command("-m", "derive", *arguments, runs=runs)
+    def derive(self, *arguments: object, runs: int = MAX_RUNS, cache: str = "") -> Timing:
+        return self.command("-m", "derive", *arguments, runs=runs, cache=cache)
 
     @cached_property
     def unit(self) -> Timing:

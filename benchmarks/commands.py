@@ -10,8 +10,10 @@ from benchmarks import inputs
 from benchmarks.bench import Bench, Timing, row, times
 from benchmarks.library import SIZES, verdicts
 from derive import check_text
+from derive.cli.arguments import FORMATS
 
 SCALES = (110, 1100)  # steps
+FILE_COUNTS = (200, 2000)
 
 
 def _against_import(bench: Bench, name: str, timing: Timing) -> None:
@@ -71,6 +73,29 @@ def scaling(bench: Bench) -> None:
         small, large = map(way, SCALES)
         row(f"{name}, {SCALES[0]} steps", small)
         row(f"{name}, {SCALES[1]} steps", large, times(large, small, "the time"))
+
+
+def files(bench: Bench) -> None:
+    """ten times the files, half of them LaTeX fragments and half full documents; less the start"""
+    empty = bench.derive("check", inputs.written("empty.tex", ""))
+    folders = [inputs.mixed_folder(bench.random, count) for count in FILE_COUNTS]
+    for name, cache in (("cold", ""), ("from the cache", "cache")):
+        if cache:
+            for folder in folders:
+                bench.derive("check", folder, runs=1, cache=cache)
+        whole = [bench.derive("check", folder, "--jobs", 1, cache=cache) for folder in folders]
+        small, large = (Timing(t.seconds - empty.seconds, t.counts) for t in whole)
+        row(f"{name}, {FILE_COUNTS[0]} files", small)
+        row(f"{name}, {FILE_COUNTS[1]} files", large, times(large, small, "the time"))
+
+
+def cached(bench: Bench) -> None:
+    """an unchanged folder from the cache, in each output format"""
+    folder = bench.corpus or inputs.folder(bench.random, 90, 33)
+    for how in (*(f"--format={format}" for format in FORMATS), "--diff"):
+        arguments = ("check", folder, how, "--output", "out")
+        bench.derive(*arguments, runs=1, cache="cache")
+        _against_import(bench, how, bench.derive(*arguments, cache="cache"))
 
 
 def corpus(bench: Bench) -> None:
