@@ -38,5 +38,6 @@ def noted(result: Result, cuts: Iterable[Cut]) -> Result:
     # SymPy is asked for proofs, so its giving up matters only to a step that is still open.
     is_open = result.verdict in (Verdict.TESTED, Verdict.UNCHECKED)
     causes = [cut.cause for cut in cuts if is_open or not cut.repeatable]
-    notes = [cause for cause in causes if cause not in (result.reason, *result.notes)]
+    said = "\n".join((result.reason, *result.notes))
+    notes = [cause for cause in causes if cause not in said]
     return replace(result, notes=(*result.notes, *notes)) if notes else result

@@ -1,6 +1,7 @@
 """Prove or refute a whole statement, by way of the cases in which it would fail."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.engine.evaluate.readings import signed
@@ -25,7 +26,10 @@ from derive.expr.functions import about
 from derive.expr.printing import to_text
 from derive.expr.substitution import substitute
 from derive.expr.tree import IMAGINARY, IMPLICATIONS, PI, Expr, Op, relation
+from derive.model.budget import BudgetSpent, tick, work_limit
 from derive.model.outcome import Counterexample
+
+SOLUTIONS_WORK = 10_000
 
 
 def prove(statement: Expr, context: Context) -> str | None:
@@ -53,11 +57,13 @@ def compare_solutions(
 ) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
     """Solutions of `left` that `right` loses, and those it adds, each as an equation: x = 2."""
     found: dict[bool, dict[Expr, None]] = {True: {}, False: {}}
-    for failure, case, _ in _counterexamples(Expr(Op.IFF, (left, right)), context):
-        parts = [relation(x, "=", value) for x, value in values(case, Setting(context)).items()]
-        if parts and not case.is_sample:
-            solution = parts[0] if len(parts) == 1 else Expr(Op.AND, tuple(parts))
-            found[failure.left_holds][solution] = None
+    with suppress(BudgetSpent), work_limit(SOLUTIONS_WORK):  # those found by then still stand
+        for failure, case, _ in _counterexamples(Expr(Op.IFF, (left, right)), context):
+            parts = [relation(x, "=", v) for x, v in values(case, Setting(context)).items()]
+            if parts and not case.is_sample:
+                solution = parts[0] if len(parts) == 1 else Expr(Op.AND, tuple(parts))
+                found[failure.left_holds][solution] = None
+    tick(0)
     return tuple(found[True]), tuple(found[False])
 
 
