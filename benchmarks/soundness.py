@@ -1,6 +1,7 @@
 """Check the engine on random steps against a separate evaluator.
 
     python -m benchmarks.soundness --steps 100000
+    python -m benchmarks.soundness --steps 2000 --sabotage
 
 Exits with 1 after a false proof, a false refutation or a crash.
 """
@@ -14,6 +15,7 @@ from random import Random
 
 from derive.expr.printing import to_text
 from tests.soundness.audit import Audit, audit
+from tests.soundness.sabotage import always_yes, broken_rules, false_steps
 from tests.soundness.steps import AREAS, CLAIMS, step
 
 VERDICTS = ("proved", "tested", "refuted", "undecided")
@@ -29,6 +31,18 @@ def run(task: tuple[str, int]) -> tuple[str, Audit]:
         return to_text(made.statement), Audit("undecided", f"crash: {traceback.format_exc(-3)}")
 
 
+def sabotage(first: int, count: int) -> int:
+    problems = list(false_steps(first, count))
+    proved = always_yes(problems)
+    false_proofs, missed = broken_rules(problems)
+    for statement in (*proved, *(statement for _, statement in missed)):
+        print("proved:", to_text(statement))
+    print(f"a prover that always says yes: {len(proved)} of {count} false steps are proved")
+    print(f"{len(false_proofs)} broken side conditions give {false_proofs.total()} false proofs;")
+    print(f"{len(missed)} get through, from {len({line for line, _ in missed})} of them")
+    return int(len(proved) > 0.005 * count or len(missed) > 0.05 * false_proofs.total())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--steps", type=int, default=2000)
@@ -36,7 +50,10 @@ def main() -> int:
     parser.add_argument("--area", action="append", choices=[*AREAS, *CLAIMS])
     parser.add_argument("--jobs", type=int, help="default: one a core")
     parser.add_argument("--remarks", action="store_true", help="list what is short of a fault too")
+    parser.add_argument("--sabotage", action="store_true", help="break the provers on purpose")
     options = parser.parse_args()
+    if options.sabotage:
+        return sabotage(options.seed, options.steps)
     areas = options.area or [*AREAS, *CLAIMS]
     tasks = [(areas[k % len(areas)], k) for k in range(options.seed, options.seed + options.steps)]
     counts = {area: Counter[str]() for area in (*areas, "all")}

@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import NoReturn
 
 from derive.display import DisplayedReport, DisplayedResult
+from derive.expr.printing import to_text
 from derive.expr.tree import BINDERS, Expr, Op
 from derive.model.budget import DEFAULT_SECONDS, recording_cuts
 from derive.model.cuts import noted, noting_cuts
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
+from derive.model.step import HOLDING, Claim, Obstacle, Result, Side, Step, Verdict
 from derive.repair import explain
 from derive.review.derivation import judged, review_derivation, side_of
 from derive.sympy_io import derivation
@@ -93,7 +94,7 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
     if not isinstance(page, derivation.Derivation):
         raise TypeError(f"expected a derive.Derivation, not {type(page).__name__}")
     report = review_derivation(page, Settings(timeout=timeout))
-    claims = [result for result in report.steps if result.verdict is not Verdict.GIVEN]
+    claims = [_outright(result) for result in report.steps if result.verdict is not Verdict.GIVEN]
     if not claims:
         raise AssertionError("the derivation has no step to check")
     if failed := [result for result in claims if result.verdict not in HOLDING]:
@@ -112,13 +113,27 @@ def _judged(
     unknowns = Unknowns(any_distribution=True)
     claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
     if not unknowns.distributed:
-        return claim, judged(claim, seconds)
+        return claim, _outright(judged(claim, seconds))
     if not _varies(claim, unknowns.parameters):
-        result = judged(claim, seconds)
+        result = _outright(judged(claim, seconds))
         if result.verdict is Verdict.PROVED:
             return claim, result
     claim = _claim(left, _SIGNS[relation], right, facts, Unknowns())
-    return claim, judged(claim, seconds)
+    return claim, _outright(judged(claim, seconds))
+
+
+def _outright(result: Result) -> Result:
+    """Here nothing is taken for granted, so what holds only on a condition is not decided."""
+    if not result.conditions:
+        return result
+    reason = f"it holds if {', '.join(map(to_text, result.conditions))}, which is not assumed"
+    return Result(
+        result.step,
+        Verdict.UNCHECKED,
+        reason,
+        obstacle=Obstacle.UNDECIDED,
+        conditions=result.conditions,
+    )
 
 
 def _varies(claim: Claim, keys: set[str]) -> bool:

@@ -1,28 +1,28 @@
 """The one place where a statement is declared proved or refuted.
 
-A proof counts only with a witness, and only if evaluation, which shares no code with it, has found
-no counterexample.
+A proof counts only with a witness, and only once evaluation has tried to break it and failed.
 """
 
 from contextlib import suppress
 
-from derive.engine.evaluate import Effort, Evidence, examine
+from derive.engine.conditions import conditions, continuity, is_vacuous, narrowed
+from derive.engine.evaluate import Examination
 from derive.engine.leniency import granted_to
-from derive.engine.narrowing import narrowed
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prospects import dead_end, glimpse, is_worth_proving
 from derive.engine.prove import calculus, logic
 from derive.engine.prove.provers import Prover, by_algebra, by_calculus, by_sympy
 from derive.expr.context import Context
-from derive.expr.tree import Expr, Op
+from derive.expr.tree import IMPLICATIONS, Expr, Op
 from derive.model.budget import BudgetSpent, tick, work_limit
-from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
+from derive.model.outcome import Contradicted, Outcome, Proved, Refuted, Tested, Undecided
 
 PROOF_WORK = 20_000
 GUESS_WORK = 2_000  # where evaluation cannot say that the statement is true, it seldom is
 
 NOTHING_FOUND = "neither a proof nor a counterexample was found"
 NO_WITNESS = "no point was found where the assumptions hold and both sides are defined"
+VACUOUS = "the line before may have no solution, and anything would follow from that"
 
 
 def decide(statement: Expr, context: Context, persistent: bool = True) -> Outcome:
@@ -48,7 +48,8 @@ def prove(statement: Expr, context: Context) -> Proved | None:
         problem = prepare(statement, context)
         if not dead_end(problem):
             trial = _Trial(problem, granted_to(problem, context), GUESS_WORK)
-            return trial.proof(by_algebra, by_calculus)
+            found = trial.proof(by_algebra, by_calculus)
+            return found if isinstance(found, Proved) else None
     tick(0)
     return None
 
@@ -70,12 +71,15 @@ class _Trial:
         self.statement, self.context = problem.statement, problem.context.assuming(*granted)
         self.spent: BudgetSpent | None = None
         with work_limit(work):
-            self.evidence = examine(self.statement, self.context, Effort.GLANCE)
+            self.examination = Examination(self.statement, self.context)
+            self.evidence = self.examination.glance()
             if granted and not (self.evidence.witnessed or self.evidence.refuting):
                 # If the granted conditions are what stands in the way, that shows at once.
                 without = glimpse(self.statement, problem.context, GUESS_WORK // 2)
                 if without and (without.witnessed or without.refuting):
                     self.granted, self.context, self.evidence = [], problem.context, without
+                    self.examination = Examination(self.statement, self.context)
+                    self.examination.glance()
 
     def outcome(self, work: int, persistent: bool) -> Outcome:
         """The quick provers; then a search for a counterexample; and only then SymPy."""
@@ -84,16 +88,43 @@ class _Trial:
             found = self._search() or self.proof(by_sympy, work=work)
         return found or self._unsettled()
 
-    def proof(self, *provers: Prover, work: int = PROOF_WORK) -> Proved | None:
+    def proof(self, *provers: Prover, work: int = PROOF_WORK) -> Outcome | None:
         if is_worth_proving(self.statement, self.context, self.evidence):
             work = work if self.evidence.agreed else GUESS_WORK
             for prover in provers:
                 try:
-                    if found := _proof(prover, self.problem, self.granted, work, self.evidence):
-                        return found
+                    found = _proof(prover, self.problem, self.granted, work)
                 except BudgetSpent as error:
                     self.spent = error
+                    continue
+                if found:
+                    return self._checked(*found)
         return None
+
+    def _checked(self, method: str, needed: list[Expr]) -> Outcome:
+        """What a prover's word comes to."""
+        problem, statement, evidence = self.problem, self.statement, self.examination.cross_check()
+        if evidence.refuting:
+            point = ", ".join(map(" = ".join, evidence.refuting().point.items())) or "its one point"
+            raise Contradicted(f"a proof by {method} is contradicted by evaluation at {point}")
+        if evidence.suspect:
+            return Undecided(evidence.obstacle)
+        if evidence.courtesies:
+            return Tested(evidence.agreed, (*self.granted, *evidence.courtesies))
+        context = problem.context.assuming(*needed)
+        if statement.op in IMPLICATIONS and not evidence.agreed and is_vacuous(statement, context):
+            return Undecided(VACUOUS)
+        proof = object.__new__(Proved)
+        vars(proof).update(
+            method=method,
+            using=problem.using,
+            conditions=(*needed, *conditions(statement, context, problem.written[1])),
+            narrowed=narrowed(statement, context),
+            statement=problem.written[0],
+            context=problem.written[1],
+            points=evidence.agreed,
+        )
+        return proof
 
     def _refuted(self) -> Refuted | None:
         shown = self.evidence.refuting
@@ -105,22 +136,24 @@ class _Trial:
         statement, evidence = self.statement, self.evidence
         hopeful = not evidence.obstacle or evidence.suspect or calculus.concerns(statement)
         if evidence.witnessed and hopeful:
-            self.evidence = examine(statement, self.context, Effort.SEARCH)
+            self.evidence = self.examination.search()
         work = PROOF_WORK // 4 if self.evidence.agreed else GUESS_WORK // 2
         return self._refuted() or _refutation(statement, self.context, work)
 
     def _unsettled(self) -> Tested | Undecided:
         evidence = self.evidence
         if evidence.agreed:
-            return Tested(evidence.agreed, tuple(self.granted))
+            needs = conditions(self.statement, self.context, self.problem.written[1])
+            needs += (*evidence.courtesies, *continuity(self.statement))
+            return Tested(evidence.agreed, (*self.granted, *needs))
         if self.spent:
             raise self.spent
         return Undecided(evidence.obstacle or (NOTHING_FOUND if evidence.witnessed else NO_WITNESS))
 
 
 def _proof(
-    prover: Prover, problem: Problem, granted: list[Expr], work: int, evidence: Evidence
-) -> Proved | None:
+    prover: Prover, problem: Problem, granted: list[Expr], work: int
+) -> tuple[str, list[Expr]] | None:
     """A proof with as few of the granted conditions as will do."""
 
     def attempt(conditions: list[Expr], work: int) -> str | None:
@@ -144,15 +177,7 @@ def _proof(
         fewer = [other for other in needed if other is not condition]
         if (fewer or not is_likely) and with_fewer(fewer):
             needed = fewer
-    domain = narrowed(problem.statement, problem.context.assuming(*needed))
-    proof = object.__new__(Proved)
-    vars(proof).update(
-        method=method, using=problem.using, conditions=tuple(needed), narrowed=domain
-    )
-    vars(proof).update(
-        statement=problem.written[0], context=problem.written[1], points=evidence.agreed
-    )
-    return proof
+    return method, needed
 
 
 def _refutation(statement: Expr, context: Context, work: int) -> Refuted | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from derive.engine.prove.lowering.laws import with_laws
 from derive.engine.unfolding import Unfolder, unfold
 from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
-from derive.expr.tree import BINDERS, MOMENTS, ONE, UNSTATED, Expr, Op, relation
+from derive.expr.tree import BINDERS, MOMENTS, ONE, UNSTATED, ZERO, Expr, Op, relation
 
 _COUNTING = frozenset((Op.MEMBER, Op.ENTRY, Op.SUM, Op.PRODUCT))
 _REAL, _UNDECLARED = Declaration(), Declaration(inferred=True)
@@ -115,6 +115,7 @@ def _with_integers(statement: Expr, context: Context) -> Context:
                 counts += [index for index in node.args if not index.unknowns & bound]
             case Op.SUM | Op.PRODUCT if node.args[2].op is Op.RANGE:
                 counts += [end for end in node.args[2].args if not end.unknowns & bound]
+                facts += _counting(node.args[2].args[1], bound, context)
             case Op.ENTRY:
                 base, *indices = node.args
                 counts += [index for index in indices if not index.unknowns & bound]
@@ -130,6 +131,17 @@ def _with_integers(statement: Expr, context: Context) -> Context:
             integers[name] = replace(known, traits=known.traits | {Trait.INTEGER})
     new = [fact for fact in dict.fromkeys(facts) if fact not in context.facts]
     return context.declaring(integers).assuming(*new)
+
+
+def _counting(end: Expr, bound: frozenset[str], context: Context) -> list[Expr]:
+    """The n of a sum up to n or n − 1 counts its terms, unless it is stated to be any integer."""
+    n = end.args[0] if end.op is Op.ADD else end
+    if n.op is not Op.SYMBOL or n.key != _counter(end) or n.key in bound:
+        return []
+    known = context.declarations.get(n.key, _UNDECLARED)
+    is_stated = Trait.INTEGER in known.traits and not known.inferred
+    is_bounded = any(fact.args[:1] == (n,) for fact in context.facts)
+    return [] if is_stated or is_bounded else [relation(n, "≥", ZERO)]
 
 
 def _counter(count: Expr) -> str:

@@ -3,7 +3,8 @@
 from collections import Counter
 from contextlib import suppress
 
-from derive.engine.evaluate import Effort, Evidence, examine, obstacle_in
+from derive.engine.conditions import has_two_meanings
+from derive.engine.evaluate import Evidence, Examination, obstacle_in
 from derive.engine.prepare import Problem
 from derive.expr.context import Context
 from derive.expr.tree import BINDERS, MOMENTS, ZERO, Expr, Op
@@ -11,11 +12,14 @@ from derive.model.budget import BudgetSpent, tick, work_limit
 
 # An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
 _ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}
+_FAILING = Evidence(witnessed=True, suspect=True)
 _ORDERS = ("<", "≤", ">", "≥", "≠")
 
 
 def dead_end(problem: Problem) -> str:
     """Why neither evaluation nor a proof has a chance, if that is plain from the start."""
+    if has_two_meanings(problem.statement):
+        return "the integral of a step's derivative is 0 as a function, and not as a distribution"
     obstacle = obstacle_in(problem.statement)
     return obstacle if obstacle and has_stray(problem.statement, problem.context.facts) else ""
 
@@ -23,7 +27,8 @@ def dead_end(problem: Problem) -> str:
 def glimpse(statement: Expr, context: Context, work: int) -> Evidence | None:
     """What one point says, if it says so within `work`."""
     with suppress(BudgetSpent), work_limit(work):
-        return examine(statement, context, Effort.GLANCE)
+        examination = Examination(statement, context)
+        return _FAILING if examination.swept.fails else examination.glance()
     tick(0)
     return None
 

@@ -41,6 +41,11 @@ class Unfolder:
         equations = (fact for fact in self.context.facts if fact.name == "=")
         return set(self.definitions).union(*(fact.unknowns for fact in equations))
 
+    def _tied(self, operator: Expr) -> set[str]:
+        """A bound on x says what max_x runs over, unless that has a range of its own."""
+        is_ranged = operator.args[1].op is Op.RELATION
+        return self._pinned.union(*(fact.unknowns for fact in self.context.facts if is_ranged))
+
     def whole(self, expr: Expr) -> Expr:
         self.count = 0
         found = self.unfold(expr, frozenset())
@@ -68,8 +73,8 @@ class Unfolder:
             body, variable, over = expr.args
             inner = held | {variable.key} if variable.key in self.definitions else held
             return expr.with_args((self.unfold(body, inner), variable, self.unfold(over, held)))
-        if clashing := [x for x in _optimised(expr) if x.key in self._pinned]:
-            apart = {x: fresh(x.name, expr.unknowns | self._pinned) for x in clashing}
+        if clashing := [x for x in _optimised(expr) if x.key in self._tied(expr)]:
+            apart = {x: fresh(x.name, expr.unknowns | self._tied(expr)) for x in clashing}
             return self.unfold(substitute(expr, apart), held)
         if expr.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE):
             return self._derivative(expr, held)

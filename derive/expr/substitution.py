@@ -29,6 +29,17 @@ def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     return expr.with_args([substitute(arg, values) for arg in expr.args])
 
 
+def signed(expr: Expr, plus: str) -> Expr:
+    """With whichever of ± and ∓ is `plus` as +, and the other as −."""
+
+    def choose(node: Expr) -> Expr:
+        if node.op is not Op.PLUS_MINUS:
+            return node
+        return node.args[0] if (node.name or "±") == plus else -node.args[0]
+
+    return expr.transform(choose) if expr.has(Op.PLUS_MINUS) else expr
+
+
 def _incoming(values: Mapping[Expr, Expr]) -> frozenset[str]:
     return frozenset().union(*(new.unknowns for new in values.values()))
 

@@ -21,12 +21,14 @@ def judge(claim: Claim, outcome: Outcome) -> Result:
         case Proved(method, using, conditions, narrowed, points=points):
             needs = _listed("the right side also needs", narrowed)
             notes = (*_listed("assuming", conditions), *needs)
-            return Result(step, Verdict.PROVED, method, notes, using, points=points)
+            return Result(
+                step, Verdict.PROVED, method, notes, using, points=points, conditions=conditions
+            )
         case Tested(points, conditions):
             where = "1 point" if points == 1 else f"{points} points"
             reason = f"no proof, but it holds at {where}"
             notes = _listed("assuming", conditions)
-            return Result(step, Verdict.TESTED, reason, notes, points=points)
+            return Result(step, Verdict.TESTED, reason, notes, points=points, conditions=conditions)
         case Refuted(counterexample=counterexample):
             reason = _FAILURES.get(step.sign, f"the relation {step.sign} does not always hold")
             return Result(step, Verdict.WRONG, reason, counterexample=counterexample)

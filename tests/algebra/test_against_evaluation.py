@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from derive.engine.evaluate import Effort, examine
+from derive.engine.evaluate import examine
 from derive.engine.prepare import prepare
 from derive.engine.prove.algebra import Algebra
 from derive.expr.context import Context
@@ -65,7 +65,7 @@ def claims(seed):
 @pytest.mark.parametrize("start", range(0, 100, 50))
 def test_no_counterexample_to_a_normal_form(start):
     evidence = [
-        (claim, examine(claim, context, Effort.SEARCH))
+        (claim, examine(claim, context))
         for seed in range(start, start + 50)
         for claim, context in claims(seed)
     ]

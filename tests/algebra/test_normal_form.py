@@ -157,9 +157,9 @@ e^{\log |x|} = x
 \begin{cases} x/x & x \ne 0 \\ 0 & x = 0 \end{cases} = 1
 y^2 = y ; y \in \{-1, 0, 1\}
 \binom{n}{k} = \binom{n}{n-k}
-\sum_{i=1}^n 1 = n
-\sum_{i=1}^n i = n(n+1)/2
-\sum_{i=1}^{n+1} x_i = x_{n+1} + \sum_{i=1}^n x_i
+\sum_{i=1}^n 1 = n ; n \in \mathbb{Z}
+\sum_{i=1}^n i = n(n+1)/2 ; n \in \mathbb{Z}
+\sum_{i=1}^{n+1} x_i = x_{n+1} + \sum_{i=1}^n x_i ; n \in \mathbb{Z}
 \sum_{i=1}^n x_i = \sum_{i=1}^m x_i + \sum_{i=m+1}^n x_i ; m \ge 0 ; n \ge 0
 \sum_{i=1}^n x_i = \sum_{i=1}^m x_i
 \sum_{i=1}^n x_i y_i = \sum_{i=1}^n x_i \sum_{j=1}^n y_j

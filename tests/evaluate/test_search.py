@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.engine.evaluate import Effort, examine
+from derive.engine.evaluate import Examination
 from tests.evaluate.terse import context, read
 
 
@@ -11,9 +11,9 @@ def rows(text):
     return pytest.mark.parametrize("row", [line for line in lines if line and line[0] != "#"])
 
 
-def evidence(row, effort=Effort.SEARCH):
+def evidence(row, ask=Examination.search):
     statement, _, given = row.partition("|")
-    return examine(read(statement.strip()), context(given), effort)
+    return ask(Examination(read(statement.strip()), context(given)))
 
 
 @rows("""
@@ -122,7 +122,7 @@ def test_agrees(row):
     found = evidence(row)
     assert found.counterexample is None
     assert found.agreed
-    assert evidence(row, Effort.GLANCE).witnessed
+    assert evidence(row, Examination.glance).witnessed
 
 
 @rows("""
@@ -212,7 +212,7 @@ def test_refutes(row):
     Sum(log(-k), k, 1, 10**12) == 0
 """)
 def test_finds_no_witness(row):
-    found = evidence(row, Effort.GLANCE)
+    found = evidence(row, Examination.glance)
     assert not found.witnessed
     assert found.counterexample is None
 

@@ -8,7 +8,6 @@ import mpmath
 import pytest
 
 from derive.engine.evaluate import (
-    Effort,
     Samples,
     approximate,
     enclose,
@@ -22,7 +21,7 @@ from tests.evaluate.terse import context, read
 
 
 def counterexample(statement, given=""):
-    return examine(read(statement), context(given), Effort.SEARCH).counterexample
+    return examine(read(statement), context(given)).counterexample
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 from derive.engine.evaluate.evaluator import obstacle_in
 from derive.engine.evaluate.samples import Samples, approximate, enclose, plot
-from derive.engine.evaluate.search import Effort, Evidence, estimate_agrees, examine
+from derive.engine.evaluate.search import Evidence, Examination, estimate_agrees, examine
 
 __all__ = [
-    "Effort",
     "Evidence",
+    "Examination",
     "Samples",
     "approximate",
     "enclose",

@@ -2,15 +2,14 @@
 
 Each variable takes one of a few values. Given a hidden class the variables are independent, and
 mixing the classes couples them. So every marginal is consistent, however late a variable is met.
-A variable stated to be independent sees one digit of the class, and those it is stated to be
-independent of see others.
+A variable stated to be independent sees the parity of some digits of the class, and those it is
+stated to be independent of see others.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from itertools import product
 from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
@@ -19,8 +18,9 @@ from derive.engine.evaluate import binders, matrices
 from derive.engine.evaluate.events import events_of, measure_of
 from derive.engine.evaluate.frame import Frame, Truth
 from derive.engine.evaluate.matrices import Value, negative, plus, times
-from derive.engine.evaluate.point import Cell, Env, Indices
+from derive.engine.evaluate.point import SPREAD, Cell, Env, Indices
 from derive.engine.evaluate.scalars import (
+    HALF,
     NOUGHT,
     UNIT,
     Imprecise,
@@ -59,8 +59,9 @@ class Chance:
         self.events = events_of(at.space)
         self.variables: dict[Variable, None] = {}  # those met, in order
         self.measures: dict[str, None] = {}
-        self._digits = self.events.digits(at.point.plan.dice)
+        self._masks = self.events.masks(at.point.plan.dice, entangled=at.point.plan.seed % 2 == 1)
         self._supports: dict[str, Sequence[Value]] = {}
+        self._masses: dict[object, Scalar] = {}
         self._odds: dict[Any, list[Scalar]] = {}
 
     def governs(self, key: str) -> bool:
@@ -76,7 +77,8 @@ class Chance:
     def count(self, variable: Variable) -> int:
         key, indices = variable
         if key not in self.events.supports:
-            return 2 if indices or self._at.point.plan.sizes[0] < 3 else 3
+            plan = self._at.point.plan
+            return 2 if indices else SPREAD if plan.spread else min(max(plan.sizes[0], 2), 3)
         if not (size := len(self._support(key))):
             raise Undefined("a random variable has no value to take")
         return size if key in self.events.exhaustive else max(size, 2)
@@ -115,17 +117,28 @@ class Chance:
 
     def mass(self, measure: str, outcome: Outcome) -> Scalar:
         self.measures[measure] = None
-        digits = self._digits
-        length = len(set(digits.values())) + 1
+        if (name := (measure, frozenset(outcome.items()))) not in self._masses:
+            self._masses[name] = self._weighed(measure, outcome)
+        return self._masses[name]
+
+    def _weighed(self, measure: str, outcome: Outcome) -> Scalar:
+        masks = self._masks
+        length = max(masks.values(), default=0).bit_length() + 1
+        # A parity is independent of each of its digits only if they are fair.
+        is_fair = any(mask.bit_count() > 1 for mask in masks.values())
         self._at.meter.spend((len(outcome) + 1) << length)
         total = NOUGHT
-        for hidden in product(range(2), repeat=length):
+        for hidden in range(1 << length):
             weight = UNIT
-            for digit, state in enumerate(hidden):
-                weight = weight * self._distribution((measure, digit), 2)[state]
+            for digit in range(length):
+                weight *= (
+                    HALF
+                    if is_fair
+                    else self._distribution((measure, digit), 2)[hidden >> digit & 1]
+                )
             for (key, indices), k in outcome.items():
                 if key in self.events.independent:
-                    seen: object = (key, hidden[digits[key]] if key in digits else None)
+                    seen: object = (key, (hidden & masks.get(key, 0)).bit_count() % 2)
                 else:
                     seen = (key, indices, hidden)
                 odds = self._distribution((measure, seen), self.count((key, indices)))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from flint import acb, arb, fmpq
 
-from derive.engine.evaluate.scalars import Imprecise, OutOfReach, Scalar, ball
+from derive.engine.evaluate.scalars import Imprecise, NoValue, OutOfReach, Scalar, ball
 
 Function = Callable[[Scalar], Scalar]
 
@@ -26,7 +26,7 @@ def _within(value: Scalar, error: Scalar) -> Scalar:
     return value + (acb(margin, margin) if type(value) is acb else margin)
 
 
-def extrapolate(nodes: Sequence[int], values: Sequence[Scalar]) -> Scalar:
+def extrapolate(nodes: Sequence[Scalar], values: Sequence[Scalar]) -> Scalar:
     """The limit as n → ∞ of what is close to a polynomial in 1/n, by Neville's scheme."""
     column = [ball(value) for value in values]
     for depth in range(1, len(nodes)):
@@ -41,9 +41,14 @@ def extrapolate(nodes: Sequence[int], values: Sequence[Scalar]) -> Scalar:
 
 def limit(f: Function) -> Scalar:
     """As n → ∞."""
-    values = [ball(f(fmpq(n))) for n in NODES]
+    try:  # off the integers if it can be, where sin πn would seem to settle
+        nodes = [n + fmpq(618 * n % 997, 997) for n in NODES]
+        values = [ball(f(x)) for x in nodes]
+    except NoValue:
+        nodes = list(map(fmpq, NODES))
+        values = [ball(f(n)) for n in nodes]
     try:
-        return extrapolate(NODES, values)
+        return extrapolate(nodes, values)
     except Imprecise:
         steps = [(b - a).real for a, b in pairwise(values)]
         steady = all(step > 0 for step in steps[3:]) or all(step < 0 for step in steps[3:])

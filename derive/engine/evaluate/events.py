@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import count, permutations
+from itertools import combinations, count
 
 from derive.engine.evaluate.space import CHANCE, Space, unquantified
 from derive.expr.tree import Expr, Op
@@ -55,7 +55,7 @@ class Events:
         self.exhaustive: set[str] = set()  # the variables that take no value but those
         self.independent: set[str] = set()
         self.guaranteed: set[Expr] = set()  # the statements of independence that hold as built
-        self.apart: dict[str, set[str]] = {}  # what each is stated to be independent of
+        self._apart: list[list[set[str]]] = []  # groups that are stated to be mutually so
         self.doubt = ""
         nodes = space.nodes(*CHANCE)
         items = [item for node in nodes for item in slots(node)]
@@ -112,18 +112,31 @@ class Events:
                     self.guaranteed.add(part)
                     if len(groups) == 1:  # a lone member speaks for its family
                         groups *= 2
-                    for group, other in permutations(groups, 2):
-                        for node in group:
-                            self.apart.setdefault(node.key, set()).update(n.key for n in other)
+                    self._apart.append([{node.key for node in group} for group in groups])
 
-    def digits(self, dice: Callable[[str], int]) -> dict[str, int]:
-        """Which digit of the hidden class each sees. Those not stated apart may share one."""
+    def masks(self, dice: Callable[[str], int], entangled: bool) -> dict[str, int]:
+        """Which digits of the hidden class each sees the parity of.
+
+        If `entangled`, that may be several: three are then independent in pairs, but not together.
+        """
         found: dict[str, int] = {}
-        # The members of a family that are independent of one another can share no digit.
-        coupled = (key for key in self.independent if key not in self.apart.get(key, ()))
+        # The members of a family that are independent of one another can see no digit.
+        pairs = (pair for groups in self._apart for pair in combinations(groups, 2))
+        coupled = self.independent.difference(*(a & b for a, b in pairs))
+
+        def rank(keys: set[str]) -> int:
+            span = {0}
+            for key in keys & found.keys():
+                span |= {mask ^ found[key] for mask in span}
+            return len(span).bit_length() - 1
+
         for key in sorted(coupled, key=lambda key: (dice(key), key)):
-            taken = {found.get(other) for other in self.apart.get(key, ())}
-            found[key] = next(digit for digit in count() if digit not in taken)
+            for k in count(len(found) if entangled else 0):
+                found[key] = k + 1 if entangled else 1 << k
+                if all(
+                    rank(set().union(*groups)) == sum(map(rank, groups)) for groups in self._apart
+                ):
+                    break
         return found
 
 

@@ -47,9 +47,11 @@ class Truth(IntEnum):
 class Meter:
     """Counts the nodes evaluated, so that a search ends at the same place on any machine."""
 
-    __slots__ = ("_allowance", "_limit", "_paid", "checkpoint", "steps")
+    __slots__ = ("_allowance", "_is_free", "_limit", "_paid", "checkpoint", "steps")
 
-    def __init__(self, allowance: int = MAX_STEPS_AT_A_POINT) -> None:
+    def __init__(self, allowance: int = MAX_STEPS_AT_A_POINT, is_free: bool = False) -> None:
+        """If it `is_free`, only the limit on time applies, and none on work."""
+        self._is_free = is_free
         self.steps = self._paid = 0
         self._allowance = allowance
         self.allow()
@@ -68,7 +70,7 @@ class Meter:
     def _pay(self) -> None:
         units = (self.steps - self._paid) // _STEPS_TO_A_UNIT
         self._paid += units * _STEPS_TO_A_UNIT
-        budget.tick(units)
+        budget.tick(0 if self._is_free else units)
 
     def check(self) -> None:
         self._pay()

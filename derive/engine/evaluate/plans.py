@@ -7,8 +7,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.engine.evaluate.point import Cell, Plan, may_take
-from derive.engine.evaluate.space import Space
-from derive.expr.tree import ONE, ZERO, Expr, Op, relation, symbol
+from derive.engine.evaluate.space import CHANCE, Role, Space
+from derive.expr.functions import about
+from derive.expr.tree import IMPLICATIONS, MIRRORED, ONE, ZERO, Expr, Op, relation, symbol
 
 
 def _pool(numerators: range | tuple[int, ...], denominator: int = 1) -> tuple[fmpq, ...]:
@@ -26,6 +27,7 @@ MIXED = _signed(_pool(range(2, 48, 3), 21))
 POSITIVE = _pool(range(8, 60, 3), 7)
 NEGATIVE = tuple(-x for x in FRACTIONS + POSITIVE)
 WIDE = _signed(_pool(range(10, 400, 13), 11))
+_ASCENDING = _pool(range(-19, 29, 2), 8)
 _SLIGHT = _pool(range(1, 20), 97)
 _SPECIAL_POOLS = (
     _pool((0, 1)),
@@ -42,13 +44,19 @@ _SPECIAL_POOLS = (
 _SIZES = ((2,), (3, 2), (1,), (2, 3, 4), (3,), (4, 1, 2), (2, 3), (5,), (3, 5, 2), (6, 4))
 _GENERIC_POOLS = (MIXED, FRACTIONS, WIDE, POSITIVE, MIXED, SIGNED, NEGATIVE)
 _GENERIC = 21
+_CHECKED_POOLS = (
+    *(SIGNED, NEGATIVE, WIDE, _SPECIAL_POOLS[1], MIXED, POSITIVE, FRACTIONS, _SPECIAL_POOLS[0]),
+    *(POSITIVE, FRACTIONS, MIXED, SMALL, _SLIGHT) * 3,
+)
+_CHECKED_SIZES = ((2,), (3, 2), (1, 2), (2, 3), (2, 1, 3))
 _SIMPLE = ((SMALL, (2,)), (SMALL, (1,)), (SIGNED, (2, 3)))
 _MAX_LANDMARKS = 12
 _MAX_SYMBOLS = 4
 _MAX_SEAMS = 8
-_COMPARING = ("min", "max", "<", "≤", ">", "≥", "≠", "=")
+_COMPARING = ("<", "≤", ">", "≥", "≠", "=")
 _COSTLY = (Op.INTEGRAL, Op.LIMIT)
-_KINKED = ("abs", "sign", "log", "floor", "ceil")
+_PIECED = (Op.FUNCTION, Op.CASES, Op.INDICATOR, Op.ROOT, Op.POW)
+_ASIDE = ONE / 64
 
 
 class Attempt(NamedTuple):
@@ -63,15 +71,67 @@ def generic(seed: int) -> Plan:
 def attempts(space: Space, simple_first: bool) -> Iterator[Attempt]:
     simple = (Attempt(Plan(100 + k, *recipe)) for k, recipe in enumerate(_SIMPLE))
     usual = (Attempt(generic(seed)) for seed in range(_GENERIC))
-    if not space.unknowns and not space.ops & {Op.SUM, Op.PRODUCT, Op.PROBABILITY}:
+    if _is_closed(space):
         yield next(usual)
         return
     if not simple_first:
         yield next(usual)
         yield next(usual)
     yield from simple
+    yield from _sparse(space, (2, 3, 4))
+    yield from _spread(space)
     rounds = zip_longest(usual, _at_landmarks(space), _unusual(), _at_seams(space))
     yield from filter(None, chain.from_iterable(rounds))
+
+
+def varied(space: Space) -> Iterator[Attempt]:
+    """Cheap points for a cross-check: of both signs and several sizes, some with equal indices."""
+    for seed, pool in enumerate(() if _is_closed(space) else _CHECKED_POOLS, 500):
+        yield Attempt(Plan(seed, pool, _CHECKED_SIZES[seed % len(_CHECKED_SIZES)]))
+
+
+def breaking(space: Space) -> Iterator[Attempt]:
+    """The points at which a side condition is most often missed."""
+    claim, free = space.exprs[0], frozenset(space.unknowns)
+    # An inequality is a seam itself: between holding strictly, and failing.
+    found = [s for s in seams(claim) if s.unknowns <= free and not s.has(*_COSTLY)]
+    ways = ((ZERO, SMALL), (-_ASIDE, SIGNED), (ZERO, NEGATIVE))
+    for seed, ((level, pool), seam) in enumerate(product(ways, found[:_MAX_SEAMS]), 600):
+        yield Attempt(Plan(seed, pool, (2,)), (relation(seam, "=", level),))
+    if found:
+        yield from (Attempt(Plan(seed, pool, (2,))) for seed, pool in enumerate(_SPECIAL_POOLS[:2]))
+    yield from _sparse(space, (2,))
+    yield from _spread(space)
+
+
+def degenerate(space: Space) -> Iterator[Attempt]:
+    """Each number in turn is 0, and each size is 1 while the others are not."""
+    sizes = [key for key, role in space.roles.items() if role is Role.DIMENSION]
+    for seed, key in enumerate(dict.fromkeys((*sizes[:_MAX_SYMBOLS], *symbols(space))), 650):
+        if may_take(space, key, value := fmpq(int(key in sizes))):
+            yield Attempt(Plan(seed, MIXED, (2,), {Cell(key): value}))
+
+
+def _spread(space: Space) -> Iterator[Attempt]:
+    """An event that compares says nothing, unless its variables fall on either side."""
+    if space.ops & CHANCE and any(
+        n.name in MIRRORED for n in space.exprs[0].walk() if n is not space.exprs[0]
+    ):
+        for seed in range(800, 806):
+            yield Attempt(Plan(seed, _ASCENDING, (2,), spread=True))
+
+
+def _is_closed(space: Space) -> bool:
+    """Whether there is only one point. A range or an event may have unwritten unknowns."""
+    is_free = any(key not in space.derived for key in space.unknowns)
+    return not is_free and not space.ops & {Op.UNSTATED, Op.PROBABILITY}
+
+
+def _sparse(space: Space, sizes: tuple[int, ...]) -> Iterator[Attempt]:
+    """Five seeds in a row give each matrix each pattern."""
+    if any(ONE not in space.context.shape(key) for key in space.unknowns):
+        for size, seed in product(sizes, range(700, 705)):
+            yield Attempt(Plan(seed, SIGNED, (size,), sparse=True))
 
 
 def _unusual() -> Iterator[Attempt]:
@@ -100,7 +160,7 @@ def _landmarks(space: Space) -> list[fmpq]:
     return list(dict.fromkeys(chain.from_iterable((x, -x) for x in found)))
 
 
-def _symbols(space: Space) -> list[str]:
+def symbols(space: Space) -> list[str]:
     """The first few that are free numbers."""
     free = (key for key in space.unknowns if not key.endswith(("_", "()")))
     return [key for key in free if not (space.is_shaped(key) or key in space.derived)][
@@ -110,37 +170,68 @@ def _symbols(space: Space) -> list[str]:
 
 def _at_landmarks(space: Space) -> Iterator[Attempt]:
     """Each symbol there in turn, and then everything at once."""
-    symbols = _symbols(space)
+    keys = symbols(space)
     for seed, mark in enumerate(_landmarks(space), 300):
         plan = generic(seed)._replace(sizes=(2, 3))
-        for key in symbols:
+        for key in keys:
             if may_take(space, key, mark):
                 yield Attempt(plan.pinning({Cell(key): mark}))
-        if len(space.unknowns) > 1 or not symbols:
+        if len(space.unknowns) > 1 or not keys:
             yield Attempt(plan._replace(pool=(mark,)))
 
 
-def _seams(space: Space) -> Iterator[Expr]:
-    """Where an expression changes its piece or leaves its domain, each of these is zero."""
-    for node in space.nodes(Op.FUNCTION, Op.ROOT, Op.RELATION):
-        if node.op is Op.ROOT or (node.name in _KINKED and node.op is Op.FUNCTION):
-            yield node.args[0]
-        elif node.name in _COMPARING and len(node.args) == 2 and not _is_given(node, space):
-            yield node.args[0] - node.args[1]
+def seams(expr: Expr) -> list[Expr]:
+    """Where it changes its piece, each of these is zero. An equation that is claimed has none."""
+    found = []
+    for node in _pointwise(expr) if expr.name != "=" or expr.has(*_PIECED) else ():
+        is_claimed = node.name == "=" and (node is expr or expr.op in IMPLICATIONS)
+        if node.op is Op.RELATION and node.name in _COMPARING and not is_claimed:
+            found.append(node.args[0] - node.args[1])
+        elif (row := about(node)).corners or row.jumps:
+            found.append(node.args[0] - node.args[1] if len(node.args) > 1 else node.args[0])
+        elif node.op is Op.ROOT:  # √(u²) has a corner
+            found += [part.args[0] for part in _powers(node.args[0])]
+        elif node.op is Op.POW and node.args[0] == ZERO:
+            found.append(node.args[1])
+        elif node.op is Op.MUL and expr.op in IMPLICATIONS:  # one may have been cancelled
+            found += [factor for factor in node.args if factor.op in (Op.ADD, Op.SYMBOL)]
+    return [seam for seam in dict.fromkeys(found) if seam.unknowns]
 
 
-def _is_given(node: Expr, space: Space) -> bool:
-    return node.name == "=" and node in space.exprs
+def _powers(product: Expr) -> list[Expr]:
+    factors = product.args if product.op in (Op.MUL, Op.DIV) else (product,)
+    return [factor for factor in factors if factor.op is Op.POW]
+
+
+def _pointwise(expr: Expr) -> list[Expr]:
+    """Each part once, but for those of an event, which is about every outcome."""
+    nodes, seen = [expr], {expr}
+    for node in nodes:
+        if node.op not in CHANCE:
+            nodes += (new := [arg for arg in node.args if arg.args and arg not in seen])
+            seen.update(new)
+    return nodes
+
+
+def _edges(space: Space) -> Iterator[Expr]:
+    """The seams, the ends of the domain, and where either side of an arrow starts to hold."""
+    for expr in space.exprs:
+        yield from seams(expr)
+        for node in expr.walk():
+            if node.op is Op.ROOT or (node.op, node.name) == (Op.FUNCTION, "log"):
+                yield node.args[0]
+            elif node.name == "=" and node is not expr:
+                yield node.args[0] - node.args[1]
 
 
 def _at_seams(space: Space) -> Iterator[Attempt]:
     free = frozenset(space.unknowns)
     seams = [
         seam
-        for seam in dict.fromkeys(_seams(space))
+        for seam in dict.fromkeys(_edges(space))
         if seam.unknowns and seam.unknowns <= free and not seam.has(*_COSTLY)
     ]
-    levels = (ZERO, ONE / 64, -ONE / 64, ZERO, ONE, -ONE)
+    levels = (ZERO, _ASIDE, -_ASIDE, ZERO, ONE, -ONE)
     aims: list[tuple[Expr, ...]] = [
         (relation(seam, "=", level),) for level in levels for seam in seams[:_MAX_SEAMS]
     ]
@@ -153,7 +244,7 @@ def _at_seams(space: Space) -> Iterator[Attempt]:
 def _extremes(space: Space) -> list[tuple[Expr, ...]]:
     """An inequality comes nearest to failing where its gap is stationary."""
     claim = space.exprs[0]
-    reals = [symbol(key) for key in _symbols(space) if key in claim.unknowns - space.roles.keys()]
+    reals = [symbol(key) for key in symbols(space) if key in claim.unknowns - space.roles.keys()]
     if claim.op is not Op.RELATION or claim.name not in "<≤>≥≠" or not reals or claim.has(*_COSTLY):
         return []
     gap = claim.args[0] - claim.args[1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from operator import gt, lt
 from typing import Any, NamedTuple, TypeAlias
 from zlib import crc32
 
@@ -28,14 +29,23 @@ from derive.engine.evaluate.scalars import (
 )
 from derive.engine.evaluate.space import Bound, Role, Space
 from derive.expr.context import DEFINITE, SCALAR, STRUCTURE, Declaration, Trait
-from derive.expr.tree import Expr, Op
+from derive.expr.tree import ONE, Expr, Op
 
 Env: TypeAlias = Mapping[Any, Any]  # bound variables, by name or by (key, indices)
 Indices: TypeAlias = tuple[Any, ...]
 
+SPREAD = 6  # parts
 _MODERATE = 64
 _REAL = Declaration()
 _PLAIN = frozenset((Trait.INTEGER, Trait.RANDOM))
+# Which entries of a sparse matrix are drawn.
+_PATTERNS: tuple[Callable[[int, int], bool], ...] = (
+    lt,
+    lambda i, j: i > 1,
+    gt,
+    lambda i, j: i == j == 1,
+    lambda i, j: True,
+)
 _MAX_PINNED = {Role.INDEX: 200, Role.COUNT: 200, Role.DIMENSION: 8}
 
 
@@ -55,6 +65,8 @@ class Plan(NamedTuple):
     pool: tuple[fmpq, ...]  # what real numbers are drawn from
     sizes: tuple[int, ...]  # and dimensions, lengths and indices
     pins: Mapping[Cell, Scalar] = {}
+    sparse: bool = False  # its matrices have zeros that make them singular, or nilpotent
+    spread: bool = False  # a random variable takes one value from each part of the pool
 
     def pinning(self, pins: Mapping[Cell, Scalar]) -> Plan:
         return self._replace(pins={**self.pins, **pins})
@@ -131,10 +143,23 @@ class Point:
     def _drawn_real(self, cell: Cell) -> fmpq:
         return self.plan.pool[self.plan.dice(tuple(cell)) % len(self.plan.pool)]
 
+    def _is_left_out(self, cell: Cell) -> bool:
+        if ONE in self.space.context.shape(cell.key) or cell.key.endswith("()"):
+            return False
+        pattern = _PATTERNS[(self.plan.seed + crc32(cell.key.encode())) % len(_PATTERNS)]
+        return not pattern(*cell.entry)
+
     def _draw(self, cell: Cell) -> Scalar:
+        if self.plan.sparse and cell.entry and self._is_left_out(cell):
+            return NOUGHT
         role, dice = self.space.roles.get(cell.key), self.plan.dice(tuple(cell))
         if role is None or role is Role.WHOLE:
-            value = self.plan.pool[dice % len(self.plan.pool)]
+            pool = self.plan.pool
+            if self.plan.spread:  # and any other number lies between those
+                size = len(pool) // SPREAD
+                part = cell.part % SPREAD if type(cell.part) is int else 1 + dice // size % 4
+                pool = pool[part * size : (part + 1) * size]
+            value = pool[dice % len(pool)]
             if role and not is_whole(value):
                 value = fmpq((3 * value).ceil())
         elif role is Role.INDEX:

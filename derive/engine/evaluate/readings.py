@@ -2,6 +2,7 @@
 
 from derive.engine.evaluate.solver import equations_in
 from derive.engine.evaluate.space import Space
+from derive.expr.substitution import signed
 from derive.expr.tree import IMPLICATIONS, Expr, Op
 
 _SWEEPING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.SUM, Op.PRODUCT, Op.AT)
@@ -24,17 +25,6 @@ def both_signs(statement: Expr) -> Expr:
         return Expr(Op.OR, (Expr(Op.AND, together), Expr(Op.AND, crossed)))
 
     return statement.transform(expand)
-
-
-def signed(expr: Expr, plus: str) -> Expr:
-    """With whichever of ± and ∓ is `plus` as +, and the other as −."""
-
-    def choose(node: Expr) -> Expr:
-        if node.op is not Op.PLUS_MINUS:
-            return node
-        return node.args[0] if (node.name or "±") == plus else -node.args[0]
-
-    return expr.transform(choose) if expr.has(Op.PLUS_MINUS) else expr
 
 
 def _is_buried(expr: Expr) -> bool:

@@ -11,7 +11,18 @@ from derive.engine.evaluate.functions import Field
 from derive.engine.evaluate.ranges import TERMS, Ranges
 from derive.expr.context import SCALAR, Context, Trait
 from derive.expr.functions import about
-from derive.expr.tree import BINDERS, IMPLICATIONS, MIRRORED, NAMES, ONE, ZERO, Expr, Op, relation
+from derive.expr.tree import (
+    BINDERS,
+    IMPLICATIONS,
+    MIRRORED,
+    NAMES,
+    ONE,
+    ZERO,
+    Expr,
+    Op,
+    number,
+    relation,
+)
 
 CHANCE = frozenset((Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.PROBABILITY, Op.INDEPENDENT))
 STATEMENTS = frozenset(
@@ -202,7 +213,9 @@ class Space:
 
     def _runs_forwards(self, low: Expr, high: Expr) -> Expr:
         """Stated integers may make a range run backwards, but no author means a negative count."""
-        forwards = relation(low, "≤", high + 1)
+        forwards = relation(
+            high, "≥", low - 1 if low.rational is None else number(low.rational - 1)
+        )
         if all(map(self.is_stated_integer, low.unknowns | high.unknowns)):
             return Expr(Op.OR, (forwards, relation(high, "≥", ZERO)))
         return forwards

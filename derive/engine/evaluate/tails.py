@@ -31,6 +31,7 @@ from derive.engine.evaluate.scalars import (
     ball,
     is_whole,
     is_zero,
+    midpoint,
     reciprocal,
     sign,
     span,
@@ -102,7 +103,7 @@ class Horizon(NamedTuple):
 class Tail(Germ):
     def __init__(self, horizon: Horizon, terms: Iterable[Term]) -> None:
         merged: list[Term] = []
-        for m, c in sorted(terms, key=lambda term: [-float(e) for e in term[0]]):
+        for m, c in sorted(terms, key=lambda term: [-midpoint(e) for e in term[0]]):
             if merged and _same(merged[-1][0], m):
                 c = c + merged.pop()[1]
             if not is_zero(c):

@@ -44,7 +44,7 @@ class Kind(IntEnum):
     OPAQUE = auto()  # a part cannot be evaluated, and the rest is defined
     OUT_OF_REACH = auto()  # the same, at this point only
     UNDECIDED = auto()
-    IDLE = auto()  # true, but only because a premise is false
+    IDLE = auto()  # true, but only because a premise is false; or excused
     AGREED = auto()
     SUSPECT = auto()  # false, but not certainly
     REFUTED = auto()
@@ -54,6 +54,7 @@ class Finding(NamedTuple):
     kind: Kind
     at: Evaluator | None = None
     obstacle: str = ""
+    excuse: Expr | None = None  # the courtesy without which it is false here
 
 
 def admissible(space: Space, attempt: Attempt, meter: Meter, estimating: bool = False) -> Evaluator:
@@ -133,8 +134,12 @@ def _finding(statement: Expr, at: Evaluator) -> Finding:
         return Finding(Kind.BLURRED if at.diverged else Kind.UNDECIDED, at)
     # Evaluating the statement may have drawn members that the facts have not yet been tried on.
     _check_facts(at)
-    if not all(_is_true(at, courtesy) for courtesy in at.space.courtesies):
-        return Finding(Kind.IDLE, at)
+    for courtesy in at.space.courtesies:
+        if not _is_true(at, courtesy):
+            # Of a choice, the first part is the plain condition.
+            return Finding(
+                Kind.IDLE, at, "", courtesy.args[0] if courtesy.op is Op.OR else courtesy
+            )
     if at.doubt or holds is not Truth.FALSE:
         reason = at.doubt or "no proof was found, and no counterexample"
         return Finding(Kind.BLURRED if at.diverged else Kind.SUSPECT, at, reason)

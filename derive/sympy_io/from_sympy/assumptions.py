@@ -103,6 +103,11 @@ def context_of(
         else:
             before = declarations.get(subject.key, Declaration())
             declarations[subject.key] = replace(before, traits=before.traits | {trait})
+    # In SymPy a symbol is no function of another, whatever it is differentiated by.
+    for expr in (*sides, *(definition.body for definition in definitions)):
+        for node in expr.walk() if expr.has(Op.DERIVATIVE) else ():
+            if node.op is Op.DERIVATIVE and node.args[0].op in (Op.SYMBOL, Op.MEMBER):
+                declarations.setdefault(node.args[0].key, Declaration())
     if any(fact.has(Op.MEMBER, Op.ENTRY) for fact in facts):
         for index in _bound_only(sides, definitions):
             own = [fact for fact in unknowns.facts if index in fact.args and fact.op is Op.RELATION]

@@ -8,10 +8,10 @@ from math import lcm, prod
 
 from flint import arb
 
-from derive.engine.evaluate import enclose
 from derive.engine.prove.algebra.atom import Atom, Kind
 from derive.engine.prove.algebra.field import Field
 from derive.engine.prove.algebra.form import Form
+from derive.engine.prove.borrowed import enclose
 
 MAX_BITS = 1 << 16
 

@@ -12,7 +12,6 @@ from math import factorial, gcd, lcm
 
 from flint import fmpq
 
-from derive.engine.evaluate import enclose
 from derive.engine.prove.algebra import conditions, powers
 from derive.engine.prove.algebra.atom import Kind
 from derive.engine.prove.algebra.field import Field, Scope
@@ -21,6 +20,7 @@ from derive.engine.prove.algebra.powers import opaque, product
 from derive.engine.prove.algebra.sign_sets import NULL, POSITIVE
 from derive.engine.prove.algebra.signs import is_nonnegative, signs
 from derive.engine.prove.algebra.trigonometry import turn
+from derive.engine.prove.borrowed import enclose
 from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import PI, Expr, Op, add, function, number, sqrt
 

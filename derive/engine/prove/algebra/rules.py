@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
 
-from derive.engine.evaluate.scalars import literal
 from derive.engine.prove.algebra import conditions, facts, functions, operators, powers
 from derive.engine.prove.algebra.atom import Atom, Kind
 from derive.engine.prove.algebra.field import Domain, NotScalar, Rule, Scope
 from derive.engine.prove.algebra.form import Form, Undefined
+from derive.engine.prove.borrowed import literal
 from derive.expr.context import SCALAR, Trait
 from derive.expr.substitution import substitute
 from derive.expr.tree import BINDERS, ONE, UNSTATED, E, Expr, Op, function, symbol

@@ -11,7 +11,6 @@ from functools import reduce
 
 from flint import fmpq
 
-from derive.engine.evaluate import enclose
 from derive.engine.prove.algebra.atom import Atom, Kind, Monomial
 from derive.engine.prove.algebra.field import Bound, Domain, Field
 from derive.engine.prove.algebra.form import Form
@@ -29,6 +28,7 @@ from derive.engine.prove.algebra.sign_sets import (
     raised,
     times,
 )
+from derive.engine.prove.borrowed import enclose
 from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import INFINITY, PI, Op
 from derive.model.budget import tick

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import floor, pi
 
-from derive.engine.evaluate import approximate
+from derive.engine.prove.borrowed import approximate
 from derive.engine.prove.calculus.terms import TermSplitter
 from derive.engine.prove.logic.literals import SIGNS, literal
 from derive.engine.prove.logic.polynomials import atoms, whole_exponent

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derive.engine.domain import requirements
-from derive.engine.evaluate import estimate_agrees
+from derive.engine.prove.borrowed import estimate_agrees
 from derive.engine.prove.calculus import integrals, series
 from derive.engine.prove.calculus.limits import BOTH, limit, runaway
 from derive.engine.prove.calculus.oracle import suggestion

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
-from derive.engine.evaluate import Effort, examine
+from derive.engine.prove.borrowed import examine
 from derive.engine.prove.calculus import indefinite
 from derive.engine.prove.calculus.breaks import switches
 from derive.engine.prove.calculus.evaluation import Evaluator
@@ -44,7 +44,7 @@ def refute(statement: Expr, context: Context) -> Counterexample | None:
 
 
 def _search(statement: Expr, setting: Setting) -> Counterexample | None:
-    return examine(statement, setting.context, Effort.SEARCH).counterexample
+    return examine(statement, setting.context).counterexample
 
 
 def _by_slopes(statement: Expr, setting: Setting) -> Counterexample | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.engine.evaluate.readings import signed
 from derive.engine.prove.logic.case import Case
 from derive.engine.prove.logic.failures import (
     Failure,
@@ -24,7 +23,7 @@ from derive.engine.prove.lowering.parts import CHANCE
 from derive.expr.context import SCALAR, Context, Trait
 from derive.expr.functions import about
 from derive.expr.printing import to_text
-from derive.expr.substitution import substitute
+from derive.expr.substitution import signed, substitute
 from derive.expr.tree import IMAGINARY, IMPLICATIONS, PI, Expr, Op, relation
 from derive.model.budget import BudgetSpent, tick, work_limit
 from derive.model.outcome import Counterexample

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.engine.domain import requirements
-from derive.engine.evaluate import Effort, examine
+from derive.engine.prove.borrowed import examine
 from derive.engine.prove.logic.case import Case
 from derive.engine.prove.logic.literals import Literal, cases, certain, literal
 from derive.engine.prove.logic.polynomials import pointwise
@@ -92,7 +92,7 @@ def _confirmed(case: Case, solved: dict[Expr, Expr], setting: Setting) -> Counte
     conditions = [_checkable(goal, solved, setting) for goal in (*case.goals, *case.known)]
     pinned = setting.context.assuming(*(relation(x, "=", value) for x, value in solved.items()))
     impossible = Expr(Op.OR, tuple(condition.negated().statement for condition in conditions))
-    return examine(impossible, pinned, Effort.SEARCH).counterexample
+    return examine(impossible, pinned).counterexample
 
 
 def _checkable(goal: Literal, solved: dict[Expr, Expr], setting: Setting) -> Literal:

@@ -10,7 +10,7 @@ Misses: sums of squares of high degree in several unknowns; proofs of more than 
 
 from collections.abc import Callable
 
-from derive.engine.evaluate import Samples
+from derive.engine.prove.borrowed import Samples
 from derive.engine.prove.logic import growth, rearranging, standard
 from derive.engine.prove.logic.goal import Goal, Plans
 from derive.engine.prove.logic.literals import SIGNS, Literal

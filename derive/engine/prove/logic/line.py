@@ -15,7 +15,7 @@ from typing import NamedTuple, cast
 
 from flint import acb, arb, fmpq, fmpz_poly
 
-from derive.engine.evaluate.scalars import precision
+from derive.engine.prove.borrowed import precision
 from derive.engine.prove.logic.literals import Literal
 from derive.engine.prove.logic.radicals import Imprecise, NotAlgebraic, Point, Tower
 from derive.expr.tree import Expr, Op, number, sqrt

@@ -7,9 +7,9 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from derive.engine.evaluate.readings import signed
 from derive.engine.prove.algebra.conditions import membership
 from derive.engine.prove.algebra.sign_sets import ANY, OF_RELATION
+from derive.expr.substitution import signed
 from derive.expr.tree import INFINITY, ZERO, Expr, Op, relation
 from derive.model.budget import BudgetSpent
 

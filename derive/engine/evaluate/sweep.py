@@ -1,0 +1,265 @@
+"""A relation at a dozen points at once, in floating point: the cheap first look.
+
+Method: each point has its own pool of values: of both signs, small, large, or whole so that seams
+are met and indices coincide. A value is moved within its bounds, and the facts are then checked.
+Owes: where the sides differ is only a lead, which exact evaluation must confirm.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import permutations
+from operator import itemgetter
+from typing import NamedTuple
+from zlib import crc32
+
+from flint import fmpq
+
+from derive.engine.evaluate.floats import KNOWN_OPS, Column, Lanes
+from derive.engine.evaluate.point import Cell
+from derive.engine.evaluate.scalars import Unsupported
+from derive.engine.evaluate.space import Role, Space, unquantified
+from derive.engine.evaluate.truth import ORDERS
+from derive.expr.context import SCALAR, Trait
+from derive.expr.tree import ONE, Expr, Op
+from derive.model.budget import tick
+
+ENOUGH = 8  # points
+
+_MAX_NODES = 600
+_ROUNDING, _SAMPLING, _GROSS = 1e-11, 1e-6, 1e-3  # relative gaps
+
+
+def _pool(low: float, high: float) -> tuple[float, ...]:
+    """With few binary digits, so that much of the arithmetic is exact."""
+    return tuple(round(256 * (low + (high - low) * (k + 0.37) / 29)) / 256 for k in range(29))
+
+
+_MIXED, _FRACTIONS, _ABOVE_ONE = _pool(-2.3, 2.4), _pool(0, 1), _pool(1, 3.2)
+_POOLS = (
+    *(_MIXED, _FRACTIONS, _ABOVE_ONE, _pool(-3, 0), _pool(0, 2), _pool(-1, 1), _pool(-9, 9)),
+    *((-1.0, 0.0, 1.0, 2.0, -2.0), _pool(-1, 0), _pool(0.2, 7), (0.0, 1.0, 0.0), _MIXED),
+    # A second round, for a statement that is defined at few of those.
+    *(_FRACTIONS, _ABOVE_ONE, _pool(0, 2), _pool(0, 0.3), _pool(2, 12), _pool(-0.5, 0.5)) * 3,
+)
+_ROUNDS = (range(12), range(12, len(_POOLS)))
+# At these four points, any two of six symbols have opposite signs, both ways round.
+_SIGNED_POINTS, _SIGNS = (0, 5, 6, 11), sorted(set(permutations((1, 1, -1, -1))))
+_SIZES = (2.0, 1.0, 3.0, 2.0, 1.0)
+_PLAIN = frozenset((Trait.INTEGER,))
+
+
+class Swept(NamedTuple):
+    agreed: int = 0  # distinct points
+    leads: tuple[dict[Cell, fmpq], ...] = ()  # the points at which it seems to fail
+    fails: bool = False  # at most points, and by far more than rounding
+
+
+def sweep(statement: Expr, space: Space) -> Swept:
+    if not _suits(statement, space):
+        return Swept()
+    tick(statement.size() // 8)
+    seen: set[object] = set()
+    for points in _ROUNDS:
+        draw = _Draw(space, points)
+        try:
+            gaps = draw.gaps(statement)
+        except (Unsupported, OverflowError):
+            return Swept()
+        finally:
+            draw.top.unknowns = None  # type: ignore[assignment]  # spares the collector a cycle
+        allowed = _SAMPLING if space.ops & {Op.DERIVATIVE, Op.INTEGRAL} else _ROUNDING
+        seen.update(draw.identities(point for point, gap in gaps.items() if gap <= allowed))
+        if failed := [point for point, gap in gaps.items() if gap > allowed]:
+            gross = sum(gap > _GROSS for gap in gaps.values())
+            return Swept(
+                len(seen), tuple(map(draw.pins, failed[:3])), gross > max(len(gaps) / 2, 2)
+            )
+        if len(seen) >= ENOUGH:
+            break
+    return Swept(len(seen))
+
+
+def _suits(statement: Expr, space: Space) -> bool:
+    declared = space.context.declarations
+    return (
+        statement.name in ORDERS
+        and bool(statement.unknowns)
+        and space.ops <= KNOWN_OPS
+        and not (space.is_complex or space.doubt)
+        and statement.size() <= _MAX_NODES
+        and all(known.shape == SCALAR and known.traits <= _PLAIN for known in declared.values())
+        and all(fact.name != "=" or fact in space.giving for fact in space.facts)
+    )
+
+
+@lru_cache(maxsize=512)
+def _salt(key: str) -> int:
+    return crc32(key.encode())
+
+
+@lru_cache(maxsize=512)
+def _symbol(
+    key: str, place: int, role: Role | None, points: range, may_be_small: bool, is_alone: bool
+) -> Column:
+    if role is None:
+        values = [_POOLS[p][hash((_salt(key), p)) % len(_POOLS[p])] for p in points]
+        signs = dict(zip(_SIGNED_POINTS, _SIGNS[place % len(_SIGNS)], strict=True))
+        return [math.copysign(x, signs.get(p, x)) for p, x in zip(points, values, strict=True)]
+    if role is Role.WHOLE:
+        return [float((_salt(key) + p * (1 + _salt(key) % 12)) % 13 - 5) for p in points]
+    if is_alone:
+        return [float(p % 12 + 1 - 3 * may_be_small) for p in points]
+    sizes = [_SIZES[hash((_salt(key), p)) % len(_SIZES)] for p in points]
+    return [*sizes[:-3], 0.0, -1.0, -2.0] if may_be_small else sizes
+
+
+class _Draw:
+    """The values of the unknowns."""
+
+    def __init__(self, space: Space, points: range) -> None:
+        self.space, self.points = space, points
+        self.top = Lanes(self, points)
+        self._symbols: dict[str, Column] = {}
+        self._members: list[tuple[str, Lanes, list[Column], Column]] = []
+        self._drawing: set[str] = set()
+        self._is_generic = False  # it has a family or a function, so no two points are the same
+
+    def gaps(self, statement: Expr) -> dict[int, float]:
+        """By how much it fails, at each point where the facts hold and the sides have values."""
+        at, signs = self.top, ORDERS[statement.name]
+        admitted = [at.value(fact) for fact in self._facts()]
+        left, right = map(at.value, statement.args)
+        # Rounding goes by the size of the terms, which may cancel.
+        terms = [at.value(t) for side in statement.args if side.op is Op.ADD for t in side.args]
+        found = {}
+        for k, column in enumerate(zip(left, right, *terms, strict=True)):
+            gap = column[0] - column[1]
+            if math.isfinite(gap) and all(holds[k] == 1 for holds in admitted):
+                size = abs(gap) / (max(map(abs, column)) or 1)
+                if 0 not in signs and size <= _SAMPLING:
+                    found[self.points[k]] = _GROSS  # too close to tell
+                else:
+                    found[self.points[k]] = 0.0 if (gap > 0) - (gap < 0) in signs else size
+        return found
+
+    def _facts(self) -> Iterator[Expr]:
+        for fact in self.space.facts:
+            if fact.op is not Op.FORALL:
+                if fact not in self.space.giving:
+                    yield fact
+                continue
+            # Every member is drawn within such a bound, so one speaks for all.
+            for part, indices in unquantified(fact):
+                member = next((side for side in part.args if side.op is Op.MEMBER), None)
+                others = (side for side in part.args if side is not member)
+                if (
+                    part.op is not Op.RELATION
+                    or part.name in "=≠"
+                    or member is None
+                    or any(side.unknowns & indices for side in others)
+                    or (part.name == "∈" and not part.args[1].args)
+                ):
+                    raise Unsupported("a fact about every index is not a bound")
+                first = member.with_args([ONE] * len(member.args))
+                yield part.with_args(first if side is member else side for side in part.args)
+
+    def drawn(self, lanes: Lanes, node: Expr, arguments: list[Column]) -> Column:
+        key, space = node.key, self.space
+        if node.op is Op.CALL:
+            self._is_generic = True
+            return self._called(lanes, node, arguments)
+        role = space.roles.get(key)
+        if node.op is Op.MEMBER:
+            self._is_generic = True
+            if role or (lanes.order and any(i % 1 for index in arguments for i in index)):
+                raise Unsupported("a family is of integers, or is indexed by a real")
+            places = zip([_salt(key)] * len(lanes.points), lanes.points, *arguments, strict=True)
+            column: Column = [
+                _POOLS[place[1]][hash(place) % len(_POOLS[place[1]])]
+                if sum(place) % 1 == 0
+                else math.nan
+                for place in places
+            ]
+            column = self._within_bounds(lanes, key, column, whole=False)
+            self._members.append((key, lanes, arguments, column))
+            return column
+        if key in space.derived:
+            column = lanes.value(space.derived[key])
+            return [x if x % 1 == 0 else math.nan for x in column] if role else column
+        small = role is Role.COUNT and space.is_stated_integer(key) and key not in space.bounds
+        column = _symbol(
+            key, len(self._symbols), role, self.points, small, len(space.unknowns) == 1
+        )
+        column = self._within_bounds(lanes, key, column, whole=role is not None)
+        return self._symbols.setdefault(key, column)
+
+    def _called(self, lanes: Lanes, node: Expr, arguments: list[Column]) -> Column:
+        """A smooth function that is not separable, and none of whose derivatives vanishes."""
+        if node.name.endswith("'") or node.key in self.space.context.declarations:
+            raise Unsupported("a function is of a kind that is not drawn")
+        salt = _salt(node.key) % 997
+        inner: Column = [(salt + p * p) * 0.61 for p in lanes.points]
+        outer: Column = lanes.constant(1.2)
+        for k, column in enumerate(arguments, salt):
+            inner = [t + (0.4 + k * 0.37 % 1) * x for t, x in zip(inner, column, strict=True)]
+            outer = [t + (0.1 + k * 0.23 % 0.5) * x for t, x in zip(outer, column, strict=True)]
+        return [
+            b + math.sin(a) if math.isfinite(a) else math.nan
+            for a, b in zip(inner, outer, strict=True)
+        ]
+
+    def _within_bounds(self, lanes: Lanes, key: str, column: Column, whole: bool) -> Column:
+        bounds = self.space.bounds.get(key)
+        if not bounds or key in self._drawing:
+            return column
+        self._drawing.add(key)
+        lows, highs = lanes.constant(-math.inf), lanes.constant(math.inf)
+        for _, sign, limit, _ in bounds:
+            if limit.unknowns & self._drawing:
+                continue
+            if key.endswith("_") and limit.unknowns:
+                raise Unsupported("a bound on a family varies")
+            if sign == "∈":
+                choices = list(zip(*map(lanes.value, limit.args), strict=True))
+                column = [
+                    own[hash((x, 1)) % len(own)] if x == x else x
+                    for x, own in zip(column, choices, strict=True)
+                ]
+                continue
+            margin = 0 if sign in "≤≥" else 1 if whole else 2**-20
+            if sign in ">≥":
+                lows = [max(a, b + margin) for a, b in zip(lows, lanes.value(limit), strict=True)]
+            else:
+                highs = [min(a, b - margin) for a, b in zip(highs, lanes.value(limit), strict=True)]
+        self._drawing.remove(key)
+        return [
+            x if a <= x <= b else _moved(x, a, b, whole)
+            for x, a, b in zip(column, lows, highs, strict=True)
+        ]
+
+    def identities(self, points: Iterator[int]) -> Iterator[object]:
+        if self._is_generic or not self._symbols:
+            return points
+        values = list(zip(*self._symbols.values(), strict=True))
+        return (values[self.points.index(point)] for point in points)
+
+    def pins(self, point: int) -> dict[Cell, fmpq]:
+        found = {Cell(key): own[self.points.index(point)] for key, own in self._symbols.items()}
+        for key, lanes, indices, column in self._members:
+            for lane in (
+                k for k, p in enumerate(lanes.points) if p == point and column[k] == column[k]
+            ):
+                found[Cell(key, tuple(map(int, map(itemgetter(lane), indices))))] = column[lane]
+        return {cell: fmpq(*x.as_integer_ratio()) for cell, x in found.items() if math.isfinite(x)}
+
+
+def _moved(x: float, low: float, high: float, whole: bool) -> float:
+    size = abs(x) or 1.0
+    if math.isinf(low) or math.isinf(high):
+        moved = high - size + whole if math.isinf(low) else low + size - whole
+    else:
+        moved = low + (size % (high - low + 1 or 1) if whole else (high - low) * size / (1 + size))
+    return float(math.ceil(moved)) if whole and math.isfinite(moved) else moved
