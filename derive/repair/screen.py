@@ -1,5 +1,7 @@
 """Tell quickly, by values at a few shared points, whether a changed side could be right."""
 
+from __future__ import annotations
+
 from collections import Counter
 from contextlib import suppress
 from functools import cached_property
@@ -7,7 +9,7 @@ from functools import cached_property
 from derive.engine.evaluate import Samples
 from derive.engine.prepare import prepare
 from derive.engine.prove.lowering import differentiate
-from derive.engine.unfolding import unfold
+from derive.engine.unfolding import Unfolder
 from derive.expr.context import Context
 from derive.expr.shapes import ShapeError
 from derive.expr.substitution import substitute
@@ -18,30 +20,30 @@ from derive.repair.tree import OPERATIONS, STATEMENTS, TOTALS
 POINTS = 3
 POINTS_FOR_AN_ORDER = 12  # an inequality holds at a point by chance half of the time
 
-_ARITHMETIC = {Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.FUNCTION, Op.TRANSPOSE, Op.RELATION}
-
 
 class Screen:
     """For variants of `side`, against the claim's other side as it stands."""
 
-    def __init__(self, claim: Claim, side: Side) -> None:
+    def __init__(self, claim: Claim, side: Side, twin: Screen | None = None) -> None:
+        """`twin` is the screen of the other side, whose points will do for an equality."""
         step, statement = claim.step, claim.step.statement
         assert statement
         problem = prepare(statement, claim.context)
         self.is_equality = step.sign == "="
         self._sign, self._on_left = step.sign, side is step.left
-        self._written, self._plain = claim.context, _with_room(problem.context)
-        self._transparent = _ARITHMETIC - {d.head.op for d in claim.context.definitions}
-        self._unfolded: dict[Expr, Expr] = {}
+        self._plain = _with_room(problem.context)
+        self._unfold = Unfolder(claim.context).whole  # variants share most of their parts
         self._magnitudes: dict[Expr, str | None] = {}
         # Antiderivatives have no values, but agree if their derivatives do.
         found = (node for node in problem.statement.walk() if node.op is Op.ANTIDERIVATIVE)
         self._variable = next((node.args[1] for node in found), None)
         self._own, self._other = map(self._evaluable, statement.args[:: 1 if self._on_left else -1])
         orders = any(n.op is Op.RELATION and n.name in "<≤>≥" for n in statement.walk())
-        self._samples = self._drawn(POINTS_FOR_AN_ORDER if orders else POINTS)
+        count = POINTS_FOR_AN_ORDER if orders else POINTS
+        self._samples: Samples = twin._samples if twin and self.is_equality else self._drawn(count)
+        self._has_value = self._samples.has_value(self._other)
         # Whether a variant that has no value may be right all the same.
-        self.is_dim = statement.has(Op.UNSTATED) or not self._samples.has_value(self._other)
+        self.is_dim = statement.has(Op.UNSTATED) or not self._has_value
 
     def passes(self, variant: Expr) -> bool | None:
         """None if the variant has no value at any of the points."""
@@ -54,9 +56,11 @@ class Screen:
         if self._sign in ARROWS:
             agreed = self._samples.agree(new, self._other)
             return agreed and self._anywhere.agree(new, self._other) is not False
-        if self.is_equality and self._samples.agree(new, self._other) is False:
-            return False
-        if not (self._samples.has_value(self._other) and self._samples.has_value(new)):
+        if not self._has_value:
+            return None
+        if self.is_equality and not (agreed := self._samples.agree(new, self._other)):
+            return agreed
+        if not self._samples.has_value(new):
             return None
         if self.is_equality and all(x is not None for x in self._samples.values(new)):
             return True
@@ -138,17 +142,6 @@ class Screen:
         if self._variable and expr.op not in STATEMENTS:
             return differentiate(Expr(Op.DERIVATIVE, (unfolded, self._variable)), self._plain)
         return unfolded
-
-    def _unfold(self, expr: Expr) -> Expr:
-        """Variants share most of their parts, so each is unfolded once."""
-        known = self._unfolded.get(expr)
-        if known is None:
-            known = self._unfolded[expr] = (
-                expr.with_args(map(self._unfold, expr.args))
-                if expr.op in self._transparent
-                else unfold(expr, self._written)
-            )
-        return known
 
 
 def _with_room(context: Context) -> Context:

@@ -153,6 +153,9 @@ class Search:
     def rival(self, repair: Repair) -> Repair | None:
         """Another repair that the author may as well want as this, the best."""
         step = self.claim.step
+        is_alone = len(self._streams) == 1 and step.sign in ("=", *ARROWS)
+        if is_alone and not repair.changes_a_number:
+            return None  # every repair of that side means the same
         # The line that a step starts from may be the problem itself, and is changed last of all.
         others = self.repairs(repair.score + (MARGIN if repair.side is step.right else math.inf))
         return next((other for other in others if _competes(other, repair, step)), None)
@@ -222,7 +225,8 @@ class Search:
             step = self.claim.step
             other = step.left if side is step.right else step.right
             assert side.expr and other.expr
-            screen = Screen(self.claim, side)
+            twin = self._candidates.get(other)
+            screen = Screen(self.claim, side, twin.screen if twin else None)
             self._candidates[side] = Candidates(side.expr, other.expr, self._stock, screen)
         return self._candidates[side]
 

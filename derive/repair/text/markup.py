@@ -124,8 +124,8 @@ def _skips(claim: Claim, side: Side, words: Iterable[Span]) -> bool:
     """Whether the side reads the same without one of the words."""
     source, reread = side.source, claim.reread
     assert source and reread
-    whole = reread(side, ())
-    return any(reread(side, (Edit(source, word, " "),)) == whole for word in words)
+    readings = [reread(side, (Edit(source, word, " "),)) for word in words]
+    return bool(readings) and reread(side, ()) in readings
 
 
 def _depths(text: str) -> list[tuple[int, int]]:
