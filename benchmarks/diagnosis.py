@@ -83,6 +83,8 @@ class Trial:
     is_ambiguous: bool  # one token of the step's other side would mend it too
     width: float  # the underline's share of its side
     ratio: float  # diagnosis time to proof time
+    is_restored: bool | None  # by the patch of `--diff`, but for spaces; None if there is none
+    is_safe: bool
 
 
 def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
@@ -101,8 +103,8 @@ def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
                 if result.verdict is not Verdict.PROVED or not options:
                     continue
                 start, end, new = rng.choice(options)
-                mutant = check(text[:start] + new + text[end:])
-                wrong = [r for r in mutant.results if r.verdict is Verdict.WRONG]
+                mutant = check(mutated := text[:start] + new + text[end:])
+                wrong = [r for r in mutant.results if r.verdict in FINDINGS]
                 if not wrong:
                     continue
                 diagnosis = wrong[0].diagnosis
@@ -114,7 +116,23 @@ def trials(rng: random.Random, limit: int, listing: bool) -> Iterator[Trial]:
                     print(f"{text[end : side.span.end]} was {text[start:end]}: {wrong[0].reason}")
                 ambiguous = has_rival(mutant, wrong[0], start)
                 ratio = mutant.seconds / proof_seconds(claim)
-                yield Trial(side is step.left, found, ambiguous, width, ratio)
+                patched = applied(mutated, mutant, safe_only=False)
+                restored = None if patched == mutated else is_same(patched, text)
+                safe = bool(diagnosis and diagnosis.safe)
+                if listing and found and not restored:
+                    print(f"{case['id']}{' (safe)' * safe}: {side.text} became {diagnosis.fix}")
+                yield Trial(side is step.left, found, ambiguous, width, ratio, restored, safe)
+
+
+def applied(text: str, checked: Checked, safe_only: bool) -> str:
+    """As `derive check --fix`, or else the patch of `--diff`, leaves it."""
+    found = (result.diagnosis for result in checked.results if result.diagnosis)
+    files = by_file(d.edits for d in found if d.safe or not safe_only)
+    return edited(text.encode(), *files.values()).decode() if files else text
+
+
+def is_same(text: str, other: str) -> bool:
+    return "".join(text.split()) == "".join(other.split())
 
 
 def has_rival(mutant: Checked, result: Result, mutated_at: int) -> bool:
@@ -147,13 +165,12 @@ def report_mutations(options: argparse.Namespace) -> None:
             f"{median(trial.width for trial in found):.0%} of its side; median diagnosis "
             f"{median(trial.ratio for trial in group):.1f} times the proof"
         )
-
-
-def repaired(text: str, safe_only: bool) -> str:
-    """As `derive check --fix`, or else the patch of `--diff`, leaves it."""
-    found = (result.diagnosis for result in check(text).results if result.diagnosis)
-    files = by_file(d.edits for d in found if d.safe or not safe_only)
-    return edited(text.encode(), *files.values()).decode() if files else text
+        patched = [trial.is_restored for trial in group if trial.is_restored is not None]
+        safe = [bool(trial.is_restored) for trial in group if trial.is_safe]
+        print(
+            f"    restored: {sum(patched)} of {len(patched)} by --diff, "
+            f"{sum(safe)} of {len(safe)} by --fix"
+        )
 
 
 def report_errata(options: argparse.Namespace) -> None:
@@ -162,19 +179,18 @@ def report_errata(options: argparse.Namespace) -> None:
     counts = Counter[str]()
     for name in names:
         before, after = cases[f"{name}-before"], cases[f"{name}-after"]["text"]
+        checked = check(before["text"])
         for flag in ("--diff", "--fix"):
-            text = repaired(before["text"], safe_only=flag == "--fix")
+            text = applied(before["text"], checked, safe_only=flag == "--fix")
             results = check(text).results
             holding = {result.step.place.line for result in results if result.verdict in HOLDING}
             is_clean = not any(result.verdict in FINDINGS for result in results)
             is_mended = is_clean and holding >= {*before["right"], *before["wrong"]}
             counts[f"mended by {flag}"] += is_mended
-            counts[f"as the author did, by {flag}"] += "".join(text.split()) == "".join(
-                after.split()
-            )
+            counts[f"changed by {flag} as their authors did"] += is_same(text, after)
             if options.list and not is_mended and flag == "--diff":
                 print(f"{name}:", *(f"[{r.reason}]" for r in results if r.verdict not in HOLDING))
-        counts["corrected versions changed by --diff"] += repaired(after, safe_only=False) != after
+        counts["changed after their fix"] += applied(after, check(after), False) != after
     for what, count in counts.items():
         print(f"errata: {count} of {len(names)} {what}")
 

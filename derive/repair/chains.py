@@ -19,7 +19,7 @@ from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Side, Verdict
 from derive.repair import ending
 from derive.repair.carrying import carry, followers
 from derive.repair.claims import Judged, is_confirmed, with_side
-from derive.repair.diagnosis import Found, diagnose
+from derive.repair.diagnosis import Found, Role, diagnose
 from derive.repair.inheritance import Faults
 from derive.repair.origins import Origin, Origins, stricter
 from derive.repair.safety import is_safe
@@ -139,15 +139,17 @@ class _Sweep:
 
     def _diagnose(self, k: int, origin: Origin) -> Found:
         claim = self.judged[k][0]
-        step, later_line = claim.step, {claim.step.right: 0.0}
+        step = claim.step
+        later_line = Role({step.right: 0.0}, between=origin.breaks_next)
         before, after = self.results[max(0, k - 1) : k], self.results[k + 1 : k + 2]
         nearby = [*(r.step.left for r in before), *(r.step.right for r in after)]
         into = next((r.verdict for r in before if r.step.right is step.left), Verdict.UNCHECKED)
-        is_vouched_for = origin.breaks_next or into not in (Verdict.GIVEN, Verdict.UNCHECKED)
-        handicaps = later_line if is_vouched_for else blamable(claim, into is Verdict.GIVEN)
+        role = later_line
         if origin.breaks_next:
             claim = stricter(claim, self.judged[k + 1][0])
-        written = diagnose(claim, handicaps, nearby, blame_sign=not origin.breaks_next)
+        elif into in (Verdict.GIVEN, Verdict.UNCHECKED):
+            role = Role(blamable(claim, into is Verdict.GIVEN), starts=True)
+        written = diagnose(claim, role, nearby)
         if step.left not in self.mended or claim.step is not step:
             return written
         # The line before is to change, so only a repair that fits its new form can be made.

@@ -13,15 +13,25 @@ from derive.repair.causes import about_solutions, with_cause
 from derive.repair.claims import holds_with
 from derive.repair.search import SMALL_EDIT, Repair, Search
 from derive.repair.slips import OTHER_STRICTNESS
-from derive.repair.suggestions import Suggestion, answer, suggestions
+from derive.repair.suggestions import Suggestion, answer, slip_in_problem, suggestions
 from derive.repair.text import rewrite
 from derive.repair.text.patches import edits_for_sign
 from derive.repair.text.spelling import own_span
 from derive.repair.tidy import is_pointless, looks_mistyped
-from derive.repair.tree import narrowings, sites
+from derive.repair.tree import flattened, narrowings, sites
 from derive.repair.values import Comparison
 
+MARGIN = 0.2  # another repair that scores within this is a rival
+
 _LEADING_SIGN = re.compile(r"[+^]\s*")
+
+
+class Role(NamedTuple):
+    """What a step's neighbours say of it."""
+
+    blamable: Mapping[Side, float]  # the sides that may be changed, with their handicaps
+    starts: bool = False  # no step vouches for its left side
+    between: bool = False  # the steps on both sides of the blamable line fail
 
 
 class Found(NamedTuple):
@@ -30,58 +40,83 @@ class Found(NamedTuple):
     only_repair: Repair | None = None  # the slip, if no other is about as likely
 
 
-def diagnose(
-    claim: Claim, handicaps: Mapping[Side, float], nearby: Sequence[Side], blame_sign: bool = True
-) -> Found:
-    """Only the sides in `handicaps` may be blamed."""
+def diagnose(claim: Claim, role: Role, nearby: Sequence[Side]) -> Found:
     step = claim.step
-    if blame_sign and (other_sign := _other_sign(claim)):
+    if not role.between and (other_sign := _other_sign(claim)):
         return Found(other_sign)
-    search = Search(claim, handicaps, nearby)
-    repairs = search.repairs()
-    best = next(repairs, None)
-    suggestion = next(suggestions(claim, chain([best], repairs)), None) if best else None
-    repair = rival = None
-    notes: tuple[str, ...] = ()
-    if suggestion:
-        if instead := _answer_instead(search, suggestion.repair):
-            suggestion, rival = instead, suggestion.repair
-        repair, corrected = suggestion
-        diagnosis = _pointing(
-            claim, suggestion.summary, repair.side, repair.part, corrected, nearby
-        )
-        if rival := rival or search.rival(repair):
-            where = "left" if rival.side is step.left else "right"
-            notes = (f"or else, on the {where} side, {rival.summary}",)
-    elif best and best.is_copy and best.tokens == 1 and not _is_result(step.right):
-        diagnosis = _pointing(claim, best.summary, best.side, best.part, best.corrected, nearby)
-        diagnosis = replace(diagnosis, edits=())
-    else:
-        diagnosis = _without_small_edit(claim, handicaps, nearby)
-    summary = diagnosis.summary
+    search = Search(claim, role.blamable, nearby)
+    diagnosis, repair, rival = _searched(search, role)
+    is_explained = repair is not None and repair.score < SMALL_EDIT
+    if role.starts and step.left not in role.blamable and not is_explained:
+        rival = slip_in_problem(claim)
+        if rival and not diagnosis.corrected:
+            diagnosis, rival = _pointing(claim, rival.summary, step.left, rival.part), None
+    summary, notes = diagnosis.summary, list[str]()
     if step.sign == "=":
         of_right = repair if repair and repair.side is step.right else None
         summary = with_cause(claim, search.screen(step.right), summary, of_right)
     # Solutions in terms of other unknowns say less than a repair does.
     elif step.sign in ARROWS and not (repair and len(repair.corrected.unknowns) > 1):
-        summary, *said = (*filter(None, [summary]), *about_solutions(claim)) or ("",)
-        notes = (*said, *notes)
-    return Found(replace(diagnosis, summary=summary), notes, None if rival else repair)
+        summary, *notes = (*filter(None, [summary]), *about_solutions(claim)) or ("",)
+    if rival:
+        where = "left" if rival.side is step.left else "right"
+        notes.append(f"or else, on the {where} side, {rival.summary}")
+    return Found(replace(diagnosis, summary=summary), tuple(notes), None if rival else repair)
 
 
-def _answer_instead(search: Search, repair: Repair) -> Suggestion | None:
-    """A first line is the problem, unless it looks mistyped or no small edit mends the answer."""
-    step = search.claim.step
-    if repair.side is step.right or (step.left.expr and looks_mistyped(step.left.expr)):
-        return None
-    later = (other for other in search.repairs(SMALL_EDIT) if other.side is step.right)
-    # Of two names, the one that is written less often is the stray.
-    likely = (r for r in later if not (r.part.key and repair.part.key and r.tokens > repair.tokens))
-    return next(suggestions(search.claim, likely), None)
+def _searched(search: Search, role: Role) -> tuple[Diagnosis, Repair | None, Repair | None]:
+    """With the repair that it suggests, and that one's rival."""
+    claim, nearby, repairs = search.claim, search.nearby, search.repairs()
+    best = next(repairs, None)
+    if best and (found := next(suggestions(claim, chain([best], repairs)), None)):
+        found, rival = _with_rival(search, found, role)
+        repair, corrected = found
+        diagnosis = _pointing(claim, found.summary, repair.side, repair.part, corrected, nearby)
+        return diagnosis, repair, rival
+    if best and best.is_copy and best.tokens == 1 and _expr(claim.step.right).rational is None:
+        clue = _pointing(claim, best.summary, best.side, best.part, best.corrected, nearby)
+        return replace(clue, edits=()), None, None
+    return _without_small_edit(claim, role.blamable, nearby), None, None
 
 
-def _is_result(side: Side) -> bool:
-    return side.expr is not None and side.expr.rational is not None
+def _with_rival(search: Search, best: Suggestion, role: Role) -> tuple[Suggestion, Repair | None]:
+    """The suggestion to give, and another repair that the author may as well have meant."""
+    claim, step, repair = search.claim, search.claim.step, best.repair
+    if repair.side is step.left and len(role.blamable) > 1 and not looks_mistyped(_expr(step.left)):
+        # A first line is the problem, unless no small edit mends the answer. But of two names,
+        # the one that is written less often is the stray.
+        answers = (
+            other
+            for other in search.repairs(SMALL_EDIT)
+            if other.side is step.right
+            and not (other.part.key and repair.part.key and other.tokens > repair.tokens)
+        )
+        instead = next(suggestions(claim, answers), None)
+        return (instead, repair) if instead else (best, None)
+    # Repairs of one side of an equality mean the same, but only one number of 340 + 41 is off.
+    if not (role.between or repair.changes_a_number or len(role.blamable) > 1):
+        return best, None
+
+    def competes(found: Suggestion) -> bool:
+        other = found.repair
+        is_close = other.score < repair.score + MARGIN
+        if other.side is not repair.side:
+            # Some number of the problem can nearly always be changed to fit the answer.
+            return is_close and not other.changes_a_number
+        if flattened(found.corrected) == flattened(best.corrected):
+            return False
+        if role.between:  # many equations have the same solutions
+            return is_close or (step.sign in ARROWS and other.part is repair.part)
+        return repair.changes_a_number and other.changes_a_number and other.part is not repair.part
+
+    below = SMALL_EDIT if role.between and step.sign in ARROWS else repair.score + MARGIN
+    rival = next(filter(competes, suggestions(claim, search.repairs(below))), None)
+    return best, rival.repair if rival else None
+
+
+def _expr(side: Side) -> Expr:
+    assert side.expr
+    return side.expr
 
 
 def _pointing(
@@ -89,8 +124,8 @@ def _pointing(
     summary: str,
     side: Side,
     part: Expr,
-    corrected: Expr | None,
-    nearby: Sequence[Side],
+    corrected: Expr | None = None,
+    nearby: Sequence[Side] = (),
 ) -> Diagnosis:
     around = (claim.step.left, claim.step.right, *nearby)
     written = rewrite(claim, side, corrected, around) if corrected else None
@@ -139,7 +174,7 @@ def _without_small_edit(
     step = claim.step
     side, part = _suspect(step, blamable)
     if step.sign in ARROWS:
-        return _pointing(claim, "", side, part, None, nearby)
+        return _pointing(claim, "", side, part)
     comparison, value = Comparison(claim), answer(claim)
     summary = comparison.summary(value) if step.sign == "=" else ""
     corrected = value if side is step.right and side in blamable else None

@@ -7,7 +7,7 @@ from derive.expr.tree import Expr
 from derive.model.source import Place
 from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
 from derive.repair.claims import Judged, is_confirmed, with_side
-from derive.repair.diagnosis import diagnose
+from derive.repair.diagnosis import Role, diagnose
 from derive.repair.ending import TWO_WAY, bridge
 from derive.repair.inheritance import Faults
 
@@ -67,7 +67,7 @@ class Origins:
         if all(claim.step.sign in TWO_WAY for claim in both):
             return True
         line = both[0].step.right
-        found = diagnose(stricter(*both), {line: 0}, (), blame_sign=False).diagnosis
+        found = diagnose(stricter(*both), Role({line: 0}, between=True), ()).diagnosis
         repaired = found.corrected if found.side is line else None
         return repaired is not None and all(
             is_confirmed(with_side(c, line, repaired)) for c in both

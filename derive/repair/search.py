@@ -15,7 +15,7 @@ from derive.engine.unfolding import unfold
 from derive.expr.shapes import ShapeError
 from derive.expr.tree import Expr, Op
 from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
-from derive.model.step import ARROWS, Claim, Side, Step
+from derive.model.step import ARROWS, Claim, Side
 from derive.repair.candidates import Candidates, Change
 from derive.repair.claims import is_confirmed, with_side
 from derive.repair.plausibility import GREATEST_GAIN, is_by_chance, surprise
@@ -38,7 +38,6 @@ START = 0.26  # the earlier line is more likely to be what the author meant
 EQUATION = 0.5  # more so if it is being solved
 TASK = 0.9  # and far more so if it is something to evaluate
 NEARLY_AS_COMMON = 0.2  # how much rarer a slip is still sought, once a side has a repair
-MARGIN = 0.2  # another repair that scores within this is a rival
 COPY = 1.5  # for an edit that only makes the two sides the same
 # Beyond these, an edit of the earlier line would only make up another question.
 LAST_HANDICAPPED_ROUND, RAREST_HANDICAPPED = 3, 0.85
@@ -150,16 +149,6 @@ class Search:
                 self._failures += MAX_FAILURES // 2 if is_blind else 1
                 self._enough.pop(repair.side, None)
 
-    def rival(self, repair: Repair) -> Repair | None:
-        """Another repair that the author may as well want as this, the best."""
-        step = self.claim.step
-        is_alone = len(self._streams) == 1 and step.sign in ("=", *ARROWS)
-        if is_alone and not repair.changes_a_number:
-            return None  # every repair of that side means the same
-        # The line that a step starts from may be the problem itself, and is changed last of all.
-        others = self.repairs(repair.score + (MARGIN if repair.side is step.right else math.inf))
-        return next((other for other in others if _competes(other, repair, step)), None)
-
     def _screen_until(self, below: float) -> None:
         """Until no change that is left could score less than `below`, or than the best so far."""
         while True:
@@ -242,17 +231,6 @@ class Search:
         ]
         related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
         return Stock(written, related, context)
-
-
-def _competes(other: Repair, repair: Repair, step: Step) -> bool:
-    if other.is_copy or other.is_far_fetched:
-        return False
-    if other.side is not repair.side:
-        # Some number of the problem can nearly always be changed to fit the answer.
-        return other.side is step.right or not other.changes_a_number
-    # Repairs of one side of an equality mean the same, but only one number of 340 + 41 is off.
-    either = other.part is not repair.part and other.changes_a_number and repair.changes_a_number
-    return either or step.sign not in ("=", *ARROWS)
 
 
 def _is_empty(written: Expr, corrected: Expr, other: Expr) -> bool:

@@ -12,7 +12,7 @@ from derive.expr.tree import BINDERS, MIRRORED, ONE, ZERO, Expr, Op
 from derive.model.step import ARROWS, Claim, Side
 from derive.repair.claims import is_confirmed, with_side
 from derive.repair.decimals import decimal, exact_decimal, is_decimal, is_rounding, places_of
-from derive.repair.search import START, TASK, Repair, usual_handicaps
+from derive.repair.search import START, TASK, Repair, Search, usual_handicaps
 from derive.repair.simplest import Simplifier
 from derive.repair.slips import FLIPPED_SIGN, LOST_TERM
 from derive.repair.tidy import is_untidy, looks_mistyped, tidied
@@ -91,6 +91,16 @@ def suggestions(
             yield Suggestion(repair, in_decimals)
 
 
+def slip_in_problem(claim: Claim) -> Repair | None:
+    """One common slip in a problem that would account for its answer: to be told, never made."""
+    step = claim.step
+    if step.sign not in ("=", *ARROWS) or step.right.expr == ZERO:
+        return None
+    search = Search(claim, {step.left: START}, tokens=1)
+    found = next(suggestions(claim, search.repairs()), None)
+    return found.repair if found and found.repair.change.rarity < RAREST_IN_A_START else None
+
+
 def simplest_form(claim: Claim, repair: Repair) -> Expr:
     """With a sign or a letter put right, a line is as its author meant it, tidy or not."""
     written, other = _sides(claim, repair)
@@ -116,6 +126,8 @@ def _with_simple_term(claim: Claim, repair: Repair, tidy: Expr) -> Expr | None:
     written, other = _sides(claim, repair)
     ((path, slip),) = repair.change.edits
     site = next(site for site in sites(written) if site.path == path)
+    if slip.new.size() <= site.node.size() and not site.stands_in(Op.ROOT):
+        return None
     while site.above and site.above.node.op in _WITHIN_A_TERM:
         site = site.above
     old, new = site.node, replaced(site.node, path[len(site.path) :], slip.new)

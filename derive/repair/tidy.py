@@ -62,7 +62,7 @@ def tidied(corrected: Expr, written: Expr, other: Expr) -> Expr:
             return node.with_args(map(visit, node.args))
         args = list(map(visit, node.args))
         if node.op is Op.ADD:
-            args = [t for a in args for t in ((a,) if id(a) in old else operands(Op.ADD, a))]
+            args = [t for a in args for t in ((a,) if a.span else operands(Op.ADD, a))]
         node = _tidy(_hoisted(node.with_args(args), old))
         if node.op is Op.MUL and len(order := orders.get(frozenset(node.args), ())) > 1:
             return node.with_args(sorted(node.args, key=order.index))  # as on the other side

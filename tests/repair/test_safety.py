@@ -27,6 +27,7 @@ def test_a_typo_between_lines_that_agree_is_fixed(page, before, typo, meant, aft
         r"A. $7 \times 8 = 54$",
         "$$(a-b)^2 = (a-b)(a-b) = a^2 - 2ab - b^2$$",
         "$$(x+2)^2 - 4 = x^2 + 2x + 4 - 4 = x^2 + 2x$$",  # the next line follows the slip
+        r"$$x^4 = 4 \iff (x^2-2)(x^5+2) = 0 \iff x^2 = 2$$",  # 2 or 4 would do for the 5
         "$$3 + 4 = 7 + 5 = 12$$",
         "$$(x+1)^2 = (x+1)(y+1) = x^2 + 2x + 1$$",  # y may be x, for all that we read
         "$$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$",

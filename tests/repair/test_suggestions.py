@@ -104,3 +104,10 @@ def test_the_hidden_source_of_a_rendered_formula_is_not_edited(page):
     source = r'<annotation encoding="application/x-tex">7 \times 8 = 54</annotation>'
     found = page(f"<math><semantics><mn>54</mn>{source}</semantics></math>", "html")
     assert (found.mistake.diagnosis.fix, found.suggested) == ("56", found.text)
+
+
+def test_a_slip_in_the_problem_is_told_but_not_made(page):
+    found = page(REALS + r"$$\int \cos x \, dx = -\cos x + C$$")
+    assert (
+        "or else, on the left side, wrong function: cos(x) should be sin(x)" in found.mistake.notes
+    )

@@ -145,11 +145,11 @@ class _Rewriter:
         return []
 
     def _name(self, site: Site, new: Expr) -> list[Patch]:
-        """Another function or relation on the same arguments."""
+        """Another function, operator or relation on the same arguments."""
         old = site.node
-        if old.op is not new.op or old.args != new.args:
+        if not old.args or old.args != new.args:
             return []
-        if old.op is Op.RELATION:
+        if old.op is new.op is Op.RELATION:
             left, right = (self._span(_child(site, k)) for k in (0, 1))
             return _order_patches(self.text, Span(left.end, right.start), new.name)
         written = _COMMAND.match(self.text, *self._span(site))
@@ -230,8 +230,8 @@ class _Rewriter:
             return text.translate(str.maketrans("-0123456789", _RAISED))
         if self.speller.is_typed and before.endswith(("^", "**")):
             return text if text.isalnum() and not new.args else f"({text})"
-        if len(text) > 1 and before.endswith(("^", "_")):
-            return f"{{{text}}}"
+        if before.endswith(("^", "_")):
+            return text if len(text) == 1 or _COMMAND.fullmatch(text) else f"{{{text}}}"
         if parent is None or parent.span is None or self._extent(site) != span:
             return text
         if (
