@@ -100,9 +100,15 @@ def test_the_markup_round_an_edit_is_kept(page, format, text, old, new):
     assert page(text, format).suggested == text.replace(old, new)
 
 
-def test_the_hidden_source_of_a_rendered_formula_is_not_edited(page):
-    source = r'<annotation encoding="application/x-tex">7 \times 8 = 54</annotation>'
-    found = page(f"<math><semantics><mn>54</mn>{source}</semantics></math>", "html")
+@pytest.mark.parametrize(
+    "text",
+    [
+        r'<math><mn>54</mn><annotation encoding="application/x-tex">%s</annotation></math>',
+        r'<math alttext="%s"><mn>54</mn></math>',
+    ],
+)
+def test_the_hidden_source_of_a_rendered_formula_is_not_edited(page, text):
+    found = page(text % r"7 \times 8 = 54", "html")
     assert (found.mistake.diagnosis.fix, found.suggested) == ("56", found.text)
 
 

@@ -36,6 +36,7 @@ _AFTER_SIGN = {
 }
 _END = rf"[=$`<]|\\[\\\])]|\\end\b|{_ARROW}|\n\s*\n|\Z"
 _BEFORE_END = re.compile(rf"(?:{_SPACE}|[.,;]|%.*|(?P<remark>\\text\w*{_GROUP}))*?(?:{_END})")
+_HIDDEN = re.compile(r"""(?:<annotation[^<]*|<\w+\s[^<>]*=(?:"[^"]*|'[^']*))\Z""")
 _LOOK_BACK = 200
 _BRACKETS = re.compile(r"\\(?:left|right)(?![a-zA-Z])|\\.|[{}]")
 
@@ -75,10 +76,10 @@ def edited(side: Side, edits: Iterable[Edit]) -> str:
 
 
 def is_shown(side: Side) -> bool:
-    """KaTeX keeps a formula's source beside its rendering, which an edit would leave as it was."""
+    """HTML may keep a formula's source beside its rendering, which an edit would not reach."""
     assert side.source and side.span
-    text, start = side.source.text, side.span.start
-    return not text.startswith("<annotation", max(0, text.rfind("<", 0, start)))
+    start = side.span.start
+    return not _HIDDEN.search(side.source.text, max(0, start - 10 * _LOOK_BACK), start)
 
 
 def is_kept(claim: Claim, side: Side, edits: tuple[Edit, ...]) -> bool:
