@@ -10,10 +10,10 @@ from derive.model.outcome import Refuted
 from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.search import SMALL_EDIT, Search
-from derive.repair.suggestions import MAX_REPAIRS_READ, answer, simplest_form, suggestions
+from derive.repair.suggestions import MAX_REPAIRS_READ, simplest_form, suggestions
 from derive.repair.text import Rewrite, rewrite
 from derive.repair.tree import size
-from derive.repair.values import is_ends_of
+from derive.repair.values import answer, is_ends_of
 
 
 def followers(line: Side, chain: Sequence[Judged]) -> list[Judged]:

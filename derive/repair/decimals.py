@@ -12,6 +12,10 @@ def is_decimal(node: Expr) -> bool:
     return node.op is Op.NUMBER and "." in node.name
 
 
+def uses_decimals(*exprs: Expr) -> bool:
+    return any(is_decimal(node) or node.style == "%" for expr in exprs for node in expr.walk())
+
+
 def places_of(written: Expr) -> int:
     return len(unsigned(written).name.partition(".")[2])
 

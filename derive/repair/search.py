@@ -20,7 +20,7 @@ from derive.repair.candidates import Candidates, Change
 from derive.repair.claims import is_confirmed, with_side
 from derive.repair.plausibility import GREATEST_GAIN, is_by_chance, surprise
 from derive.repair.screen import Screen
-from derive.repair.slips import FLIPPED_SIGN
+from derive.repair.slips import FLIPPED_SIGN, Slip
 from derive.repair.stock import Stock
 from derive.repair.tidy import looks_mistyped
 from derive.repair.tree import OPERATIONS
@@ -48,6 +48,8 @@ _WORKED_OUT = (*OPERATIONS, Op.SUM, Op.PRODUCT, Op.DET)
 @dataclass(frozen=True)
 class Repair:
     side: Side
+    written: Expr  # that side as it stands
+    other: Expr  # the step's other side
     corrected: Expr
     change: Change
     score: float
@@ -59,8 +61,12 @@ class Repair:
         return self.change.tokens
 
     @property
+    def slips(self) -> list[Slip]:
+        return [slip for _, slip in self.change.edits]
+
+    @property
     def summary(self) -> str:
-        said = [slip.summary for _, slip in self.change.edits]
+        said = [slip.summary for slip in self.slips]
         if len(set(said)) == 1 < len(said):
             return f"{said[0]}, in {len(said)} places"
         return ", and ".join(said)
@@ -68,11 +74,13 @@ class Repair:
     @property
     def part(self) -> Expr:
         """The faulty node of the side as written; of several, the first."""
-        return self.change.edits[0][1].part
+        return self.slips[0].part
 
     @property
     def changes_a_number(self) -> bool:
-        return self.part.rational is not None and self.summary != FLIPPED_SIGN
+        return self.part.rational is not None and any(
+            s.template != FLIPPED_SIGN for s in self.slips
+        )
 
 
 class _Proposal(NamedTuple):
@@ -194,7 +202,7 @@ class Search:
         if not is_copy and odd <= GREATEST_GAIN + NEARLY_AS_COMMON:
             self._enough.setdefault(side, floor + NEARLY_AS_COMMON)
         score = floor + odd + COPY * is_copy
-        repair = Repair(side, corrected, change, score, is_far_fetched, is_copy)
+        repair = Repair(side, written, other, corrected, change, score, is_far_fetched, is_copy)
         insort(self._screened, repair, key=attrgetter("score"))
 
     def _passes(self, side: Side, corrected: Expr) -> bool:

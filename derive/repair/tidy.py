@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import gcd, prod
 
 from derive.expr.tree import ONE, ZERO, E, Expr, Op, multiply, number
-from derive.repair.decimals import exact_decimal, is_decimal
+from derive.repair.decimals import exact_decimal, uses_decimals
 from derive.repair.tree import (
     UNITS,
     Path,
@@ -192,6 +192,5 @@ def _sum(terms: list[Expr], body: Expr) -> Expr:
     if len(terms) == 1:
         return terms[0]
     value = sum((_split(term)[0] for term in terms), Fraction())
-    has_decimals = any(is_decimal(node) for term in terms for node in term.walk())
-    total = (has_decimals and exact_decimal(value)) or number(value)
+    total = (uses_decimals(*terms) and exact_decimal(value)) or number(value)
     return total if body == ONE or total == ZERO else scaled(body, total)

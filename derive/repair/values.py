@@ -1,6 +1,7 @@
 """Where no small edit works: what the left side comes to, and how the two sides differ."""
 
 from collections import Counter
+from fractions import Fraction
 
 from derive.engine.evaluate import approximate
 from derive.engine.prepare import prepare
@@ -12,16 +13,50 @@ from derive.expr.substitution import substitute
 from derive.expr.tree import ONE, ZERO, Expr, Op, relation
 from derive.model.step import Claim
 from derive.repair.claims import are_equal, is_confirmed, with_side
+from derive.repair.decimals import decimal, exact_decimal, is_rounding, places_of, uses_decimals
 from derive.repair.simplest import Simplifier
 from derive.repair.slips import FLIPPED_SIGN
 from derive.repair.tidy import tidied
-from derive.repair.tree import OPERATIONS, STATEMENTS, operands, size, unsigned
+from derive.repair.tree import OPERATIONS, STATEMENTS, UNITS, operands, size, unsigned, with_arg
 
 MAX_DIFFERENCE_SIZE = 40
 MAX_RATIO_SIZE = 8
 MAX_DIGITS = 9
+FLOAT_DIGITS = 12  # of a rounded value, which can be trusted
 
 _CALCULUS = (Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.BETWEEN, Op.SUM)
+
+
+def answer(claim: Claim) -> Expr | None:
+    """What the right side should be, worked out afresh, in the form that it has."""
+    step, left, right = claim.step, claim.step.left.expr, claim.step.right.expr
+    assert left and right
+    is_scaled = right.style in UNITS or _is_scientific(right)
+    written = right.args[0] if is_scaled else right
+    if unsigned(written).op is not Op.NUMBER:
+        return worked_out(claim)
+    near = _approximate(claim) if step.sign in ("=", "≈") else None
+    if near is None:
+        # With unknowns left in it, this is more likely an equation to solve than a slip.
+        value = worked_out(claim)
+        return value if value and (not value.unknowns or left.has(*OPERATIONS, Op.SUM)) else None
+    near /= (is_scaled and approximate(with_arg(right, 0, ONE))) or 1
+    if is_rounding(written, near) and (places_of(written) or abs(near) > 2):
+        return None
+    if not (is_scaled or step.sign == "≈" or uses_decimals(left, right)):
+        return worked_out(claim)
+    places = places_of(written)
+    value = exact_decimal(Fraction(f"{near:.{FLOAT_DIGITS}g}"), places) or decimal(near, places)
+    if len(unsigned(value).name) > FLOAT_DIGITS or value.rational in (0, written.rational):
+        return None
+    return with_arg(right, 0, value) if is_scaled else value
+
+
+def _is_scientific(node: Expr) -> bool:
+    match node:
+        case Expr(Op.MUL, (_, Expr(Op.POW, (Expr(Op.NUMBER, _, "10"), _)))):
+            return not node.unknowns
+    return False
 
 
 def worked_out(claim: Claim) -> Expr | None:
@@ -103,7 +138,7 @@ def _is_no_simpler(value: Expr, left: Expr, right: Expr) -> bool:
     return labels(value) == labels(left) or (Op.FUNCTION in new and not is_task)
 
 
-def approximate_left(claim: Claim) -> float | None:
+def _approximate(claim: Claim) -> float | None:
     assert claim.step.left.expr
     return approximate(unfold(claim.step.left.expr, claim.context))
 
@@ -142,7 +177,7 @@ class Comparison:
 
     def _in_decimals(self, value: Expr | None) -> str | None:
         """Beside a number, that says more than an exact form which is no whole number."""
-        near = None if self._right.rational is None else approximate_left(self._claim)
+        near = None if self._right.rational is None else _approximate(self._claim)
         if near is None or (
             value and unsigned(value).op is Op.NUMBER and float(value.rational or 0) == near
         ):
