@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from enum import StrEnum, auto
 from fractions import Fraction
 from functools import lru_cache
@@ -83,7 +84,8 @@ NAMES = (Op.SYMBOL, Op.MEMBER, Op.CALL)  # what has a key
 IMPLICATIONS = (Op.IMPLIES, Op.IFF)
 MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}  # each order, with its sides exchanged
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
-_fraction = lru_cache(maxsize=1024)(Fraction)
+# By way of `Decimal`, since `int` reads and writes no more than 4,300 digits.
+_fraction = lru_cache(maxsize=1024)(lambda digits: Fraction(Decimal(digits)))
 _hash_of = attrgetter("_hash")
 _LITERALS = frozenset((Op.NUMBER, Op.NEG, Op.DIV))
 _NONE: frozenset[str] = frozenset()
@@ -262,7 +264,7 @@ def _lift(value: Expr | int) -> Expr:
 def number(value: int | Fraction) -> Expr:
     if value < 0:
         return -number(-value)
-    top = Expr(Op.NUMBER, name=str(value.numerator))
+    top = Expr(Op.NUMBER, name=str(Decimal(value.numerator)))
     return top if value.denominator == 1 else top / value.denominator
 
 

@@ -20,7 +20,7 @@ from derive.engine.prove.algebra.sign_sets import (
     times,
 )
 from derive.expr.context import Context, Trait
-from derive.expr.tree import ONE, ZERO, Expr, Op
+from derive.expr.tree import ONE, ZERO, Expr, Op, number
 from derive.model.budget import BudgetSpent
 
 MAX_RESTARTS = 40
@@ -60,6 +60,8 @@ class Algebra:
         return not self._ask(lambda f: _written_signs(f.root, left - right), allowed) <= allowed
 
     def signs(self, expr: Expr) -> Signs:
+        if (value := expr.rational) is not None:
+            return frozenset(((value > 0) - (value < 0),))
         found = self._ask(lambda field: _written_signs(field.root, expr), ANY)
         if len(found) > 1 and not self._plan.complex:
             new = [fact for fact in requirements(expr) if fact not in self.context.facts]
@@ -68,6 +70,8 @@ class Algebra:
         return found or ANY
 
     def simplified(self, expr: Expr) -> Expr:
+        if (value := expr.rational) is not None:
+            return expr if expr.name.isdigit() and expr.name[0] != "0" else number(value)
         return self._ask(lambda f: zero.readable(f.expression(f.root.normal(expr))), expr)
 
     def factors(self, expr: Expr) -> list[tuple[Expr, int]]:

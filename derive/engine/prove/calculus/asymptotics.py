@@ -58,8 +58,14 @@ class _Expander(Expansions):
     def __init__(self, setting: Setting, length: int, t: Expr) -> None:
         super().__init__(setting, length)
         self._t = t
+        self._expanded: dict[Expr, Expansion] = {}
 
     def expand(self, expr: Expr) -> Expansion:
+        if expr not in self._expanded:
+            self._expanded[expr] = self._expansion(expr)
+        return self._expanded[expr]
+
+    def _expansion(self, expr: Expr) -> Expansion:
         if self._t.key not in expr.unknowns:
             return self.constant(expr)
         if _needs_reals(expr) and not self.setting.is_real(expr):

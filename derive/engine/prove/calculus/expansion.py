@@ -10,11 +10,11 @@ from derive.expr.tree import ONE, ZERO, Expr, function, number
 from derive.model.budget import tick
 
 # A rate (p, q) stands for tᵖ·logᑫ t, and a scale for exp(Σ weight · rate), fastest rate first.
-Rate = tuple[Fraction, Fraction]
+Rate = tuple[Fraction | int, Fraction | int]
 Scale = tuple[tuple[Rate, Expr], ...]
 
-LOG: Rate = (Fraction(0), Fraction(1))  # its weight is the power of t
-LOG_LOG: Rate = (Fraction(0), Fraction(0))  # slower than any other; the power of log t
+LOG: Rate = (0, 1)  # its weight is the power of t
+LOG_LOG: Rate = (0, 0)  # slower than any other; the power of log t
 STEADY: Scale = ()
 
 
@@ -48,6 +48,7 @@ class Expansions:
     def __init__(self, setting: Setting, length: int) -> None:
         self.setting = setting
         self.length = length
+        self._orders: dict[tuple[Scale, Scale], int] = {}
 
     def tidy(self, expr: Expr) -> Expr:
         return self.setting.algebra.simplified(expr)
@@ -64,10 +65,15 @@ class Expansions:
     def scale(self, weights: Iterable[tuple[Rate, Expr]]) -> Scale:
         merged: dict[Rate, Expr] = {}
         for rate, weight in weights:
-            merged[rate] = self._plus(merged.get(rate, ZERO), weight)
+            merged[rate] = self._plus(merged.get(rate), weight)
         return tuple((r, merged[r]) for r in sorted(merged, reverse=True) if merged[r] != ZERO)
 
     def compare(self, a: Scale, b: Scale = STEADY) -> int:
+        if a != b and (a, b) not in self._orders:
+            self._orders[a, b] = self._order(a, b)
+        return self._orders.get((a, b), 0)
+
+    def _order(self, a: Scale, b: Scale) -> int:
         ratio = self.scale((*a, *((rate, -weight) for rate, weight in b)))
         sign = self.sign(ratio[0][1]) if ratio else 0
         if ratio and not sign:  # terms of one size are only added up if they are spelt alike
@@ -83,14 +89,15 @@ class Expansions:
         merged: dict[Scale, Expr] = {}
         for scale, coefficient in terms:
             if error is None or self.compare(scale, error) > 0:
-                merged[scale] = self._plus(merged.get(scale, ZERO), coefficient)
+                merged[scale] = self._plus(merged.get(scale), coefficient)
         kept = sorted((s for s in merged if merged[s] != ZERO), key=by_size, reverse=True)
         if len(kept) > self.length:
             error = kept[self.length]
         return Expansion(tuple((s, merged[s]) for s in kept[: self.length]), error)
 
     def constant(self, value: Expr) -> Expansion:
-        return self.collect([(STEADY, value)])
+        value = self.tidy(value)
+        return Expansion(((STEADY, value),) if value != ZERO else ())
 
     def plus(self, *parts: Expansion) -> Expansion:
         return self.collect((t for part in parts for t in part.terms), (p.error for p in parts))
@@ -102,6 +109,8 @@ class Expansions:
         return self.collect(terms, errors)
 
     def taylor(self, coefficients: Iterable[Expr], small: Expansion) -> Expansion:
+        if small.size is None:
+            return self.constant(next(iter(coefficients)))
         result, power = Expansion(()), self.constant(ONE)
         for _, coefficient in zip(range(self.length), coefficients, strict=False):
             result = self.plus(result, self.times(self.constant(coefficient), power))
@@ -165,11 +174,15 @@ class Expansions:
         head = self.scale(weights), function("exp", steady)
         return self.times(Expansion((head,)), self.taylor(series, small))
 
-    def _plus(self, a: Expr, b: Expr) -> Expr:
+    def _plus(self, a: Expr | None, b: Expr) -> Expr:
+        if a is None:
+            return self.tidy(b)
         x, y = a.rational, b.rational
         return self.tidy(a + b) if x is None or y is None else number(x + y)
 
 
 def _product(a: Expr, b: Expr) -> Expr:
+    if ONE in (a, b):
+        return b if a == ONE else a
     x, y = a.rational, b.rational
     return a * b if x is None or y is None else number(x * y)

@@ -93,7 +93,11 @@ def _shapes(term: Term, splitter: TermSplitter) -> Iterator[Expr]:
             yield _TABLE[base.name, p](base.args[0])
         if undone := _undone(base):
             yield undone
-        yield _f("log", _f("abs", base)) if p.rational == -1 else base ** (p + 1)
+        yield (
+            _f("log", _f("abs", base))
+            if p.rational == -1
+            else base ** setting.algebra.simplified(p + 1)
+        )
         match splitter.polynomial(base):
             case [c, b, a] if p.rational == -1 and setting.holds(a * c * 4 - b**2, ">"):
                 yield _f("atan", (a * x * 2 + b) / sqrt(a * c * 4 - b**2))

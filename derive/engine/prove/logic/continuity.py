@@ -4,6 +4,7 @@ Unknown functions are taken to be smooth, as everywhere in the engine.
 """
 
 from derive.engine.prove.logic.literals import Literal, certain, literal
+from derive.engine.prove.logic.polynomials import whole_exponent
 from derive.engine.prove.logic.setting import INFINITIES, Setting
 from derive.expr.context import Trait
 from derive.expr.functions import about
@@ -17,6 +18,8 @@ _ALWAYS = frozenset(
 
 def is_continuous(expr: Expr, x: Expr, setting: Setting) -> bool:
     """In x; the parts without x need only be defined."""
+    if expr.ops <= _ALWAYS:
+        return True
     if expr.op in (Op.SUM, Op.PRODUCT) and expr.args[2].op is Op.RANGE:
         if any(end in INFINITIES for end in expr.args[2].args):
             return x.key not in expr.unknowns
@@ -31,6 +34,8 @@ def is_continuous(expr: Expr, x: Expr, setting: Setting) -> bool:
         return x.key not in expr.unknowns
     if not all(is_continuous(arg, x, setting) for arg in expr.args):
         return False
+    if expr.op in _ALWAYS or (whole_exponent(expr) or 0) > 0:
+        return True
     return any(all(map(setting.shows, way)) for way in _safeguards(expr, x, setting))
 
 

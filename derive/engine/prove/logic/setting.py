@@ -39,6 +39,8 @@ class Setting:
         return is_real(expr, self.context)
 
     def is_integer(self, expr: Expr) -> bool:
+        if (value := expr.rational) is not None:
+            return value.denominator == 1
         return self.algebra.is_zero(function("floor", expr) - expr)
 
     def shows(self, claim: Literal) -> bool:
