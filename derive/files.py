@@ -40,14 +40,13 @@ class File:
     @property
     def is_repeatable(self) -> bool:
         """A program may do anything, and a pipe can be read only once."""
-        is_plain = self.content is None and self.others is None
-        return is_plain and not self.path.endswith(".py") and os.path.isfile(self.path)
+        return self.content is None and not self.path.endswith(".py") and os.path.isfile(self.path)
 
     def check(self, settings: Settings) -> tuple[Report, ...]:
         if self.others is not None:  # nobody asked for it, so it is no error
             count = f" (this one, and {self.others} more)" if self.others else ""
             notice = Notice(Place(self.path, 1, 1), unsupported(Path(self.path)) + count)
-            return (Report(self.path, notices=(notice,)),)
+            return (Report(self.path, notices=(notice,), inputs=frozenset()),)
         if self.path.endswith(".py"):
             from derive.review.derivation import review_python_file  # this imports SymPy
 

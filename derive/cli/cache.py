@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import derive
-from derive.formats.inputs import Input, Look, look_again, recording
+from derive.formats.inputs import Input, Look, forget_surveys, look_again, recording
 
 MAX_BYTES = 256 * 2**20
 _LEAST_BYTES = 2**13  # that an entry counts for, which bounds their number too
@@ -71,6 +71,7 @@ class Cache:
     def look_afresh(self) -> None:
         """Each input is looked at only once, unless this is called after changing a file."""
         self._shown.clear()
+        forget_surveys()
 
     def _shows(self, look: Look) -> bytes:
         if look not in self._shown:

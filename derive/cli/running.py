@@ -110,4 +110,4 @@ def run_all(
 
 def _key(task: SizedTask, settings: Settings) -> object:
     assert isinstance(task, File)
-    return "reports", task.path, task.root, settings
+    return "reports", task.path, task.root, task.others, settings

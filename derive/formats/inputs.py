@@ -85,6 +85,11 @@ def once_a_run(function: Function) -> Function:
     return cast(Function, survey)
 
 
+def forget_surveys() -> None:
+    """For a run that has itself changed a file."""
+    _surveys.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _surveys(snapshot: bytes) -> dict[object, object]:
     return {}

@@ -5,17 +5,20 @@ processor time, so that it does not depend on the machine's load, and its runnin
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import lru_cache, wraps
 from time import monotonic, thread_time
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from derive.model.source import Place
 
 DEFAULT_SECONDS = 5.0
 _OUT_OF_TIME = "the time limit was reached"
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(slots=True)
@@ -99,6 +102,36 @@ def recording_cuts() -> Iterator[dict[Cut, None]]:
 def cut_short(cause: str, repeatable: bool = False) -> None:
     if (cuts := _cuts.get()) is not None:
         cuts[Cut(_deadline.get().place, cause, repeatable)] = None
+
+
+def remembered(size: int) -> Callable[[Function], Function]:
+    """As `lru_cache`, but it keeps nothing that the clock cut short, and replays other cuts."""
+
+    def decorate(function: Function) -> Function:
+        @lru_cache(maxsize=size)
+        def slot(*arguments: object) -> list[tuple[object, Iterable[Cut]]]:
+            return []
+
+        @wraps(function)
+        def call(*arguments: object) -> object:
+            kept, cuts = slot(*arguments), cast(Iterable[Cut], ())
+            try:
+                if kept:
+                    value, cuts = kept[0]
+                    return value
+                with recording_cuts() as cuts:
+                    value = function(*arguments)
+                if all(cut.repeatable for cut in cuts):
+                    kept.append((value, cuts))
+                return value
+            finally:
+                for cut in cuts:
+                    cut_short(cut.cause, cut.repeatable)
+
+        vars(call)["cache_clear"] = slot.cache_clear
+        return cast(Function, call)
+
+    return decorate
 
 
 def seconds_left() -> float:

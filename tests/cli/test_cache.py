@@ -22,6 +22,7 @@ PROJECT = {
     "tome/mine.sty": r"\newcommand{\styled}{2}",
     "tome/one.tex": r"We have \[ \styled + \named = 3 \] and \[ \later + 1 = 5 \]",
     "tome/draft.tex": r"We have \[ \styled + 1 = 3 \]",
+    "site/foreign.typ": "$ 1 + 1 = 2 $",
     "site/_config.yml": r"macros: {sited: '3'}",
     "site/page.md": "We have $$\\sited + 1 = 4$$ and $$\\near + 1 = 9$$ and $$2 + 2 = 5$$",
 }
@@ -39,6 +40,7 @@ EDITS = {
     "a site's macros appear": ("site/js/mathjax.js", r"macros: {near: '4'}"),
     "named macros": ("defs/named.sty", r"\newcommand{\named}{2}"),
     "the settings": ("derive.toml", ""),
+    "a foreign file appears": ("site/more.typ", "$ 1 + 1 = 2 $"),
     "a new document": ("new.md", "We have $$1 + 1 = 3$$"),
     "the baseline": (
         "derive-baseline.json",

@@ -6,13 +6,14 @@ import atexit
 import os
 import threading
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from derive.engine.prove.logic.setting import Setting
 from derive.expr.context import Context, Declaration, Trait
 from derive.expr.tree import ZERO, Expr, Op, relation, symbol
-from derive.model.budget import cut_short, seconds_left, spend
+from derive.model.budget import cut_short, remembered, seconds_left, spend
 
 if TYPE_CHECKING:
     from derive.process import Worker
@@ -30,11 +31,6 @@ _EXPLICIT = frozenset(
     )
 )
 _INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
-_GAVE_UP = Expr(Op.UNSTATED)
-
-
-class _Unanswered(Exception):
-    """SymPy did not have its full time, so another attempt might fare better."""
 
 
 def is_explicit(problem: Expr) -> bool:
@@ -51,31 +47,24 @@ def suggestion(problem: Expr, setting: Setting) -> Expr | None:
     signs = tuple(
         relation(x, sign, ZERO) for x in symbols for sign in "><" if setting.holds(x, sign)
     )
-    integers = tuple(x.name for x in symbols if setting.is_integer(x))
-    try:
-        answer = _answer(problem, signs, integers)
-    except _Unanswered as error:
-        cut_short(str(error))
-        return None
-    if answer is _GAVE_UP:
-        cut_short(f"SymPy found no answer in its time of {MAX_SECONDS:g} s", repeatable=True)
-        return None
-    return answer
+    return _answer(problem, signs, tuple(x.name for x in symbols if setting.is_integer(x)))
 
 
 # Proving a step and then refuting it ask the same questions.
-@lru_cache(maxsize=64)
+@remembered(64)
 def _answer(problem: Expr, signs: tuple[Expr, ...], integers: tuple[str, ...]) -> Expr | None:
     seconds = min(MAX_SECONDS, seconds_left() * 0.6)  # some is kept for what follows
+    context = Context(dict.fromkeys(integers, _INTEGER), facts=signs)
+    answer, spent = None, 0.0
     if seconds > 0:
-        context = Context(dict.fromkeys(integers, _INTEGER), facts=signs)
         answer, spent = _SYMPY.ask(partial(_evaluate, problem, context, seconds))
         spend(spent)
-        if spent < seconds or answer is not None:
-            return answer
-        if seconds == MAX_SECONDS:
-            return _GAVE_UP
-    raise _Unanswered("SymPy was cut short by the time limit")
+    if answer is None and spent >= seconds:
+        if seconds < MAX_SECONDS:
+            cut_short("SymPy was cut short by the time limit")
+        else:
+            cut_short(f"SymPy found no answer in its time of {MAX_SECONDS:g} s", repeatable=True)
+    return answer
 
 
 def _evaluate(problem: Expr, context: Context, seconds: float) -> Timed:
@@ -101,6 +90,7 @@ class _SymPy:
         from derive.process import Died, Worker  # slow to import, and seldom needed
 
         with self._lock:
+            start = monotonic()
             for _ in range(2):  # it may have been killed through no fault of this question
                 try:
                     self._worker = self._worker or Worker()
@@ -111,7 +101,9 @@ class _SymPy:
                     if not isinstance(error, Died | OSError | ImportError):
                         raise
                     cause = f"SymPy gave no answer: {error}"
-        raise _Unanswered(cause)
+        spend(min(monotonic() - start, MAX_SECONDS))  # or a step could go on asking for ever
+        cut_short(cause)
+        return None, 0.0
 
     def _stop(self) -> None:
         worker, self._worker = self._worker, None

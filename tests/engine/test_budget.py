@@ -1,0 +1,49 @@
+"""Time is processor time, and its running out is never silent."""
+
+import time
+from contextlib import suppress
+
+import pytest
+
+from derive.model import budget
+from derive.model.cuts import noting_cuts
+from derive.model.report import Chain, Report
+from derive.model.source import Place
+from derive.model.step import Result, Side, Step, Verdict
+
+
+def test_waiting_uses_no_time_but_work_on_our_behalf_does():
+    with budget.time_limit(0.05):
+        time.sleep(0.1)
+        budget.tick()
+        budget.spend(0.05)
+        with pytest.raises(budget.OutOfTime):
+            budget.tick()
+
+
+def test_a_step_says_that_it_was_cut_short_even_if_that_was_passed_over():
+    def judged(line, seconds):
+        place = Place("a.md", line, 1)
+        with budget.step_limit(place, seconds), suppress(budget.BudgetSpent):
+            budget.tick()
+        return Result(Step(place, Side(None, ""), "=", Side(None, "")), Verdict.TESTED, "")
+
+    [report] = noting_cuts(lambda: (Report("a.md", (Chain((judged(1, 0), judged(2, 9))),)),))
+    assert [result.notes for result in report.steps] == [("the time limit was reached",), ()]
+    assert report.cut_short
+
+
+@pytest.mark.parametrize(("repeatable", "calls"), [(True, 1), (False, 2)])
+def test_a_memo_hides_no_cut(repeatable, calls):
+    made = []
+
+    @budget.remembered(8)
+    def work(question):
+        made.append(question)
+        budget.cut_short("a cause", repeatable)
+
+    for _ in range(2):
+        with budget.recording_cuts() as cuts:
+            work("a question")
+        assert [cut.cause for cut in cuts] == ["a cause"]
+    assert len(made) == calls
