@@ -76,17 +76,17 @@ def scaling(bench: Bench) -> None:
 
 
 def files(bench: Bench) -> None:
-    """ten times the files, half of them LaTeX fragments and half full documents; less the start"""
-    empty = bench.derive("check", inputs.written("empty.tex", ""))
-    folders = [inputs.mixed_folder(bench.random, count) for count in FILE_COUNTS]
-    for name, cache in (("cold", ""), ("from the cache", "cache")):
-        if cache:
-            for folder in folders:
-                bench.derive("check", folder, runs=1, cache=cache)
-        whole = [bench.derive("check", folder, "--jobs", 1, cache=cache) for folder in folders]
-        small, large = (Timing(t.seconds - empty.seconds, t.counts) for t in whole)
-        row(f"{name}, {FILE_COUNTS[0]} files", small)
-        row(f"{name}, {FILE_COUNTS[1]} files", large, times(large, small, "the time"))
+    """ten times the files, half of them LaTeX fragments and half full documents"""
+    start = bench.derive("check", inputs.written("empty.tex", "")).seconds
+    cold, warm = [], []
+    for count in FILE_COUNTS:
+        arguments = ("check", inputs.mixed_folder(bench.random, count), "--jobs", 1)
+        timing = bench.derive(*arguments, runs=1, cache="cache")
+        cold.append(Timing(timing.seconds - start, timing.counts))
+        warm.append(bench.derive(*arguments, cache="cache"))
+    for name, (small, large) in (("less the start", cold), ("from the cache", warm)):
+        row(f"{FILE_COUNTS[0]} files, {name}", small)
+        row(f"{FILE_COUNTS[1]} files, {name}", large, times(large, small, "the time"))
 
 
 def cached(bench: Bench) -> None:

@@ -89,6 +89,7 @@ def mixed_folder(random: Random, files: int) -> Path:
     """One step a file. A fragment has to look for its book among all the full documents."""
     for number in range(files):
         text = FORMATS["tex"][0] % step(random, number)
-        whole = rf"\documentclass{{article}}\begin{{document}}{text}\end{{document}}"
+        whole = r"\documentclass{article}\usepackage{amsmath}"
+        whole += rf"\begin{{document}}{text}\end{{document}}"
         written(f"mixed{files}/{number}.tex", whole if number % 2 else text)
     return Path(f"mixed{files}")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _MARK = re.compile(
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CLASS = re.compile(r"\\document(?:class|style)\b(?![^{}]*+\{subfiles\})")
 _DEFINES = re.compile(r"\\(?:(?:re)?new|provide|[gex]?def\b|let\b|Declare|New|Renew|Provide)")
+_MENTION = re.compile(r"[{/]([^{}/\n]++)(?=\})")
 _NAMED = re.compile(
     r"(?im)^% *+!TeX root *+= *+(\S.*+)|\\documentclass\s*+\[([^\]\n]++)\]\s*+\{subfiles\}"
 )
@@ -98,12 +99,15 @@ def _sources(root: Path) -> list[Path]:
 @observed
 def style_file(name: str, root: Path) -> Path | None:
     """One that is kept elsewhere in the project, for its author to install."""
-    return next((p for p in _sources(root) if p.name == name and lies_within(root, p)), None)
+    return next((p for p in _by_name(root).get(name, ()) if lies_within(root, p)), None)
 
 
 @once_a_run
-def _books_in(folder: Path) -> list[Path]:
-    return _books(sorted(folder.glob("*.tex")))
+def _by_name(root: Path) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in _sources(root):
+        found.setdefault(path.name, []).append(path)
+    return found
 
 
 def _books(paths: list[Path]) -> list[Path]:
@@ -115,11 +119,6 @@ def _may_be_book(path: Path) -> bool:
     with suppress(DocumentError):
         return os.path.isfile(path) and not path.is_symlink() and b"document" in read_bytes(path)
     return False
-
-
-@once_a_run
-def _all_books(root: Path) -> list[Path]:
-    return _books([path for path in _sources(root) if path.suffix == ".tex"])
 
 
 def search_folders(book: Path, root: Path) -> list[Path]:
@@ -159,20 +158,55 @@ def _locate(name: str, folders: list[Path], root: Path) -> Path | None:
     return next((path.resolve() for path in paths if lies_within(root, path)), None)
 
 
-def _candidates(chapter: Path, named: str, root: Path) -> tuple[list[Path], Iterator[Path]]:
-    """The books beside or above a chapter, the nearest first; and those elsewhere."""
+class _Shelf(NamedTuple):
+    """Some books, indexed, so that a chapter does not have to go through them all."""
+
+    largest: Path | None
+    including: dict[Path, list[Path]]  # by the file that they include
+    mentioning: dict[str, list[Path]]  # by a name, as in a command of the author's own
+
+
+def _shelf(books: list[Path], root: Path) -> _Shelf:
+    shelf = _Shelf(_largest(books, root), {}, {})
+    for book in books:
+        for path in _walk(book, root).places:
+            shelf.including.setdefault(path, []).append(book)
+        for name in set(_MENTION.findall(_outline(book).text)):
+            for pieces in accumulate(name.split(".", 4), "{}.{}".format):
+                shelf.mentioning.setdefault(pieces, []).append(book)
+    return shelf
+
+
+@once_a_run
+def _shelf_in(folder: Path, root: Path) -> _Shelf:
+    return _shelf(_books(sorted(folder.glob("*.tex"))), root)
+
+
+@once_a_run
+def _whole_shelf(root: Path) -> _Shelf:
+    return _shelf(_books([path for path in _sources(root) if path.suffix == ".tex"]), root)
+
+
+def _largest(books: list[Path], root: Path) -> Path | None:
+    return max(books, key=lambda book: len(_walk(book, root).places), default=None)
+
+
+def _shelves(chapter: Path, named: str, root: Path) -> list[_Shelf]:
+    """The book that a chapter names, or else those beside or above it, the nearest first."""
     if named:
         book = _locate(named, [chapter.parent], root)
-        return [book] if book else [], iter(())
-    near = [book for at in search_folders(chapter, root) for book in _books_in(at)]
+        return [_shelf([book], root)] if book else []
+    return [_shelf_in(folder, root) for folder in search_folders(chapter, root)]
 
-    def others() -> Iterator[Path]:
-        def distance(book: Path) -> int:
-            return -len(Path(os.path.commonpath([book, chapter])).parts)
 
-        yield from sorted(_all_books(root), key=distance)
-
-    return near, others()
+def _includers(chapter: Path, near: list[_Shelf], named: str, root: Path) -> Iterator[Path]:
+    for shelf in near:
+        yield from shelf.including.get(chapter, ())
+    if not named:
+        others = _whole_shelf(root).including.get(chapter, ())
+        yield from sorted(
+            others, key=lambda at: -len(Path(os.path.commonpath([at, chapter])).parts)
+        )
 
 
 def lead_up(chapter: Path, text: str, root: Path) -> list[Stretch]:
@@ -194,17 +228,15 @@ def lead_up(chapter: Path, text: str, root: Path) -> list[Stretch]:
 @observed
 def _lead_up(chapter: Path, named: str, level: int, root: Path) -> list[Stretch]:
     chapter = chapter.resolve()
-    near, others = _candidates(chapter, named, root)
-    for book in (book for books in (near, others) for book in books if book != chapter):
-        walk = _walk(book, root)
-        if chapter in walk.places:
+    near = _shelves(chapter, named, root)
+    for book in _includers(chapter, near, named, root):
+        if book != chapter:
+            walk = _walk(book, root)
             return _needed(walk, walk.places[chapter], _in_force(walk, chapter, level))
-    if not near:
+    mentioning = (_largest(shelf.mentioning.get(chapter.stem, []), root) for shelf in near)
+    if not (likely := next(filter(None, (*mentioning, *(s.largest for s in near))), None)):
         return []
-    mention = re.compile(rf"[{{/]{re.escape(chapter.stem)}[.}}]")  # by the author's own command
-    likely = [book for book in near if mention.search(_outline(book).text)] or near
-    beside = (_walk(book, root) for book in likely if book.parent == likely[0].parent)
-    walk = max(beside, key=lambda walk: len(walk.places))
+    walk = _walk(likely, root)
     end = next((at for at, level in enumerate(walk.levels) if level > 0), len(walk.levels))
     return _needed(walk, end, set())
 

@@ -1,6 +1,7 @@
 """A run from the cache says just what a run without it would."""
 
 import builtins
+import cProfile
 import io
 import json
 import os
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from derive import Settings
 from derive.cli import cache, output, workers
+from derive.files import find_files
 from derive.formats import inputs, read_file
 
 BOOK = "\\documentclass{book}%s\\begin{document}%s\\end{document}"
@@ -133,13 +136,13 @@ def test_only_what_changed_is_checked_again_whatever_the_format(project, run, wr
 
 
 def test_options_the_terminal_and_our_code_are_in_the_key(project, run, checked, monkeypatch):
-    wide = run("check", "site")
+    wide = run("check", "site/page.md")
     monkeypatch.setenv("COLUMNS", "50")
-    assert run("check", "site").out != wide.out
+    assert run("check", "site/page.md").out != wide.out
     assert len(checked) == 1
-    run("check", "site", "--assume", "x > 0")
+    run("check", "site/page.md", "--assume", "x > 0")
     monkeypatch.setattr(cache, "_program", lambda: b"another")
-    run("check", "site")
+    run("check", "site/page.md")
     assert len(checked) == 3
 
 
@@ -158,6 +161,18 @@ def test_programs_and_what_was_cut_short_are_not_stored(run, write, folder):
     run("check", "a.py")
     assert "cut short" in run("check", "slow.md", "--timeout", "0.02").err
     assert os.listdir(folder) == []
+
+
+def test_many_fragments_do_not_each_go_through_many_documents(write):
+    def calls(count):
+        for number in range(count):
+            write(f"{count}/{number}.tex", BOOK % (r"\usepackage{x}", "") if number % 2 else "")
+        profile = cProfile.Profile()
+        profile.runcall(lambda: [f.check(Settings()) for f in find_files([Path(str(count))])])
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(2)  # so that all is imported
+    assert calls(100) < 11 * calls(10)
 
 
 def test_no_cache_stores_nothing(project, run, folder):
