@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from derive.engine.operators import written_out
 from derive.expr.context import SCALAR, Context, Definition
 from derive.expr.substitution import fresh, substitute
 from derive.expr.tree import BINDERS, ONE, Expr, Op, symbol
@@ -72,7 +73,8 @@ class Unfolder:
         if expr.op in BINDERS:
             body, variable, over = expr.args
             inner = held | {variable.key} if variable.key in self.definitions else held
-            return expr.with_args((self.unfold(body, inner), variable, self.unfold(over, held)))
+            node = expr.with_args((self.unfold(body, inner), variable, self.unfold(over, held)))
+            return written_out(node, self.context)
         if clashing := [x for x in _optimised(expr) if x.key in self._tied(expr)]:
             apart = {x: fresh(x.name, expr.unknowns | self._tied(expr)) for x in clashing}
             return self.unfold(substitute(expr, apart), held)
@@ -81,7 +83,7 @@ class Unfolder:
         if expr.op is Op.CALL and expr.name.endswith("'") and len(expr.args) == 1:
             return self.unfold(_primed(expr, self.context), held)
         node = expr.with_args([self.unfold(part, held) for part in expr.args])
-        return self._entry(node, held) if expr.op is Op.MEMBER else node
+        return self._entry(node, held) if expr.op is Op.MEMBER else written_out(node, self.context)
 
     def _instance(
         self, definition: Definition, values: Mapping[Expr, Expr], held: frozenset[str]

@@ -96,6 +96,10 @@ def _quoted_maths(scanner: Scanner, match: Match) -> int:
     return _MATHS.emit(scanner, Kind.INLINE, *match.span(1), match.end())
 
 
+def _bare_display(scanner: Scanner, match: Match) -> int:
+    return _MATHS.emit(scanner, Kind.DISPLAY, *match.span(1), match.end())
+
+
 def _aside(scanner: Scanner, match: Match) -> int:
     """To the end of the rule's group, or else of the paragraph."""
     end = match.end(1) if match.lastindex else scanner.offset_of(BLANK_LINE, match.end())
@@ -138,6 +142,12 @@ _INLINE = Grammar(
     (r"\\\\\[", _MATHS.until(r"\\\\\]", Kind.DISPLAY)),
     (r"\\\\\(", _MATHS.until(r"\\\\\)", Kind.INLINE)),
     (r"\\[\\$`<*]", keep),
+    # A display that was pasted from a page that ate its backslashes.
+    (
+        r"^\[\s(?=[^$]{0,200}?\\[a-z]{2})(?=[^$]{0,500}?=)"
+        r"((?:[^\n$]|\n(?!\n)){1,2000}?)\s\][ .,]*+$",
+        _bare_display,
+    ),
     *_MATHS.rules,
     *DEFINITION_RULES,
     (r"^[ \t>]*+:::++(?P<info>.*)", _division),

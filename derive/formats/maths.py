@@ -18,6 +18,7 @@ DISPLAY_ENVIRONMENTS = (
 )
 _COMMENT = re.compile(r"\\.|<!--(?P<html>[^<>]*?)-->|%(?P<tex>.*)\n?")
 _DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|let)\b")
+_SIGN_OUTSIDE = re.compile(r"\$ *+= *+\$(?!\$)")
 _PERCENTAGE = re.compile(r"\d ?%[ \t]*+(?:[^\w \t\n]|\d|$)")
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,10}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:/-]+)\)")
@@ -140,7 +141,13 @@ class Delimiters:
                 scanner.never_closed(match.start(), "$", lost="its formula")
             return scanner.keep(match.end())
         scanner.uses_single_dollars = True
-        return self.emit(scanner, Kind.INLINE, body.start(), body.end(), body.end() + 1)
+        start, end = body.span()
+        # In `$a$ = $b$`, the sign has been left outside.
+        while (sign := _SIGN_OUTSIDE.match(scanner.text, end)) and (
+            more := _INLINE_BODY.match(scanner.text, sign.end(), scanner.limit)
+        ):
+            end = more.end()
+        return self.emit(scanner, Kind.INLINE, start, end, end + 1)
 
     def _left_open(self, scanner: Scanner, opener: Match, kind: Kind) -> int:
         """Read a display to the end of its paragraph, so that the rest of the file is spared."""

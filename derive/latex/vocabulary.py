@@ -77,7 +77,8 @@ MARKS = (
 ⊤ \top \intercal  ∧ \land \wedge  ∨ \lor \vee  ¬ \neg \lnot  ∂ \partial  ∇ \nabla \triangledown
 ∑ \sum  ∏ \prod  ∫ \int \intop  ∮ \oint  ⋃ \bigcup  ⋂ \bigcap  ⨁ \bigoplus  ⨂ \bigotimes
 … \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \vdots \ddots .. ... .... ··· ⋯ ⋮ ⋱
-( \lparen  ) \rparen  [ \lbrack  ] \rbrack  { \{ \lbrace  } \} \rbrace  ⟨ \langle  ⟩ \rangle
+( \lparen \(  ) \rparen \)  [ \lbrack \[  ] \rbrack \]  { \{ \lbrace  } \} \rbrace
+⟨ \langle  ⟩ \rangle
 ⌊ \lfloor  ⌋ \rfloor  ⌈ \lceil  ⌉ \rceil  ⟦ \llbracket  ⟧ \rrbracket  # \#
 ∐ \coprod  ⋁ \bigvee  ⋀ \bigwedge  ⨄ \biguplus  ⨀ \bigodot  ⨆ \bigsqcup  ⨉ \bigtimes  ∫ \smallint
 ≔ \Coloneqq \colonequals \equalscolon \eqcolon  : \vcentcolon \ordinarycolon \ratio  ± \plusmn
@@ -140,7 +141,7 @@ ACCENTS = spellings("""
 \u20d6 \\overleftarrow  \u20e1 \\overleftrightarrow  \u0330 \\utilde  \u030c \\widecheck
 \u0302 \\Hat  \u0304 \\Bar  \u0303 \\Tilde  \u0307 \\Dot  \u0308 \\Ddot  \u20d7 \\Vec
 """)
-BAR, ARROW, UNDER_TILDE = ACCENTS[r"\bar"], ACCENTS[r"\vec"], ACCENTS[r"\utilde"]
+BAR, ARROW, DOT, UNDER_TILDE = (ACCENTS[name] for name in (r"\bar", r"\vec", r"\dot", r"\utilde"))
 FONTS = spellings(r"""
 BOLD \mathbf \boldsymbol \bm \pmb \bold \mathbfit \symbf \bf  FRAKTUR \mathfrak \frak
 SCRIPT \mathcal \mathscr \cal  DOUBLE-STRUCK \mathbb \Bbb \mathbbm \mathds
@@ -163,6 +164,11 @@ def in_font(letter: str, font: str) -> str:
         except KeyError:
             continue
     return letter
+
+
+def is_bold(name: str) -> bool:
+    """Or under an arrow, which says the same."""
+    return not name.isascii() and (ARROW in name or "BOLD" in unicodedata.name(name[0], ""))
 
 
 def accented(letter: str, accent: str = "") -> str:

@@ -50,6 +50,8 @@ MARKDOWN = [
     ("$$\na\n=\nb\n- c\n\n      + d\n> 0\n$$", ["display: a = b - c + d > 0"]),
     ("> $$\n> a\n> > b\n> $$", ["display: a > b"]),
     ("```{math} a=b\n```", ["display: a=b"]),
+    ("[ \\int_0^1 x\\,dx = [F] ]\n\n[ a = b ]", [r"display: \int_0^1 x\,dx = [F]"]),
+    ("so $a$ = $b$ = $c$, or $d$", ["inline: a$ = $b$ = $c", "inline: d"]),
     ("(@one) First\n\n    $$a=b$$", ["display: a=b"]),
     (r"$$\left\\{ x\\,dx \\\\ y$$ $a\\{b}$", [r"inline: \left \{ x \,dx \\ y", r"inline: a\\{b}"]),
     ('<del>$a=b$</del> <math alttext="c=d"><mi>c</mi></math>', ["inline: c=d"]),

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from derive.expr.context import SCALAR, STRUCTURE, Context, Declaration, Definition, Shape
+from derive.expr.context import SCALAR, STRUCTURE, Context, Declaration, Definition, Shape, Trait
 from derive.expr.shapes.letters import Letters, is_bold, is_capital
+from derive.expr.shapes.notation import as_column, complex_keys, is_cross, with_columns
 from derive.expr.shapes.rules import ShapeError
 from derive.expr.shapes.sizes import Kinds, Sizes, is_open, open_size
 from derive.expr.substitution import substitute
@@ -24,6 +25,13 @@ _SHAPED = (*_SIZED, Op.MATRIX)
 
 def infer_shapes(statements: Sequence[Expr], context: Context) -> tuple[list[Expr], Context]:
     """Raises ShapeError where shapes that the author stated do not fit."""
+    statements = [with_columns(each) for each in statements]
+    if any(
+        each.has(Op.MATRIX, Op.INNER, Op.NORM) or any(map(is_cross, each.walk()))
+        for each in statements
+    ):
+        columns = (replace(each, body=as_column(each.body)) for each in context.definitions)
+        context = replace(context, definitions=tuple(columns))
     attempt = _Inference(statements, context)
     if attempt.clash and any(statement.has(Op.DERIVATIVE) for statement in statements):
         other = _Inference([each.transform(_other_layout) for each in statements], context)
@@ -75,6 +83,7 @@ class _Inference:
             sizes.fit_sums(line)
         # xᵀA = Ax fits only if both are numbers, which nobody who transposes or declares x means.
         marked = [n.args[0] for n in letters.nodes if n.op in _OF_ARRAYS_ONLY]
+        marked += (n.args[0] for n in marked[:] if n.name == "conjugate")
         marked += (n for n in letters.nodes if n.key and _is_stated(n, context))
         bold = [n for n in letters.nodes if is_bold(n)]
         if any(map(sizes.has_shrunk, marked)) or (bold and all(map(sizes.has_shrunk, bold))):
@@ -118,11 +127,12 @@ class _Inference:
         return substitute(body, values)
 
     def _declared(self, lines: list[Expr]) -> Context:
-        declarations = {}
+        declarations, daggered = {}, complex_keys(lines)
         for key, letter in self.letters.arrays.items():
             known = self.context.declarations.get(key, Declaration())
             shape = Shape(UNSTATED, UNSTATED if is_capital(letter) else ONE)
-            declarations[key] = Declaration(shape, known.traits, self.letters.indices(key), True)
+            traits = known.traits | ({Trait.COMPLEX} if key in daggered else set())
+            declarations[key] = Declaration(shape, traits, self.letters.indices(key), True)
         for key in sorted({key for line in lines for key in line.unknowns}):
             for name in (key, key.removesuffix("_")):
                 known = declarations.get(name) or self.context.declarations.get(name, Declaration())

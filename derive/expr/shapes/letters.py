@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.shapes.notation import is_cross
 from derive.expr.shapes.rules import ShapeError, Shapes
 from derive.expr.tree import NAMES, ONE, Expr, Op
 
@@ -25,7 +26,11 @@ def is_capital(letter: Expr) -> bool:
 def is_bold(letter: Expr) -> bool:
     if not letter.key or letter.name.isascii():
         return False
-    return _ARROW in letter.name or "BOLD" in unicodedata.name(letter.name[0], "")
+    return (
+        letter.name[-1] == "⟩"
+        or _ARROW in letter.name
+        or "BOLD" in unicodedata.name(letter.name[0], "")
+    )
 
 
 def _inverted(expr: Expr) -> Expr | None:
@@ -58,7 +63,7 @@ class Letters:
         self.arrays.update((n.key, n) for n in self.nodes if is_bold(n) and self._is_open(n))
         for node in self.nodes:
             for operand in self._operands(node) if node.args else ():
-                self._mark(operand, surely=node.op in _OF_ARRAYS)
+                self._mark(operand, surely=node.op in _OF_ARRAYS or is_cross(node))
 
     def spread(self, shapes: Shapes) -> bool:
         """Follow the first likely sign, innermost products first, and say whether there was one."""
@@ -77,7 +82,7 @@ class Letters:
 
     def _operands(self, node: Expr) -> Sequence[Expr]:
         """The operands of `node` that its form shows to be arrays."""
-        if node.op in _OF_ARRAYS:
+        if node.op in _OF_ARRAYS or is_cross(node):
             return node.args
         if node.op is Op.ENTRY and any(map(is_capital, node.args[0].walk())):
             return node.args[:1]
@@ -130,6 +135,8 @@ class Letters:
         if expr.op in NAMES:
             if self._is_open(expr) and (surely or expr.key not in self.numbers):
                 self.arrays.setdefault(expr.key, expr)
+        elif expr.op is Op.FUNCTION and expr.name == "conjugate":
+            self._mark(expr.args[0], surely)
         elif expr.op is Op.ADD:
             if not any(term.rational for term in expr.args):
                 for term in expr.args:

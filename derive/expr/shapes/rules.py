@@ -7,7 +7,10 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.expr.context import SCALAR, Context, Declaration, Shape
+from derive.expr.shapes.notation import is_cross, is_kronecker
 from derive.expr.tree import NAMES, ONE, UNSTATED, ZERO, E, Expr, Op, add, number
+
+_SPACE = Shape(number(3), ONE)
 
 
 class ShapeError(Exception):
@@ -227,6 +230,16 @@ class Shapes:
             raise ShapeError(message, expr)
         return flipped(shape) if expr.name == "transposed" else shape
 
+    def _operator(self, expr: Expr) -> Shape:
+        shapes = [self.of(arg) for arg in expr.args]
+        if is_cross(expr) and SCALAR not in shapes:
+            return self._same(self._same(_SPACE, shapes[0], expr), shapes[1], expr)
+        if is_kronecker(expr):
+            counts = [[size.rational for size in pair] for pair in zip(*shapes, strict=True)]
+            if all(a and b for a, b in counts):
+                return Shape(*(number((a or 0) * (b or 0)) for a, b in counts))
+        return SCALAR
+
     def _relation(self, expr: Expr) -> Shape:
         if expr.name == "=":
             self._common(expr.args, expr)
@@ -262,5 +275,6 @@ _RULES: dict[Op, Callable[[Shapes, Expr], Shape]] = {
     Op.TRANSPOSE: lambda shapes, expr: flipped(shapes.of(expr.args[0])),
     Op.INNER: Shapes._inner,
     Op.DIAG: Shapes._diag,
+    Op.OPERATOR: Shapes._operator,
     Op.RELATION: Shapes._relation,
 }

@@ -54,6 +54,8 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
         mark = token.mark
         if (mark in ("^", "_") or token.is_group("")) and (found := prescripted(tokens, index)):
             tokens = [*tokens[:index], *found[0], *tokens[found[1] :]]
+        elif token.is_group("") and not token.inside and at(tokens, index + 1).mark in ("^", "_"):
+            index += 1  # the script is the next of the atom before
         elif mark in ("^", "_", "**"):
             start, index = index, min(index + 2, len(tokens))
             try:

@@ -94,7 +94,7 @@ def bounds_of(p: Parser, sign: Token, body: Tokens) -> Bounds | None:
         if not all(map(bounds.read, split_at(sign.sub, ",", ";", ":", "|", v.ROW))):
             return None
         bounds.bind()
-    elif index := _guessed_index(p, body):
+    elif index := _guessed_index(p, body) or _only_letter(sign, body):
         bounds.bind(index, over=_range(p.expression(sign.sub, sign), high) if sign.sub else None)
     return bounds if bounds.ranges else None
 
@@ -114,6 +114,14 @@ def _up_to(p: Parser, high: Expr) -> Expr:
     note = "a sum with no lower bound is read from 0"
     is_from_zero = high is not UNSTATED and p.choices.pick("start", note, about="all")
     return _range(ZERO if is_from_zero else UNSTATED, high)
+
+
+def _only_letter(sign: Token, body: Tokens) -> Expr | None:
+    """Between two stated bounds, a body with one letter can only be summed over that."""
+    letters = {each.name for each in symbols_in(body)} - {"e", "π"}
+    if not (sign.sub and sign.sup) or len(letters) != 1 or mentions(sign.sup, letters):
+        return None
+    return Expr(Op.SYMBOL, name=letters.pop())
 
 
 def _guessed_index(p: Parser, body: Tokens) -> Expr | None:

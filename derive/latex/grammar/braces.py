@@ -15,8 +15,6 @@ def without_braces(atoms: list[Token], scope: Scope) -> list[Token]:
             output.append(only)
         elif len(atom.inside) == 2 and atom.inside[0].text in ("d", "∂") and not atom.inside[1].sup:
             output += spliced([atom.inside[0], atom.inside[1]._replace(sup=atom.sup)], atom)
-        elif not atom.inside and output and atom.sup and not output[-1].sup:
-            output[-1] = output[-1]._replace(sup=atom.sup, end=atom.end)
         elif atom.scripted or _is_grouping(atoms, index, scope):
             output.append(atom)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.expr.tree import Expr, Op
@@ -14,13 +15,15 @@ from derive.latex.grammar.tree import (
     Parsed,
     at,
     ends_term,
+    is_d,
     mentions,
     node,
     operator,
     symbols_in,
+    term_end,
     without_power,
 )
-from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, spelled, split_at
+from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, normalised, spelled, split_at
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
@@ -34,9 +37,14 @@ _SPECIAL_FUNCTIONS = {("Γ", 1): "gamma", ("B", 2): "beta", ("ψ", 1): "digamma"
 
 def named(p: Parser, tokens: Tokens, start: int) -> Parsed:
     token = tokens[start]
+    if _is_applied_by_space(p, tokens, start):
+        end = term_end(tokens, start + 1)
+        operands = [p.expression(piece, token) for piece in _spaced(tokens[start + 1 : end])]
+        return operator(normalised([token]), operands, tokens[start:end]), end
     if not is_call(p, tokens, start):
         before_factor = not ends_term(tokens, start + 1) and tokens[start + 1].mark not in v.TIMES
-        return symbols.value(p, token, before_factor), start + 1
+        after_matrix = start > 0 and v.is_bold(tokens[start - 1].text)
+        return symbols.value(p, token, before_factor or after_matrix), start + 1
     head, group, written = head_of(p, token), tokens[start + 1], tokens[start : start + 2]
     bare = [token, without_power(group)]
     power = head.power
@@ -44,6 +52,29 @@ def named(p: Parser, tokens: Tokens, start: int) -> Parsed:
         head, power = head._replace(name=head.name + "⁻¹"), ()
     call = _special(p, head, bare) or _call(p, head, bare)
     return scripted(p, raised(p, call, power, written), group, written), start + 2
+
+
+def _is_applied_by_space(p: Parser, tokens: Tokens, start: int) -> bool:
+    """As in `dom f` and `take n xs`, though not in `5 kg m` or `price (1 + r)`."""
+    token, following = tokens[start], at(tokens, start + 1)
+    if token.kind is not Kind.WORD or len(token.text) < 3 or token.text in p.names.values:
+        return False
+    if following.gap != THIN or following.mark or is_d(following):
+        return False
+    is_call = following.is_group("()", "[]") and ends_term(tokens, start + 2)
+    return not is_call and not (
+        start and tokens[start - 1].kind is Kind.NUMBER and token.gap >= THIN
+    )
+
+
+def _spaced(tokens: Tokens) -> list[Tokens]:
+    """Cut at each visible space that is not beside a sign."""
+    cuts = [
+        index
+        for index, token in enumerate(tokens)
+        if not index or (token.gap >= THIN and not token.mark and not tokens[index - 1].mark)
+    ]
+    return [tokens[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
 
 
 def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
@@ -54,7 +85,7 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         or not group.inside
     ):
         return False
-    is_listed = has_mark(group.inside, _LISTING)
+    is_listed = has_mark(group.inside, _LISTING) or group.inside[-1].mark in ("+", "-")
     if group.text == "{}":
         return is_listed or token.text in _BRACED
     if group.text not in ("()", "[]"):
@@ -65,6 +96,8 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return True  # the page's own π is as often a policy or a density as a number
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
+    if head.power and _is_plainly_product(p, token, head, group):
+        return False
     if is_function != is_value:
         return is_function
     if token.kind is Kind.WORD and not token.text[-1].isdigit():
@@ -85,13 +118,22 @@ def _is_plainly_product(p: Parser, token: Token, head: Head, group: Token) -> bo
     if token.text == "π" and spelled(group.inside) in ("θ", "x", "s"):
         return False
     is_constant = token.text in ("e", "ⅇ", "ⅈ", "π", p.names.imaginary)
-    is_within = token.text in p.scope.lone_letters and mentions(group.inside, [token.text])
+    is_lone = token.text in p.scope.lone_letters or spelled(head.power).isdigit()
+    is_within = is_lone and _stands_in(token, group.inside)
     return (is_constant or is_within) and not token.sub
+
+
+def _stands_in(letter: Token, inside: Tokens) -> bool:
+    """As a value: f²(f(x)) is still a call."""
+    is_called = any(a.text == letter.text and b.is_group("()") for a, b in pairwise(inside))
+    return mentions(inside, [letter.text]) and not (is_called and letter.sup)
 
 
 def _looks_called(p: Parser, token: Token, head: Head, group: Token) -> bool:
     letter, inside = token.text, group.inside
-    if group.gap >= THIN or (letter in p.scope.lone_letters and not token.scripted):
+    is_at_point = letter in lexicon.FUNCTION_LETTERS and [t.kind for t in inside] == [Kind.LETTER]
+    is_lone = letter in p.scope.lone_letters and not token.scripted
+    if group.gap >= THIN or (is_lone and not is_at_point):
         return False
     is_usual = letter in lexicon.FUNCTION_LETTERS or bool(token.primes)
     if _is_simple(inside) and (group.sup or inside[0].sup) and not head.power:
@@ -143,6 +185,8 @@ def _items(p: Parser, tokens: Tokens, group: Token) -> list[Expr]:
 def _item(p: Parser, tokens: Tokens, group: Token) -> Expr:
     if len(tokens) == 1 and tokens[0].mark in ("·", ".", "*"):
         return operator("·", (), tokens)
+    if len(tokens) == 2 and tokens[1].mark in ("+", "-") and not tokens[0].mark:  # f(0+)
+        return operator("^" + tokens[1].text, [p.expression(tokens[:1], group)], tokens)
     if len(tokens) > 1 and any(token.kind is Kind.WORD and " " in token.text for token in tokens):
         return operator(spelled(tokens), symbols_in(tokens), tokens)
     return p.expression(tokens, group)

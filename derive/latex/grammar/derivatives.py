@@ -84,7 +84,7 @@ def _derivative(p: Parser, body: Expr, variable: Expr, written: Tokens, style: s
     )
     if core.op not in _VARIABLES:
         return operator("∂", (body, variable), written)
-    may_be_jacobian = vectors.is_vector(p, variable) and written[0].mark != "∇"
+    may_be_jacobian = vectors.is_vector_name(p, core.key or " ") and written[0].mark != "∇"
     note = "derivatives by vectors are laid out the other way"
     is_transposed = may_be_jacobian and p.choices.pick("layout", note, about="all")
     return node(
@@ -160,7 +160,8 @@ def _reach(p: Parser, tokens: Tokens, start: int, variable: list[str]) -> int:
     else:
         first = functions.factor_end(p, tokens, start)
     for index in range(first, term):
-        if _is_derivative(p, tokens[index]) and not is_prefix(tokens[index - 1]):
+        is_measure = tokens[index].kind is Kind.WORD and tokens[index].text == "d"
+        if (is_measure or _is_derivative(p, tokens[index])) and not is_prefix(tokens[index - 1]):
             usual = index - (tokens[index - 1].mark in v.TIMES)
             break
     is_bracketed = tokens[start].is_group("()", "[]", "{}")

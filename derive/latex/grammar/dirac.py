@@ -1,7 +1,20 @@
-"""Dirac's bras and kets. Each run of them is one quantity, so that their order is kept."""
+"""Dirac's bras and kets: complex rows and columns, or else one opaque quantity for each run."""
 
-from derive.latex.tokens import Kind, Token, Tokens, merged
+from __future__ import annotations
 
+import re
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from derive.expr.tree import Expr, Op
+from derive.latex.grammar.scripts import adjoint
+from derive.latex.grammar.tree import at, node, symbols_in, without_power
+from derive.latex.tokens import Kind, Token, Tokens, merged, normalised
+
+if TYPE_CHECKING:
+    from derive.latex.grammar.parser import Parser
+
+_LABELLED = re.compile(r"⟨([^|⟨⟩]+)(?=\|)|\|([^|⟨⟩]+)⟩|\|(?=[⟨|]|$)")
 _ANGLES = {"⟨", "⟩"}
 
 
@@ -27,6 +40,21 @@ def with_kets(tokens: Tokens) -> Tokens:
     return [*output, *flat[done:]]
 
 
+def as_vectors(p: Parser, token: Token) -> Expr | None:
+    """None where an operator stands between the bars, or something may run over a label."""
+    text = normalised(token.inside).replace(" ", "")
+    if _LABELLED.sub("", text) or (p.scope.has_binder and symbols_in(token.inside)):
+        return None
+    written = [without_power(token)]
+    factors = []
+    for bra, ket in _LABELLED.findall(text):
+        vector = node(Op.SYMBOL, (), written, f"|{bra or ket}⟩")
+        factors += [adjoint(vector, written)] if bra else [vector] if ket else []
+    if any(a.op is b.op for a, b in pairwise(factors)):  # a tensor product
+        return None
+    return factors[0] if len(factors) == 1 else node(Op.MUL, factors, written)
+
+
 def _opened(token: Token) -> Tokens:
     """Brackets that \\left and \\right have paired, as marks again."""
     is_split = token.is_group("⟨⟩") and any(each.mark == "|" for each in token.inside[1:-1])
@@ -50,6 +78,9 @@ def _places(tokens: Tokens) -> list[tuple[int, int]]:
     for index, token in enumerate(tokens):
         if token.mark == "|":
             bars.append(index)
+            if len(bars) == 1 and is_fresh and _ends_bra(tokens, opened[-1], index):
+                close_bra()
+                bars, is_fresh = [], False
         elif token.mark == "⟨":
             close_bra()
             opened.append(index)
@@ -63,6 +94,13 @@ def _places(tokens: Tokens) -> list[tuple[int, int]]:
             bars, is_fresh = [], token.mark == "⟨"
     close_bra()
     return places
+
+
+def _ends_bra(tokens: Tokens, opener: int, bar: int) -> bool:
+    """Whether no operator follows the bar, as one does in ⟨a| −i∂ |b⟩."""
+    after = at(tokens, bar + 1).mark
+    is_outer = opener > 0 and tokens[opener - 1].mark in ("⟩", "(")
+    return bar > opener + 1 and (after in ("+", ")", ",", "=") or (after == "-" and is_outer))
 
 
 def _is_label_end(tokens: Tokens, bar: int, closer: int) -> bool:

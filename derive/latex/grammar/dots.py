@@ -13,10 +13,12 @@ from typing import NamedTuple
 from derive.expr.substitution import fresh, substitute
 from derive.expr.tree import INFINITY, ONE, TWO, ZERO, Expr, Op, Span, number
 from derive.latex.grammar.choices import Choices
+from derive.latex.grammar.progressions import general_terms, has_plain_coefficient
 
 _PRIME = 2**61 - 1
 _SMALL = 64
 _MAX_DOTS = 20
+_FEW = 30  # terms, which are simply counted through
 _SHOWN_FOR_INFINITE = 3  # with fewer terms, trailing dots may stand for anything
 
 
@@ -33,7 +35,7 @@ def folded(op: Op, items: list[Expr], choices: Choices) -> list[Expr]:
     """The terms of a sum or factors of a product, with each understood run as one."""
     for _ in range(_MAX_DOTS):
         places = [place for place, item in enumerate(items) if _is_dots(item)][:_MAX_DOTS]
-        run = next((run for place in places if (run := _run(items, place))), None)
+        run = next((run for place in places if (run := _any_run(op, items, place, choices))), None)
         if run is None:
             break
         if (doubled := _doubling(run)) and choices.pick("dots", "the terms are read as doubling"):
@@ -64,6 +66,50 @@ def counted(items: list[Expr]) -> tuple[Expr, Expr] | None:
 
 def _is_dots(item: Expr) -> bool:
     return item.op is Op.DOTS or (item.op in (Op.NEG, Op.PLUS_MINUS) and item.args[0].op is Op.DOTS)
+
+
+def _any_run(op: Op, items: list[Expr], dots: int, choices: Choices) -> _Run | None:
+    if (run := _run(items, dots)) or op is not Op.SUM:
+        return run
+    runs = _progressions(items, dots)
+    notes = ["the terms are read as growing by a ratio"] * (len(runs) - 1)
+    return runs[choices.pick("dots", *notes)] if runs else None
+
+
+def _progressions(items: list[Expr], dots: int) -> list[_Run]:
+    """From the two terms before the dots; every other term that is shown must bear it out."""
+    if dots < 2 or any(map(_is_dots, items[dots - 2 : dots])):
+        return []
+    before, model = items[dots - 2 : dots]
+    is_endless = dots + 1 == len(items)
+    # Three coefficients of a power series may well be in step by chance.
+    is_series = bool(model.unknowns) and has_plain_coefficient(before, model)
+    needed = _SHOWN_FOR_INFINITE + is_series if is_endless else 2
+    index = fresh("k", frozenset().union(*(item.unknowns for item in items)))
+    for start in range(max(dots - _MAX_DOTS, 0), dots - needed + 1):
+        shown = items[start:dots]
+        runs = []
+        for body in dict.fromkeys(general_terms(before, model, len(shown) - 1, index)):
+            if index.name not in body.unknowns or not all(
+                _gives(body, index, number(place), item) for place, item in enumerate(shown)
+            ):
+                continue
+            if start and _skeleton(items[start - 1]) == _skeleton(shown[0]):
+                return []
+            high = INFINITY if is_endless else _place_of(items[dots + 1], body, index, len(shown))
+            if high is not None:
+                runs.append(_Run(body, index, ZERO, high, start, dots + 2 - is_endless))
+        if runs:
+            return runs
+    return []
+
+
+def _place_of(last: Expr, body: Expr, index: Expr, first: int) -> Expr | None:
+    """The value of the index that gives the term after the dots, if that has numbers only."""
+    written = sorted({int(each.name) for each in last.walk() if each.name.isdigit()})[-2:]
+    near = (whole // step - shift for whole in written for step in (1, 2, 3) for shift in range(4))
+    places = (place for place in (*range(first + 1, _FEW), *near) if place > first)
+    return next((number(at) for at in places if _gives(body, index, number(at), last)), None)
 
 
 def _run(items: list[Expr], dots: int) -> _Run | None:
@@ -97,7 +143,8 @@ def _extended(items: list[Expr], run: _Run) -> _Run | None:
     body, index, first, last, start, end = run
     low, high = first.rational, last.rational
     if high is None:  # n(n − 1)⋯(n − k + 1)
-        is_falling = low is None and any(arg.op is Op.NEG and arg.unknowns for arg in last.args)
+        signs = {t.op is Op.NEG for t in (last.args if last.op is Op.ADD else [last]) if t.unknowns}
+        is_falling = True in signs and (low is None or False not in signs)
     else:
         is_falling = low is None or low > high
     step = -1 if is_falling else 1
@@ -209,6 +256,8 @@ def _fingerprint(item: Expr, given: dict[Expr, int]) -> int:
             return top * pow(bottom, -1, _PRIME) % _PRIME
         case Op.POW, [base, power] if power < _SMALL or (base and _PRIME - power < _SMALL):
             return pow(base, power if power < _SMALL else power - _PRIME, _PRIME)
+        case Op.POW, [base, power] if base == _PRIME - 1 and power < _PRIME // 2:
+            return pow(base, power, _PRIME)
         case Op.FUNCTION, [value] if item.name == "factorial" and value < _SMALL:
             return math.factorial(value) % _PRIME
     return _SMALL + zlib.crc32(repr((item.op.value, item.name, values)).encode())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from derive.expr.substitution import fresh
 from derive.expr.tree import TWO, Expr, Op, number
@@ -168,6 +169,13 @@ def _may_go_on(tokens: Tokens, index: int) -> bool:
     return not factor.mark and not is_prefix(factor)
 
 
+def _is_direction(token: Token) -> bool:
+    hat = v.ACCENTS[r"\hat"]
+    return token.kind is Kind.LETTER and (
+        v.is_bold(token.text) or hat in normalize("NFD", token.text)
+    )
+
+
 def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
     """Whether an argument that has come as far as `index` usually ends there."""
     before, token = tokens[index - 1], tokens[index]
@@ -175,6 +183,8 @@ def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
     if token.mark == "/":
         is_share = is_angle and at(tokens, index + 1).kind is Kind.NUMBER
         return not is_share and spelled(tokens[start:index]) != "1"
+    if is_angle and _is_direction(token) and not _is_direction(before):
+        return True
     if name == "√" or token.gap >= THIN or (tokens[start].parts and not is_angle):
         return True
     if before.is_group("()", "[]") and not at(tokens, index + 1).is_group("()", "[]"):

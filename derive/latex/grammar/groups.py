@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from derive.expr.tree import TWO, Expr, Op
 from derive.latex import vocabulary as v
-from derive.latex.grammar import derivatives, dots, sums, tables
+from derive.latex.grammar import derivatives, dots, sums, tables, vectors
 from derive.latex.grammar.brackets import is_barred
 from derive.latex.grammar.evaluation import evaluated
 from derive.latex.grammar.scripts import is_complex, raised, scripted
@@ -98,11 +99,23 @@ def _command(p: Parser, token: Token) -> Expr:
             return args[p.choices.pick("struck", "what is struck out is read as its new value")]
         case "product":
             return args[0]
+        case v.DOT:
+            return _dotted(p, args[0], token)
         case v.BAR if is_complex(p, args[0]):
             return node(Op.FUNCTION, args, [token], "conjugate")
     return operator(
         "◌" + token.text if len(args) == 1 else token.text, args, [token]
     )  # an accent, or a unit
+
+
+def _dotted(p: Parser, value: Expr, token: Token) -> Expr:
+    """A rate of change; but a dot over a letter's square is mostly meant for the letter."""
+    note = "the dot is read as over the whole power"
+    if value.op is Op.POW and value.args[0].op is Op.SYMBOL and not p.choices.pick("dot", note):
+        letter, power = value.args
+        name = v.accented(letter.name[0], v.DOT) + letter.name[1:]
+        return node(Op.POW, (Expr(Op.SYMBOL, (), name, letter.span), power), [token])
+    return node(Op.DERIVATIVE, (value, Expr(Op.SYMBOL, name="t")), [token], style="d")
 
 
 def _norm(p: Parser, token: Token) -> Expr:
@@ -119,15 +132,19 @@ def _bracketed(p: Parser, token: Token) -> Expr:
     if brackets == "{}" and _is_set(inside):
         return _set(p, token)
     if brackets == "⟨⟩":
-        items = [p.expression(piece, token) for piece in split_at(inside, ",", "|")]
-        is_inner = len(items) == 2 and not has_mark(inside, "|") and not token.sub
-        return node(Op.INNER, items, [token]) if is_inner else operator("⟨⟩", items, [token])
+        return _angled(p, token)
     value = p.expression(inside, token)
     if brackets == "||" and is_barred(inside):
         return node(Op.NORM, value.args, [token])
+    if brackets == "||" and value.op is Op.TUPLE and value.style:
+        return node(Op.NORM, [value], [token])
+    if brackets == "()" and (binomial := tables.as_binomial(p, value, token)):
+        return binomial
     if brackets in _ENCLOSED:
         return node(Op.FUNCTION, [value], [token], _ENCLOSED[brackets])
     if value.op is Op.TUPLE and has_mark(inside, ",;"):
+        if len(value.args) == 2 and brackets == "[]" and _is_commutator(value.args):
+            return operator("commutator", value.args, [token])
         if len(value.args) == 2 and brackets in _INTERVALS and spelled(token.sup) not in ("T", "⊤"):
             return node(Op.INTERVAL, value.args, [token], _INTERVALS[brackets])
         return node(Op.TUPLE, value.args, [token], style=brackets)
@@ -138,6 +155,32 @@ def _bracketed(p: Parser, token: Token) -> Expr:
     if brackets and v.CLOSERS.get(brackets[0]) != brackets[1:]:
         p.choices.note(f"a {brackets[0]} is closed by a {brackets[1:]}")
     return value
+
+
+def _angled(p: Parser, token: Token) -> Expr:
+    """A mean, an inner product, or a vector's components."""
+    items = [p.expression(piece, token) for piece in split_at(token.inside, ",", "|")]
+    if token.sub or has_mark(token.inside, "|") or (len(items) == 1 and _has_hat(items[0])):
+        return operator("⟨⟩", items, [token])
+    if len(items) == 1:
+        return node(Op.EXPECTATION, items, [token], style="⟨⟩")
+    notes = "⟨a, b⟩ is read as a vector", "⟨a, b⟩ is read as an inner product"
+    usual = any(not item.unknowns for item in items)
+    if len(items) > 2 or (
+        not any(vectors.is_matrix(p, item) for item in items)
+        and p.choices.either("angles", usual, *notes, about=notes[usual])
+    ):
+        return node(Op.TUPLE, items, [token], style="⟨⟩")
+    return node(Op.INNER, items, [token])
+
+
+def _has_hat(value: Expr) -> bool:
+    """Whether it holds an operator of quantum mechanics, whose order in a product matters."""
+    return any(v.ACCENTS[r"\hat"] in normalize("NFD", key) for key in value.unknowns)
+
+
+def _is_commutator(items: tuple[Expr, ...]) -> bool:
+    return all(_has_hat(item) and item.op in (Op.SYMBOL, Op.MEMBER, Op.POW) for item in items)
 
 
 def _is_set(inside: Tokens) -> bool:

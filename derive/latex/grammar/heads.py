@@ -158,6 +158,8 @@ def _is_upper_index(p: Parser, token: Token) -> bool:
         return vectors.is_vector_name(p, name)
     if not (len(power) == 1 or _is_shifted(power)) or power[0].scripted or letter not in _COUNTERS:
         return False
+    if spelled(power) == "t" and p.scope.transposes_with_t:
+        return False
     is_family = name + "^_" in p.names.values and name not in p.names.values
     if not token.sub and (is_family or vectors.is_vector_name(p, name)):
         return _ask_upper(p, usual=True)

@@ -71,6 +71,11 @@ def integral(p: Parser, tokens: Tokens, start: int) -> Parsed:
     end = _reach(
         p, tokens, start, after, measure, is_first=not before or tokens[index].kind is Kind.COMMAND
     )
+    if v.is_bold(measure[1].text) and (product := _vector_product(before, tokens[after:end])):
+        rest = [*before[:-1]] if before else tokens[after + 1 : end]
+        operands = p.expression(rest, sign), p.expression(measure[1:], measure[0])
+        name = f"{sign.text}{product}d" if before else f"{sign.text}d{product}"
+        return operator(name, (*operands, *sums.script_operands(p, sign)), tokens[start:end]), end
     while before and before[-1].mark in ("·", "*"):
         before = before[:-1]
     rest = tokens[after:end]
@@ -79,6 +84,12 @@ def integral(p: Parser, tokens: Tokens, start: int) -> Parsed:
         inside.insert(0, _one(measure[0]))
     body = p.expression(inside, sign) if inside else ONE
     return _integral(p, sign, body, measure, tokens[start:end]), end
+
+
+def _vector_product(before: Tokens, after: Tokens) -> str:
+    """The dot or cross between a field and a line or surface element."""
+    sign = before[-1] if before else after[0] if after else None
+    return sign.text if sign and sign.mark in ("·", "×") else ""
 
 
 def _one(place: Token) -> Token:
@@ -138,11 +149,19 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
             return operator("∫", (body, variable, over), written)
     elif _is_over_everything(p, body):
         over = UNSTATED
-    elif variable.op is Op.SYMBOL:
+    elif variable.op is Op.SYMBOL and not _is_region(variable, body):
         return node(Op.ANTIDERIVATIVE, (body, variable), written)
     else:
         return operator("∫", (body, variable), written)
     return binder(Op.INTEGRAL, body, variable, over, written)
+
+
+def _is_region(variable: Expr, body: Expr) -> bool:
+    """Whether dV or dS is an element of space, which a field does not depend on as on a letter."""
+    is_element = (
+        variable.name.rstrip("'") in ("V", "S", "A", "Ω") and variable.key not in body.unknowns
+    )
+    return is_element and any(map(v.is_bold, body.unknowns))
 
 
 def _is_over_everything(p: Parser, body: Expr) -> bool:

@@ -42,6 +42,13 @@ def _is_bracketed(token: Token) -> bool:
     return token.is_group("()", "[]", "{}") and not token.scripted and is_waiting(token.inside)
 
 
+def _acting(term: Tokens, operand: Token) -> Tokens:
+    """Its sign, then the rest enclosed, so that no derivative reaches into the next term."""
+    signs = term[:1] if term[0].mark in v.SIGNS else ()
+    inside = [*term[len(signs) :], operand]
+    return [*signs, merged(Kind.COMMAND, "product", inside[0], operand, inside)]
+
+
 def applied(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     """A bracket of operators, with each of its terms acting on the rest of the product."""
     group = tokens[start]
@@ -57,6 +64,6 @@ def applied(p: Parser, tokens: Tokens, start: int) -> Parsed | None:
     if len(terms) > _MAX_TERMS or sum(map(_is_bracketed, walk(rest))) > _MAX_NESTED or is_composed:
         return None
     operand = merged(Kind.COMMAND, "product", rest[0], rest[-1], rest)
-    value = p.sum([token for term in terms for token in (*term, operand)])
+    value = p.sum([token for term in terms for token in _acting(term, operand)])
     whole = merged(Kind.GROUP, "", group, rest[-1])
     return Expr(value.op, value.args, value.name, Span(whole.start, whole.end), value.style), end

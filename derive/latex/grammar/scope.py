@@ -70,6 +70,31 @@ class Scope:
         return frozenset(b.start for a, b in pairwise(self._flat) if a.text in ("2", "4"))
 
     @cached_property
+    def transposes_with_t(self) -> bool:
+        """Whether a raised t stands on a bold capital, or between bold letters or brackets."""
+        flat = [token for token in self._flat if not token.is_group("")]
+        for at in range(1, len(flat) - 1):
+            if flat[at].mark == "^" and flat[at + 1].text == "t":
+                base, after = (
+                    flat[at - 1].text,
+                    "".join(each.text for each in flat[at + 2 : at + 3]),
+                )
+                if (v.is_bold(base) and base.isupper()) or v.is_bold(after) or after[:1] == "(":
+                    return "t" not in self.bound
+        return False
+
+    @cached_property
+    def has_fields(self) -> bool:
+        """Whether this is vector calculus, where a bold capital is a vector and no matrix."""
+        pairs = pairwise(token.text for token in self._flat)
+        return any(a in ("∇", "∮") or (a == "d" and v.is_bold(b)) for a, b in pairs)
+
+    @cached_property
+    def has_binder(self) -> bool:
+        is_leibniz = any(a.text == "frac" and b.text == "d" for a, b in pairwise(self._flat))
+        return is_leibniz or any(t.text in ("∂", "lim", *v.BIG_OPERATORS) for t in self._flat)
+
+    @cached_property
     def lone_letters(self) -> frozenset[str]:
         """The letters that stand somewhere as plain values: not in a word, a script or a call."""
         return frozenset(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.expr.tree import ONE, PI, UNSTATED, Expr, Op, number
 from derive.latex import vocabulary as v
-from derive.latex.grammar import vectors
+from derive.latex.grammar import subscripts, vectors
 from derive.latex.grammar.heads import STARS, subscript
 from derive.latex.grammar.tree import node, operator, symbols_in
 from derive.latex.tokens import Token, Tokens, spelled, split_at
@@ -20,7 +20,9 @@ _RATES = v.words("γ β ρ λ δ")  # which are raised to a horizon T
 
 def scripted(p: Parser, base: Expr, token: Token, written: Tokens) -> Expr:
     """Apply the scripts of `token` to something that is not a name."""
-    if token.sub:
+    if token.sub and (known := subscripts.special(p, base, token, written)):
+        base = known
+    elif token.sub:
         pieces = [subscript(p, piece, token) for piece in split_at(token.sub, ",")]
         indices = [index for piece in pieces for index in piece or ()]
         if None in pieces or len(indices) > 2 or base.op in (Op.NUMBER, Op.TUPLE, Op.SET):
@@ -48,14 +50,20 @@ def raised(p: Parser, base: Expr, power: Tokens, written: Tokens) -> Expr:
     if text[:-1] in ("", "-", "-1") and _is_transpose(p, base, power[-1]):
         inverse = node(Op.POW, (base, -ONE), written) if text[:-1] else base
         return node(Op.TRANSPOSE, [inverse], written)
+    if text == "†" or (text == "H" and vectors.is_matrix(p, base)):
+        return adjoint(base, written)
     if text == "∘" and base.op is Op.NUMBER:
         return degrees(base, written)
     if text in STARS and is_complex(p, base) and not vectors.is_matrix(p, base):
         return node(Op.FUNCTION, [base], written, "conjugate")
     is_mark = power[-1].mark not in ("", "!", "%") or power[0].mark in v.TIMES
-    if is_mark or (text == "H" and vectors.is_matrix(p, base)):
+    if is_mark:
         return operator("^" + text, (base, *symbols_in(power)), written)
     return node(Op.POW, (base, p.expression(power, written[-1])), written)
+
+
+def adjoint(base: Expr, written: Tokens) -> Expr:
+    return node(Op.TRANSPOSE, [node(Op.FUNCTION, [base], written, "conjugate")], written, style="†")
 
 
 def is_complex(p: Parser, value: Expr) -> bool:
@@ -75,8 +83,9 @@ def _is_transpose(p: Parser, base: Expr, mark: Token) -> bool:
     )
     notes = f"^{letter} is read as a transpose", f"^{letter} is read as a power"
     if letter == "t":
+        usual = p.scope.transposes_with_t
         return (
-            is_matrix and not is_number and p.choices.either("transpose", False, *notes, about="t")
+            is_matrix and not is_number and p.choices.either("transpose", usual, *notes, about="t")
         )
     if is_matrix or not is_number:
         return True

@@ -63,13 +63,29 @@ def statement(p: Parser, tokens: Tokens) -> Expr:
     name = signs[0].text
     if "," in level:
         return node(Op.TUPLE, items, tokens)
+    if (
+        name in ("∧", "∨")
+        and not any(item.has(Op.RELATION, Op.NOT) for item in items)
+        and _is_exterior(items)
+    ):
+        return operator(name, items, tokens)
     if name in _LOGIC:
         if len(items) > 2 and name in v.ARROWS:
             raise unexpected(signs[1])
         return node(_LOGIC[name], items[::-1] if name == "⇐" else items, tokens)
+    note = "the colon is read as a division"
+    if name == ":" and len(items) == 2 and p.choices.pick("ratio", note, about="all"):
+        return node(Op.DIV, items, tokens, style="/")
     if name == "mod" and len(items) == 2:
         return node(Op.FUNCTION, items, tokens, "mod")
     return operator("".join(dict.fromkeys(sign.text for sign in signs)), items, tokens)
+
+
+def _is_exterior(items: list[Expr]) -> bool:
+    """Whether a wedge stands between vectors or forms, whose order matters."""
+    return any(
+        v.is_bold(key) or (key[0] == "d" and key[1:]) for item in items for key in item.unknowns
+    )
 
 
 def _conditional(p: Parser, tokens: Tokens) -> Expr:

@@ -8,7 +8,7 @@ from derive.expr.tree import ONE, TRUE, TWO, ZERO, Expr, Op, function, relation
 from derive.latex import vocabulary as v
 from derive.latex.grammar.atoms import Place, arrange
 from derive.latex.grammar.tree import node, operator, symbols_in
-from derive.latex.tokens import Kind, ReadError, Token, Tokens, spelled, split, split_at
+from derive.latex.tokens import WIDE, Kind, ReadError, Token, Tokens, spelled, split, split_at
 
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
@@ -51,7 +51,27 @@ def _matrix(p: Parser, token: Token) -> Expr:
         raise ReadError("the rows of this matrix differ in length", token.start)
     if token.text == "Vmatrix":
         return node(Op.NORM, [matrix], [token])
+    if token.text == "pmatrix":
+        return as_binomial(p, matrix, token) or matrix
     return node(Op.DET, [matrix], [token]) if token.text == "vmatrix" else matrix
+
+
+def as_binomial(p: Parser, matrix: Expr, token: Token) -> Expr | None:
+    """Two rows of counts in round brackets, as typed by those who do not know \\binom."""
+    if matrix.op is not Op.MATRIX or [len(row.args) for row in matrix.args] != [1, 1]:
+        return None
+    top, bottom = (row.args[0] for row in matrix.args)
+    is_plain = top.ops | bottom.ops <= {Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL}
+    if not is_plain or not top.unknowns or not matrix.unknowns <= set("nNmkrij"):
+        return None
+    notes = (
+        "two rows in brackets are read as a binomial",
+        "two rows in brackets are read as a vector",
+    )
+    usual = "n" in top.unknowns or "N" in top.unknowns
+    if not p.choices.either("two rows", usual, *notes, about=notes[usual]):
+        return None
+    return node(Op.FUNCTION, (top, bottom), [token], "binomial")
 
 
 def _cases(p: Parser, token: Token) -> Expr:
@@ -60,10 +80,13 @@ def _cases(p: Parser, token: Token) -> Expr:
         cut = next(
             (index for index, each in enumerate(row) if index and _starts_condition(each)), None
         )
+        cut = cut or next((at for at, each in enumerate(row) if at and each.gap == WIDE), None)
         if cut is None:
             raise ReadError("this case has no condition", row[0].start)
         value = [each for each in row[:cut] if each.mark != "&"]
         condition = [each for each in row[cut:] if each.mark != "&"]
+        if value and value[-1].mark == ":":  # the condition comes first
+            value, condition = condition, value[:-1]
         branches += [_cell(p, value, token), _condition(p, condition, token)]
     if not branches:
         raise ReadError("there are no cases", token.start)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
-from derive.latex.grammar import calls
+from derive.latex.grammar import calls, dirac
 from derive.latex.grammar.scripts import raised, scripted
 from derive.latex.grammar.tree import Parsed, at, node, symbols_in, without_power
 from derive.latex.tokens import UNREAD, Kind, Token, Tokens, has_mark, normalised
@@ -26,6 +26,8 @@ def opaque(tokens: Tokens, style: str = UNREAD) -> Expr:
 def unknown(p: Parser, tokens: Tokens, start: int) -> Parsed:
     """An unknown command is taken for one symbol, or for the name of a function."""
     token, group = tokens[start], at(tokens, start + 1)
+    if token.kind is Kind.OPAQUE and not token.sub and (vector := dirac.as_vectors(p, token)):
+        return scripted(p, vector, token, [token]), start + 1
     style = UNREAD if token.kind is Kind.UNKNOWN else ""
     if has_mark(token.sub, v.RELATIONS):  # as under a sum, so what is over it is no power
         return opaque([token], style), start + 1

@@ -31,7 +31,9 @@ class Draft:
 
     @property
     def is_unfinished(self) -> bool:
-        return self.last[-1].mark in v.OPERATORS if self.last else bool(self.signs)
+        if not self.last:
+            return bool(self.signs)
+        return self.last[-1].mark in v.OPERATORS and not has_mark(self.last[-2:-1], "^_")
 
     def finish(self, text: str, start: int, macros: Macros) -> Formula:
         _drop_unit(self.operands)

@@ -156,6 +156,10 @@ def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
     if items[index].token.mark != ":":
         return bool(draft.signs) or _sign_follows(items, index)
     following = [item.token for item in items[index + 1 : index + 2]]
+    if [item.token.mark for item in items[index + 2 : index + 5 : 2]] == ["=", ":"] or (
+        draft.signs and has_mark(draft.operands[0], ":") and following
+    ):
+        return False  # a : b = c : d
     if draft.lead or not draft.last or not following or following[0].gap >= THIN:
         return True
     return not draft.signs and draft.last[0].kind in (Kind.LETTER, Kind.TEXT, Kind.WORD)

@@ -12,6 +12,7 @@ from derive.latex.tokens import THIN, WIDE, Kind, Token, Tokens, has_mark, split
 
 _CUTS = v.RELATIONS | v.ARROWS
 _AFTER_NUMBER = v.OPERATORS - {"."} | {"=", "≈"}
+_LONGEST_BRA = 40  # tokens
 _PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
@@ -116,7 +117,9 @@ def _is_transparent(tokens: Tokens, index: int) -> bool:
     if before and (before.mark in ("^", "_") or before.kind is Kind.WORD):
         return False
     inside = tokens[index].inside
-    return not inside or len(tokens) == 1 or has_mark(inside, {*_CUTS, v.ROW})
+    if not inside:  # unless it carries a script
+        return not has_mark(tokens[index + 1 : index + 2], "^_")
+    return len(tokens) == 1 or has_mark(inside, {*_CUTS, v.ROW})
 
 
 def _angles(tokens: list[Token]) -> list[Token]:
@@ -140,9 +143,13 @@ def _enclosed(tokens: Tokens) -> list[bool]:
     openers: list[int] = []
     closers = set(v.CLOSERS.values())
     for index, token in enumerate(tokens):
-        if token.mark in v.CLOSERS:
+        if token.mark in v.CLOSERS and not _is_bra(tokens, index):
             openers.append(index)
-        elif token.mark in closers and openers:
+        elif (
+            token.mark in closers
+            and openers
+            and (token.mark == "⟩") == (tokens[openers[-1]].mark == "⟨")
+        ):
             change[openers.pop()] += 1
             change[index] -= 1
         elif token.mark in _CUTS and tokens[index - 1].mark in ("&", v.ROW):
@@ -152,6 +159,19 @@ def _enclosed(tokens: Tokens) -> list[bool]:
         depth += step
         enclosed.append(depth > 0)
     return enclosed
+
+
+def _is_bra(tokens: Tokens, index: int) -> bool:
+    """Whether this ⟨ is closed by a bar, as the next angle opens too or lies past a sign."""
+    if tokens[index].mark != "⟨":
+        return False
+    marks = [token.mark for token in tokens[index + 1 : index + _LONGEST_BRA]]
+    after = (
+        marks[marks.index("|") :]
+        if "|" in marks[1:] and "⟩" not in marks[: marks.index("|")]
+        else ["⟩"]
+    )
+    return next((mark for mark in after if mark in ("⟨", "⟩", ")", "=")), "") != "⟩"
 
 
 class _Cell(NamedTuple):
@@ -210,7 +230,8 @@ def _with_aside(items: list[Item]) -> list[Item]:
     if not inside or rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS:
         return items
     is_number = all(token.kind is Kind.NUMBER or token.mark in (".", "*", "∗") for token in inside)
-    if is_number or inside[0].kind is Kind.TEXT:
+    is_hint = aside.token.text in ("{", "{}") and aside.aligned  # as calculational proofs give
+    if is_number or is_hint or inside[0].kind is Kind.TEXT:
         return [*rest, Item(Part.REMARK, aside.tokens, aside.column)]
     if not has_mark(inside, v.RELATIONS):
         return items
@@ -220,8 +241,8 @@ def _with_aside(items: list[Item]) -> list[Item]:
 
 def _within_brackets(tokens: Tokens) -> Tokens:
     if len(tokens) == 1:
-        return tokens[0].inside if tokens[0].is_group("()", "[]") else ()
-    is_whole = tokens[0].mark in ("(", "[") and all(_enclosed(tokens)[: len(tokens) - 1])
+        return tokens[0].inside if tokens[0].is_group("()", "[]", "{}") else ()
+    is_whole = tokens[0].mark in ("(", "[", "{") and all(_enclosed(tokens)[: len(tokens) - 1])
     return tokens[1:-1] if is_whole else ()
 
 
@@ -229,6 +250,8 @@ def _part(tokens: Tokens, index: int) -> Part:
     token = tokens[index]
     mark = token.mark
     if index and tokens[index - 1].mark in ("^", "_"):
+        return Part.MATHS
+    if mark in ("∧", "∨") and not _joins_statements(tokens):
         return Part.MATHS
     if token.kind in (Kind.TEXT, Kind.WORD) or mark in ("∧", "∨"):
         return _ROLES[role_of(tokens, index)]
@@ -239,6 +262,15 @@ def _part(tokens: Tokens, index: int) -> Part:
     if mark == "." and tokens[index + 1].gap >= THIN:
         return Part.COMMA
     return Part.CUT if mark == ":" or mark in v.FOREIGN_RELATIONS else Part.MATHS
+
+
+def _joins_statements(row: Tokens) -> bool:
+    """Whether the wedges of a row are "and" and "or", unlike those of dx ∧ dy = −dy ∧ dx."""
+    pieces = split_at(row, "∧", "∨")
+    is_exterior = any(
+        v.is_bold(piece[0].text) or piece[0].text == "d" for piece in pieces[1:] if piece
+    )
+    return all(has_mark(piece, _CUTS) for piece in pieces if piece) and not is_exterior
 
 
 def _in_number(tokens: Tokens, comma: int) -> bool:

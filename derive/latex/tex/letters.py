@@ -29,6 +29,9 @@ def font(command: Token, stream: Input) -> list[Token]:
         return _restyled(stream.typeset(affected), name)
     stream.take("*")
     inside = _restyled(stream.operand(), name)
+    is_name = len(inside) == 1 and len(inside[0].text) > 2 and "operator" in command.text
+    if is_name and inside[0].text not in v.NAMED and stream.next.text.isalpha():
+        stream.push([stream.next._replace(text=r"\,")])  # as TeX sets an operator off
     is_product = len(inside) > 1 and not inside[1].mark
     if is_product and stream.next.text in ("^", "_", "'"):  # which then is the last letter's
         return bare(inside, command, stream.last)

@@ -31,6 +31,20 @@ def text_box(command: Token, stream: Input) -> list[Token]:
     return [in_place(output[0], command, group)]
 
 
+def with_text_column(cases: Tokens) -> list[Token]:
+    """The conditions of `cases*` are words, with their mathematics between dollars."""
+    output: list[Token] = []
+    rows, ends = split(cases, lambda token: token.text == v.ROW)
+    for row, end in zip(rows, [*([end] for end in ends), []], strict=True):
+        cut = next((at + 1 for at, token in enumerate(row) if token.text == "&"), len(row))
+        output += row[:cut]
+        if words := row[cut:]:
+            group = merged(Kind.GROUP, "", words[0], words[-1], words, [words[-1]._replace(gap=0)])
+            output += [words[0]._replace(kind=Kind.MARK, text=r"\text", parts=()), group]
+        output += end
+    return output
+
+
 def _prose(tokens: Tokens) -> str:
     output = []
     for before, token in zip([None, *tokens], tokens, strict=False):

@@ -9,13 +9,14 @@ from derive.latex import vocabulary as v
 from derive.latex.tex import enclosures, spacing
 from derive.latex.tex.arguments import Braces, Input, group_of, is_space
 from derive.latex.tex.letters import accent, font
-from derive.latex.tex.text import label, reference, text_box
+from derive.latex.tex.text import label, reference, text_box, with_text_column
 from derive.latex.tokens import (
     MAX_NESTING,
     TOO_DEEP,
     Kind,
     Token,
     Tokens,
+    has_mark,
     merged,
     spelled,
 )
@@ -27,6 +28,7 @@ _SKIPS = v.words(r"""
 \kern \mkern \hskip \mskip \hspace \mspace \penalty \postdisplaypenalty \predisplaypenalty
 """)
 _WITH_POWER = v.words(r"\sin \cos \tan \csc \sec \cot \sinh \cosh \tanh \coth \log \ln")
+_NO_LENGTH = re.compile(r"[0.]+[a-z]*")
 _LONGEST_OPTION = 30
 _NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"} | v.spellings(
     "≮ <  ≯ >  ≰ ≤  ≱ ≥  ⊈ ⊆ ⊂  ∤ |  ≇ ≅  ⇏ ⇒  ↛ →  ≁ ∝"
@@ -58,6 +60,8 @@ def _next(stream: Input) -> list[Token]:
     if kind is Kind.TABLE and not _is_readable(token):
         name = f"\\begin{{{text}}}"
         return [token._replace(kind=Kind.UNKNOWN, text=name, parts=(stream.typeset(token.inside),))]
+    if kind is Kind.TABLE and text.endswith("cases") and has_mark(token.inside, "$"):
+        return [token._replace(parts=(stream.typeset(with_text_column(token.inside)),))]
     if kind is Kind.GROUP or kind is Kind.TABLE:
         return group_of(token, stream.typeset(token.inside))
     if kind is Kind.DELIMITER:
@@ -123,7 +127,7 @@ def _root(command: Token, stream: Input) -> list[Token]:
 
 def _general_fraction(command: Token, stream: Input) -> list[Token]:
     left, right, rule, _, *parts = (stream.operand() for _ in range(6))
-    is_ruled = not re.fullmatch(r"0*\.?0*(?<=[0.])[a-z]*", spelled(rule))
+    is_ruled = not _NO_LENGTH.fullmatch(spelled(rule))
     shape = {("", True): "frac", ("()", False): "binom"}.get((spelled([*left, *right]), is_ruled))
     if shape is None:
         return [merged(Kind.UNKNOWN, command.text, command, stream.last, left, right, rule, *parts)]
@@ -138,6 +142,14 @@ def _function(command: Token, stream: Input) -> list[Token]:
     caret = stream.next._replace(text="^")
     power = stream.typeset(stream.option() or ())
     return [word, caret, merged(Kind.GROUP, "", caret, stream.last, power)]
+
+
+def _rule(command: Token, stream: Input) -> list[Token]:
+    """One with no width or no height is a strut."""
+    stream.option()
+    sizes = stream.operand(), stream.operand()
+    is_strut = any(_NO_LENGTH.fullmatch(spelled(size)) for size in sizes)
+    return [] if is_strut else [merged(Kind.UNKNOWN, command.text, command, stream.last, *sizes)]
 
 
 def _square(command: Token, stream: Input) -> list[Token]:
@@ -170,6 +182,7 @@ _COMMANDS: dict[str, Callable[[Token, Input], list[Token]]] = {
     **dict.fromkeys(_SKIPS, spacing.skip),
     **dict.fromkeys(_WITH_POWER, _function),
     r"\cancelto": enclosures.cancel_to,
+    r"\rule": _rule,
     r"\genfrac": _general_fraction,
     r"\sqrt": _root,
     r"\not": _not,
