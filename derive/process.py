@@ -17,7 +17,6 @@ from contextlib import contextmanager, suppress
 from multiprocessing import connection
 from queue import SimpleQueue
 from typing import Any
-from weakref import WeakSet
 
 MEMORY_BYTES = 2 * 2**30
 IDLE_SECONDS = 120.0  # allowed on top of any limit, for waiting: on a disk, or a busy machine
@@ -31,7 +30,7 @@ else:
     _Pipe = connection.Connection
     _ALARMS = (signal.SIGPROF, signal.SIGALRM)
 
-_workers: WeakSet["Worker"] = WeakSet()
+_workers: set["Worker"] = set()  # until they are killed
 _parent: Any = None  # in a worker, the pipe to its parent
 _interrupted = threading.Event()  # in a worker
 _limits: list[float] = [0]  # in a worker, the seconds of each `ending_after` that is open
@@ -97,6 +96,7 @@ class Worker:
         if not self.is_usable:
             return
         self._pipe.close()
+        _workers.discard(self)
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
