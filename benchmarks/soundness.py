@@ -2,6 +2,7 @@
 
     python -m benchmarks.soundness --steps 100000
     python -m benchmarks.soundness --steps 2000 --sabotage
+    python -m benchmarks.soundness --steps 100000 --pages
 
 Exits with 1 after a false proof, a false refutation or a crash.
 """
@@ -14,6 +15,8 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from derive.expr.printing import to_text
+from derive.model.step import Verdict
+from tests.soundness import pages
 from tests.soundness.audit import Audit, audit
 from tests.soundness.sabotage import always_yes, broken_rules, false_steps
 from tests.soundness.steps import AREAS, CLAIMS, step
@@ -29,6 +32,27 @@ def run(task: tuple[str, int]) -> tuple[str, Audit]:
         return to_text(made.statement), audit(made)
     except Exception:
         return to_text(made.statement), Audit("undecided", f"crash: {traceback.format_exc(-3)}")
+
+
+def run_page(seed: int) -> tuple[Counter[tuple[bool | None, str]], list[tuple[int, str]]]:
+    return pages.audit(pages.page(Random(seed)))
+
+
+def through_the_page(first: int, steps: int, jobs: int | None) -> int:
+    """Page `k` is `tests.soundness.pages.page(Random(k))`."""
+    counts, faults = Counter[tuple[bool | None, str]](), 0
+    with ProcessPoolExecutor(jobs) as pool:
+        while counts.total() < steps:
+            seeds = range(first, first := first + 50)
+            for seed, (found, wrongs) in zip(seeds, pool.map(run_page, seeds), strict=True):
+                counts, faults = counts + found, faults + len(wrongs)
+                for line, fault in wrongs:
+                    print(f"page {seed}, line {line}: {fault}", flush=True)
+    print(f"{'':12}" + "".join(f"{verdict:>13}" for verdict in Verdict))
+    for name, truth in (("true", True), ("false", False), ("not known", None)):
+        print(f"{name:12}" + "".join(f"{counts[truth, verdict]:>13}" for verdict in Verdict))
+    print(f"{counts.total()} steps, {faults} faults")
+    return 1 if faults else 0
 
 
 def sabotage(first: int, count: int) -> int:
@@ -51,7 +75,10 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, help="default: one a core")
     parser.add_argument("--remarks", action="store_true", help="list what is short of a fault too")
     parser.add_argument("--sabotage", action="store_true", help="break the provers on purpose")
+    parser.add_argument("--pages", action="store_true", help="whole documents, not single steps")
     options = parser.parse_args()
+    if options.pages:
+        return through_the_page(options.seed, options.steps, options.jobs)
     if options.sabotage:
         return sabotage(options.seed, options.steps)
     areas = options.area or [*AREAS, *CLAIMS]

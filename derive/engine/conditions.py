@@ -73,15 +73,11 @@ def is_vacuous(arrow: Expr, context: Context) -> bool:
 
 def has_two_meanings(statement: Expr) -> bool:
     """The integral of a step's derivative is 0, or else the step's height."""
-    if not (statement.has(Op.DERIVATIVE) and statement.has(Op.INTEGRAL, Op.ANTIDERIVATIVE)):
-        return False
     return any(
-        part.op is Op.DERIVATIVE
-        and (moving := part.args[1].unknowns)
+        (moving := part.args[1].unknowns)
         and any(step.unknowns & moving for step in steps(part.args[0]))
-        for node in statement.walk()
-        if node.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE)
-        for part in node.args[0].walk()
+        for node in statement.find(Op.INTEGRAL, Op.ANTIDERIVATIVE)
+        for part in node.args[0].find(Op.DERIVATIVE)
     )
 
 
@@ -120,7 +116,7 @@ def _may_matter(need: Expr) -> bool:
 def _is_plainly_positive(expr: Expr) -> bool:
     if expr.op in (Op.ADD, Op.MUL, Op.DIV):
         return all(map(_is_plainly_positive, expr.args))
-    if expr.op is Op.POW:
+    if expr.op in (Op.POW, Op.SUM):  # no one divides by an empty sum
         return _is_plainly_positive(expr.args[0])
     if expr.op is Op.NUMBER:
         return expr.rational != 0
@@ -171,8 +167,8 @@ def _corners(statement: Expr, context: Context) -> Iterator[Expr]:
 
     It is then the limit of its neighbours, so a side with no jump of its own is still right.
     """
-    derivatives = {node: ZERO for node in statement.walk() if node.op is Op.DERIVATIVE}
-    pieced = statement.has(Op.FUNCTION) and any(steps(statement))
+    derivatives = dict.fromkeys(statement.find(Op.DERIVATIVE), ZERO)
+    pieced = any(steps(statement))
     if not (pieced and any(steps(statement.transform(lambda node: derivatives.get(node, node))))):
         return
     for body, variable in (node.args for node in derivatives):
@@ -189,7 +185,7 @@ def _corners(statement: Expr, context: Context) -> Iterator[Expr]:
 
 def _ranges(statement: Expr, context: Context) -> Iterator[Expr]:
     """A sum's ends are whole, and an interval runs forwards."""
-    for node in statement.walk():
+    for node in statement.find(Op.SUM, Op.PRODUCT, Op.INTEGRAL):
         if node.op in (Op.SUM, Op.PRODUCT) and node.args[2].op is Op.RANGE:
             ends = (end for end in node.args[2].args if end.has(Op.DIV, Op.ROOT))
             yield from (
@@ -217,8 +213,8 @@ def _scales(statement: Expr, context: Context) -> Iterator[Expr]:
 
 def _constants(statement: Expr, written: Context) -> Iterator[Expr]:
     """No one writes ∂F/∂w to mean 0, unless F is stated to be a number."""
-    for node in statement.walk():
-        if node.op is Op.DERIVATIVE and (name := node.args[0]).op in (Op.SYMBOL, Op.MEMBER):
+    for node in statement.find(Op.DERIVATIVE):
+        if (name := node.args[0]).op in (Op.SYMBOL, Op.MEMBER):
             declared = written.declarations.get(name.key)
             is_stated = declared is not None and not declared.inferred
             if not is_stated and name.key in statement.unknowns - node.args[1].unknowns:

@@ -217,6 +217,16 @@ class Expr:
             if node.args:
                 pending += node.args[::-1]
 
+    def find(self, *ops: Op) -> list[Expr]:
+        """The nodes of these kinds, each once. No part is entered that has none."""
+        nodes, seen = [self] if self.has(*ops) else [], set()
+        for node in nodes:
+            for arg in node.args:
+                if id(arg) not in seen and not (arg._ops or arg.ops).isdisjoint(ops):
+                    seen.add(id(arg))
+                    nodes.append(arg)
+        return [node for node in nodes if node.op in ops]
+
     def size(self) -> int:
         """How many nodes it has written out, which may be far more than it shares in memory."""
         if not self._size:

@@ -55,8 +55,9 @@ _MAX_SYMBOLS = 4
 _MAX_SEAMS = 8
 _COMPARING = ("<", "≤", ">", "≥", "≠", "=")
 _COSTLY = (Op.INTEGRAL, Op.LIMIT)
-_PIECED = (Op.FUNCTION, Op.CASES, Op.INDICATOR, Op.ROOT, Op.POW)
+_PIECED = (Op.FUNCTION, Op.RELATION, Op.ROOT, Op.POW)
 _ASIDE = ONE / 64
+_AT_A_SEAM = ((ZERO, SMALL), (-_ASIDE, SIGNED), (ZERO, NEGATIVE))  # its value, and the pool
 
 
 class Attempt(NamedTuple):
@@ -71,7 +72,7 @@ def generic(seed: int) -> Plan:
 def attempts(space: Space, simple_first: bool) -> Iterator[Attempt]:
     simple = (Attempt(Plan(100 + k, *recipe)) for k, recipe in enumerate(_SIMPLE))
     usual = (Attempt(generic(seed)) for seed in range(_GENERIC))
-    if _is_closed(space):
+    if is_closed(space):
         yield next(usual)
         return
     if not simple_first:
@@ -86,7 +87,7 @@ def attempts(space: Space, simple_first: bool) -> Iterator[Attempt]:
 
 def varied(space: Space) -> Iterator[Attempt]:
     """Cheap points for a cross-check: of both signs and several sizes, some with equal indices."""
-    for seed, pool in enumerate(() if _is_closed(space) else _CHECKED_POOLS, 500):
+    for seed, pool in enumerate(_CHECKED_POOLS, 500):
         yield Attempt(Plan(seed, pool, _CHECKED_SIZES[seed % len(_CHECKED_SIZES)]))
 
 
@@ -95,8 +96,7 @@ def breaking(space: Space) -> Iterator[Attempt]:
     claim, free = space.exprs[0], frozenset(space.unknowns)
     # An inequality is a seam itself: between holding strictly, and failing.
     found = [s for s in seams(claim) if s.unknowns <= free and not s.has(*_COSTLY)]
-    ways = ((ZERO, SMALL), (-_ASIDE, SIGNED), (ZERO, NEGATIVE))
-    for seed, ((level, pool), seam) in enumerate(product(ways, found[:_MAX_SEAMS]), 600):
+    for seed, ((level, pool), seam) in enumerate(product(_AT_A_SEAM, found[:_MAX_SEAMS]), 600):
         yield Attempt(Plan(seed, pool, (2,)), (relation(seam, "=", level),))
     if found:
         yield from (Attempt(Plan(seed, pool, (2,))) for seed, pool in enumerate(_SPECIAL_POOLS[:2]))
@@ -121,7 +121,7 @@ def _spread(space: Space) -> Iterator[Attempt]:
             yield Attempt(Plan(seed, _ASCENDING, (2,), spread=True))
 
 
-def _is_closed(space: Space) -> bool:
+def is_closed(space: Space) -> bool:
     """Whether there is only one point. A range or an event may have unwritten unknowns."""
     is_free = any(key not in space.derived for key in space.unknowns)
     return not is_free and not space.ops & {Op.UNSTATED, Op.PROBABILITY}
@@ -183,7 +183,10 @@ def _at_landmarks(space: Space) -> Iterator[Attempt]:
 def seams(expr: Expr) -> list[Expr]:
     """Where it changes its piece, each of these is zero. An equation that is claimed has none."""
     found = []
-    for node in _pointwise(expr) if expr.name != "=" or expr.has(*_PIECED) else ():
+    events = {part for node in expr.find(*CHANCE) for part in node.walk()}  # about every outcome
+    for node in expr.find(*_PIECED, *(Op.MUL,) * (expr.op in IMPLICATIONS)):
+        if node in events:
+            continue
         is_claimed = node.name == "=" and (node is expr or expr.op in IMPLICATIONS)
         if node.op is Op.RELATION and node.name in _COMPARING and not is_claimed:
             found.append(node.args[0] - node.args[1])
@@ -193,7 +196,7 @@ def seams(expr: Expr) -> list[Expr]:
             found += [part.args[0] for part in _powers(node.args[0])]
         elif node.op is Op.POW and node.args[0] == ZERO:
             found.append(node.args[1])
-        elif node.op is Op.MUL and expr.op in IMPLICATIONS:  # one may have been cancelled
+        elif node.op is Op.MUL:  # in an arrow, one may have been cancelled
             found += [factor for factor in node.args if factor.op in (Op.ADD, Op.SYMBOL)]
     return [seam for seam in dict.fromkeys(found) if seam.unknowns]
 
@@ -201,16 +204,6 @@ def seams(expr: Expr) -> list[Expr]:
 def _powers(product: Expr) -> list[Expr]:
     factors = product.args if product.op in (Op.MUL, Op.DIV) else (product,)
     return [factor for factor in factors if factor.op is Op.POW]
-
-
-def _pointwise(expr: Expr) -> list[Expr]:
-    """Each part once, but for those of an event, which is about every outcome."""
-    nodes, seen = [expr], {expr}
-    for node in nodes:
-        if node.op not in CHANCE:
-            nodes += (new := [arg for arg in node.args if arg.args and arg not in seen])
-            seen.update(new)
-    return nodes
 
 
 def _edges(space: Space) -> Iterator[Expr]:

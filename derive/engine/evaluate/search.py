@@ -121,7 +121,7 @@ class Examination:
             return _by_stand_ins(statement, context)
         # A proof that has been paid for is not lost for the cost of checking it.
         self._meter, seen = Meter(_CHECK_STEPS, is_free=True), self._glanced
-        if seen and seen[-1][1].kind is Kind.OPAQUE:
+        if seen and (seen[-1][1].kind is Kind.OPAQUE or plans.is_closed(self.space)):
             return self._weighed(seen)
         # Most points are blind to most of what is wrong with an arrow or a branch.
         is_blunt = statement.op in IMPLICATIONS or self.space.is_complex

@@ -29,6 +29,7 @@ from derive.model.budget import tick
 ENOUGH = 8  # points
 
 _MAX_NODES = 600
+_MAX_MEMBERS = 2_000  # of a family, kept for the next statement
 _ROUNDING, _SAMPLING, _GROSS = 1e-11, 1e-6, 1e-3  # relative gaps
 
 
@@ -88,7 +89,7 @@ def _suits(statement: Expr, space: Space) -> bool:
         statement.name in ORDERS
         and bool(statement.unknowns)
         and space.ops <= KNOWN_OPS
-        and not (space.is_complex or space.doubt)
+        and not space.is_complex
         and statement.size() <= _MAX_NODES
         and all(known.shape == SCALAR and known.traits <= _PLAIN for known in declared.values())
         and all(fact.name != "=" or fact in space.giving for fact in space.facts)
@@ -114,6 +115,23 @@ def _symbol(
         return [float(p % 12 + 1 - 3 * may_be_small) for p in points]
     sizes = [_SIZES[hash((_salt(key), p)) % len(_SIZES)] for p in points]
     return [*sizes[:-3], 0.0, -1.0, -2.0] if may_be_small else sizes
+
+
+class _Family(dict[tuple[float, ...], float]):
+    """The value of each member, by its point and its indices."""
+
+    def __init__(self, key: str) -> None:
+        self._salt = _salt(key)
+
+    def __missing__(self, place: tuple[float, ...]) -> float:
+        if any(index % 1 for index in place):
+            return math.nan
+        pool = _POOLS[int(place[0])]
+        value = pool[hash((self._salt, *place)) % len(pool)]
+        return self.setdefault(place, value) if len(self) < _MAX_MEMBERS else value
+
+
+_family = lru_cache(maxsize=32)(_Family)
 
 
 class _Draw:
@@ -174,15 +192,10 @@ class _Draw:
         role = space.roles.get(key)
         if node.op is Op.MEMBER:
             self._is_generic = True
-            if role or (lanes.order and any(i % 1 for index in arguments for i in index)):
-                raise Unsupported("a family is of integers, or is indexed by a real")
-            places = zip([_salt(key)] * len(lanes.points), lanes.points, *arguments, strict=True)
-            column: Column = [
-                _POOLS[place[1]][hash(place) % len(_POOLS[place[1]])]
-                if sum(place) % 1 == 0
-                else math.nan
-                for place in places
-            ]
+            if role:
+                raise Unsupported("a family is of integers")
+            places = zip(lanes.points, *arguments, strict=True)
+            column: Column = list(map(_family(key).__getitem__, places))
             column = self._within_bounds(lanes, key, column, whole=False)
             self._members.append((key, lanes, arguments, column))
             return column

@@ -105,8 +105,8 @@ def context_of(
             declarations[subject.key] = replace(before, traits=before.traits | {trait})
     # In SymPy a symbol is no function of another, whatever it is differentiated by.
     for expr in (*sides, *(definition.body for definition in definitions)):
-        for node in expr.walk() if expr.has(Op.DERIVATIVE) else ():
-            if node.op is Op.DERIVATIVE and node.args[0].op in (Op.SYMBOL, Op.MEMBER):
+        for node in expr.find(Op.DERIVATIVE):
+            if node.args[0].op in (Op.SYMBOL, Op.MEMBER):
                 declarations.setdefault(node.args[0].key, Declaration())
     if any(fact.has(Op.MEMBER, Op.ENTRY) for fact in facts):
         for index in _bound_only(sides, definitions):

@@ -38,6 +38,8 @@ RATIONALS = Expr(Op.CONSTANT, name="ℚ")
 # Ignoring one of these could give a counterexample that the user has ruled out.
 _REFUSED = ("prime", "composite", "irrational", "transcendental", "infinite")
 
+Claim = Callable[[Expr], Expr]
+
 
 class NotSupported(TypeError):
     """The input is not SymPy, or is a part of SymPy that has no counterpart here."""
@@ -87,11 +89,10 @@ class Unknowns:
             return Expr(wanted.op, wanted.args, name)
         unknown = self._unused(Expr(wanted.op, wanted.args, _spelt(wanted.name)), shape)
         self._names[wanted.op, owner] = unknown.name
-        said = _completed(said)
-        traits = _traits(unknown.name, said)
+        traits, claims = _meaning(unknown.name, tuple(said.items()))
         if traits or shape != SCALAR:
             self.declarations[unknown.key] = Declaration(shape, traits, len(unknown.args) or 1)
-        self.facts |= dict.fromkeys(_facts(unknown, said))
+        self.facts |= dict.fromkeys(_facts(unknown, claims))
         return unknown
 
     def _unused(self, unknown: Expr, shape: Shape) -> Expr:
@@ -137,12 +138,20 @@ def _traits(name: str, said: Assumptions) -> frozenset[Trait]:
     return frozenset(trait for trait, has in traits.items() if has)
 
 
-def _facts(unknown: Expr, said: Assumptions) -> list[Expr]:
+@lru_cache(maxsize=1024)
+def _meaning(
+    name: str, stated: tuple[tuple[str, bool], ...]
+) -> tuple[frozenset[Trait], list[Claim]]:
+    said = _completed(dict(stated))
     said = {**said, "nonzero": said.get("zero") is False}
     words = [word for group in (SIGNS, KINDS) for word in islice(filter(said.get, group), 1)]
     claims = [(SIGNS | KINDS)[word] for word in words]
     if said.get("rational") and not said.get("integer"):
         claims.append(lambda x: relation(x, "∈", RATIONALS))
+    return _traits(name, said), claims
+
+
+def _facts(unknown: Expr, claims: list[Claim]) -> list[Expr]:
     if not claims:
         return []
     anywhere = [symbol("k" + "′" * position) for position in range(len(unknown.args))]

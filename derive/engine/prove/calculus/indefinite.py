@@ -66,7 +66,8 @@ def _by(x: Expr, equation: Expr, setting: Setting, depth: int) -> Expr | None:
     if not _has_constant(result):
         return result
     is_repeated = any(node.args[0].has(Op.ANTIDERIVATIVE) for node in nodes)
-    return _by(x, result, setting, depth - 1) if is_repeated else None
+    inner = set(_variables(result)) if is_repeated else set()
+    return _by(inner.pop(), result, setting, depth - 1) if len(inner) == 1 else None
 
 
 def _from_origin(node: Expr) -> Expr:

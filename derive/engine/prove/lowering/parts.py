@@ -44,7 +44,7 @@ def unconditional(*exprs: Expr) -> list[Expr]:
 
 def steps(expr: Expr) -> Iterator[Expr]:
     """The parts whose values leap: the conditions of pieces, signs, floors and the like."""
-    for node in expr.walk():
+    for node in expr.find(Op.CASES, Op.INDICATOR, Op.FUNCTION):
         if node.op is Op.CASES:
             yield from node.args[1::2]
         elif node.op is Op.INDICATOR or about(node).jumps:
