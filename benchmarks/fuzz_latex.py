@@ -23,6 +23,10 @@ STRUCTURE = r"""
 \begin{align} \end{align} \begin{cases} \end{cases} \begin{bmatrix} \end{bmatrix} \begin{array}
 \label{ \eqref \overset \underset \underbrace \not \kern \dv \pdv \abs \qty \substack \pmod
 \def\a \def\a#1{ \newcommand{\a}[2][ \let\a \DeclarePairedDelimiter\a \DeclareMathOperator\a \a \a
+\langle \rangle \bra \ket ^\dagger {} \boxed \cancel \cancelto \wedge \times \cdot \vec \mathbf{r}
+\ifx \ifnum \else \fi \IfValueTF \@ifstar \csname \endcsname \expandafter \edef\a \foo \mqty
+\NewDocumentCommand\a{s \newenvironment{e} \begin{e} \end{e} \begin{numcases} \begingroup \endgroup
+_+ \atop -\dots \genfrac
 """.split()  # noqa: SIM905
 FRAGMENTS = [*STRUCTURE * 4, *" " * 60, *vocabulary.MARKS, *vocabulary.WORDS, *vocabulary.PHRASES]
 NAMES = (

@@ -10,6 +10,7 @@ class Groups:
     # Each is known by what closes it: an environment's name, or the place after its brace.
     open: list[str | int] = field(default_factory=list)
     defining: list[int] = field(default_factory=list)  # the depths of those with a definition
+    untaken: set[int] = field(default_factory=set)  # where branches start that TeX skips
     after_definition: int = 0  # where the last one ended
 
     def defines_first(self, end: int) -> bool:

@@ -7,7 +7,6 @@ from derive.formats.comments import comment
 from derive.formats.definitions import DEFINITION_RULES, arguments, inside
 from derive.formats.maths import Delimiters, ending
 from derive.formats.scanner import (
-    MAX_NESTING,
     Grammar,
     Match,
     Scanner,
@@ -37,6 +36,7 @@ _BUILT_IN = (
     "xcolor",
 )
 _CHANGES_MEANINGS = ("physics", "chemformula")
+_MAX_BRANCH = 10_000  # characters, of a conditional among definitions
 _VERB = r"\\(?:verb\*?|lstinline)([^\w\s{\[]).{0,500}?\1"
 _URL = r"\\(?:url|href)\{[^{}\n]*+\}"
 _PERCENT = re.compile(rf"{_VERB}|{_URL}|\\.|%(?P<comment>.*)")
@@ -52,13 +52,19 @@ def _not_text(scanner: Scanner, match: Match) -> int:
     return close.end() if close else match.end()
 
 
-def _switched_off(scanner: Scanner, match: Match, start: int = 0) -> int:
-    """Skip to the \\else or \\fi of this conditional."""
+def _branch_end(scanner: Scanner, start: int, limit: int) -> int | None:
+    """Just past the \\else or \\fi of the conditional that is open at `start`."""
     depth = 1
-    for token in _CONDITIONAL.finditer(scanner.text, start or match.end()):
+    for token in _CONDITIONAL.finditer(scanner.text, start, limit):
         depth += bool(token[1]) - (token[2] == "fi")
         if depth == 0 or (depth == 1 and token[2] == "else"):
             return token.end()
+    return None
+
+
+def _switched_off(scanner: Scanner, match: Match) -> int:
+    if end := _branch_end(scanner, match.end(), len(scanner.text)):
+        return end
     scanner.never_closed(match.start(), match[0], lost="what follows")
     return len(scanner.text)
 
@@ -77,18 +83,15 @@ def _set_flag(scanner: Scanner, match: Match) -> int:
 def _flagged(scanner: Scanner, match: Match) -> int:
     """Of the definitions under a flag, only those in the branch that TeX takes count."""
     flag = scanner.project.vocabulary.flags.get(match[1], match[1] == "true" or None)
-    if flag is None:
-        return match.end()
-    end = _switched_off(scanner, match)
-    if not flag:
-        return end
-    scanner.skip(match.end())
-    if scanner.text.endswith(r"\else", 0, end) and len(scanner.blocks) < MAX_NESTING:
-        scanner.begin("", end)
-        scanner.scan(_PREAMBLE, end)
-        scanner.end(end)
-        return _switched_off(scanner, match, start=end)
-    return match.end()
+    end = None if flag is None else _branch_end(scanner, match.end(), match.end() + _MAX_BRANCH)
+    if end and flag and scanner.text.endswith(r"\else", 0, end):
+        scanner.groups.untaken.add(end)
+    return end if end and not flag else match.end()
+
+
+def _else(scanner: Scanner, match: Match) -> int:
+    is_untaken = match.end() in scanner.groups.untaken
+    return _switched_off(scanner, match) if is_untaken else match.end()
 
 
 def _open_group(scanner: Scanner, match: Match) -> int:
@@ -228,6 +231,7 @@ _PREAMBLE = Grammar(
     (INPUT, _input_macros),
     (r"\\newif\s*+\\if([A-Za-z@]++)", _new_flag),
     (r"\\if([A-Za-z@]++)", _flagged),
+    (r"\\else\b", _else),
     (r"\\([A-Za-z@]+)(true|false)\b", _set_flag),
 )
 _TEXT = Grammar(

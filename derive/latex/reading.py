@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from derive.expr.tree import Expr, Op, Span
 from derive.latex import vocabulary as v
@@ -15,6 +16,7 @@ from derive.latex.grammar.tree import is_derivative_operator
 from derive.latex.grammar.unread import opaque
 from derive.latex.layout import lay_out
 from derive.latex.layout.formula import Operand
+from derive.latex.layout.moving import moved_expr
 from derive.latex.names import Names
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
@@ -34,6 +36,7 @@ from derive.latex.tokens import (
 
 MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
+_REMEMBERED = 8  # sets of names, for one operand
 _STRUCTURAL = ("bracket", "bars")  # where the usual choice fails, another may still be right
 _NO_NAMES, _NO_MACROS = Names(), Macros()
 
@@ -48,10 +51,31 @@ class Reading:
 
 
 def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
-    """The usual reading, then those that depart from it least. ReadError if there is none.
+    """The usual reading, then those that depart from it least. ReadError if there is none."""
+    memory, start = operand.memory, operand.span.start
+    if names not in memory and len(memory) >= _REMEMBERED:
+        memory.clear()
+    known: list[tuple[int, Reading] | None] = memory.setdefault(names, [])  # None ends them
+    count = len(known)
+    for entry in known[:count]:
+        if entry is None:
+            return
+        yield _moved(entry[1], start - entry[0])
+    for place, reading in enumerate(islice(_readings(operand, names), count, None), count):
+        known[place:] = known[place:] or [(start, reading)]
+        yield reading
+    known.append(None)
 
-    Where brackets can be paired so that all is read, a reading with a broken part is left out.
-    """
+
+def _moved(reading: Reading, by: int) -> Reading:
+    if not by:
+        return reading
+    unread = tuple(error.moved(by) for error in reading.unread)
+    return Reading(moved_expr(reading.expr, by), reading.notes, reading.choices, unread)
+
+
+def _readings(operand: Operand, names: Names) -> Iterator[Reading]:
+    """Where brackets can be paired so that all is read, no reading has a broken part."""
     whole: list[Reading] = []
     outcomes = []
     for outcome in _attempts(operand, names, lambda: bool(whole)):

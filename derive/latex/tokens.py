@@ -29,6 +29,9 @@ class ReadError(Exception):
     def __str__(self) -> str:
         return self.cause
 
+    def moved(self, by: int) -> ReadError:
+        return type(self)(self.args[0], self.offset + by)
+
 
 class LimitError(ReadError):
     """Past a limit on size, where no part of an operand is read."""
@@ -38,6 +41,7 @@ class UnknownCommandError(ReadError):
     def __init__(self, command: str, offset: int) -> None:
         super().__init__(f"unknown command {command}", offset)
         self.command = command
+        self.args = command, offset  # so that it can be made again from them
 
 
 class Kind(Enum):

@@ -126,3 +126,26 @@ def test_an_edited_operand_keeps_its_reading(show):
 def test_the_name_of_an_environment_is_no_relation():
     with pytest.raises(ReadError, match=r"unknown command .begin{<}"):
         read_formula(r"a; \begin{<} b \end{<}")
+
+
+def test_a_formula_that_has_moved_is_read_as_it_would_be_there():
+    text = r"\abs{a(b + c)} \overset{!}{=} \foo + \underbrace{x}_{1} \implies y = 2"
+
+    def places(start):
+        layout = lay_out(text, start)
+        formulas = (*layout.formulas, *layout.braces)
+        found = [r for formula in formulas for side in formula.operands for r in readings(side)]
+        signs = [sign for formula in formulas for sign in (formula.link, *formula.signs) if sign]
+        return (
+            [
+                (node, text[node.span.start - start : node.span.end - start])
+                for r in found
+                for node in r.expr.walk()
+            ],
+            [(error.cause, error.offset - start) for r in found for error in r.unread],
+            [sign.offset - start for sign in signs],
+        )
+
+    first = places(30)
+    assert first == places(7) == places(30) == places(1000)
+    assert first[1] == [(r"unknown command \foo", text.index(r"\foo"))]

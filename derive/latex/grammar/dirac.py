@@ -43,7 +43,8 @@ def with_kets(tokens: Tokens) -> Tokens:
 def as_vectors(p: Parser, token: Token) -> Expr | None:
     """None where an operator stands between the bars, or something may run over a label."""
     text = normalised(token.inside).replace(" ", "")
-    if _LABELLED.sub("", text) or (p.scope.has_binder and symbols_in(token.inside)):
+    is_plain = "=" not in text and not _LABELLED.sub("", text)
+    if not is_plain or (p.scope.has_binder and symbols_in(token.inside)):
         return None
     written = [without_power(token)]
     factors = []

@@ -14,6 +14,7 @@ from derive.latex.grammar.scripts import is_complex, raised, scripted
 from derive.latex.grammar.tree import (
     Parsed,
     at,
+    is_fraction,
     node,
     operator,
     symbols_in,
@@ -140,6 +141,8 @@ def _bracketed(p: Parser, token: Token) -> Expr:
         return node(Op.NORM, [value], [token])
     if brackets == "()" and (binomial := tables.as_binomial(p, value, token)):
         return binomial
+    if brackets == "()" and _is_legendre(p, token):
+        return operator("Legendre", value.args, [token])
     if brackets in _ENCLOSED:
         return node(Op.FUNCTION, [value], [token], _ENCLOSED[brackets])
     if value.op is Op.TUPLE and has_mark(inside, ",;"):
@@ -155,6 +158,16 @@ def _bracketed(p: Parser, token: Token) -> Expr:
     if brackets and v.CLOSERS.get(brackets[0]) != brackets[1:]:
         p.choices.note(f"a {brackets[0]} is closed by a {brackets[1:]}")
     return value
+
+
+def _is_legendre(p: Parser, group: Token) -> bool:
+    """Brackets that are of no use to a fraction over p or q."""
+    if group.scripted or len(group.inside) != 1 or not is_fraction(group.inside[0]):
+        return False
+    is_over_prime = spelled(group.inside[0].parts[1]) in ("p", "q") and not group.inside[0].scripted
+    return is_over_prime and not p.choices.pick(
+        "Legendre", "(a/p) is read as a fraction", about="all"
+    )
 
 
 def _angled(p: Parser, token: Token) -> Expr:

@@ -106,7 +106,7 @@ def _are_indices(p: Parser, letters: list[str]) -> bool:
     if all(bound):
         return True
     if "".join(letters) in lexicon.LABEL_WORDS or (
-        len(letters) > 2 and not set(letters) <= set("ijkl")
+        len(letters) > 2 and not set(letters) <= set("ijklmn")
     ):
         return False
     return any(bound) or all(p.scope.is_index(letter) for letter in letters)

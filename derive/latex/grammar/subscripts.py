@@ -42,7 +42,9 @@ def _may_rise(p: Parser, base: Expr, count: Tokens) -> bool:
         return False
     if count[-1].mark or any(each.mark not in ("", "+", "-") for each in count):
         return False
-    is_simple = base.ops <= {Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.DIV}
-    is_shifted = base.op is Op.SYMBOL or base.has(Op.NUMBER)
+    is_simple = base.ops <= {Op.SYMBOL, Op.MEMBER, Op.NUMBER, Op.ADD, Op.NEG, Op.DIV}
+    is_shifted = base.op in (Op.SYMBOL, Op.MEMBER) or base.has(Op.NUMBER)
+    if base.has(Op.MEMBER) and count[0].text in base.unknowns:
+        return False
     is_small = all(name.islower() for name in base.unknowns)
     return is_simple and is_shifted and is_small and not vectors.is_matrix(p, base)

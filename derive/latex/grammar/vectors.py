@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
 
 
+_OF_MOTION = "𝐤𝐩𝐫𝐯"
 _FIELDS = "𝐁𝐄𝐅𝐇𝐉𝐋"
 
 
@@ -56,7 +57,7 @@ def is_vector(p: Parser, value: Expr) -> bool:
         last = [arg for arg in value.args if not _is_differential(arg)][-1:]
         return any(is_vector(p, arg) for arg in last) and not value.has(Op.TRANSPOSE)
     if value.op is Op.OPERATOR:
-        return value.name in ("×", "∇", "∇×")
+        return value.name in ("×", "∇", "∇×") or is_vector_name(p, value.name[0])
     return value.op in (Op.ADD, Op.NEG, Op.DIV) and is_vector(p, value.args[0])
 
 
@@ -67,6 +68,16 @@ def _is_differential(value: Expr) -> bool:
         and value.name[1:].isascii()
         and len(value.name) == 2
     )
+
+
+def is_length_squared(p: Parser, base: Expr) -> bool:
+    """A physicist squares a velocity by its dot product, and a programmer entry by entry."""
+    letters = [key for key in sorted(base.unknowns) if is_vector_name(p, key)]
+    if not letters or base.op not in (Op.SYMBOL, Op.MEMBER, Op.ADD) or not is_vector(p, base):
+        return False
+    usual = all(v.ARROW in key or key[0] in _OF_MOTION for key in letters)
+    notes = "a vector's square is read as a dot product", "a vector is squared entry by entry"
+    return p.choices.either("square", usual, *notes, about=notes[usual])
 
 
 def takes_product(p: Parser, left: Expr, sign: Token, right: Expr) -> bool:

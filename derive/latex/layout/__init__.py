@@ -1,18 +1,38 @@
 """Lay a display out as formulas: chains of operands and signs, and the words around them."""
 
+from functools import lru_cache
+
 from derive.latex import vocabulary as v
 from derive.latex.layout.formula import Formula, Layout
+from derive.latex.layout.moving import moved_layout
 from derive.latex.layout.page import Page
 from derive.latex.layout.rows import Item, Part, Row, rows_of
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, span_of, walk
 
+MAX_REMEMBERED = 2000  # characters in a formula
+
 _NO_MACROS = Macros()
 
 
 def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
     """Never raises: what cannot be read is refused later, one operand at a time."""
+    if len(text) > MAX_REMEMBERED:
+        return _laid_out(text, start, macros)
+    if not (first := _first_place(text, macros)):
+        first.append((start, _laid_out(text, start, macros)))
+    place, layout = first[0]
+    return layout if place == start else moved_layout(layout, start - place)
+
+
+@lru_cache(maxsize=10_000)
+def _first_place(text: str, macros: Macros) -> list[tuple[int, Layout]]:
+    """Room for a text's layout, where it was first met."""
+    return []
+
+
+def _laid_out(text: str, start: int, macros: Macros) -> Layout:
     tokens, macros, braces = tokenize(text, start, macros)
     beside = [_under_brace(inside, label) for inside, label in braces]
     formulas = _formulas(tokens, text, start, macros)

@@ -1,6 +1,7 @@
 """A display, cut at its relation signs but not yet read."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from derive.expr.tree import Span
 from derive.latex.tex.macros import Macros
@@ -15,6 +16,8 @@ class Operand:
     span: Span
     text: str  # the source at `span`
     macros: Macros = field(default_factory=Macros, compare=False, repr=False)
+    # Its readings so far, by the names that they were made with. Its moved copies share this.
+    memory: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ def _cuts(items: list[Item], index: int, draft: Draft) -> bool:
         return bool(draft.signs) or _sign_follows(items, index)
     following = [item.token for item in items[index + 1 : index + 2]]
     if [item.token.mark for item in items[index + 2 : index + 5 : 2]] == ["=", ":"] or (
-        draft.signs and has_mark(draft.operands[0], ":") and following
+        draft.signs and has_mark(draft.operands[0][:40], ":") and following
     ):
         return False  # a : b = c : d
     if draft.lead or not draft.last or not following or following[0].gap >= THIN:

@@ -1,5 +1,6 @@
 """Cut a display into rows of items: signs, separators and words, with the mathematics between."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -12,7 +13,8 @@ from derive.latex.tokens import THIN, WIDE, Kind, Token, Tokens, has_mark, split
 
 _CUTS = v.RELATIONS | v.ARROWS
 _AFTER_NUMBER = v.OPERATORS - {"."} | {"=", "≈"}
-_LONGEST_BRA = 40  # tokens
+_LONGEST_BRA = 80  # tokens
+_BRA = re.compile(r"[^|⟨⟩]+\|(?:[+=),]|[^⟨⟩]*(?:⟨|$))")
 _PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
@@ -162,16 +164,11 @@ def _enclosed(tokens: Tokens) -> list[bool]:
 
 
 def _is_bra(tokens: Tokens, index: int) -> bool:
-    """Whether this ⟨ is closed by a bar, as the next angle opens too or lies past a sign."""
+    """Whether this ⟨ is closed by a bar, rather than by an angle."""
     if tokens[index].mark != "⟨":
         return False
-    marks = [token.mark for token in tokens[index + 1 : index + _LONGEST_BRA]]
-    after = (
-        marks[marks.index("|") :]
-        if "|" in marks[1:] and "⟩" not in marks[: marks.index("|")]
-        else ["⟩"]
-    )
-    return next((mark for mark in after if mark in ("⟨", "⟩", ")", "=")), "") != "⟩"
+    ahead = tokens[index + 1 : index + _LONGEST_BRA]
+    return bool(_BRA.match("".join(token.mark[:1] or "x" for token in ahead)))
 
 
 class _Cell(NamedTuple):
@@ -183,8 +180,10 @@ class _Cell(NamedTuple):
 def _row(line: Tokens, enclosed: list[bool]) -> Row:
     tokens, cells = _without_alignment(line, enclosed)
     items: list[Item] = []
+    has_wedges = has_mark(tokens, "∧∨") and not _joins_statements(tokens)
     for index, (token, cell) in enumerate(zip(tokens, cells, strict=True)):
-        part = Part.MATHS if cell.enclosed else _part(tokens, index)
+        is_product = has_wedges and token.mark in ("∧", "∨")
+        part = Part.MATHS if cell.enclosed or is_product else _part(tokens, index)
         goes_on = bool(items) and items[-1].part is part is Part.MATHS
         if goes_on and (token.gap < WIDE or cells[index - 1].enclosed):
             items[-1].tokens.append(token)
@@ -250,8 +249,6 @@ def _part(tokens: Tokens, index: int) -> Part:
     token = tokens[index]
     mark = token.mark
     if index and tokens[index - 1].mark in ("^", "_"):
-        return Part.MATHS
-    if mark in ("∧", "∨") and not _joins_statements(tokens):
         return Part.MATHS
     if token.kind in (Kind.TEXT, Kind.WORD) or mark in ("∧", "∨"):
         return _ROLES[role_of(tokens, index)]

@@ -15,6 +15,7 @@ Table = dict[str, Macro | None]  # None where a group's end has undone a definit
 Arguments = list[tuple[Tokens, bool]]
 
 _GROWTH = 50  # beyond a few runaway calls, a display expands to this many times its length
+_MAX_GROUPS = 255  # as in TeX
 _LOOK_BACK = 400  # tokens, for the fraction that an argument belongs to
 _FIRST = Macro(scan("#1"))
 _BRACED = scan("{}")
@@ -63,7 +64,7 @@ class Meanings:
         self.learnt[name] = macro
 
     def begin_group(self) -> None:
-        self.saved = (*self.saved, {})
+        self.saved = (*self.saved[-_MAX_GROUPS:], {})
 
     def end_group(self) -> None:
         if self.saved:
