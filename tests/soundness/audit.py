@@ -62,7 +62,9 @@ def audit(step):
         if step.true or confirmed is False:
             return Audit(verdict, f"false refutation: {outcome.counterexample}")
         return Audit(verdict, remark="" if confirmed else "not replayed")
-    if isinstance(outcome, Proved | Tested) and fails_somewhere(statement, context):
+    if not isinstance(outcome, Proved | Tested):
+        return Audit(verdict)
+    if fails_somewhere(statement, context.assuming(*outcome.conditions)):
         if isinstance(outcome, Proved):
             return Audit(verdict, "false proof")
         return Audit(verdict, remark="false pass")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derive.engine import decide
 from derive.expr.tree import number, symbol
 from derive.model.outcome import Counterexample, Proved, Refuted
 from tests.evaluate.terse import read
@@ -22,7 +23,7 @@ def test_no_false_proof_and_no_false_refutation(area, seed):
 
 
 def test_the_audit_catches_a_false_proof(monkeypatch):
-    monkeypatch.setattr(auditing, "decide", lambda statement, context: object.__new__(Proved))
+    monkeypatch.setattr(auditing, "decide", lambda statement, context: decide(read("x == x"), context))
     assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false proof")
 
 
