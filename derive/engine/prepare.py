@@ -86,10 +86,19 @@ def _still_binds(definition: Definition, unfolded: list[Expr]) -> bool:
     """A recurrence, or a value for x₀, constrains the xᵢ that are left; so E[X] does Var(2X)."""
     head = definition.head
     if head.key:
-        return bool(head.args) and any(head.key in e.unknowns for e in unfolded)
+        left = (
+            n for e in unfolded if head.args and head.key in e.unknowns for n in e.find(head.op)
+        )
+        return any(node.key == head.key and not _are_apart(node, head) for node in left)
     kin = MOMENTS if head.op in MOMENTS else (head.op,)
     own = head.unknowns.difference(*(parameter.unknowns for parameter in definition.parameters))
     return any(n.op in kin and n.unknowns & own for expr in unfolded for n in expr.walk())
+
+
+def _are_apart(a: Expr, b: Expr) -> bool:
+    """x₂ and x₃ are, and xᵢ and x₃ are not."""
+    places = zip(a.args, b.args, strict=False)
+    return any(None not in (i.rational, j.rational) and i.rational != j.rational for i, j in places)
 
 
 def _as_fact(definition: Definition) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from operator import itemgetter
 
 from derive.engine.operators import written_out
 from derive.expr.context import SCALAR, Context, Definition
@@ -22,9 +23,15 @@ class Unfolder:
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.definitions: dict[str, list[Definition]] = {}
-        for definition in reversed(context.definitions):
-            self.definitions.setdefault(_label(definition.head), []).append(definition)
+        # By label, those with parameters; by head, those without. Each has its place in the order.
+        self.definitions: dict[str, list[tuple[int, Definition]]] = {}
+        self._plain: dict[Expr, tuple[int, Definition]] = {}
+        for entry in enumerate(context.definitions):
+            general = self.definitions.setdefault(_label(head := entry[1].head), [])
+            if entry[1].parameters:
+                general.append(entry)
+            else:
+                self._plain[head] = entry
         # What can change: a defined name, a member that is an entry, a call with primes.
         shaped = [key for key, known in context.declarations.items() if known.shape != SCALAR]
         self.keys = {*self.definitions, *shaped, *(f"{key}_" for key in shaped)}
@@ -33,7 +40,9 @@ class Unfolder:
             Op.OPERATOR,
             *(d.head.op for d in context.definitions if not d.head.key),
         }
-        self.used: list[Definition] = []
+        self.used: dict[Definition, None] = {}  # an ordered set
+        self._open: set[Expr] = set()  # the heads being unfolded, which stay as they are within
+        self._cuts = 0  # how often one of them was met
         self.count = 0
         self.memo: dict[tuple[Expr, frozenset[str]], Expr] = {}
 
@@ -55,21 +64,24 @@ class Unfolder:
         return found
 
     def unfold(self, expr: Expr, held: frozenset[str]) -> Expr:
-        """`held` names what stays as it is: bound variables, and definitions being unfolded."""
+        """`held` names the bound variables that hide a definition."""
         if expr.ops.isdisjoint(self.heads) and expr.unknowns.isdisjoint(self.keys):
             return expr
         if (known := self.memo.get((expr, held))) is None:
-            known = self.memo[expr, held] = self._node(expr, held)
+            cuts, known = self._cuts, self._node(expr, held)
+            if cuts == self._cuts:  # or else it depends on where it stands
+                self.memo[expr, held] = known
         return known
 
     def _node(self, expr: Expr, held: frozenset[str]) -> Expr:
         # A function with a formula may be invertible only in part: √(x²) is not x.
         if _undoes(expr) and expr.args[0].key not in self.definitions:
             return self.unfold(expr.args[0].args[0], held)
-        for definition in self.definitions.get(_label(expr), ()):
-            available = expr.key not in held and not (held and repr(definition.head) in held)
-            if available and (values := definition.match(expr)) is not None:
-                return self._instance(definition, values, held)
+        for definition in self._candidates(expr) if expr.key not in held else ():
+            if (values := definition.match(expr)) is not None:
+                if definition.head not in self._open:
+                    return self._instance(definition, values, held)
+                self._cuts += 1
         if expr.op in BINDERS:
             body, variable, over = expr.args
             inner = held | {variable.key} if variable.key in self.definitions else held
@@ -85,22 +97,33 @@ class Unfolder:
         node = expr.with_args([self.unfold(part, held) for part in expr.args])
         return self._entry(node, held) if expr.op is Op.MEMBER else written_out(node, self.context)
 
+    def _candidates(self, expr: Expr) -> list[Definition]:
+        """The latest first."""
+        entries = self.definitions.get(_label(expr), [])
+        if plain := self._plain.get(expr):
+            entries = sorted((*entries, plain), key=itemgetter(0))
+        return [definition for _, definition in reversed(entries)]
+
     def _instance(
         self, definition: Definition, values: Mapping[Expr, Expr], held: frozenset[str]
     ) -> Expr:
         self.count += 1
         if self.count > MAX_UNFOLDINGS:
             raise BudgetSpent(f"definitions unfold more than {MAX_UNFOLDINGS} times")
-        if definition not in self.used:
-            self.used.append(definition)
+        self.used[definition] = None
         body = definition.body
         for parameter in values:
             if parameter.op is Op.SYMBOL and parameter.key not in body.unknowns:
                 body = _as_entries(body, parameter)
-        own = {p.key for p in values if p.key in self.definitions} | {repr(definition.head)}
+        own = {p.key for p in values if p.key in self.definitions}
         arguments = {old: self.unfold(new, held) for old, new in values.items()}
         changed = {old: new for old, new in arguments.items() if old != new}
-        return substitute(self.unfold(body, held | own), changed)
+        self._open.add(definition.head)
+        try:
+            body = self.unfold(body, held | own)
+        finally:
+            self._open.remove(definition.head)
+        return substitute(body, changed) if changed else body
 
     def _derivative(self, expr: Expr, held: frozenset[str]) -> Expr:
         """A defined variable is held while differentiating, and given its value afterwards."""

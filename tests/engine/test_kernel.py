@@ -14,7 +14,7 @@ from derive.engine.prospects import has_stray
 from derive.engine.prove.algebra import Algebra
 from derive.expr.context import Context, Declaration, Definition, Shape
 from derive.expr.printing import to_text
-from derive.expr.tree import ONE, TWO, UNSTATED, Expr, Op, function, relation, symbol
+from derive.expr.tree import ONE, TWO, UNSTATED, Expr, Op, function, number, relation, symbol
 from derive.latex import Names, read_formula
 from derive.model import outcome
 
@@ -119,6 +119,14 @@ def test_definitions_that_double_at_each_level_are_refused():
     definitions = tuple(Definition(a, b * b + b) for a, b in pairwise(names))
     statement = read("x = 1").with_args((names[0], names[1]))
     assert decide(statement, Context(definitions=definitions)).spent
+
+
+def test_definitions_that_build_on_one_another_are_each_unfolded_once():
+    names = [Expr(Op.MEMBER, (number(k),), "a") for k in range(17)]
+    sums = map(Definition, names[2:], map(Expr.__add__, names, names[1:]))
+    statement = relation(names[16], "=", read("610 a_0 + 987 a_1"))
+    proof = decide(statement, Context(definitions=tuple(sums)))
+    assert len(proof.using) == 15 and not prepare(statement, proof.context).context.facts
 
 
 def test_a_bound_vector_keeps_its_shape():

@@ -171,6 +171,7 @@ class _System:
         return matrices.matrix([[column[row] for column in columns] for row in square.rows])
 
     def step(self, square: _Square, pins: Pins, gaps: list[Scalar]) -> list[Scalar]:
+        self.start.meter.spend(len(square.cells) ** 3 // 8)
         inverse = matrices.inverse(self.jacobian(square, pins))
         return matrices.entries(matrices.times(inverse, _column(gaps, square.rows)))
 
