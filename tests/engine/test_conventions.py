@@ -44,6 +44,7 @@ def decided(row):
     Integral(D(sign(x), x), x, -1, 1) == 0
     Int(D(floor(x), x), x) == C
     Int(x, x) == x**3 + C
+    y*at(D(abs(t), t), t, 0) == 0
 """)
 def test_what_is_false_or_empty_does_not_pass(row):
     assert isinstance(decided(row), outcome.Refuted | outcome.Undecided)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from derive.engine import decide
 from derive.expr.tree import number, symbol
-from derive.model.outcome import Counterexample, Proved, Refuted
+from derive.model.outcome import Counterexample, Refuted
 from tests.evaluate.terse import read
 from tests.soundness import audit as auditing
 from tests.soundness.audit import audit
@@ -23,7 +23,9 @@ def test_no_false_proof_and_no_false_refutation(area, seed):
 
 
 def test_the_audit_catches_a_false_proof(monkeypatch):
-    monkeypatch.setattr(auditing, "decide", lambda statement, context: decide(read("x == x"), context))
+    monkeypatch.setattr(
+        auditing, "decide", lambda statement, context: decide(read("x == x"), context)
+    )
     assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false proof")
 
 

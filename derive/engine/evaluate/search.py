@@ -91,9 +91,14 @@ class Examination:
     def swept(self) -> Swept:
         return sweep(self.statement, self.space)
 
+    @property
+    def _may_meet_a_corner(self) -> bool:
+        """A difference quotient has a value there, though the derivative has none."""
+        return any(plans.seams(node) for node in self.statement.find(Op.DERIVATIVE))
+
     def glance(self) -> Evidence:
         """Stops at the first witness."""
-        if self.swept.agreed > 1 and not self.swept.leads:
+        if self.swept.agreed > 1 and not self.swept.leads and not self._may_meet_a_corner:
             return Evidence(self.swept.agreed, witnessed=True)
         # A generic point is the better check, but a costly one cannot be shrunk.
         attempts = plans.attempts(self.space, simple_first=Op.INTEGRAL in self.space.ops)

@@ -1,36 +1,27 @@
-"""A relation at a dozen points at once, in floating point: the cheap first look.
+"""The values of the unknowns at each point of a sweep, the same on every run.
 
-Method: each point has its own pool of values: of both signs, small, large, or whole so that seams
-are met and indices coincide. A value is moved within its bounds, and the facts are then checked.
-Owes: where the sides differ is only a lead, which exact evaluation must confirm.
+Each point has its own pool: of both signs, small, large, or whole so that seams are met and indices
+coincide. A value is then moved within its bounds.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import permutations
-from operator import itemgetter
-from typing import NamedTuple
 from zlib import crc32
 
 from flint import fmpq
 
-from derive.engine.evaluate.floats import KNOWN_OPS, Column, Lanes
 from derive.engine.evaluate.point import Cell
 from derive.engine.evaluate.scalars import Unsupported
-from derive.engine.evaluate.space import Role, Space, unquantified
-from derive.engine.evaluate.truth import ORDERS
-from derive.expr.context import SCALAR, Trait
-from derive.expr.tree import ONE, Expr, Op
-from derive.model.budget import tick
+from derive.engine.evaluate.space import Role, Space
+from derive.engine.evaluate.sweep.lanes import Column, Lanes
+from derive.expr.tree import Expr, Op
 
-ENOUGH = 8  # points
-
-_MAX_NODES = 600
 _MAX_MEMBERS = 2_000  # of a family, kept for the next statement
-_ROUNDING, _SAMPLING, _GROSS = 1e-11, 1e-6, 1e-3  # relative gaps
 
 
 def _pool(low: float, high: float) -> tuple[float, ...]:
@@ -45,55 +36,10 @@ _POOLS = (
     # A second round, for a statement that is defined at few of those.
     *(_FRACTIONS, _ABOVE_ONE, _pool(0, 2), _pool(0, 0.3), _pool(2, 12), _pool(-0.5, 0.5)) * 3,
 )
-_ROUNDS = (range(12), range(12, len(_POOLS)))
+ROUNDS = (range(12), range(12, len(_POOLS)))
 # At these four points, any two of six symbols have opposite signs, both ways round.
 _SIGNED_POINTS, _SIGNS = (0, 5, 6, 11), sorted(set(permutations((1, 1, -1, -1))))
 _SIZES = (2.0, 1.0, 3.0, 2.0, 1.0)
-_PLAIN = frozenset((Trait.INTEGER,))
-
-
-class Swept(NamedTuple):
-    agreed: int = 0  # distinct points
-    leads: tuple[dict[Cell, fmpq], ...] = ()  # the points at which it seems to fail
-    fails: bool = False  # at most points, and by far more than rounding
-
-
-def sweep(statement: Expr, space: Space) -> Swept:
-    if not _suits(statement, space):
-        return Swept()
-    tick(statement.size() // 8)
-    seen: set[object] = set()
-    for points in _ROUNDS:
-        draw = _Draw(space, points)
-        try:
-            gaps = draw.gaps(statement)
-        except (Unsupported, OverflowError):
-            return Swept()
-        finally:
-            draw.top.unknowns = None  # type: ignore[assignment]  # spares the collector a cycle
-        allowed = _SAMPLING if space.ops & {Op.DERIVATIVE, Op.INTEGRAL} else _ROUNDING
-        seen.update(draw.identities(point for point, gap in gaps.items() if gap <= allowed))
-        if failed := [point for point, gap in gaps.items() if gap > allowed]:
-            gross = sum(gap > _GROSS for gap in gaps.values())
-            return Swept(
-                len(seen), tuple(map(draw.pins, failed[:3])), gross > max(len(gaps) / 2, 2)
-            )
-        if len(seen) >= ENOUGH:
-            break
-    return Swept(len(seen))
-
-
-def _suits(statement: Expr, space: Space) -> bool:
-    declared = space.context.declarations
-    return (
-        statement.name in ORDERS
-        and bool(statement.unknowns)
-        and space.ops <= KNOWN_OPS
-        and not space.is_complex
-        and statement.size() <= _MAX_NODES
-        and all(known.shape == SCALAR and known.traits <= _PLAIN for known in declared.values())
-        and all(fact.name != "=" or fact in space.giving for fact in space.facts)
-    )
 
 
 @lru_cache(maxsize=512)
@@ -134,55 +80,14 @@ class _Family(dict[tuple[float, ...], float]):
 _family = lru_cache(maxsize=32)(_Family)
 
 
-class _Draw:
-    """The values of the unknowns."""
-
+class Draw:
     def __init__(self, space: Space, points: range) -> None:
         self.space, self.points = space, points
-        self.top = Lanes(self, points)
+        self.lanes = Lanes(weakref.proxy(self), points)  # no cycle for the collector
         self._symbols: dict[str, Column] = {}
         self._members: list[tuple[str, Lanes, list[Column], Column]] = []
         self._drawing: set[str] = set()
         self._is_generic = False  # it has a family or a function, so no two points are the same
-
-    def gaps(self, statement: Expr) -> dict[int, float]:
-        """By how much it fails, at each point where the facts hold and the sides have values."""
-        at, signs = self.top, ORDERS[statement.name]
-        admitted = [at.value(fact) for fact in self._facts()]
-        left, right = map(at.value, statement.args)
-        # Rounding goes by the size of the terms, which may cancel.
-        terms = [at.value(t) for side in statement.args if side.op is Op.ADD for t in side.args]
-        found = {}
-        for k, column in enumerate(zip(left, right, *terms, strict=True)):
-            gap = column[0] - column[1]
-            if math.isfinite(gap) and all(holds[k] == 1 for holds in admitted):
-                size = abs(gap) / (max(map(abs, column)) or 1)
-                if 0 not in signs and size <= _SAMPLING:
-                    found[self.points[k]] = _GROSS  # too close to tell
-                else:
-                    found[self.points[k]] = 0.0 if (gap > 0) - (gap < 0) in signs else size
-        return found
-
-    def _facts(self) -> Iterator[Expr]:
-        for fact in self.space.facts:
-            if fact.op is not Op.FORALL:
-                if fact not in self.space.giving:
-                    yield fact
-                continue
-            # Every member is drawn within such a bound, so one speaks for all.
-            for part, indices in unquantified(fact):
-                member = next((side for side in part.args if side.op is Op.MEMBER), None)
-                others = (side for side in part.args if side is not member)
-                if (
-                    part.op is not Op.RELATION
-                    or part.name in "=≠"
-                    or member is None
-                    or any(side.unknowns & indices for side in others)
-                    or (part.name == "∈" and not part.args[1].args)
-                ):
-                    raise Unsupported("a fact about every index is not a bound")
-                first = member.with_args([ONE] * len(member.args))
-                yield part.with_args(first if side is member else side for side in part.args)
 
     def drawn(self, lanes: Lanes, node: Expr, arguments: list[Column]) -> Column:
         key, space = node.key, self.space
@@ -238,7 +143,7 @@ class _Draw:
             if sign == "∈":
                 choices = list(zip(*map(lanes.value, limit.args), strict=True))
                 column = [
-                    own[hash((x, 1)) % len(own)] if x == x else x
+                    x if math.isnan(x) else own[hash((x, 1)) % len(own)]
                     for x, own in zip(column, choices, strict=True)
                 ]
                 continue
@@ -253,19 +158,20 @@ class _Draw:
             for x, a, b in zip(column, lows, highs, strict=True)
         ]
 
-    def identities(self, points: Iterator[int]) -> Iterator[object]:
+    def identities(self, points: list[int]) -> Iterable[object]:
+        """What tells each of these points from the others."""
         if self._is_generic or not self._symbols:
             return points
         values = list(zip(*self._symbols.values(), strict=True))
-        return (values[self.points.index(point)] for point in points)
+        return [values[point - self.points.start] for point in points]
 
     def pins(self, point: int) -> dict[Cell, fmpq]:
-        found = {Cell(key): own[self.points.index(point)] for key, own in self._symbols.items()}
+        """The same point, for exact arithmetic."""
+        found = {Cell(key): own[point - self.points.start] for key, own in self._symbols.items()}
         for key, lanes, indices, column in self._members:
-            for lane in (
-                k for k, p in enumerate(lanes.points) if p == point and column[k] == column[k]
-            ):
-                found[Cell(key, tuple(map(int, map(itemgetter(lane), indices))))] = column[lane]
+            for own, value, *place in zip(lanes.points, column, *indices, strict=True):
+                if own == point and math.isfinite(value):
+                    found[Cell(key, tuple(map(int, place)))] = value
         return {cell: fmpq(*x.as_integer_ratio()) for cell, x in found.items() if math.isfinite(x)}
 
 
