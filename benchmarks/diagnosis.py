@@ -20,8 +20,8 @@ from derive.formats import read_text
 from derive.formats.editing import by_file, edited
 from derive.model.settings import Settings
 from derive.model.step import FINDINGS, HOLDING, Claim, Result, Side, Verdict
+from derive.page import review_document
 from derive.repair import explain, repairs
-from derive.review import review_document
 
 CASES = Path(__file__).parent.parent / "tests" / "cases"
 TOKEN = re.compile(r"\\(?:text|mathrm|mathbb|operatorname|begin|end)\{[^}]*\}|\\[a-zA-Z]+|\d+|\S")
@@ -48,7 +48,7 @@ def check(text: str) -> Checked:
         checked.results = [result for chain in explained for result in chain.steps]
         return explained
 
-    with patch("derive.review.transcript.explain", timed):
+    with patch("derive.page.results.explain", timed):
         review_document(read_text(text), Settings())
     return checked
 

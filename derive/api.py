@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NoReturn
 
+from derive.derivations import judged, review_derivation, side_of
 from derive.display import DisplayedReport, DisplayedResult
 from derive.expr.printing import to_text
 from derive.expr.tree import BINDERS, Expr, Op
@@ -16,7 +17,6 @@ from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import HOLDING, Claim, Obstacle, Result, Side, Step, Verdict
 from derive.repair import explain
-from derive.review.derivation import judged, review_derivation, side_of
 from derive.sympy_io import derivation
 from derive.sympy_io.from_sympy import Unknowns, from_sympy
 from derive.sympy_io.from_sympy.assumptions import context_of, read_assumptions

@@ -16,7 +16,7 @@ from derive.model.cuts import noting_cuts
 from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings
-from derive.review import review_document
+from derive.page import review_document
 from derive.solutions import Solution, SolutionReport
 
 if TYPE_CHECKING:

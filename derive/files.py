@@ -48,7 +48,7 @@ class File:
             notice = Notice(Place(self.path, 1, 1), unsupported(Path(self.path)) + count)
             return (Report(self.path, notices=(notice,), inputs=frozenset()),)
         if self.path.endswith(".py"):
-            from derive.review.derivation import review_python_file  # this imports SymPy
+            from derive.derivations import review_python_file  # this imports SymPy
 
             with chdir(Path.cwd()):  # it may move, and the next file's path is relative
                 return (review_python_file(Path(self.path), settings),)

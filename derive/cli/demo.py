@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from derive.cli import output
 from derive.cli.running import run_all
 from derive.cli.status import CannotRun, Status
+from derive.derivations import bundled, review_bundled
 from derive.model.budget import DEFAULT_SECONDS
 from derive.model.report import Report
 from derive.model.settings import Settings
-from derive.review.derivation import bundled, review_bundled
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from derive.cli.status import CannotRun, Status
 from derive.model.report import Chain, Report
 from derive.model.settings import Settings
 from derive.model.step import Obstacle, Verdict
+from derive.page import review_equality
 from derive.report.terminal import print_result
-from derive.review import review_equality
 
 _STATUSES = {
     Verdict.PROVED: Status.CLEAN,

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.cli.workers import Task
+from derive.judge.guard import guarded
 from derive.model.report import Report
 from derive.model.settings import Settings
 from derive.model.step import Plot, Result
-from derive.review.guard import guarded
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from derive.engine.conditions import conditions, continuity, is_vacuous, narrowed
 from derive.engine.evaluate import Examination
-from derive.engine.leniency import granted_to
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prospects import dead_end, glimpse, is_worth_proving
 from derive.engine.prove import calculus, logic
@@ -47,7 +46,7 @@ def prove(statement: Expr, context: Context) -> Proved | None:
     with suppress(BudgetSpent), work_limit(3 * GUESS_WORK // 2):
         problem = prepare(statement, context)
         if not dead_end(problem):
-            trial = _Trial(problem, granted_to(problem, context), GUESS_WORK)
+            trial = _Trial(problem, [], GUESS_WORK)
             found = trial.proof(by_algebra, by_calculus)
             return found if isinstance(found, Proved) else None
     tick(0)
@@ -58,9 +57,7 @@ def _outcome(statement: Expr, context: Context, glance: int, persistent: bool) -
     problem = prepare(statement, context)
     if obstacle := dead_end(problem):
         return Undecided(obstacle)
-    return _Trial(problem, granted_to(problem, context), glance).outcome(
-        min(3 * glance, PROOF_WORK), persistent
-    )
+    return _Trial(problem, [], glance).outcome(min(3 * glance, PROOF_WORK), persistent)
 
 
 class _Trial:

@@ -25,15 +25,14 @@ def prepare(statement: Expr, context: Context) -> Problem:
     unfolded = unfolder.whole(statement)
     facts = _facts(unfolded, context) if context.facts or context.definitions else {}
     related = _related(unfolded, facts, context)
-    # In a document, an unrelated fact may belong to another problem. Otherwise it needs a witness.
-    kept = tuple(facts[written] for written in (related if context.lenient else facts))
+    kept = tuple(facts.values())  # even an unrelated fact needs a witness
     names = unfolded.unknowns.union(*(fact.unknowns for fact in kept))
     if unusual := {key for key, known in context.declarations.items() if _is_unusual(known)}:
         nodes = (node for expr in (unfolded, *kept) for node in expr.walk())
         names |= unusual & {node.args[1].key for node in nodes if node.op in BINDERS}
     keys = sorted((names | _dimensions(names, context)) & context.declarations.keys())
-    # Outside a document, silence about a symbol means that it takes every real value.
-    real = {} if context.lenient else dict.fromkeys(sorted(filter(_is_symbol, names)), _REAL)
+    # Silence about a symbol means that it takes every real value.
+    real = dict.fromkeys(sorted(filter(_is_symbol, names)), _REAL)
     plain = Context(real | {key: context.declarations[key] for key in keys}, (), kept)
     unfolded, plain = with_laws(unfolded, plain)
     definitions = (relation(d.head, "=", d.body) for d in unfolder.used)

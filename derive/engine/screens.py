@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from derive.engine.evaluate import Evidence
 from derive.engine.kernel import GUESS_WORK
-from derive.engine.leniency import granted_to
 from derive.engine.prepare import prepare
 from derive.engine.prospects import dead_end, glimpse, has_stray, is_worth_proving
 from derive.engine.prove.provers import by_algebra
@@ -29,7 +28,7 @@ def holds(
         if dead_end(problem):
             return False
         statement = problem.statement
-        natural = problem.context.assuming(*granted_to(problem, context))
+        natural = problem.context
         # Most of what a search proposes is false, which one point shows faster than algebra can.
         work = _work_for_a_point(statement, natural, or_seems_to, urgent)
         evidence = (work and glimpse(statement, natural, work)) or _NOTHING_SEEN
@@ -46,7 +45,7 @@ def is_impossible(statement: Expr, context: Context) -> bool:
     """This guards against vacuous proofs, so no guess may cut it short."""
     with suppress(BudgetSpent), work_limit(2 * GUESS_WORK):
         problem = prepare(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context)
-        natural = problem.context.assuming(*granted_to(problem, context))
+        natural = problem.context
         return by_algebra(problem.statement, natural) is not None
     tick(0)
     return False

@@ -84,18 +84,18 @@ class Context:
     declarations: Mapping[str, Declaration] = field(default_factory=dict)  # by `Expr.key`
     definitions: tuple[Definition, ...] = ()  # a later one overrides an earlier one
     facts: tuple[Expr, ...] = ()  # statements; one about every index says so with FORALL
-    # As in a document: a proof may take an undeclared symbol to be positive, or a free index to
-    # lie in the range of its sums, and says so. A counterexample then keeps to those too.
-    lenient: bool = False
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.declarations.items()), self.definitions, self.facts))
 
     def assuming(self, *facts: Expr) -> Context:
         if not facts:
             return self
-        return Context(self.declarations, self.definitions, (*self.facts, *facts), self.lenient)
+        return Context(self.declarations, self.definitions, (*self.facts, *facts))
 
     def declaring(self, declarations: Mapping[str, Declaration]) -> Context:
         declared = {**self.declarations, **declarations}
-        return Context(declared, self.definitions, self.facts, self.lenient)
+        return Context(declared, self.definitions, self.facts)
 
     def shape(self, key: str) -> Shape:
         return self.declarations[key].shape if key in self.declarations else SCALAR

@@ -65,3 +65,8 @@ def _under_derivative(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     )
     result = expr.with_args((substitute(body, {**others, variable: inner}), inner))
     return result if inner == point else Expr(Op.AT, (result, inner, point))
+
+
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """Unlike a substitution, this reaches under the sums that bind `old`'s letters."""
+    return expr.transform(lambda node: new if node == old else node)

@@ -2,6 +2,5 @@
 
 from derive.repair.chains import explain
 from derive.repair.search import Repair, repairs
-from derive.repair.verdict import judge
 
-__all__ = ["Repair", "explain", "judge", "repairs"]
+__all__ = ["Repair", "explain", "repairs"]

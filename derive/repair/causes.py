@@ -96,6 +96,18 @@ def _listed(solutions: Sequence[Expr]) -> str:
     return f"the solutions {', '.join(map(to_text, solutions))} are"
 
 
+def false_rule(claim: Claim) -> str | None:
+    """As evidence that a step is a slip."""
+    left, right, screen = (
+        claim.step.left.expr,
+        claim.step.right.expr,
+        Screen(claim, claim.step.right),
+    )
+    assert left and right
+    rule = _false_rule(left, right, lambda a, b: screen.agree(a, b) and are_equal(claim, a, b))
+    return rule or _commuting(claim)
+
+
 def _false_rule(left: Expr, right: Expr, agree: Agree) -> str | None:
     """The false rule that, used once in either direction, gives this step."""
     *_, (left, right) = narrowings(left, right)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive.engine import confirm
 from derive.expr.tree import Expr
-from derive.model.step import ARROWS, Claim, Result, Side
+from derive.model.step import Claim, Result, Side
 
 Judged = tuple[Claim, Result]
 
@@ -20,8 +20,6 @@ def is_confirmed(claim: Claim) -> bool:
     statement, context = claim.step.statement, claim.context
     if statement is None:
         return False
-    if claim.step.sign in ARROWS and len(statement.unknowns) == 1:
-        context = replace(context, lenient=False)  # to take x as positive would hide a solution
     return confirm(statement, context) is not None
 
 

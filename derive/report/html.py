@@ -8,12 +8,12 @@ from markupsafe import Markup
 
 from derive.expr.printing import to_mathml
 from derive.expr.tree import Expr
+from derive.judge.guard import contained
 from derive.model.report import Report
 from derive.model.step import Diagnosis, Plot, Result, Verdict
 from derive.report import chart, quotation, wording
 from derive.report.excerpt import faults_in
 from derive.report.findings import is_finding, location
-from derive.review.guard import contained
 
 LEGEND = {
     Verdict.PROVED: "It follows from what the text states.",

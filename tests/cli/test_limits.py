@@ -11,7 +11,7 @@ from derive.formats import project
 from derive.formats.decoding import MAX_MEGABYTES
 
 BEFORE, AFTER = "$$1 + 1 = 2$$\n\n", "\n\n# Next\n\n$$2 + 2 = 5$$\n"
-NOT_PASSED = ("unchecked", "wrong", "given")
+NOT_PASSED = ("unchecked", "wrong", "doubtful", "given")
 
 # Each ends in a false step, with the limit that it must name if it is sure to meet one.
 HOSTILE = {

@@ -131,9 +131,9 @@ def test_a_death_outside_any_step_is_reported_for_that_file_alone(check, write):
 
 
 SABOTAGED = """
-import os, sympy, derive, derive.repair.chains as chains, derive.review.derivation as review
-decide = review.decide
-review.decide = lambda step, context: os._exit(1) if "k" in step.unknowns else decide(step, context)
+import os, sympy, derive, derive.repair.chains as chains, derive.judge.search as search
+decide = search.decide
+search.decide = lambda step, context: os._exit(1) if "k" in step.unknowns else decide(step, context)
 chains.plot = lambda *_: os._exit(1)
 page = derive.Derivation()
 for x in sympy.symbols("x k y"):

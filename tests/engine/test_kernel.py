@@ -25,13 +25,13 @@ def read(text):
     return read_formula(text, NAMES)
 
 
-def decided(statement, *facts, define=(), lenient=False):
+def decided(statement, *facts, define=()):
     equations = map(read, define)
     definitions = tuple(
         Definition(head, body, tuple(arg for arg in head.args if arg.unknowns))
         for head, body in (equation.args for equation in equations)
     )
-    return decide(read(statement), Context({}, definitions, tuple(map(read, facts)), lenient))
+    return decide(read(statement), Context({}, definitions, tuple(map(read, facts))))
 
 
 def test_only_the_kernel_proves_or_refutes():
@@ -72,18 +72,6 @@ def test_evaluation_overrules_a_faulty_prover(monkeypatch):
 )
 def test_nothing_is_proved_vacuously(problem):
     assert isinstance(decided(*problem), outcome.Undecided)
-
-
-def test_a_document_grants_only_the_signs_that_a_proof_needs():
-    step = r"y \sqrt{s^2} = s y"
-    assert isinstance(decided(step), outcome.Refuted)
-    assert list(map(to_text, decided(step, lenient=True).conditions)) == ["s > 0"]
-    assert isinstance(decided(step, r"s \in \mathbb{R}", lenient=True), outcome.Refuted)
-
-
-def test_no_sign_is_granted_to_what_is_compared_with_zero():
-    step = r"\max(a + b, 0) = \max(a, 0) + \max(b, 0)"
-    assert isinstance(decided(step, lenient=True), outcome.Refuted)
 
 
 def test_a_narrowed_domain_is_reported():

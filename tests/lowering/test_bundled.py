@@ -1,8 +1,8 @@
 import pytest
 
+from derive.derivations import review_bundled
 from derive.model.settings import Settings
 from derive.model.step import Verdict
-from derive.review.derivation import review_bundled
 
 
 @pytest.mark.parametrize(

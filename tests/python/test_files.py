@@ -1,7 +1,7 @@
 import pytest
 
+from derive.derivations import review_python_file
 from derive.model.settings import Settings
-from derive.review.derivation import review_python_file
 
 HEAD = "from derive.writing import Derivation, symbol\nx = symbol('x')\npage = Derivation()\n"
 

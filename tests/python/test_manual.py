@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.derivations import review_python_file
 from derive.model.settings import Settings
-from derive.review.derivation import review_python_file
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)

@@ -3,7 +3,7 @@ import pytest
 from derive.formats import read_text
 from derive.formats.editing import edited
 from derive.model.settings import Settings
-from derive.review import review_document
+from derive.page import review_document
 
 
 class Page:

@@ -167,7 +167,7 @@ def test_a_mistake_has_a_plot_of_both_sides(page):
 
 
 @pytest.mark.parametrize(
-    ("step", "value"), [(r"\frac{1000}{3} = 333", "333.333"), (r"\ln(100) = 2.5", "4.60517")]
+    ("step", "value"), [(r"\frac{1000}{3} = 343", "333.333"), (r"\ln(100) = 2.5", "4.60517")]
 )
 def test_a_sum_is_not_changed_to_fit_its_answer(page, step, value):
     found = page(f"We have $${step}$$")

@@ -9,13 +9,13 @@ from pathlib import Path
 import mpmath
 import pytest
 
+from derive.derivations import bundled, review_bundled, review_python_file
 from derive.engine import decide
 from derive.expr.printing import to_text
 from derive.expr.tree import TWO, Expr, Op, relation, symbol
 from derive.model.outcome import Proved, Refuted, Undecided
 from derive.model.settings import Settings
 from derive.report.terminal import plain_diagnostic
-from derive.review.derivation import bundled, review_bundled, review_python_file
 
 NOTES = ("log-rules", "cost", "gradient", "first-attempt")
 

@@ -1,0 +1,46 @@
+"""What the spelling of a name says."""
+
+import re
+import unicodedata
+
+from derive.expr.tree import MOMENTS, Expr, Op
+
+LETTERS = (Op.SYMBOL, Op.MEMBER)
+# Things that have a value but no formula of their own, as a letter has.
+QUANTITIES = (*MOMENTS, Op.PROBABILITY, Op.OPERATOR)
+CONSTANT = re.compile(r"(?:[cC]onst(?:ant)?\.?|cst|cte|C)(?:'*|_\w*)")  # of integration, say
+HELD = "∂ at constant"  # the operator in (∂F/∂V)_T
+
+_DOTS = {"\N{COMBINING DOT ABOVE}": 1, "\N{COMBINING DIAERESIS}": 2}
+
+
+def letter(key: str) -> str:
+    """One name for a vector, its entries and its examples: x for x, xⱼ and x⁽ⁱ⁾."""
+    return key.removesuffix("()").rstrip("_^")
+
+
+def singled_out(member: Expr) -> str:
+    """The name of a member that is a thing in its own right, as the block Σ₁₂ is."""
+    return f"{member.name}_{''.join(map(repr, member.args))}"
+
+
+def is_name(expr: Expr) -> bool:
+    """A letter, or a function of distinct letters: the left side of a plain definition."""
+    if expr.op is Op.CALL:
+        distinct = len(set(expr.args)) == len(expr.args)
+        return distinct and "'" not in expr.name and all(a.op in LETTERS for a in expr.args)
+    return expr.op in LETTERS
+
+
+def has_hat(name: str) -> bool:
+    return "\N{COMBINING CIRCUMFLEX ACCENT}" in unicodedata.normalize("NFD", name)
+
+
+def undotted(node: Expr) -> tuple[Expr, int] | None:
+    """The θ of θ̈, and its order."""
+    name = "" if node.name.isascii() else unicodedata.normalize("NFD", node.name)
+    for dot, order in _DOTS.items():
+        if dot in name:
+            stem = unicodedata.normalize("NFC", name.replace(dot, ""))
+            return Expr(node.op, node.args, stem), order
+    return None

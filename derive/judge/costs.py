@@ -1,0 +1,157 @@
+"""Every way to account for a step, and how surprising each is. `benchmarks/costs.py` checks them.
+
+A cost is roughly a negative log-likelihood: one unit more is about three times as rare.
+"""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from derive.judge.case import Cue
+
+
+class Kind(Enum):
+    READING = auto()  # any reader would take it so
+    ROUNDING = auto()  # the decimals agree to their precision
+    CONVENTION = auto()  # a reading that is not certain, or what the page says only in passing
+    FACT = auto()
+    APPROXIMATION = auto()
+    NO_CLAIM = auto()
+    LAPSED = auto()
+    NOT_UNDERSTOOD = auto()
+    SLIP = auto()
+
+
+class Rule(NamedTuple):
+    kind: Kind
+    cost: float
+    cue: Cue | None = None  # words that make it likelier
+
+
+CLEAR = 2.0  # a slip that wins by this much is `wrong`, and by less `doubtful`
+PLAIN = 3.6  # a step that is no claim at this cost is `given`, whatever else was not understood
+
+RULES: dict[str, Rule] = {
+    "reading": Rule(Kind.READING, 0.0),
+    "constant-term": Rule(Kind.READING, 0.0),
+    "degrees": Rule(Kind.READING, 0.2),
+    "stated-base": Rule(Kind.READING, 0.0),
+    "held-partial": Rule(Kind.READING, 0.0),
+    "laplace": Rule(Kind.READING, 0.0),
+    "density": Rule(Kind.READING, 0.0),
+    "order-term": Rule(Kind.READING, 0.0),
+    "digits": Rule(Kind.ROUNDING, 0.0),
+    "opaque-parts": Rule(Kind.CONVENTION, 0.9),
+    "imaginary-unit": Rule(Kind.CONVENTION, 1.0),
+    "log-base": Rule(Kind.CONVENTION, 1.1),
+    "summed-index": Rule(Kind.CONVENTION, 1.5),
+    "determinant": Rule(Kind.CONVENTION, 1.5),
+    "usual-letter": Rule(Kind.CONVENTION, 1.5),
+    "whole-range": Rule(Kind.CONVENTION, 1.5),
+    "held-letter": Rule(Kind.CONVENTION, 1.5),
+    "exclamation": Rule(Kind.CONVENTION, 1.5),
+    "one-sided": Rule(Kind.CONVENTION, 1.8),
+    "unusual-reading": Rule(Kind.CONVENTION, 2.5),
+    "other-base": Rule(Kind.CONVENTION, 5.5, Cue.OTHER_ARITHMETIC),
+    "lost-break": Rule(Kind.CONVENTION, 1.5),
+    "earlier-value": Rule(Kind.CONVENTION, 1.1),
+    "nearby-equation": Rule(Kind.CONVENTION, 1.4),
+    "positive": Rule(Kind.FACT, 1.0),
+    "sample-mean": Rule(Kind.FACT, 1.0),
+    "integer": Rule(Kind.FACT, 1.1),
+    "symmetric": Rule(Kind.FACT, 1.5, Cue.PROPERTY),
+    "independent": Rule(Kind.FACT, 0.35, Cue.PROPERTY),
+    "zero-mean": Rule(Kind.FACT, 1.8, Cue.PROPERTY),
+    "distinct-indices": Rule(Kind.FACT, 2.0),
+    "new-name": Rule(Kind.FACT, 2.0),
+    "total": Rule(Kind.FACT, 2.2, Cue.PROPERTY),
+    "matrix-product": Rule(Kind.FACT, 2.2, Cue.PROPERTY),
+    "binary": Rule(Kind.FACT, 2.4, Cue.PROPERTY),
+    "region": Rule(Kind.FACT, 2.6),
+    "same-sign": Rule(Kind.FACT, 2.5),
+    "annotated-part": Rule(Kind.FACT, 5.5, Cue.ANNOTATED),
+    "rounded-inputs": Rule(Kind.APPROXIMATION, 1.0),
+    "absorbed-constant": Rule(Kind.APPROXIMATION, 1.5, Cue.UP_TO_A_CONSTANT),
+    "differentials": Rule(Kind.APPROXIMATION, 1.5),
+    "round-figure": Rule(Kind.APPROXIMATION, 2.0, Cue.APPROXIMATE),
+    "running-total": Rule(Kind.APPROXIMATION, 2.0),
+    "truncation": Rule(Kind.APPROXIMATION, 2.8, Cue.APPROXIMATE),
+    "dropped-constant": Rule(Kind.APPROXIMATION, 3.2, Cue.UP_TO_A_CONSTANT),
+    "rough-inputs": Rule(Kind.APPROXIMATION, 3.6, Cue.APPROXIMATE),
+    "estimate": Rule(Kind.APPROXIMATION, 4.5, Cue.APPROXIMATE),
+    "other-unit": Rule(Kind.APPROXIMATION, 5.5, Cue.OTHER_UNIT),
+    "shown-mistake": Rule(Kind.NO_CLAIM, -20.0),
+    "marked-sign": Rule(Kind.NO_CLAIM, -5.0),
+    "definition": Rule(Kind.NO_CLAIM, 0.3),
+    "hypothesis": Rule(Kind.NO_CLAIM, 0.5),
+    "plain-numbers": Rule(Kind.NO_CLAIM, 0.8),
+    "condition": Rule(Kind.NO_CLAIM, 1.2),
+    "one-case": Rule(Kind.NO_CLAIM, 1.2),
+    "equation": Rule(Kind.NO_CLAIM, 1.3),
+    "new-equation": Rule(Kind.NO_CLAIM, 1.0),
+    "one-root": Rule(Kind.NO_CLAIM, 2.8),
+    "equated": Rule(Kind.NO_CLAIM, 5.2, Cue.AT_POINTS),
+    "contradiction": Rule(Kind.NO_CLAIM, 5.5, Cue.CONTRADICTION),
+    "proportion": Rule(Kind.NO_CLAIM, 3.0),
+    "later-form": Rule(Kind.LAPSED, 1.5),
+    "lapsed-definition": Rule(Kind.LAPSED, 8.5, Cue.DEPARTURE),
+    "not-understood": Rule(Kind.NOT_UNDERSTOOD, 9.0),
+    "false-rule": Rule(Kind.SLIP, 2.0),
+    "one-token": Rule(Kind.SLIP, 3.0),
+    "wrong-symbol": Rule(Kind.SLIP, 3.6),
+    "lost-letter": Rule(Kind.SLIP, 4.1),
+    "two-tokens": Rule(Kind.SLIP, 4.6),
+    "mismatch": Rule(Kind.SLIP, 6.5),
+}
+
+# What moves the cost of every explanation of a kind. See `evidence.py`.
+EVIDENCE: dict[str, float] = {
+    "cue": -3.5,
+    "habit": -0.8,
+    # A slip.
+    "witness": -2.5,
+    "no common solution": -1.0,
+    # That it is a claim, and an ordinary one.
+    "asserted": 7.5,
+    "declared": 1.6,
+    "rewritten": 5.0,
+    "bridged": 2.0,
+    "alike": 1.0,
+    "support": 0.5,
+    "same letters": 1.7,
+    "worked out": 4.0,
+    "adjoins": 1.0,
+    "rearranged": 3.5,
+    "simpler": 2.0,
+    "another row": -2.0,
+    "pointless": 2.5,
+    "solved already": -3.0,
+    # A lapsed premise.
+    "distant": -4.5,
+    "unsettled": -2.0,
+    "found": -3.5,
+    # Something that we did not understand.
+    "stranger": -3.0,
+    "more strangers": -2.0,
+    "stand-ins": -4.5,
+    "matrices": -1.0,
+    "random": -1.5,
+    "unknown functions": -1.5,
+    "undeclared": -0.5,
+    "several letters": -2.0,
+    "unread": -1.8,
+    "definitions": -0.5,
+    "inline": -0.5,
+    "arrow": -1.0,
+    "inequality": -4.0,
+    "whole numbers": -4.0,
+    "words": -4.0,
+    "not numbers": -7.0,
+    "loose constant": -6.8,
+    "varying": -5.0,
+    "both sides": -7.0,
+    "trouble": -5.0,
+    "other arithmetic": -6.5,
+    "property": -3.5,
+    "renamed": -3.5,
+    "odd notation": -6.5,
+}

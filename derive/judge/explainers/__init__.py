@@ -1,0 +1,25 @@
+"""One function for each row of the table of costs: it proposes, and the search confirms."""
+
+from derive.judge.explainers import (
+    approximations,
+    facts,
+    no_claim,
+    operators,
+    readings,
+    rounding,
+    slips,
+    unknown,
+)
+from derive.judge.explainers.registry import EXPLAINERS
+
+__all__ = [
+    "EXPLAINERS",
+    "approximations",
+    "facts",
+    "no_claim",
+    "operators",
+    "readings",
+    "rounding",
+    "slips",
+    "unknown",
+]

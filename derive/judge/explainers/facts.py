@@ -1,0 +1,287 @@
+"""Facts that an author may have left unsaid, and that would close the gap in a step."""
+
+import unicodedata
+from dataclasses import replace
+from itertools import islice, permutations
+
+from derive.engine import confirm, holds, is_impossible
+from derive.expr.context import SCALAR, Definition, Trait
+from derive.expr.names import LETTERS
+from derive.expr.printing import to_text
+from derive.expr.substitution import replaced, substitute
+from derive.expr.tree import MOMENTS, ONE, ZERO, Expr, Op, multiply, number, relation, symbol
+from derive.judge.case import Cue
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.plain import agrees
+from derive.judge.trial import Guess, Trial
+from derive.repair.tree import narrowings
+
+_AGGREGATES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)
+_SENSITIVE = (Op.ROOT, Op.LIMIT, Op.INTEGRAL, Op.CASES, Op.INDICATOR)
+_PIECEWISE = ("abs", "∞", "min", "max", "asin", "acos", "atan")
+WHOLE = ("floor", "ceil", "mod", "gcd", "lcm")  # functions that are mostly meant of integers
+
+
+def _stating(trial: Trial, *facts: Expr) -> Guess:
+    return trial.assuming(" and ".join(map(to_text, facts)), *facts)
+
+
+def _putting(trial: Trial, part: Expr, value: Expr, shown: str = "") -> Guess:
+    """As where the left side's `part` is known to have that value."""
+    statement = trial.with_side(0, replaced(trial.left, part, value))
+    conditions = () if shown else (relation(part, "=", value),)
+    says = f"{to_text(part)} = {shown or to_text(value)}"
+    return Guess(says, statement, trial.generous, conditions)
+
+
+def _signs_needed(trial: Trial) -> Guesses:
+    if trial.positive and agrees(trial.generous_outcome):
+        needed = list(trial.positive)
+        for fact in trial.positive:
+            fewer = [other for other in needed if other != fact]
+            if fewer and holds(trial.statement, trial.context.assuming(*fewer)):
+                needed = fewer
+        yield Guess(" and ".join(map(to_text, needed)), conditions=tuple(needed))
+
+
+def _keeps_bars(trial: Trial) -> bool:
+    """An author who still writes |a| has not taken a to be positive."""
+    barred = (node for node in trial.right.walk() if node.name == "abs")
+    return any(fact.args[0] == node.args[0] for node in barred for fact in trial.positive)
+
+
+@explainer("positive")
+def positive(trial: Trial) -> Guesses:
+    if not _keeps_bars(trial):
+        yield from _signs_needed(trial)
+    if trial.sign == "⇒" and len(trial.statement.unknowns) == 1:  # r² = 4 ⇒ r = 2, of a length
+        for fact in (relation(thing, ">", ZERO) for thing in trial.undeclared):
+            if not is_impossible(trial.left, trial.context.assuming(fact)):
+                yield _stating(trial, fact)
+
+
+@explainer("same-sign")
+def same_sign(trial: Trial) -> Guesses:
+    if _keeps_bars(trial):
+        yield from _signs_needed(trial)
+
+
+@explainer("earlier-value")
+def earlier_values(trial: Trial) -> Guesses:
+    """A value that may have ended with its example. Whoever keeps its letter is not using it."""
+    kept = trial.left.unknowns & trial.right.unknowns
+    lapsed = [p.definition for p in trial.case.premises if p.lapsed]
+    if lapsed and not all(definition.head.key in kept for definition in lapsed):
+        facts = tuple(relation(d.head, "=", d.body) for d in lapsed)
+        context = replace(trial.generous, definitions=(*lapsed, *trial.context.definitions))
+        yield Guess(f"still {' and '.join(map(to_text, facts))}", trial.statement, context, facts)
+
+
+@explainer("nearby-equation")
+def nearby_equations(trial: Trial) -> Guesses:
+    names = trial.unfolded.unknowns | trial.statement.unknowns
+    # What is said of a name that has a formula is a claim, and may share the step's mistake.
+    defined = {definition.head.key for definition in trial.context.definitions}
+    kept = trial.left.unknowns & trial.right.unknowns
+    facts = [
+        fact
+        for fact in trial.case.nearby
+        if fact.unknowns & names
+        and set(fact.args) != set(trial.statement.args)
+        and fact.args[0].unknowns.isdisjoint(defined)
+        and not (fact.name == "=" and fact.args[0].key in kept and not fact.args[1].unknowns)
+    ]
+    for group in [[fact] for fact in facts[:4]] + ([facts] if len(facts) > 1 else []):
+        guess = _stating(trial, *group)
+        yield guess._replace(says=f"{guess.says}, which is said nearby")
+
+
+@explainer("new-name")
+def new_name(trial: Trial) -> Guesses:
+    """The sides are the same, but that one has a letter where the other has a part."""
+    if trial.sign != "=":
+        return
+    *outer, pair = narrowings(trial.left, trial.right)
+    for name, part in (pair, pair[::-1]) if outer else ():
+        is_new = name.op in LETTERS and any(name.name == s.name for s in trial.strangers)
+        if is_new and part.args and part.op not in LETTERS and name.key not in part.unknowns:
+            fact = relation(name, "=", part)
+            yield Guess(to_text(fact), conditions=(fact,))
+
+
+@explainer("sample-mean")
+def sample_means(trial: Trial) -> Guesses:
+    """x̄ beside Σxᵢ is their mean."""
+    means = {}
+    for total in (node for node in trial.nodes if node.op is Op.SUM):
+        body, index, over = total.args
+        for member in (n for n in body.walk() if n.op is Op.MEMBER and n.args == (index,)):
+            bar = symbol(unicodedata.normalize("NFC", member.name + "\N{COMBINING MACRON}"))
+            if over.args[:1] == (ONE,) and bar.key in trial.unfolded.unknowns:
+                means[bar] = Definition(bar, total.with_args((member, index, over)) / over.args[1])
+    if means:
+        context = replace(trial.generous, definitions=(*means.values(), *trial.context.definitions))
+        facts = tuple(relation(d.head, "=", d.body) for d in means.values())
+        yield Guess(f"{next(iter(means)).name} is the mean", trial.statement, context, facts)
+
+
+@explainer("total")
+def totals(trial: Trial) -> Guesses:
+    """A sum or a moment of something unknown vanishes: weights sum to 1, residuals to 0."""
+    means = [symbol(key) for key in sorted(trial.statement.unknowns) if key.startswith("μ")]
+    for node in (node for node in trial.vanishing if node.op in _AGGREGATES):
+        if node.op in MOMENTS or node.has(Op.MEMBER, Op.CALL, Op.PROBABILITY):
+            for value in (ZERO, ONE, *(means if node.op is Op.EXPECTATION else ())):
+                yield _putting(trial, node, value)
+        match node.args[0]:
+            case Expr(Op.POW, (Expr(Op.ADD, (a, b)), _)) if _loses_cross_term(trial, a, b):
+                yield _stating(trial, relation(node.with_args((a * b, *node.args[1:])), "=", ZERO))
+        if node.op is Op.SUM and node.args[0].op is Op.MUL:  # Σ pᵢ(xᵢ − c) = Σ pᵢxᵢ − c
+            body, index, over = node.args
+            for weight in (factor for factor in body.args if factor.args == (index,)):
+                yield _stating(trial, relation(Expr(Op.SUM, (weight, index, over)), "=", ONE))
+
+
+def _loses_cross_term(trial: Trial, a: Expr, b: Expr) -> bool:
+    products = (node for node in trial.right.walk() if node.op is Op.MUL)
+    is_kept = any((a * b).unknowns <= product.unknowns for product in products)
+    return bool(a.unknowns and b.unknowns) and not is_kept
+
+
+@explainer("annotated-part")
+def annotated_part(trial: Trial) -> Guesses:
+    """A brace or a stroke says that a part is 0 or 1."""
+    parts = trial.vanishing[1:] if trial.hears(Cue.ANNOTATED) else ()
+    for node in (node for node in parts if node.unknowns and node.args):
+        yield from (_putting(trial, node, value) for value in (ZERO, ONE))
+
+
+@explainer("zero-mean")
+def zero_means(trial: Trial) -> Guesses:
+    for node in trial.nodes if trial.statement.has(*MOMENTS) else ():
+        mean = Expr(Op.EXPECTATION, (node,))
+        if trial.context.has_trait(node.key, Trait.RANDOM) and mean not in trial.nodes:
+            yield _stating(trial, relation(mean, "=", ZERO))
+
+
+@explainer("independent")
+def independence(trial: Trial) -> Guesses:
+    yield from _dropped_conditions(trial)
+    left, right = trial.unfolded.args
+    nodes = dict.fromkeys(trial.unfolded.walk()) if trial.unfolded.has(*MOMENTS) else ()
+    random = tuple(node for node in nodes if trial.context.has_trait(node.key, Trait.RANDOM))
+    joint = (n for n in right.walk() if n.op in MOMENTS and n not in left.walk())
+    if any(len(node.unknowns & {each.key for each in random}) > 1 for node in joint):
+        return  # the author is keeping track of how they vary together
+    if len(random) > 1 or any(node.op is Op.MEMBER for node in random):
+        says = f"the {', '.join(map(to_text, random))} are independent"
+        yield trial.assuming(says, Expr(Op.INDEPENDENT, random))
+
+
+def _dropped_conditions(trial: Trial) -> Guesses:
+    sides = [{n for n in side.walk() if n.op is Op.PROBABILITY} for side in trial.statement.args]
+    statement, facts = trial.statement, []
+    for own, other in (sides, sides[::-1]):
+        for full in sorted(own - other, key=repr):
+            for short in sorted(other - own, key=repr):
+                fewer = set(short.args[1].args) < set(full.args[1].args)
+                if fewer and short.args[0] == full.args[0]:
+                    statement = replaced(statement, full, short)
+                    facts.append(relation(full, "=", short))
+    if facts:
+        yield Guess(" and ".join(map(to_text, facts)), statement, trial.generous, tuple(facts))
+
+
+def _open_symbols(trial: Trial) -> list[str]:
+    return [thing.name for thing in trial.undeclared if thing.op is Op.SYMBOL]
+
+
+@explainer("symmetric")
+def symmetric(trial: Trial) -> Guesses:
+    shapes = {key: trial.context.shape(key) for key in sorted(trial.unfolded.unknowns)}
+    square = [key for key, shape in shapes.items() if shape != SCALAR and len(set(shape)) == 1]
+    choices = [[name] for name in square] + ([square] if len(square) > 1 else [])
+    for names in choices:
+        says = f"{', '.join(names)} {'are' if names[1:] else 'is'} symmetric"
+        yield Guess(says, trial.statement, trial.declaring(names, Trait.SYMMETRIC))
+
+
+@explainer("matrix-product")
+def matrix_products(trial: Trial) -> Guesses:
+    """A rotation, a projection or a reflection, perhaps said so only in words."""
+
+    def is_array(part: Expr) -> bool:
+        return any(trial.context.shape(key) != SCALAR for key in part.unknowns)
+
+    for node in filter(is_array, trial.vanishing):
+        base = node.args[0] if node.args else node
+        if base.key and node in (base**2, base * base):
+            yield _putting(trial, node, base)
+            yield _putting(trial, node, base**0, "I")
+        elif base.key and node.op is Op.TRANSPOSE and base**-1 in trial.nodes:
+            yield _putting(trial, node, base**-1)
+        for start in range(len(node.args) - 1) if node.op is Op.MUL else ():
+            pair, rest = node.args[start : start + 2], node.args[:start] + node.args[start + 2 :]
+            if all(map(is_array, pair)):
+                for name, value in (("I", multiply(rest)), ("0", ZERO * node)):
+                    guess = _putting(trial, node, value, name)
+                    yield guess._replace(says=f"{to_text(multiply(pair))} = {name}")
+
+
+@explainer("integer")
+def integers(trial: Trial) -> Guesses:
+    counts = any(node.name in WHOLE for node in trial.nodes)
+    names = [name for name in _open_symbols(trial) if counts or name in tuple("jklmn")]
+    if names and (counts or trial.statement.has(Op.FUNCTION, Op.POW)):
+        context = trial.declaring(names, Trait.INTEGER)
+        says = f"{', '.join(names)} {'are integers' if names[1:] else 'is an integer'}"
+        yield Guess(says, trial.statement, context)
+        signs = (relation(symbol(name), ">", ZERO) for name in names)
+        yield Guess(f"{says}, and positive", trial.statement, context.assuming(*signs))
+
+
+@explainer("binary")
+def binary_exponents(trial: Trial) -> Guesses:
+    powers = (node for node in trial.nodes if node.op is Op.POW)
+    simple = (p.args[1] for p in powers if p.args[0].unknowns and not p.args[1].has(Op.DIV))
+    exponents = {part for exponent in simple for part in exponent.walk() if part.key}
+    loose = {thing.name for thing in trial.undeclared}
+    for thing in sorted(exponents, key=repr):
+        if thing.name.rstrip("^") in loose and thing.key in trial.statement.unknowns:
+            zero, one = (substitute(trial.statement, {thing: value}) for value in (ZERO, ONE))
+            if confirm(zero, trial.generous):
+                fact = relation(thing, "∈", Expr(Op.SET, (ZERO, ONE)))
+                yield Guess(f"{to_text(thing)} is 0 or 1", one, trial.generous, (fact,))
+
+
+@explainer("distinct-indices")
+def distinct_indices(trial: Trial) -> Guesses:
+    indices = {a for node in trial.nodes if node.op is Op.MEMBER for a in node.args}
+    free = sorted((a for a in indices if a.key in trial.statement.unknowns), key=repr)
+    if len(free) == 2:
+        yield _stating(trial, relation(free[0], "≠", free[1]))
+
+
+@explainer("region")
+def region(trial: Trial) -> Guesses:
+    """An inequality, a root, a limit or a series may be meant only for small or large values."""
+    statement, context = trial.statement, trial.context
+    sensitive = statement.has(*_SENSITIVE) or any(n.name in _PIECEWISE for n in trial.nodes)
+    if (
+        not trial.is_refuted
+        or trial.is_arrow
+        or agrees(trial.generous_outcome)
+        or (trial.sign == "=" and not sensitive)
+    ):
+        return
+    free = [name for name in _open_symbols(trial) if name in statement.unknowns]
+    names = [symbol(name) for name in free if context.shape(name) == SCALAR]
+    if not names or any(context.has_trait(name, Trait.COMPLEX) for name in free):
+        return
+    listed, positive = ", ".join(map(to_text, names)), [relation(n, ">", ZERO) for n in names]
+    small = (relation(name, "<", ONE / 2) for name in names)
+    large = (relation(name, ">", number(10)) for name in names)
+    yield trial.assuming(f"{listed} is small enough", *positive, *small)
+    yield trial.assuming(f"{listed} is large enough", *large)
+    for low, high in islice(permutations(names, 2), 6):
+        yield _stating(trial, relation(low, "<", high))

@@ -1,0 +1,130 @@
+"""The usual meanings of operators that the engine does not know. They may prove a step, but
+since an author may mean something else by them, they never make one wrong."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.engine.unfolding import unfold
+from derive.expr.context import Trait
+from derive.expr.names import HELD
+from derive.expr.tree import INFINITY, MOMENTS, ZERO, Expr, Op, function, number, relation, symbol
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.trial import Guess, Trial
+from derive.latex import ReadError, read_formula
+
+_LAPLACE, _INVERSE = "ℒ", "ℒ⁻¹"
+_PIECEWISE = ("abs", "sign", "min", "max", "floor", "ceil", "mod")
+_FAR = 1000  # any half-line of s will do, and far out the integrals are quick to evaluate
+_STATE = frozenset("FGHSTUVPp")  # of which only two are independent
+_S, _T = symbol("s"), symbol("t")
+
+
+def _is(node: Expr, name: str) -> bool:
+    return node.op is Op.OPERATOR and node.name == name
+
+
+@explainer("held-partial")
+def held_partials(trial: Trial) -> Guesses:
+    """(∂F/∂V)_T is the plain derivative, if F's formula is in V and T, and constants."""
+
+    def plain(node: Expr) -> Expr:
+        if not _is(node, HELD):
+            return node
+        body, variable = node.args[0].args
+        named = variable.unknowns.union(*(held.unknowns for held in node.args[1:]))
+        letters = unfold(body, trial.context).unknowns
+        return node.args[0] if letters & _STATE <= named <= letters else node
+
+    if not trial.statement.has(Op.OPERATOR):
+        return
+    statement = trial.statement.transform(plain)
+    if statement == trial.statement:
+        return
+    yield Guess("every other letter of the formula is held constant", statement, trial.context)
+
+
+@explainer("laplace")
+def laplace(trial: Trial) -> Guesses:
+    """An inverse transform is checked by transforming both sides."""
+    if not trial.statement.has(Op.OPERATOR) or trial.sign != "=":
+        return
+    names = {node.name for node in trial.statement.walk() if node.op is Op.OPERATOR}
+    if not names <= {_LAPLACE, _INVERSE}:
+        return
+    sides = [side.transform(_written_out) for side in trial.statement.args]
+    statement = trial.statement.with_args(map(_transformed, sides) if _INVERSE in names else sides)
+    # What is analytic in s holds wherever it converges, if it holds on a half-line.
+    if any("s" in node.unknowns and _is_piecewise(node) for node in statement.walk()):
+        return
+    rates = (symbol(key) for key in sorted(statement.unknowns - {"s", "t"}) if key.isalpha())
+    numbers = sum(int(node.rational or 0) for node in statement.walk() if node.op is Op.NUMBER)
+    large = [relation(_S, ">", bound) for bound in (number(_FAR + numbers), *rates)]
+    note = "ℒ is read as the Laplace transform from t to s, where it converges"
+    yield Guess(note, statement, trial.context.assuming(*large))
+
+
+def _is_piecewise(node: Expr) -> bool:
+    return node.op in (Op.CASES, Op.INDICATOR) or node.name in _PIECEWISE
+
+
+def _written_out(node: Expr) -> Expr:
+    return _integral(node.args[0]) if _is(node, _LAPLACE) and len(node.args) == 1 else node
+
+
+def _integral(signal: Expr) -> Expr:
+    whole = Expr(Op.RANGE, (ZERO, INFINITY))
+    return Expr(Op.INTEGRAL, (function("exp", -_S * _T) * signal, _T, whole))
+
+
+def _transformed(side: Expr) -> Expr:
+    inverses = [part for part in side.args if part.has(Op.OPERATOR)]
+    scaled = side.op is Op.MUL and len(inverses) == 1 and side.unknowns.isdisjoint("t")
+    if _is(side, _INVERSE) and len(side.args) == 1:
+        return side.args[0]
+    if inverses and side.op in (Op.ADD, Op.NEG):
+        return side.with_args(map(_transformed, side.args))
+    if scaled:
+        return side.with_args(_transformed(p) if p in inverses else p for p in side.args)
+    return _integral(side)
+
+
+@explainer("density")
+def expectations(trial: Trial) -> Guesses:
+    """An expectation that names its distribution is a sum or an integral against it."""
+    if not trial.statement.has(Op.EXPECTATION):
+        return
+    binders = [n for n in trial.statement.walk() if n.op in (Op.SUM, Op.INTEGRAL)]
+
+    def written_out(node: Expr) -> Expr:
+        density = _density(node.name) if node.op is Op.EXPECTATION and len(node.args) == 1 else None
+        if density is None:
+            return node
+        body = density * node.args[0]
+        for variable in density.args[0].args:
+            usual = Expr(Op.SUM, (body, variable, symbol(f"range of {variable.name}")))
+            like = next((binder for binder in binders if binder.args[1] == variable), usual)
+            body = like.with_args((body, *like.args[1:]))
+        return body
+
+    statement = trial.statement.transform(written_out)
+    if statement == trial.statement:
+        return
+    declared = trial.context.declarations
+    plain = {key: replace(d, traits=d.traits - {Trait.RANDOM}) for key, d in declared.items()}
+    context = trial.context if statement.has(*MOMENTS) else trial.context.declaring(plain)
+    yield Guess("an expectation is written out against its density", statement, context)
+
+
+def _density(measure: str) -> Expr | None:
+    """From z∼q, z∼q(z | x), q(z) or Z | X."""
+    variable, drawn, source = measure.partition("∼")
+    if drawn:
+        text = source if "(" in source else f"{source}({variable})"
+    else:
+        text = measure if "(" in measure or "|" not in measure else f"P({measure})"
+    with suppress(ReadError):
+        density = read_formula(text)
+        values = density.args[0].args if density.op is Op.PROBABILITY else ()
+        if values and all(value.op is Op.SYMBOL for value in values):
+            return density
+    return None

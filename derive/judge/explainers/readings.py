@@ -1,0 +1,247 @@
+"""Other ways to read a step's notation. The table of costs says which of them any reader takes."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.expr.context import Declaration, Definition, Shape
+from derive.expr.printing import to_text
+from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.substitution import replaced, substitute
+from derive.expr.tree import (
+    IMAGINARY,
+    INFINITY,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    E,
+    Expr,
+    Op,
+    multiply,
+    number,
+    relation,
+    summation,
+    symbol,
+)
+from derive.judge.case import Cue
+from derive.judge.constants import chain_variables, up_to_a_constant
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.logs import in_base, is_bare_log
+from derive.judge.plain import as_read
+from derive.judge.signs import positive_letters
+from derive.judge.stand_ins import holding_opaque
+from derive.judge.trial import Guess, Trial
+
+_CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+_I, _J, _K = map(symbol, "ijk")
+_USUAL = {
+    "I": (ONE, "the identity"),
+    "π": (PI, "3.14…"),
+    "e": (E, "2.71…"),
+    "ℏ": (symbol("h") / (TWO * PI), "h/2π"),
+}
+_LEVI_CIVITA = Definition(
+    Expr(Op.MEMBER, (_I, _J, _K), "ε"), (_I - _J) * (_J - _K) * (_K - _I) / 2, (_I, _J, _K)
+)
+
+
+@explainer("reading")
+def natural_reading(trial: Trial) -> Guesses:
+    if (other := trial.case.rereading) and other.natural:
+        yield Guess(", and ".join(other.notes), other.goal.statement, as_read(other.goal))
+
+
+@explainer("unusual-reading")
+def unusual_reading(trial: Trial) -> Guesses:
+    """Or a natural one that needs its letters to be positive."""
+    if other := trial.case.rereading:
+        statement, context = other.goal.statement, as_read(other.goal)
+        says = ", and ".join(other.notes) or "it is read in a less usual way"
+        yield Guess(says, statement, context)
+        if facts := positive_letters(statement, context):
+            says += ", and " + " and ".join(map(to_text, facts))
+            yield Guess(says, statement, context.assuming(*facts), facts)
+
+
+@explainer("opaque-parts")
+def opaque_parts(trial: Trial) -> Guesses:
+    if trial.statement.has(Op.OPERATOR, Op.DOTS) and trial.sign == "=":
+        statement, held = holding_opaque(trial.statement)
+        if held:
+            says = f"{to_text(held[0])} means the same on both sides, and acts as a number"
+            yield Guess(says, statement, trial.context)
+
+
+@explainer("constant-term")
+def constant_term(trial: Trial) -> Guesses:
+    if problem := up_to_a_constant(trial.case, trial.context):
+        names = ", ".join(v.name for v in chain_variables(trial.case.opening, trial.unfolded))
+        yield Guess(f"up to what does not depend on {names}", *problem)
+
+
+@explainer("degrees")
+def degrees(trial: Trial) -> Guesses:
+    """Where the sign for them is left out: sin 30, arctan 1 = 45, 180 − 60 = 120°."""
+    is_sum = not trial.statement.has(Op.FUNCTION)
+
+    def in_radians(node: Expr) -> Expr:
+        if is_sum and node.style == "°":
+            return node.args[0]
+        if node.name in ("asin", "acos", "atan") and not trial.statement.unknowns:
+            return node * 180 / PI
+        angle = node.args[0].rational if node.name in _CIRCULAR and node.args else None
+        is_large = angle and (abs(angle) >= 10 or trial.hears(Cue.DEGREES))
+        return node.with_args([node.args[0] * PI / 180]) if is_large else node
+
+    if not trial.hears(Cue.RADIANS) and any(
+        n.style == "°" or n.op is Op.FUNCTION for n in trial.nodes
+    ):
+        statement = trial.statement.transform(in_radians)
+        if statement != trial.statement:
+            for each in as_written_or_rounded(statement):
+                yield Guess("angles are read in degrees", each, trial.context)
+
+
+def as_written_or_rounded(statement: Expr) -> list[Expr]:
+    left, right = statement.args
+    is_decimal = statement.name == "=" and right.op is Op.NUMBER and "." in right.name
+    return [statement, relation(left, "≈", right)] if is_decimal else [statement]
+
+
+@explainer("stated-base")
+def stated_base(trial: Trial) -> Guesses:
+    if trial.case.base and any(map(is_bare_log, trial.nodes)):
+        for statement in as_written_or_rounded(in_base(trial.statement, trial.case.base)):
+            yield Guess(f"log is read in base {trial.case.base.name}", statement, trial.context)
+
+
+@explainer("log-base")
+def log_base(trial: Trial) -> Guesses:
+    is_open = trial.is_refuted and not (trial.case.base or trial.hears(Cue.NATURAL_LOG))
+    for base in (2, 10) if is_open and any(map(is_bare_log, trial.nodes)) else ():
+        for statement in as_written_or_rounded(in_base(trial.statement, number(base))):
+            yield Guess(f"log is in base {base}", statement, trial.generous)
+
+
+@explainer("imaginary-unit")
+def imaginary_unit(trial: Trial) -> Guesses:
+    for name in sorted(trial.unfolded.unknowns & {"i", "j"} - trial.declared):
+        if not any(node.op is Op.MEMBER and name in node.unknowns for node in trial.nodes):
+            statement = substitute(trial.unfolded, {symbol(name): IMAGINARY})
+            yield Guess(f"{name} is the imaginary unit", statement, trial.context)
+
+
+@explainer("usual-letter")
+def usual_letters(trial: Trial) -> Guesses:
+    """Nothing else need show that I − K is a matrix, and a page with its own π may use both."""
+    for name, (value, meaning) in _USUAL.items():
+        if name in trial.statement.unknowns - trial.declared:
+            plain = substitute(trial.statement, {symbol(name): value})
+            yield Guess(f"{name} is {meaning}", plain, trial.generous)
+
+
+@explainer("summed-index")
+def summed_indices(trial: Trial) -> Guesses:
+    """Einstein's: an index that stands twice in a term runs over space, or over spacetime."""
+    if not any(node.op is Op.MEMBER or node.name == "kronecker" for node in trial.nodes):
+        return
+    context = replace(trial.context, definitions=(_LEVI_CIVITA, *trial.context.definitions))
+    for size in map(number, (3, 4)):
+        summed = trial.statement.with_args(_summed(side, size) for side in trial.statement.args)
+        if summed != trial.statement:
+            yield Guess("a repeated index is summed over", summed, context)
+
+
+def _summed(term: Expr, size: Expr) -> Expr:
+    if term.op in (Op.ADD, Op.NEG):
+        return term.with_args(_summed(part, size) for part in term.args)
+    if term.has(Op.SUM) or any(n.op is Op.ADD and n.args[1:] for n in term.walk()):
+        return term
+    tensors = (node for node in term.walk() if node.op is Op.MEMBER or node.name == "kronecker")
+    indices = [index for tensor in tensors for index in tensor.args if index.op is Op.SYMBOL]
+    for index in dict.fromkeys(indices):
+        if indices.count(index) == 2:
+            term = summation(term, index, ONE, size)
+    return term
+
+
+@explainer("determinant")
+def determinants(trial: Trial) -> Guesses:
+    """In |cA| = cⁿ|A|, the exponent shows that A is a matrix, and its size."""
+    barred = (node.args[0] for node in trial.nodes if node.op is Op.DET or node.name == "abs")
+    names = sorted({part.key for part in barred if part.key.isupper()} - trial.declared)
+    for size in (n for n in trial.nodes if names and n.name in tuple("23dkmnpvDN")):
+        square = dict.fromkeys(names, Declaration(Shape(size, size)))
+        with suppress(ShapeError):
+            [shaped], context = infer_shapes([trial.statement], trial.generous.declaring(square))
+            yield Guess(f"{names[0]} is a square matrix of size {size.name}", shaped, context)
+
+
+@explainer("one-sided")
+def one_sided_limits(trial: Trial) -> Guesses:
+    """A temperature comes down to 0 from above, and xᵃ is meant where it is defined for every a."""
+    for node in (node for node in trial.nodes if node.op is Op.LIMIT and not node.name):
+        body, variable, point = node.args
+        powers = (power.args for power in body.walk() if power.op is Op.POW)
+        has_edge = any(variable.key in x.unknowns - a.unknowns and a.unknowns for x, a in powers)
+        is_size = point == ZERO and variable.name not in "xyzhtθ"
+        for side in "+-" if has_edge else "+" * is_size:
+            sided = substitute(trial.statement, {node: Expr(Op.LIMIT, node.args, side)})
+            yield Guess(f"{to_text(variable)} comes from one side", sided, trial.generous)
+
+
+@explainer("whole-range")
+def whole_range(trial: Trial) -> Guesses:
+    """An integral with no bounds, whose variable then vanishes, is over all its values."""
+    for node in (node for node in trial.nodes if node.op is Op.ANTIDERIVATIVE):
+        if not all(node.args[1].key in side.unknowns for side in trial.statement.args):
+            for low in (-INFINITY, ZERO):
+                whole = Expr(Op.INTEGRAL, (*node.args, Expr(Op.RANGE, (low, INFINITY))))
+                says = f"the integral runs from {to_text(low)} to ∞"
+                yield Guess(says, replaced(trial.statement, node, whole), trial.generous)
+
+
+@explainer("held-letter")
+def held_letters(trial: Trial) -> Guesses:
+    """A partial derivative may hold fixed a letter that the page has given a formula."""
+    if any(node.op is Op.DERIVATIVE and node.style == "∂" for node in trial.nodes):
+        shared = (trial.left.unknowns & trial.right.unknowns) - trial.case.letters.supposed
+        definitions = trial.context.definitions
+        if held := [d for d in definitions if d.head.op is Op.SYMBOL and d.head.key in shared]:
+            rest = replace(
+                trial.generous, definitions=tuple(d for d in definitions if d not in held)
+            )
+            yield Guess(
+                f"{', '.join(d.head.name for d in held)} is held constant", trial.statement, rest
+            )
+
+
+@explainer("exclamation")
+def exclamation(trial: Trial) -> Guesses:
+    if trial.case.last and trial.case.texts[1].endswith("!"):
+        for node in [node for node in trial.right.walk() if node.name == "factorial"][-1:]:
+            plain = trial.with_side(1, replaced(trial.right, node, node.args[0]))
+            yield Guess("the ! only ends the sentence", plain, trial.context)
+
+
+@explainer("other-base")
+def other_base(trial: Trial) -> Guesses:
+    digits = [node.name for node in trial.nodes if node.op is Op.NUMBER]
+    if trial.statement.unknowns or not all(map(str.isdigit, digits)) or not digits:
+        return
+    for base in (base for base in (2, 8, 16) if int(max("".join(digits))) < base):
+        values = {Expr(Op.NUMBER, name=name): number(int(name, base)) for name in digits}
+        statement = substitute(trial.statement, values)
+        yield Guess(f"the numbers are written in base {base}", statement, trial.context)
+
+
+@explainer("lost-break")
+def lost_break(trial: Trial) -> Guesses:
+    """Two rows with no `\\\\` between them run together as a product."""
+    for position, side in enumerate(trial.statement.args):
+        is_middle = not (trial.case.last if position else trial.case.first)
+        if is_middle and side.op is Op.MUL and "\n" in trial.case.texts[position]:
+            for cut in range(1, len(side.args)):
+                own = multiply(side.args[:cut] if position else side.args[cut:])
+                statement = trial.with_side(position, own)
+                yield Guess("the line break starts a new equation", statement, trial.context)

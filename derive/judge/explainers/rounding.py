@@ -1,0 +1,169 @@
+"""Numbers as people use them: a decimal stands for every value that rounds to it."""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+
+from derive.engine.evaluate import approximate
+from derive.expr.substitution import replaced, substitute
+from derive.expr.tree import Expr, Op, number, relation, symbol
+from derive.judge.case import Cue
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.trial import Guess, Trial
+
+ESTIMATE = 0.05  # how far off, as a share, an estimate may be
+
+_SCALES = (60, 100, 3600, *(1000**power for power in range(1, 5)))
+_POINTS = (Fraction(7, 11), Fraction(13, 9))
+
+
+def as_decimal(node: Expr) -> Expr:
+    """33% is 0.33, and as likely to be rounded."""
+    if node.style != "%" or node.args[0].op is not Op.NUMBER:
+        return node
+    return Expr(Op.NUMBER, name=f"{Decimal(node.args[0].name).scaleb(-2):f}")
+
+
+def _is_decimal(node: Expr) -> bool:
+    return node.op is Op.NUMBER and "." in node.name
+
+
+def _digits(side: Expr) -> Expr | None:
+    """The number of a side that is only a result: −3.2, 4 × 10⁻¹⁹."""
+    if side.op is Op.NEG:
+        return _digits(side.args[0])
+    if side.op is Op.MUL and len(side.args) == 2 and side.args[1].op is Op.POW:
+        return _digits(side.args[0]) if side.args[1].args[0].rational == 10 else None
+    return side if side.op is Op.NUMBER else None
+
+
+@explainer("digits")
+def digits_shown(trial: Trial) -> Guesses:
+    left, right = map(as_decimal, trial.statement.args)
+    shown = (_digits(side) for side in (left, right))
+    if trial.sign == "=" and any(digits and _is_decimal(digits) for digits in shown):
+        yield Guess("to the digits shown", relation(left, "≈", right), trial.context)
+
+
+def _sides(trial: Trial) -> Iterator[tuple[Expr, Expr]]:
+    """As numbers, at a few points. A solved equation is put into the one that it solves."""
+    statement = trial.unfolded.transform(
+        lambda node: node.args[0] if node.op is Op.PLUS_MINUS else as_decimal(node)
+    )
+    if trial.is_arrow:
+        before, after = statement.args
+        if before.name not in ("=", "≈") or after.name not in ("=", "≈") or not after.args[0].key:
+            return
+        statement = substitute(before, {after.args[0]: after.args[1]})
+    elif trial.sign not in "=≈":
+        return
+    names = sorted(statement.unknowns)
+    for point in _POINTS if names else _POINTS[:1]:
+        values = {symbol(name): number(point + Fraction(k, 7)) for k, name in enumerate(names)}
+        left, right = substitute(statement, values).args
+        yield left, right
+
+
+def _is_within(trial: Trial, rounded: list[Expr], share: float = 0.0) -> bool:
+    """Whether the last places of the `rounded` numbers can make up the gap."""
+    found = False
+    for left, right in _sides(trial):
+        value, gap = approximate(left), approximate(left - right)
+        if value is None or gap is None:
+            return False
+        slack = share * abs(value)
+        for digits in rounded:
+            moved = approximate(replaced(left - right, digits, _nudged(digits)))
+            slack += 0 if moved is None else abs(moved - gap)
+        if abs(gap) > slack * (1 + 1e-9) or not slack:
+            return False
+        found = True
+    return found
+
+
+def _nudged(digits: Expr) -> Expr:
+    """By half of its last place; an integer's trailing zeros may be padding."""
+    whole, point, decimals = digits.name.partition(".")
+    places = -len(decimals) if point else len(whole) - len(whole.rstrip("0") or "0")
+    return number(Fraction(digits.name) + Fraction(10) ** places / 2)
+
+
+def _significant(digits: Expr) -> int:
+    return len(digits.name.replace(".", "").strip("0"))
+
+
+def _rounded(trial: Trial, fewest: int) -> Guesses:
+    """An input with fewer digits than that, such as 0.5, is exact."""
+    if not trial.is_refuted and trial.sign != "≈":
+        return
+    left, right = (
+        [node for node in side.transform(as_decimal).walk() if _is_decimal(node)]
+        for side in trial.unfolded.args
+    )
+    inputs = (digits for digits in left if _significant(digits) >= fewest and digits not in right)
+    rounded = list(dict.fromkeys((*inputs, *(digits for digits in right if digits not in left))))
+    if rounded and _is_within(trial, rounded):
+        yield Guess("its decimals are rounded")
+
+
+@explainer("rounded-inputs")
+def rounded_inputs(trial: Trial) -> Guesses:
+    return _rounded(trial, 3)
+
+
+@explainer("rough-inputs")
+def rough_inputs(trial: Trial) -> Guesses:
+    return _rounded(trial, 2)
+
+
+@explainer("round-figure")
+def round_figure(trial: Trial) -> Guesses:
+    """A whole number for a value that is none, or a round one for a long one."""
+    result = trial.right.args[1] if trial.is_arrow and trial.right.name == "=" else trial.right
+    digits = _digits(result)
+    is_closed = trial.is_arrow or not trial.unfolded.unknowns
+    if digits is None or not digits.rational or not trial.is_refuted or not is_closed:
+        return
+    if trial.statement.ops <= {Op.RELATION, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL} and not any(
+        map(_is_decimal, trial.nodes)
+    ):
+        return  # a sum or product of whole numbers is meant exactly
+    inputs = [node for node in trial.left.walk() if _is_decimal(node) and _significant(node) > 2]
+    value = None if trial.is_arrow else approximate(trial.unfolded.args[0])
+    is_cut = value is not None and result.rational in (math.floor(value), math.ceil(value))
+    if is_cut or _is_within(trial, list(dict.fromkeys((digits, *inputs)))):
+        yield Guess("its result is rounded")
+
+
+@explainer("estimate")
+def estimate(trial: Trial) -> Guesses:
+    is_rough = trial.sign == "≈" or trial.hears(Cue.APPROXIMATE)
+    if is_rough and not trial.unfolded.unknowns and _is_within(trial, [], ESTIMATE):
+        yield Guess("it is meant as an estimate")
+
+
+@explainer("other-unit")
+def other_unit(trial: Trial) -> Guesses:
+    digits = _digits(trial.right)
+    if digits is None or trial.unfolded.unknowns or trial.sign not in "=≈":
+        return
+    left, right = trial.unfolded.args
+    for scale in map(number, _SCALES):
+        for scaled in (left * scale, left / scale):
+            value = approximate(scaled)
+            if value and (shown := approximate(right)) and 0.5 < shown / value < 2:
+                yield Guess(
+                    "its result is in another unit", relation(scaled, "≈", right), trial.context
+                )
+
+
+@explainer("running-total")
+def running_total(trial: Trial) -> Guesses:
+    """In 3 + 4 = 7 × 2 = 14, each sign leads on to the next sum, as a calculator's key does."""
+    start = trial.right
+    while start.op in (Op.ADD, Op.MUL, Op.DIV):
+        start = start.args[0]
+    if start is not trial.right and start.op is Op.NUMBER and not trial.case.last:
+        says = "the sign leads on from one sum to the next"
+        yield Guess(says, trial.with_side(1, start), trial.context)

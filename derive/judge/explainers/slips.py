@@ -1,0 +1,84 @@
+"""The author made a mistake. The smaller and commoner its repair, the likelier that is."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+from derive.expr.tree import Op
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.trial import Guess, Trial
+from derive.repair import Repair
+from derive.repair.causes import false_rule
+
+MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything
+
+
+@explainer("false-rule")
+def known_false_rule(trial: Trial) -> Guesses:
+    is_plain = trial.sign == "=" and trial.is_refuted and not trial.strangers
+    if is_plain and trial.claim and (rule := false_rule(trial.claim)):
+        yield Guess(rule)
+
+
+def _telling(trial: Trial, tokens: int) -> Iterator[Repair]:
+    """Repairs that would not mend just any step."""
+    sides = trial.statement.args
+    is_closed = not trial.unfolded.unknowns
+    if not is_closed and min(side.size() for side in sides) < MIN_SIZE and trial.strangers:
+        return
+    if len(trial.strangers) > 2 and trial.is_refuted:
+        return  # one token can take one unknown away, and bring one in
+    bodies = {definition.body for definition in trial.context.definitions}
+    for repair in trial.repairs(tokens):
+        if not (repair.is_far_fetched or repair.corrected in bodies or _puts_in_a_value(repair)):
+            yield repair
+
+
+def _puts_in_a_value(repair: Repair) -> bool:
+    """A number in the place of a letter is a substitution, not a slip."""
+    written = repair.side.expr or repair.corrected
+    before, after = ([n.op for n in each.walk()] for each in (written, repair.corrected))
+    return len(before) == len(after) and before.count(Op.NUMBER) != after.count(Op.NUMBER)
+
+
+def _letters_changed(repair: Repair) -> tuple[list[str], list[str]]:
+    """Those that it takes out, and those that it puts in."""
+    written = repair.side.expr or repair.corrected
+    before, after = (Counter(n.key for n in e.walk() if n.key) for e in (written, repair.corrected))
+    return list(before - after), list(after - before)
+
+
+@explainer("one-token")
+def one_token(trial: Trial) -> Guesses:
+    """A sign, a number, an exponent."""
+    yield from (Guess(r.summary) for r in _telling(trial, 1) if not any(_letters_changed(r)))
+
+
+@explainer("wrong-symbol")
+def wrong_symbol(trial: Trial) -> Guesses:
+    """An x* or an x̄ beside x is a name that was made on purpose."""
+    for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
+        old, new = _letters_changed(repair)
+        if old and new and unicodedata.normalize("NFD", old[0])[:-1] != new[0]:
+            yield Guess(repair.summary)
+
+
+@explainer("lost-letter")
+def lost_letter(trial: Trial) -> Guesses:
+    """A factor or a term of one letter is missing, or should not be there."""
+    for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
+        if not all(_letters_changed(repair)):
+            yield Guess(repair.summary)
+
+
+@explainer("two-tokens")
+def two_tokens(trial: Trial) -> Guesses:
+    if trial.mismatch and trial.mismatch.is_whole and not trial.strangers:
+        yield from (Guess(repair.summary) for repair in _telling(trial, 2))
+
+
+@explainer("mismatch")
+def mismatch(trial: Trial) -> Guesses:
+    is_closed = trial.case.insisted or not trial.strangers
+    if is_closed and trial.mismatch and trial.mismatch.is_whole:
+        yield Guess("")

@@ -1,0 +1,65 @@
+"""What a step's form says of it: a name that is given a formula, or something to work out."""
+
+from derive.expr.names import LETTERS, QUANTITIES, letter
+from derive.expr.tree import BINDERS, Expr, Op
+from derive.judge.case import Premise
+from derive.judge.trial import Trial
+
+_OPERATIONS = (
+    *(Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.BETWEEN),
+    *(Op.LIMIT, Op.SUM, Op.PRODUCT),
+)
+
+
+def is_bare(expr: Expr) -> bool:
+    """A name, or something like E[X] or ∂y/∂x that is made of nothing but a name."""
+    if expr.op in (Op.DERIVATIVE, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        return all(map(is_bare, expr.args))
+    return expr.op in (*LETTERS, Op.CALL, Op.ENTRY, *QUANTITIES)
+
+
+def is_evaluation(trial: Trial) -> bool:
+    """Whether the left side is arithmetic, or holds something explicit to work out."""
+    left, right = trial.unfolded.args
+    has_values = any(premise.found and not premise.lapsed for premise in trial.case.premises)
+    if has_values and not trial.left.has(*_OPERATIONS, Op.CALL):
+        return False  # x + 3 = 0 after x = 1/2 is the next equation
+    if not left.unknowns and not left.has(*QUANTITIES) and trial.left.op not in LETTERS:
+        return left.rational is None or not right.unknowns
+    if trial.left.op is Op.CALL and trial.left.key != left.key:  # a defined function, at a point
+        return trial.right.op is not Op.NUMBER and trial.left.key not in trial.right.unknowns
+    bodies = (node.args[0] for node in trial.left.walk() if node.op is Op.DERIVATIVE)
+    differentiated = {body.key for body in bodies if body.op in LETTERS}
+    if differentiated & (trial.right.unknowns | trial.case.letters.varying):
+        return False  # a differential equation
+    shown = {letter(n.args[0].key) for n in trial.right.walk() if n.op is Op.DERIVATIVE}
+    if trial.case.letters.supposed & set(map(letter, left.unknowns)) - shown:
+        return False  # it differentiates a letter that has no formula, and does not say so
+    if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):
+        return False  # an equation for an unknown function
+    nodes = [node for node in left.walk() if node.op in _OPERATIONS]
+    explicit = (n.op is Op.SUM or n.args[0] == n.args[1] or not is_bare(n.args[0]) for n in nodes)
+    is_of_data = any(n.op is Op.SUM for n in nodes) and bool(trial.strangers)
+    return trial.left.has(*_OPERATIONS) and any(explicit) and not is_of_data
+
+
+def is_solved(equation: Expr) -> bool:
+    """x = 4, where nothing is left to do."""
+    if equation.op in (Op.AND, Op.OR):
+        return all(map(is_solved, equation.args))
+    return equation.args[0].op in LETTERS and not equation.args[-1].unknowns
+
+
+def has_work(side: Expr) -> bool:
+    """Whether it could be simplified at all, as a + b cannot."""
+    leaves = [node.key for node in side.walk() if node.key]
+    return len(leaves) > len(set(leaves)) or side.has(*_OPERATIONS, Op.FUNCTION, Op.ROOT)
+
+
+def leaned_on(trial: Trial) -> list[Premise]:
+    """The definitions without which there would be no mismatch to speak of."""
+    lone = trial.left.unknowns ^ trial.right.unknowns
+    varies = trial.statement.has(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE) or trial.is_arrow
+    used = [premise for premise in trial.case.premises if not premise.lapsed]
+    heads = [premise.definition.head for premise in used]
+    return used if varies or any(h.key in lone or h.op is not Op.SYMBOL for h in heads) else []

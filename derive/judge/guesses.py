@@ -1,0 +1,139 @@
+"""What a proof took for granted in reading a step's letters as plain numbers and constants."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from derive.engine import holds
+from derive.expr.context import SCALAR, Trait
+from derive.expr.names import has_hat, undotted
+from derive.expr.tree import MOMENTS, Expr, Op
+from derive.judge.case import Case, Cue
+from derive.judge.logs import in_base
+from derive.judge.plain import as_read
+
+# Letters that seldom stand still, and those that are as likely to be random as one another.
+_MOVING = frozenset("pqruvxyzθφϕψEHTUV")
+_ALIKE = (frozenset("xyz"), frozenset("UVWXYZ"))
+_COORDINATES = frozenset("xyzt")
+_PAULI = ("σ_x", "σ_y", "σ_z")
+_VARIANT = re.compile(r"\\var(epsilon|rho|kappa)")
+_ITERATE = re.compile(r"(?<![a-z\\])([a-z])\^\{?\w\}? *(?:\\left)?\(")
+
+
+def guesses(case: Case) -> Iterator[str]:
+    """Each reads on from "holds if"."""
+    statement = case.goal.statement
+    if case.unread:
+        parts = (node.name for node in statement.walk() if node.style == "unread")
+        yield f"{next(parts, 'what was not read')} is one symbol, and stands for a number"
+    if Cue.CUT_SHORT in case.cues:
+        yield "the formula ends at its delimiters"
+    yield from as_numbers(case)
+    yield from _constants(case)
+    yield from _not_random(case)
+    for text in case.texts:
+        for name in _VARIANT.findall(text):
+            if f"\\{name}" in text:
+                yield f"\\{name} and \\var{name} are one letter"
+        for name in _ITERATE.findall(text) if Cue.COMPOSITION in case.cues else ():
+            yield f"a power of {name} is no composition"
+    if Cue.STOCHASTIC in case.cues and statement.has(Op.INTEGRAL, Op.ANTIDERIVATIVE):
+        yield "the integral is one of ordinary calculus"
+    based = in_base(statement, case.base) if case.base else statement
+    if case.base and based != statement and not holds(based, as_read(case.goal), or_seems_to=True):
+        yield f"log is natural here, though the text takes base {case.base.name}"
+
+
+def as_numbers(case: Case) -> Iterator[str]:
+    """Sets do not add as numbers do, and x̂p̂ need not be p̂x̂, nor a × b be b × a."""
+    statement = case.goal.statement
+    compound = [node for node in statement.walk() if node.op in (Op.ADD, Op.MUL)]
+    for node in compound:
+        parts = [part.args[0] if part.op is Op.NEG else part for part in node.args]
+        if len(others := [part for part in parts if _is_no_number(part, case)]) > 1:
+            yield f"{others[0].name} is a number"
+    products = [node for node in compound if node.op is Op.MUL]
+    for node in products:
+        if node.style == "×" and any(part.op is Op.MUL and part.style == "×" for part in node.args):
+            yield from ["× is no cross product"] * bool(node.unknowns)
+    if unsure := sorted({n.key for n in statement.walk() if _may_not_commute(n, case, products)}):
+        partners = _COORDINATES if set(unsure) & case.letters.operators else frozenset()
+        names = set(unsure) | partners & statement.unknowns
+        orders = [_orders(side, names) for side in statement.args]
+        pairs = {pair for found in orders for pair in found}
+        for a, b in sorted(pairs):
+            is_kept = SCALAR not in map(case.goal.context.shape, (a, b))  # by the engine
+            if a != b and (b, a) in pairs and {a, b} & set(unsure) and not is_kept:
+                yield f"{a} and {b} commute"
+
+
+def _is_no_number(part: Expr, case: Case) -> bool:
+    if part.op is Op.CALL and part.name == "𝒩":
+        return len(part.args) == 2  # a distribution, and not its density at a point
+    return part.key in case.letters.not_numbers
+
+
+def _may_not_commute(node: Expr, case: Case, products: list[Expr]) -> bool:
+    if node.op is not Op.SYMBOL or node.key in case.letters.declared:
+        return False
+    if node.key in case.letters.operators:
+        return True
+    if case.goal.context.shape(node.key) != SCALAR:
+        return False  # the engine keeps its order
+    is_crossed = any(product.style == "×" and node in product.args for product in products)
+    is_named = Cue.MATRICES in case.cues and node.name[0].isupper()
+    return is_named or is_crossed or has_hat(node.name) or node.name in _PAULI
+
+
+def _orders(expr: Expr, names: set[str]) -> set[tuple[str, str]]:
+    """Which of these letters stands before which in a product, once brackets are multiplied out."""
+    found = {pair for part in expr.args for pair in _orders(part, names)}
+    factors = expr.args if expr.op is Op.MUL else ()
+    if expr.op is Op.POW and (expr.args[1].rational or 0) > 1:
+        factors = (expr.args[0],) * 2
+    held = [keys for factor in factors if (keys := factor.unknowns & names)]
+    return found | {(a, b) for before, after in pairwise(held) for a in before for b in after}
+
+
+def _constants(case: Case) -> Iterator[str]:
+    """Letters under a total derivative or an integral that may well be functions."""
+    statement, letters = case.goal.statement, case.letters
+    if not statement.has(Op.DERIVATIVE, Op.INTEGRAL, Op.ANTIDERIVATIVE):
+        return
+    defined = {definition.head.key for definition in case.goal.context.definitions}
+    has_dots = any(map(undotted, statement.walk()))
+    for node in statement.walk():
+        is_total = node.op is Op.DERIVATIVE and node.style == "d"
+        if is_total or node.op in (Op.INTEGRAL, Op.ANTIDERIVATIVE):
+            body, variable = node.args[:2]
+            for key in sorted(body.unknowns & statement.unknowns - variable.unknowns - defined):
+                name, is_open = key.rstrip("_"), is_total and key not in letters.declared
+                moves = is_open and has_dots and variable.name == "t" and name in _MOVING
+                is_curve = is_open and (name, variable.name) == ("y", "x")
+                if (moves or is_curve or key in letters.varying) and not key.endswith("()"):
+                    yield f"{name} does not depend on {variable.name}"
+
+
+def _not_random(case: Case) -> Iterator[str]:
+    """Letters that leave a moment though they look as random as one that stays: E[XY] = X E[Y]."""
+    statement, context = case.goal.statement, case.goal.context
+    if not statement.has(*MOMENTS):
+        return
+    moments = [node for node in statement.walk() if node.op in MOMENTS]
+    within = {key for moment in moments for key in moment.args[0].unknowns}
+    conditions = {key for moment in moments for part in moment.args[1:] for key in part.unknowns}
+    random = {key for key in within if context.has_trait(key, Trait.RANDOM)}
+    peers = {key for letters in _ALIKE if letters & random for key in letters}
+    if Cue.RANDOM in case.cues:
+        peers |= {key for key in within if key.isupper()}
+    explained = {*context.declarations, *(d.head.key for d in context.definitions), *conditions}
+    for name in sorted(peers & within & set(_outside_moments(statement)) - explained):
+        yield f"{name} is not random"
+
+
+def _outside_moments(expr: Expr) -> Iterator[str]:
+    if expr.op not in MOMENTS:
+        yield expr.key
+        for part in expr.args:
+            yield from _outside_moments(part)

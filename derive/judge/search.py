@@ -1,0 +1,163 @@
+"""Find the cheapest explanation of a step that the engine confirms, and turn it into a verdict."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from derive.engine import confirm, decide, holds
+from derive.engine.unfolding import unfold
+from derive.expr.context import SCALAR, Context
+from derive.expr.shapes import ShapeError, shape_of
+from derive.expr.tree import UNSTATED, Expr
+from derive.judge import evidence, verdicts
+from derive.judge.case import Case, Cue
+from derive.judge.costs import CLEAR, EVIDENCE, PLAIN, RULES, Kind
+from derive.judge.explainers import EXPLAINERS
+from derive.judge.guesses import guesses
+from derive.judge.plain import REMEMBERED, plain_outcome
+from derive.judge.trial import Trial
+from derive.judge.verdicts import Explanation
+from derive.model.budget import tick
+from derive.model.outcome import Proved, Tested, Undecided
+from derive.model.step import Result, Verdict
+
+MAX_GUESSES = 8  # of one explainer
+
+# `derive: claim` leaves only what makes the step true as it stands.
+_DESPITE_A_CLAIM = (Kind.READING, Kind.ROUNDING, Kind.SLIP)
+
+
+class Judgement(NamedTuple):
+    result: Result  # of a step that stands in no text
+    granted: tuple[Expr, ...] = ()  # facts under which a finding's repair is to be sought
+    is_whole: bool = True  # else it rests on a model of the step, which has no repair
+
+
+def judge(case: Case) -> Judgement:
+    return Judgement(_exactly(case)) if case.exact else _weighed(case)
+
+
+def _exactly(case: Case) -> Result:
+    statement, context = case.goal.statement, case.goal.context
+    result = verdicts.of_outcome(decide(statement, context), statement.name or statement.op)
+    # An equation among the facts may be what makes two sizes the same.
+    if result.verdict is not Verdict.PROVED and all(fact.name != "=" for fact in context.facts):
+        try:
+            shape_of(unfold(statement, context), context)
+        except ShapeError as error:
+            return verdicts.of_misfit(error.message)
+    return verdicts.without_conditions(result)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _weighed(case: Case) -> Judgement:
+    if case.misfit and _shapes_are_stated(case):
+        return Judgement(verdicts.of_misfit(case.misfit))
+    misfit = Undecided(f"the shapes do not fit: {case.misfit}")
+    outcome = misfit if case.misfit else plain_outcome(case.goal)
+    if isinstance(outcome, Proved | Tested):
+        return Judgement(_guarded(verdicts.of_outcome(outcome), case))
+    trial = Trial(case, outcome)
+    found = _decide(trial)
+    tick(0)  # what the clock cut short is not remembered
+    return found
+
+
+def _shapes_are_stated(case: Case) -> bool:
+    """Shapes that clash are a finding only where the author stated them all."""
+    names = case.goal.statement.unknowns
+    shapes = [case.goal.context.shape(key) for key in names]
+    stated = sum(shape != SCALAR and UNSTATED not in shape for shape in shapes)
+    return stated > 1 and names <= case.letters.declared and Cue.MISTAKE not in case.cues
+
+
+def _guarded(result: Result, case: Case) -> Result:
+    """A guess can excuse a step, but never prove it."""
+    if guess := next(guesses(case), None):
+        return verdicts.on_condition(result, "reading-of-letters", guess)
+    return result
+
+
+def _decide(trial: Trial) -> Judgement:
+    best, rival = contest(trial)
+    if best.kind is Kind.SLIP:
+        mismatch = trial.mismatch
+        assert mismatch
+        is_clear = mismatch.is_whole and not trial.case.unread
+        is_clear &= rival is None or rival.cost - best.cost >= CLEAR
+        result = verdicts.of_slip(best, None if is_clear else rival, trial, is_clear)
+        granted = tuple(f for f in mismatch.context.facts if f not in trial.case.goal.context.facts)
+        is_own = mismatch.statement == trial.statement
+        return Judgement(result, granted if is_own else (), mismatch.is_whole)
+    result = verdicts.of_explanation(best, trial)
+    if best.kind in (Kind.READING, Kind.ROUNDING):
+        other = trial.case.rereading
+        goal = other.goal if other and best.code == "reading" else trial.case.goal
+        result = _guarded(result, replace(trial.case, goal=goal, base=None))
+    return Judgement(result)
+
+
+def contest(trial: Trial) -> tuple[Explanation, Explanation | None]:
+    """The cheapest explanation and, if that is a slip, its nearest rival within a clear margin."""
+    best: Explanation | None = None
+    for code, rows, cost in _by_cost(trial):
+        kind = RULES[code].kind
+        if best is not None:
+            if cost >= (best.cost + CLEAR if best.kind is Kind.SLIP else PLAIN):
+                break
+            if kind is Kind.SLIP or (best.kind is not Kind.SLIP and kind is Kind.LAPSED):
+                continue
+        if (found := _confirmed(trial, code, rows, cost)) is None:
+            continue
+        if best is not None:
+            return (best, found) if best.kind is Kind.SLIP else (found, None)
+        best = found
+        if kind not in (Kind.SLIP, Kind.NOT_UNDERSTOOD):
+            break
+    return best or _undecided(trial), None
+
+
+def _undecided(trial: Trial) -> Explanation:
+    """Where the author insists on a step, and it was not refuted."""
+    found = _confirmed(trial, "not-understood", (), 0.0)
+    assert found
+    return found
+
+
+def _by_cost(trial: Trial) -> list[tuple[str, tuple[str, ...], float]]:
+    case, priced = trial.case, []
+    by_kind = {kind: tuple(rows(trial)) for kind, rows in evidence.BY_KIND.items()}
+    for code, (kind, cost, cue) in RULES.items():
+        if not case.insisted or kind in _DESPITE_A_CLAIM or code == "positive":
+            rows = (
+                by_kind[kind] + ("cue",) * (cue in case.cues) + ("habit",) * (code in case.habits)
+            )
+            priced.append((code, rows, cost + sum(EVIDENCE[row] for row in rows)))
+    return sorted(priced, key=lambda each: each[2])
+
+
+def _confirmed(trial: Trial, code: str, rows: tuple[str, ...], cost: float) -> Explanation | None:
+    return next(_explanations(trial, code, rows, cost), None)
+
+
+def _explanations(
+    trial: Trial, code: str, rows: tuple[str, ...], cost: float
+) -> Iterator[Explanation]:
+    for guess in islice(EXPLAINERS[code](trial), MAX_GUESSES):
+        if guess.statement is None:
+            yield Explanation(code, rows, cost, guess)
+        elif outcome := _confirmation(trial, RULES[code].kind, guess.statement, guess.context):
+            yield Explanation(code, rows, cost, guess, outcome)
+
+
+def _confirmation(
+    trial: Trial, kind: Kind, statement: Expr, context: Context | None
+) -> Proved | Tested | None:
+    """One fact more seldom lets a step be evaluated that could not be, so algebra goes first."""
+    context = context or trial.context
+    is_fact = kind is Kind.FACT or (kind is Kind.CONVENTION and statement == trial.statement)
+    if is_fact and not trial.is_refuted and not holds(statement, context):
+        return None
+    return confirm(statement, context)

@@ -1,0 +1,1 @@
+"""What the page has declared, defined and assumed so far, and for how long."""

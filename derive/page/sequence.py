@@ -1,0 +1,287 @@
+"""Equations that follow one another with no arrow between them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from derive.engine import is_impossible
+from derive.expr.context import Context
+from derive.expr.names import LETTERS, QUANTITIES, is_name, letter
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op
+from derive.judge import Case, Goal, is_promising, judge
+from derive.judge.forms import is_solved
+from derive.judge.guard import guarded
+from derive.model.budget import BudgetSpent, work_limit
+from derive.model.step import FINDINGS, HOLDING, Result, Verdict
+from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.page.scope.definitions import definition_of, reached
+from derive.page.scope.ledger import Scope
+from derive.page.steps.cases import cues_of, goal_of
+from derive.page.steps.dependence import Tangled, primed
+from derive.page.steps.differentials import in_differentials
+from derive.page.steps.equations import Equation, relations_of
+from derive.page.steps.operands import Candidates
+from derive.page.steps.setting import Setting
+from derive.page.text.chains import Mark, Run
+from derive.page.text.stance import Stance, references
+
+MAX_NODES = 150
+MAX_WORK = 30_000
+MAX_LINES = 8  # of one piece of working
+MAX_TRIED = 2  # of those, as the line that a new one follows from
+REACH = 3  # sentences within which one equation is taken to lead to the next
+_OVER_ALL_VALUES = frozenset((*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE, *MOMENTS))
+_ALGEBRA = {*LETTERS, Op.RELATION, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW}
+_FRESH = (Stance.HYPOTHESIS, Stance.CONDITION, Stance.DISOWNED)
+
+
+@dataclass(eq=False)
+class Line:
+    run: Run
+    equation: Equation  # what it leaves for the next
+    judged: list[Judged]  # its chain's; one of them is revised here
+    opening: Equation  # the relation at its first sign
+    derived: bool = False  # it follows from an earlier line
+    belies: "Line | None" = None  # the line before, with the same unknowns, if it does not follow
+    later: tuple[int, Equation] | None = None  # the first step left open, after some that hold
+
+
+def line_of(run: Run, operands: Sequence[Candidates], judged: list[Judged]) -> Line:
+    """What a chain leaves for the next equation: its last given step, or else its two ends."""
+    links = relations_of(run, operands)
+    given = [k for k, (_, result) in enumerate(judged) if k and result.verdict is Verdict.GIVEN]
+    equalities = all(link.sign == "=" for link in links[1:])
+    ends = links[0]._replace(right=operands[-1]) if equalities else links[0]
+    equation = Equation([links[given[-1]] if given else ends])
+    first = next((k for k, (_, result) in enumerate(judged) if result.verdict not in HOLDING), 0)
+    is_open = first and judged[first].result.verdict is not Verdict.WRONG
+    later = (first, Equation([links[first]])) if is_open else None
+    return Line(run, equation, judged, Equation(links[:1]), later=later)
+
+
+class Working:
+    """The equations since the last heading, exercise or turn of the argument."""
+
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+        self._labelled: dict[str, Line] = {}
+
+    def interrupt(self) -> None:
+        self._lines.clear()
+
+    def solves_inequality(self, run: Run) -> bool:
+        """Whether the run is an inequality that comes straight after another."""
+        last = self._lines[-1] if self._lines else None
+        orders = {
+            mark.sign.name for each in (run, last.run if last else run) for mark in each.marks
+        }
+        is_near = last is not None and run.maths.sentence - last.run.maths.sentence <= 1
+        return is_near and orders <= set("<≤>≥")
+
+    def follow(self, line: Line, around: Surroundings) -> None:
+        """Prove a line's open step from earlier lines, or else judge it as after an arrow."""
+        if self._lines and line.run.maths.turn != self._lines[-1].run.maths.turn:
+            self.interrupt()
+        first = line.judged[0].result
+        line.derived = first.verdict in HOLDING and any(fact.name == "=" for fact in first.using)
+        is_carried = line.derived and any(old.belies for old in self._lines[-1:])
+        if around.stance in _FRESH or first.code == "marked":
+            return
+        if (is_carried or first.verdict not in HOLDING) and not around.continued:
+            guarded(first.step.place, around.seconds, partial(self._relate, line, around))
+        elif line.later:  # in A = B = C, the first sign may only tidy A
+            place = line.run.marks[line.later[0]].place
+            guarded(place, around.seconds, partial(self._derive, line, *line.later, around))
+
+    def remember(self, line: Line) -> None:
+        verdicts = [judged.result.verdict for judged in line.judged]
+        if not line.derived and not {Verdict.GIVEN, *FINDINGS} & set(verdicts):
+            return  # an identity adds nothing, and a step that was not checked is no premise
+        sides = line.equation.usual.args if line.equation.usual else ()
+        posed = any(is_name(side) or not side.unknowns for side in sides)
+        let_off = not posed and any(v in (Verdict.GIVEN, Verdict.DOUBTFUL) for v in verdicts[1:])
+        if let_off or (set(FINDINGS) & set(verdicts) and not line.belies and not line.derived):
+            self.interrupt()
+        elif line.run.stance not in (Stance.GOAL, Stance.DISOWNED) and line.equation.usual:
+            self._lines = [*self._lines[1 - MAX_LINES :], line]
+            self._labelled |= dict.fromkeys(line.run.labels, line)
+
+    def _earlier(self, line: Line) -> list[Line]:
+        """Those that it cites, and then the nearest."""
+        maths, sign = line.run.maths, line.run.marks[0].sign
+        cited = references(f"{maths.before or maths.prior} {sign.remark}")
+        near = [old for old in self._lines if maths.sentence - old.run.maths.sentence <= REACH]
+        displayed = [old for old in near if not old.run.maths.inline][-2:]
+        labelled = (self._labelled[name] for name in cited if name in self._labelled)
+        return list(dict.fromkeys((*labelled, *reversed(near[-MAX_TRIED:]), *reversed(displayed))))
+
+    def _derive(self, line: Line, k: int, new: Equation, around: Surroundings) -> list[Line]:
+        """The lines from which step k follows, if there are any."""
+        earlier = self._earlier(line)
+        for premises in (*([old] for old in earlier), *_systems(earlier)):
+            if result := _follows(premises, new, line.run, around):
+                claim, before = line.judged[k]
+                line.judged[k], line.derived = (
+                    Judged(claim, replace(result, step=before.step)),
+                    True,
+                )
+                return premises
+        return []
+
+    def _relate(self, line: Line, around: Surroundings) -> None:
+        last = self._lines[-1] if self._lines else None
+        premises = self._derive(line, 0, line.opening, around)
+        if last is None or line.run.maths.sentence - last.run.maths.sentence > REACH:
+            return
+        if last.belies and premises == [last.belies] and _adjoins(last, line):
+            self._weigh(last, last.belies, replace(around, witnessed=True))
+        elif last.belies and premises == [last] and _adjoins(last, line):
+            if last.judged[0].result.verdict is Verdict.GIVEN:  # the working goes on from it
+                self._weigh(last, last.belies, replace(around, support=1))
+        elif not premises and line.judged[0].result.verdict is Verdict.GIVEN:
+            self._weigh(line, last, around)
+
+    def _weigh(self, line: Line, old: Line, around: Surroundings) -> None:
+        premise = old.equation
+        system = next(_systems(self._earlier(line)), None)
+        if system and line not in self._lines:
+            premise = _together(system)
+        if not _may_rearrange(premise.usual, line.opening.usual):
+            return
+        mark = line.run.marks[0]
+        above = (each.equation.usual for each in self._lines if each is not line)
+        apart = replace(
+            around,
+            stance=line.run.stance,
+            without=_sought(premise, line.opening, around.scope),
+            earlier=tuple(filter(None, above)),
+            adjoins=_adjoins(old, line),
+            support=around.support + old.derived,
+        )
+        arrow = Mark(replace(mark.sign, name="⇒"), mark.maths)
+        [judged] = ChainReview([premise, line.opening], [arrow], apart).judged()
+        line.belies = old if judged.result.code != "one-case" else None
+        if judged.result.verdict not in (Verdict.GIVEN, Verdict.UNCHECKED):
+            line.judged[0], line.derived = judged, judged.result.verdict not in FINDINGS
+            line.belies = None if line.derived else old
+
+
+def _systems(earlier: list[Line]) -> Iterator[list[Line]]:
+    """The nearest equations taken together, where none follows from the others."""
+    posed = [old for old in earlier if (e := old.equation.usual) and _is_algebraic(e)]
+    for size in range(2, len(posed) + 1):
+        equations = [e for old in posed[:size] if (e := old.equation.usual)]
+        unknowns = frozenset[str]().union(*(equation.unknowns for equation in equations))
+        is_shared = all(equation.unknowns & equations[0].unknowns for equation in equations)
+        are_posed = not any(old.derived for old in posed[: size - 1])
+        if are_posed and is_shared and len(unknowns) >= size:
+            yield posed[:size][::-1]
+
+
+def _is_algebraic(equation: Expr) -> bool:
+    return equation.name == "=" and bool(equation.unknowns) and equation.ops <= _ALGEBRA
+
+
+def _together(lines: list[Line]) -> Equation:
+    return Equation([relation for line in lines for relation in line.equation.relations], True)
+
+
+def _follows(lines: list[Line], new: Equation, run: Run, around: Surroundings) -> Result | None:
+    old = _together(lines) if len(lines) > 1 else lines[0].equation
+    premise, conclusion = old.usual, new.usual
+    if premise is None or conclusion is None or premise == conclusion:
+        return None
+    if any(node.style == "unread" for each in (premise, conclusion) for node in each.walk()):
+        return None
+    with suppress(BudgetSpent, Tangled), work_limit(MAX_WORK):
+        for how, goal in _implications(old, new, around.scope):
+            if not is_promising(goal, False) or is_impossible(goal.statement.args[0], goal.context):
+                continue
+            texts = (old.written.text, new.written.text)
+            cues = cues_of(run.marks, 0, run.stance, texts)
+            result = judge(Case(goal, texts=texts, cues=cues, first=False)).result
+            used = [(e, line.run.marks[0].place) for line in lines if (e := line.equation.usual)]
+            if result.verdict is Verdict.PROVED:
+                before = "equation before" if len(lines) == 1 else "equations before"
+                result = replace(result, reason=f"from the {before}{how}", code="follows")
+            if result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
+                using = (*(equation for equation, _ in used), *result.using)
+                return replace(result, using=using, sources=tuple(used))
+    return None
+
+
+def _implications(old: Equation, new: Equation, scope: Scope) -> Iterator[tuple[str, Goal]]:
+    premise, conclusion = old.usual, new.usual
+    assert premise and conclusion
+    if _may_lead_to(premise, conclusion, scope):
+        setting = Setting([premise, conclusion], scope, _sought(old, new, scope))
+        known = setting.known(Expr(Op.IMPLIES, (premise, conclusion)))
+        if not known.misfit:
+            yield "", goal_of(known, scope)
+    if found := in_differentials(premise, conclusion):
+        statement, variables = found
+        defined = (each.definition for each in reversed(reached([statement], scope)))
+        context = Context(definitions=tuple(d for d in defined if d.head not in variables))
+        yield ", by its differentials", Goal(statement, context)
+
+
+def _sought(old: Equation, new: Equation, scope: Scope) -> list[Expr]:
+    """The unknowns of two equations: what they solve for, and the letters that both have, which
+    are not those that an earlier section gave a formula."""
+    premise, conclusion = old.usual, new.usual
+    assert premise and conclusion
+    shared = [*(_letters(premise) & _letters(conclusion)), *(y for _, y, _ in primed([premise]))]
+    stale = (y for y in shared if (known := definition_of(y, scope)) and known.is_distant)
+    return [*solved_for(old, new), *sorted(stale, key=repr)]
+
+
+def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
+    """A cheap screen: an equation cannot imply anything about a name that it does not hold."""
+    if max(each.size() for each in (premise, conclusion)) > MAX_NODES:
+        return False
+    if is_solved(premise) and all(premise.unknowns & side.unknowns for side in conclusion.args):
+        return False  # whoever keeps a letter on both sides is not putting in its value
+    if premise.args[0] == conclusion.args[0] and is_name(premise.args[0]):
+        return False  # it has been compared with the definition already
+    operations = conclusion.ops & _OVER_ALL_VALUES
+    if operations - premise.ops or (operations and definition_of(premise.args[0], scope)):
+        return False  # the premise is about one point, and these are about functions
+    subject = conclusion.args[0]
+    if subject.op in (*LETTERS, *QUANTITIES) and subject not in premise.walk():
+        return definition_of(subject, scope) is not None
+    strange = conclusion.unknowns - premise.unknowns
+    if not strange:
+        return bool(conclusion.unknowns)
+    definitions = (defined.definition for defined in reached([premise, conclusion], scope))
+    explained = {key for d in definitions for key in d.head.unknowns | d.body.unknowns}
+    return strange <= explained and strange != conclusion.unknowns
+
+
+def _may_rearrange(premise: Expr | None, conclusion: Expr | None) -> bool:
+    """Whether the one could be meant as another form of the other: it brings in no letter."""
+    if premise is None or conclusion is None or premise == conclusion:
+        return False
+    if max(premise.size(), conclusion.size()) > MAX_NODES or premise.has(Op.OPERATOR):
+        return False
+    before, after = (set(map(letter, each.unknowns)) for each in (premise, conclusion))
+    is_alike = premise.op is Op.AND or (premise.name == "=") == (conclusion.name == "=")
+    is_named_again = premise.args[0] == conclusion.args[0] and is_name(premise.args[0])
+    is_close = after <= before and len(before - after) <= 1
+    return bool(after) and is_close and is_alike and not is_named_again
+
+
+def solved_for(*equations: Equation) -> list[Expr]:
+    """The names that equations solve for; their definitions would make a comparison empty."""
+    lefts = (r.left.usual for equation in equations for r in equation.relations if r.sign == "=")
+    return [left for left in lefts if left]
+
+
+def _adjoins(old: Line, line: Line) -> bool:
+    """No words stand between the two."""
+    maths = line.run.maths
+    return not maths.inline and (maths is old.run.maths or not (maths.before or maths.prior))
+
+
+def _letters(equation: Expr) -> set[Expr]:
+    return {node for node in equation.walk() if node.op in LETTERS}

@@ -1,0 +1,1 @@
+"""From the formulas of a chain and their scope to cases for the judge."""

@@ -1,0 +1,166 @@
+"""Put what the page says of a step into the value that the judge takes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.expr.context import SCALAR
+from derive.expr.tree import BINDERS, IMPLICATIONS, Expr, Op, number
+from derive.judge import Cue, Goal, Letters, Premise
+from derive.latex import Reading
+from derive.model.source import Place
+from derive.page.scope.ledger import Defined, Scope, Use
+from derive.page.steps.setting import Known
+from derive.page.text.chains import Mark
+from derive.page.text.cues import hears
+from derive.page.text.sentences import Maths
+from derive.page.text.stance import Stance
+
+VALUE_LASTS = 5  # sentences, unless it was laid down
+NEAR = 40  # sentences
+
+_BY_STANCE = {
+    Stance.HYPOTHESIS: Cue.HYPOTHESIS,
+    Stance.CONDITION: Cue.HYPOTHESIS,
+    Stance.PROBLEM: Cue.PROBLEM,
+    Stance.ASSERTED: Cue.ASSERTED,
+    Stance.REWRITTEN: Cue.REWRITTEN,
+    Stance.DISOWNED: Cue.MISTAKE,
+}
+_IN_ITS_SENTENCE = (
+    *(Cue.CONTRADICTION, Cue.REARRANGED, Cue.APPROXIMATE, Cue.UP_TO_A_CONSTANT, Cue.AT_POINTS),
+    *(Cue.RENAMED, Cue.PROPERTY, Cue.ANNOTATED),
+)
+_IN_ITS_SECTION = (
+    *(Cue.OTHER_ARITHMETIC, Cue.DEGREES, Cue.RADIANS, Cue.NATURAL_LOG, Cue.MATRICES, Cue.RANDOM),
+    *(Cue.COMPOSITION, Cue.STOCHASTIC),
+)
+_MARKED_SIGNS = ("d", "!", "?")
+_NOISE = re.compile(r"(?<![a-z])d[}\s]*[WB]")
+_LOG_BASE = re.compile(r"\b[Ll]og(?:arithm)?s\b[^.]{0,30}base[ -]\$?(\d+)")
+_GOES_ON = re.compile(
+    r"(?:\$++|\\[)\]])(?: *(?:(?:[+×·]|times|plus|minus|divided by) *[$\d]|squared|cubed)"
+    r"|\s*(?:\$+|\\[(\[])(?:[\s&]|\\q?quad)*+(?:\+|\\cdot\b|\\times|-[^=<>$]*+(?:\$|\Z)))"
+)
+_COMES_AFTER = re.compile(
+    r"(?:[$\d)] *(?:[+×·]|times|plus|minus|divided by)|\$ of) *(?:\$+|\\\()\Z"
+)
+# Where a slip looks just like the less usual reading: 4⅔ as a product, E(X²) as E(X)².
+_RISKY = ("mixed number", "power", "expectation")
+_REACHING = ("argument", "derivative")
+
+
+def goal_of(known: Known, scope: Scope, persistent: bool = True) -> Goal:
+    """Without the definitions that may have ended."""
+    lapsed = {d.definition.head for d in known.defined if _has_lapsed(d, known.statement, scope)}
+    kept = tuple(d for d in known.context.definitions if d.head not in lapsed)
+    context = replace(known.context, definitions=kept) if lapsed else known.context
+    return Goal(known.statement, context, known.stated, persistent)
+
+
+def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
+    if defined.place is None:
+        return False
+    if defined.passing or (defined.sentence in scope.turn and not defined.deliberate):
+        return defined.sentence < scope.sentence or defined.passing
+    # An author who keeps a letter on both sides is not putting in the value that it once had.
+    is_kept = all(defined.definition.head.key in side.unknowns for side in statement.args)
+    varies = statement.has(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+    if is_kept and defined.is_distant and statement.op in IMPLICATIONS and not varies:
+        return True  # the unknown of a new problem
+    return defined.incidental and (is_kept or scope.sentence - defined.sentence > VALUE_LASTS)
+
+
+def premises_of(known: Known, scope: Scope) -> tuple[Premise, ...]:
+    return tuple(
+        Premise(
+            d.definition,
+            distant=d.is_distant or d.sentence in scope.turn or scope.sentence - d.sentence > NEAR,
+            unsettled=d.unsettled,
+            found=d.incidental,
+            lapsed=_has_lapsed(d, known.statement, scope),
+            ending=None if d.slip else d.ending,
+        )
+        for d in known.defined
+        if d.place
+    )
+
+
+def sources_of(known: Known) -> Iterator[tuple[Expr, Place]]:
+    yield from ((d.statement, d.place) for d in known.defined if d.place)
+    yield from ((fact.statement, fact.place) for fact in known.facts if fact.place)
+
+
+def letters_of(known: Known, scope: Scope) -> Letters:
+    keys = known.statement.unknowns
+    variables = {"", *(key.rstrip("_") for key in keys)}
+    varying, operators, not_numbers = set(), set(), set()
+    for key in keys:
+        now, before = scope.letters.latest(key), scope.letters.last(key)
+        if variables & set(scope.varying.about(key)) or (now and now.use is Use.FUNCTION):
+            varying.add(key)
+        if before and before.declaration.shape != SCALAR and not (now and now.complete):
+            operators.add(key)
+        if now and now.use is Use.UNKNOWN:
+            operators.add(key)
+        if now and now.use in (Use.OTHER, Use.ALGEBRA) and now.declaration.shape == SCALAR:
+            not_numbers.add(key)
+    return Letters(
+        known.declared, known.supposed, *map(frozenset, (varying, operators, not_numbers))
+    )
+
+
+def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -> frozenset[Cue]:
+    """Of step k of a chain."""
+    maths, sign = marks[k].maths, marks[k].sign
+    own = (
+        marks[0].maths.before or marks[0].maths.prior,
+        maths.before,
+        sign.remark,
+        *texts,
+        marks[-1].maths.after,
+    )
+    sentence = " . ".join(dict.fromkeys(filter(None, own)))
+    wider = (sentence, maths.passage.text[-400:], maths.prior, " . ".join(maths.standing))
+    found = {cue for cue in _IN_ITS_SENTENCE if hears(cue, sentence)}
+    found |= {cue for cue in _IN_ITS_SECTION if any(hears(cue, words) for words in wider)}
+    if not _NOISE.search(" ".join(texts)):
+        found.discard(Cue.STOCHASTIC)
+    structural = {
+        _BY_STANCE.get(stance): True,
+        Cue.DEPARTURE: hears(Cue.DEPARTURE, maths.before),
+        Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{maths.passage.text[-40:]}$ {maths.after[:40]}"),
+        Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
+        Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
+    }
+    return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})
+
+
+def _is_cut_short(maths: Maths, opens: bool, closes: bool) -> bool:
+    """Whether a side goes on outside its delimiters, as in "$y = x^2$ + $2x$"."""
+    passage = maths.passage
+    text, start, end = passage.source.text, passage.start, passage.start + len(passage.text)
+    before, after = text[max(start - 20, 0) : start], text[end : end + 200]
+    return bool((opens and _COMES_AFTER.search(before)) or (closes and _GOES_ON.match(after)))
+
+
+def base_of(maths: Maths) -> Expr | None:
+    found = _LOG_BASE.search(".".join(maths.standing))
+    return number(int(found[1])) if found else None
+
+
+def is_natural(usual: Reading, other: Reading) -> bool:
+    """Whether any reader would take a side so, if the step then holds. A reach that is cut short,
+    or a letter that becomes a function, may as well be a rule that was misapplied."""
+    kinds = {kind for (kind, _), _ in other.choices}
+    is_shorter = not kinds.isdisjoint(_REACHING) and _reach(other.expr) < _reach(usual.expr)
+    is_called = "call" in kinds and _calls(other.expr) > _calls(usual.expr)
+    return kinds.isdisjoint(_RISKY) and not is_shorter and not is_called
+
+
+def _reach(expr: Expr) -> int:
+    return sum(n.args[0].size() for n in expr.walk() if n.op in (Op.DERIVATIVE, Op.FUNCTION))
+
+
+def _calls(expr: Expr) -> int:
+    return sum(node.op is Op.CALL for node in expr.walk())

@@ -1,0 +1,58 @@
+"""Definitions that notation implies, though the page never states them."""
+
+from collections.abc import Iterator
+
+from derive.expr.context import Definition
+from derive.expr.tree import Expr, Op, symbol
+from derive.page.scope.conventions import divergence
+from derive.page.scope.ledger import Scope
+from derive.page.steps import dependence
+
+COORDINATES = frozenset("xyz")
+
+
+def implied_by(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
+    """KL(p ‖ q), y′ or y_x for a known y, f for f(x) in ∂f/∂x."""
+    nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
+    for node in nodes:
+        if node.op is Op.OPERATOR and (definition := divergence(node)):
+            yield definition
+        elif node.op is Op.DERIVATIVE:
+            yield from _of_function(node, scope)
+        elif node.op in (Op.SYMBOL, Op.CALL) and "_" in node.name:
+            yield from _by_subscript(node, scope)
+    for prime, stem, order in dependence.primed(exprs):
+        known = scope.definitions.latest(stem.key)
+        variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
+        if len(variables) == 1 and not scope.definitions.latest(prime.key):
+            yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
+
+
+def _by_subscript(node: Expr, scope: Scope) -> Iterator[Definition]:
+    """M_y is ∂M/∂y, where M has a formula in the coordinates and M_y has none."""
+    stem, _, label = node.name.partition("_")
+    whole = Expr(node.op, node.args, stem)
+    known = scope.definitions.latest(whole.key)
+    own = scope.definitions.latest(node.key)
+    has_formula = own and not own.is_distant and own.definition.body.args
+    if not known or has_formula or not set(label) <= COORDINATES:
+        return
+    in_coordinates = known.definition.body.unknowns & COORDINATES
+    if label and in_coordinates and not known.is_distant and known.definition.head == whole:
+        for name in label:
+            whole = Expr(Op.DERIVATIVE, (whole, symbol(name)))
+        yield Definition(node, whole)
+
+
+def _of_function(derivative: Expr, scope: Scope) -> Iterator[Definition]:
+    """Of a known f(θ₀, θ₁): the derivative of a bare f, and the gradient of f(θ)."""
+    name, variable = derivative.args
+    call = scope.definitions.latest(f"{name.name}()")
+    if not (call and call.text) or scope.definitions.latest(name.name):
+        return
+    head = call.definition.head
+    if name.op is Op.SYMBOL:
+        yield Definition(name, head)
+    elif name.args == (variable,) and len(head.args) > 1:
+        rows = (Expr(Op.TUPLE, (Expr(Op.DERIVATIVE, (head, each)),)) for each in head.args)
+        yield Definition(derivative, Expr(Op.MATRIX, tuple(rows)))

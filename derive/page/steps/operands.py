@@ -1,0 +1,131 @@
+"""Read an operand with the names that are in scope."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
+
+from derive.expr.context import SCALAR, Trait
+from derive.expr.shapes import is_vector
+from derive.expr.tree import Expr, Op, symbol
+from derive.judge.guard import Failure
+from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
+from derive.model.source import Edit, Source
+from derive.model.step import Obstacle, Side
+from derive.page.scope.ledger import Scope, Use
+from derive.page.text.chains import Term
+
+MAX_READINGS = 4
+_RESERVED = frozenset("edIΓ")  # read as constants or operators until the page defines them
+
+
+def names_for(terms: Iterable[Term], scope: Scope) -> Names:
+    """Where a letter has been both a function and a value, its later use wins."""
+    letters = dict(scope.letters.recent())
+    named = dict(scope.definitions.recent())
+    called = {
+        k.removesuffix("()"): e.sentence for k, e in letters.items() if e.value.use is Use.FUNCTION
+    }
+    called |= {k.removesuffix("()"): e.sentence for k, e in named.items() if k.endswith("()")}
+    values = {
+        key: entry.value.declaration
+        for key, entry in letters.items()
+        if entry.value.use in (Use.VALUE, Use.OTHER, Use.UNKNOWN)
+        and entry.sentence > called.get(key, -1)
+        and (scope.varying.latest(key) is None or entry.value.declaration.shape != SCALAR)
+    }
+    arrays = {key: value.shape for key, value in values.items() if value.shape != SCALAR}
+    units = (key for key, entry in letters.items() if entry.value.use is Use.IMAGINARY)
+    return Names(
+        functions=frozenset(called.keys() - values.keys()),
+        values=frozenset(values.keys() | (named.keys() & _RESERVED)),
+        indices=indices_of(t.operand for t in terms) | {key for key, _ in scope.indices.recent()},
+        whole=frozenset(key for key in named if "_" in key[:-1] and not key.endswith(")")),
+        vectors=frozenset(key for key, shape in arrays.items() if is_vector(shape)),
+        matrices=frozenset(arrays),
+        complex=frozenset(key for key, value in values.items() if Trait.COMPLEX in value.traits),
+        imaginary=next(units, ""),
+    )
+
+
+def not_read(error: ReadError, source: Source) -> str:
+    place = source.place(min(error.offset, len(source.text)))
+    return f"not read: {error.cause} (line {place.line}, column {place.column})"
+
+
+@dataclass(eq=False)
+class Candidates:
+    """The sensible readings of one operand. All but the usual one are worked out on demand."""
+
+    term: Term
+    names: Names
+    failure: Failure | None = None
+    _found: list[Reading] = field(default_factory=list)
+    _rest: Iterator[Reading] = field(default_factory=lambda: iter(()))
+
+    def __post_init__(self) -> None:
+        if not self.term.operand.tokens:
+            self.failure = Failure(Obstacle.UNFINISHED, "the line is unfinished: a side is missing")
+            return
+        try:
+            self._rest = islice(readings(self.term.operand, self.names), MAX_READINGS)
+            self._found.append(next(self._rest))
+        except ReadError as error:
+            self.failure = Failure(Obstacle.NOTATION, not_read(error, self.term.source))
+
+    @property
+    def usual(self) -> Expr | None:
+        return self._found[0].expr if self._found else None
+
+    @property
+    def written(self) -> Side:
+        operand, source = self.term
+        return Side(None, operand.text, source, operand.span)
+
+    def reading(self, choice: int) -> Reading:
+        return self._found[choice]
+
+    def count(self) -> int:
+        self._found.extend(self._rest)
+        return len(self._found)
+
+    def edited(self, choice: int, edits: Iterable[Edit]) -> Expr | None:
+        changes = [(edit.span, edit.replacement) for edit in edits]
+        try:
+            return reread(self.term.operand, changes, self.names, self._found[choice].choices)
+        except ReadError:
+            return None
+
+
+def read_terms(terms: list[Term], scope: Scope) -> list[Candidates]:
+    names = names_for(terms, scope)
+    found, shown = [Candidates(term, names) for term in terms], names
+    is_free = "i" not in names.values or scope.indices.latest("i")
+    if not names.imaginary and is_free and _looks_complex(found):
+        shown = replace(shown, imaginary="i")
+    if name := _recurring(found):
+        shown = replace(shown, functions=names.functions | {name})
+    return found if shown is names else [Candidates(term, shown) for term in terms]
+
+
+def _recurring(operands: list[Candidates]) -> str | None:
+    """The T of T(n) = 2T(n/2) + n, where the right side alone reads as a product."""
+    head, *others = (operand.usual for operand in operands)
+    if head is None or head.op is not Op.CALL:
+        return None
+    nodes = (n for expr in others if expr and head.name in expr.unknowns for n in expr.walk())
+    pairs = (pair for node in nodes if node.op is Op.MUL for pair in pairwise(node.args))
+    after = (following for factor, following in pairs if factor == symbol(head.name))
+    is_called = any(f.op in (Op.ADD, Op.DIV) and f.unknowns & head.unknowns for f in after)
+    return head.name if is_called else None
+
+
+def _looks_complex(operands: list[Candidates]) -> bool:
+    """An i as in e^(it) or a + ib, which nothing binds or is indexed by."""
+    exprs = [operand.usual for operand in operands if operand.usual]
+    nodes = [node for expr in exprs if "i" in expr.unknowns for node in expr.walk()]
+    if any(node.op is Op.MEMBER and "i" in node.unknowns for node in nodes):
+        return False
+    powers = (n for n in nodes if n.name == "exp" or (n.op is Op.POW and n.args[0].name == "e"))
+    terms = (term for node in nodes if node.op is Op.ADD for term in node.args[1:])
+    parts = (term for term in terms if term.op is Op.MUL and len(term.args) == 2)
+    return any("i" in p.unknowns for p in powers) or any(symbol("i") in p.args for p in parts)

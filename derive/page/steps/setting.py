@@ -1,0 +1,227 @@
+"""What the page and the rest of its chain supply for one step."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from derive.engine.unfolding import unfold
+from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
+from derive.expr.names import letter, singled_out
+from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.substitution import substitute
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, relation, symbol
+from derive.page.scope.definitions import reached
+from derive.page.scope.ledger import Defined, Fact, Scope
+from derive.page.steps import dependence
+from derive.page.steps.domains import is_overstepped
+from derive.page.steps.implied import COORDINATES, implied_by
+from derive.page.steps.randomness import random_keys
+from derive.page.steps.ranges import Ranges
+
+MAX_FACTS = 24
+_MATRIX_OPS = (Op.TRANSPOSE, Op.TRACE, Op.DET)
+
+
+@dataclass(frozen=True)
+class Known:
+    """A statement as the engine is to see it, and all that bears on it."""
+
+    statement: Expr
+    context: Context
+    declared: frozenset[str] = frozenset()  # letters of which the page says only what is kept
+    stated: tuple[Expr, ...] = ()  # equations in scope that are not hypotheses
+    defined: tuple[Defined, ...] = ()
+    supposed: frozenset[str] = frozenset()  # letters read as functions, with no formula
+    notes: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    misfit: str = ""  # how its shapes clash
+
+
+class Setting:
+    """One chain's evidence about its letters: shapes, ranges, what varies and what is random."""
+
+    def __init__(self, exprs: list[Expr], scope: Scope, without: Collection[Expr] = ()) -> None:
+        self._scope = scope
+        self._exprs = exprs = [dependence.with_variables(expr) for expr in exprs]
+        self._implied = list(implied_by(exprs, scope))
+        self._reached = cache(lambda *roots: reached(roots, scope))
+        self._without = [*without, *dependence.held_fixed(exprs)]
+        if any(d.body.op is Op.DERIVATIVE and "_" in d.head.name for d in self._implied):
+            self._without += map(symbol, sorted(COORDINATES))
+        defined = self._definitions(exprs)
+        bodies = [d.definition.body for d in defined]
+        self._aliases = _aliases([*exprs, *bodies], scope)
+        self._blocks = _blocks([*exprs, *bodies], scope)
+        self._inferred: dict[str, Declaration] = {}
+        self._supposed: list[Definition] = []
+        self._ranges = Ranges([], Context())
+        if any(d.domain for d in defined) or any(e.has(Op.UNSTATED) for e in (*exprs, *bodies)):
+            known = self._gather(exprs)
+            limited = (d for d in known.defined if d.domain)
+            self._without += (
+                d.definition.head for d in limited if is_overstepped(d, exprs, known.context)
+            )
+            self._ranges = Ranges([*exprs, *bodies], known.context)
+        self._infer([self.adapt(expr) for expr in exprs])
+
+    def adapt(self, expr: Expr) -> Expr:
+        """An expression as written, with what the author left out put in."""
+        if self._aliases:
+            expr = substitute(expr, self._aliases)
+        if self._blocks:
+            expr = expr.transform(self._block)
+        if expr.has(Op.UNSTATED, Op.OPERATOR):
+            expr = self._ranges.fill(dependence.with_variables(expr))
+        return expr
+
+    def known(self, statement: Expr) -> Known:
+        known = self._gather(list(statement.args))
+        try:
+            (shaped,), context = infer_shapes([self.adapt(statement)], known.context)
+        except ShapeError as error:
+            return replace(known, statement=self.adapt(statement), misfit=error.message)
+        if shaped.has(Op.UNSTATED):
+            shaped = Ranges([shaped], context).fill(shaped)
+        used = [(old, new) for old, new in self._aliases.items() if old.key in statement.unknowns]
+        notes = tuple(f"{old.name} is read as {old.name}^({new.args[0]!r})" for old, new in used)
+        return replace(known, statement=shaped, context=context, notes=notes)
+
+    def _block(self, node: Expr) -> Expr:
+        return Expr(Op.SYMBOL, (), singled_out(node), node.span) if node in self._blocks else node
+
+    def _definitions(self, exprs: list[Expr]) -> list[Defined]:
+        implied = [d for d in self._implied if any(d.head in expr.walk() for expr in exprs)]
+        roots = [*exprs, *(definition.body for definition in implied)]
+        heads = {definition.head for definition in implied if "_" in definition.head.name}
+        stated = (d for d in self._reached(*roots) if d.definition.head not in heads)
+        found = [*stated, *map(Defined, implied)]
+        held = {*self._without, *_pinned(exprs, found)} if found else ()
+        return [defined for defined in found if defined.definition.head not in held]
+
+    def _gather(self, exprs: list[Expr]) -> Known:
+        exprs = [*exprs, *(substitute(expr, self._aliases) for expr in exprs if self._aliases)]
+        defined = self._definitions(exprs)
+        parts = [*exprs, *(d.definition.body for d in defined)]
+        facts = _facts(_keys(parts), self._scope)
+        defined += [d for d in self._definitions([f.statement for f in facts]) if d not in defined]
+        definitions = [
+            Definition(self.adapt(d.head), self.adapt(d.body), d.parameters)
+            for d in (each.definition for each in reversed(defined))
+        ]
+        parts += [*(f.statement for f in facts), *(d.body for d in definitions)]
+        keys = _keys([*parts, *map(self.adapt, exprs), *(d.head for d in definitions)])
+        letters = {key: found for key in keys if (found := self._scope.letters.latest(key))}
+        declarations = {key: found.declaration for key, found in letters.items()}
+        context = Context(
+            declarations | self._inferred,
+            (*self._supposed, *definitions),
+            tuple(self.adapt(fact.statement) for fact in facts if fact.assumed),
+        )
+        return Known(
+            exprs[0],
+            context,
+            frozenset(key for key, found in letters.items() if found.complete),
+            tuple(self.adapt(fact.statement) for fact in facts if not fact.assumed),
+            tuple(defined),
+            frozenset(letter(definition.head.key) for definition in self._supposed),
+            facts=tuple(facts),
+        )
+
+    def _infer(self, exprs: list[Expr]) -> None:
+        known = self._gather(self._exprs)
+        context = known.context
+        links = [relation(a, "=", b) for a, b in zip(exprs, exprs[1:] or exprs, strict=False)]
+        try:
+            is_argument = exprs[0].op in (Op.RELATION, Op.AND, Op.OR)
+            context = infer_shapes(exprs if is_argument else links, context)[1]
+        except ShapeError:
+            pass  # each step is then inferred on its own, and the one at fault is reported
+        self._inferred = dict(context.declarations)
+        if any(expr.has(Op.DERIVATIVE) for expr in exprs):
+            constants = {letter(key) for key in known.declared}
+            self._supposed = dependence.dependents(exprs, context, constants)
+        for definition in self._supposed:
+            if definition.body.op is Op.CALL and definition.head.key in self._inferred:
+                self._inferred[definition.body.key] = self._inferred[definition.head.key]
+        if any(e.has(*MOMENTS) for e in (*exprs, *(d.body for d in context.definitions))):
+            lettered = replace(
+                context, definitions=tuple(d for d in context.definitions if d.head.key)
+            )
+            unfolded = [unfold(expr, lettered) for expr in exprs]
+            fixed = frozenset(k for k in known.declared if not context.has_trait(k, Trait.RANDOM))
+            for key in sorted(random_keys(unfolded, context, fixed)):
+                old = self._inferred.get(key, Declaration(inferred=True))
+                self._inferred[key] = replace(old, traits=old.traits | {Trait.RANDOM})
+
+
+def _keys(exprs: Iterable[Expr]) -> list[str]:
+    """Every name that a declaration or a fact about `exprs` may be filed under."""
+    return list(dict.fromkeys(key for expr in exprs for key in _keys_in(expr)))
+
+
+@lru_cache(maxsize=512)
+def _keys_in(expr: Expr) -> tuple[str, ...]:
+    found: list[str] = []
+    for node in dict.fromkeys(expr.walk()):
+        if node.op is Op.PROBABILITY:
+            found.append(repr(node))
+        elif node.key:
+            found += (node.key, node.name)
+        if node.op is Op.MEMBER:
+            found.append(singled_out(node))
+    return tuple(dict.fromkeys(found))
+
+
+def _facts(keys: list[str], scope: Scope) -> list[Fact]:
+    """The hypotheses linked to `keys`, and the stated equations that speak of nothing else."""
+    found: dict[Fact, None] = {}
+    sizes = (
+        size for key in keys if (d := scope.letters.latest(key)) for size in d.declaration.shape
+    )
+    pending = [*keys, *(f"{key}_" for key in keys), *_keys(sizes)]
+    own, seen = {letter(key) for key in pending}, set(pending)
+    for key in pending:
+        for fact in scope.facts.about(key):
+            if fact.assumed and len(found) < MAX_FACTS:
+                found[fact] = None
+                pending += sorted(fact.statement.unknowns - seen)
+                seen |= fact.statement.unknowns
+            elif not fact.assumed and {letter(k) for k in fact.statement.unknowns} <= own:
+                found[fact] = None
+    return list(found)
+
+
+def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
+    """A variable of calculus is a variable, whatever value its letter had before."""
+    values = {d.definition.head for d in defined if not d.definition.body.unknowns}
+    calculus = (expr for expr in exprs if expr.has(Op.DERIVATIVE, Op.ANTIDERIVATIVE))
+    for node in (node for expr in calculus for node in expr.walk()):
+        if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
+            yield node.args[1]
+
+
+def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:
+    """x stands for x⁽ⁱ⁾ only in a chain that speaks of examples at all."""
+    keys = {key for expr in exprs for key in expr.unknowns}
+    found = ((key, scope.aliases.latest(key)) for key in sorted(keys))
+    return {symbol(key): member for key, member in found if member and member.key in keys}
+
+
+def _blocks(exprs: list[Expr], scope: Scope) -> set[Expr]:
+    """Members that have shapes of their own, such as Σ₁₂ and Λₙ, and so are read as symbols."""
+    if not any(expr.has(Op.MEMBER) for expr in exprs):
+        return set()
+    nodes = dict.fromkeys(node for expr in exprs for node in expr.walk())
+    members = [node for node in nodes if node.op is Op.MEMBER]
+    bound = {node.args[1].key for node in nodes if node.op in BINDERS} | set("ijkt")
+    families = {m.key for m in members if any(a.unknowns & bound or a.args for a in m.args)}
+    matrices = any(node.op in _MATRIX_OPS for node in nodes)
+    found = set()
+    for member in members:
+        own, whole = scope.letters.latest(singled_out(member)), scope.letters.latest(member.name)
+        loose = matrices and member.key not in families and not whole
+        if (own and own.declaration.shape != SCALAR) or (
+            loose and not scope.letters.latest(member.key)
+        ):
+            found.add(member)
+    return found

@@ -1,0 +1,1 @@
+"""Prose and formulas to sentences, chains and the outline. No formula is read yet."""

@@ -1,1 +1,0 @@
-"""From the formulas of a chain to statements and contexts that the engine can take."""

@@ -1,1 +1,0 @@
-"""When a mismatch is the author's mistake, and when it is not."""
