@@ -15,7 +15,7 @@ from derive.engine.prove.algebra.sign_sets import NEGATIVE, OF_RELATION, POSITIV
 from derive.engine.prove.calculus.breaks import switches
 from derive.engine.prove.logic.polynomials import atoms, linear
 from derive.engine.prove.lowering.parts import divisor, steps, unconditional
-from derive.engine.prove.lowering.traits import is_real
+from derive.engine.prove.lowering.traits import is_definite, is_real
 from derive.engine.prove.provers import by_algebra
 from derive.expr.context import Context, Trait
 from derive.expr.functions import about
@@ -92,6 +92,8 @@ def _is_settled(fact: Expr, context: Context) -> bool:
     if fact in context.facts:
         return True
     left, right = fact.args
+    if left.op is Op.DET and is_definite(left.args[0], Shapes(context), strictly=True):
+        return (fact.name, right) == ("≠", ZERO)
     if right == _INTEGERS:
         fact = relation(Expr(Op.FUNCTION, (left,), "floor"), "=", left)
     return not left.has(Op.DERIVATIVE) and _shown(lambda: Algebra(context).holds(fact))

@@ -61,6 +61,10 @@ def core(chain: list[Expr], shapes: Shapes) -> list[Expr]:
     return chain
 
 
+def _is_positive(factor: Expr, shapes: Shapes) -> bool:
+    return shapes.is_scalar(factor) and relation(factor, ">", ZERO) in shapes.context.facts
+
+
 def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
     """Whether a matrix is positive definite or, if not `strictly`, semidefinite."""
 
@@ -76,6 +80,8 @@ def is_definite(expr: Expr, shapes: Shapes, *, strictly: bool) -> bool:
     if expr.op is Op.ADD:
         semidefinite = all(is_definite(term, shapes, strictly=False) for term in expr.args)
         return semidefinite and any(map(holds, expr.args))
+    if expr.op is Op.MUL and len(expr.args) == 2 and _is_positive(expr.args[0], shapes):
+        return holds(expr.args[1])
     if expr.op is Op.MUL and not strictly:
         chain = written_factors(expr)
         middle = core(chain, shapes)
