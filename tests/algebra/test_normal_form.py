@@ -14,6 +14,7 @@ from derive.latex import Names, read_formula
 NAMES = Names(functions=frozenset("fg"), values=frozenset("abcxyznmkr"))
 
 TRUE = r"""
+(a+b+c)^{150} + (x+y)^{90} \sin(2x) = (a+b+c)^{150} + (x+y)^{90} \sin(x + x)
 \sum_{k=0}^m k^{n+1} = \sum_{k=1}^m k^{n+1} ; m \ge 0 ; n \ge 0
 \max_x (f(x) + 2y) = \max_x (f(x) + 4) ; x = 2 ; y = 2
 \mathcal{L}\{\max(t,0) \min(t,0) + |t|\} = \mathcal{L}\{t \operatorname{sign}(t)\}
@@ -123,6 +124,8 @@ x^2 > x ; x > 1
 """
 
 FALSE = r"""
+\frac{d}{dx} (e^{a+b+c+x} \sin(a b c x) x) = \frac{d}{dx} (e^{a+b+c+x} \sin(a b c x) 2) ; x = 2
+\sum_{k=1}^n (e^{a+b+c+k} \sin(a b c k) k) = \sum_{k=1}^n (e^{a+b+c+k} \sin(a b c k) 2) ; k = 2
 \sum_{k=0}^m k^{n+1} = \sum_{k=1}^m k^{n+1} ; m \ge 0
 \max_x f(x) = \max_x f(2) ; x = 2
 \prod_{k=1}^\infty \frac{1}{1+a_k^2} > 0
@@ -134,8 +137,8 @@ FALSE = r"""
 \mathcal{L}\{\max(t,0)\} \mathcal{L}\{\min(t,0)\} = \mathcal{L}\{t\} \mathcal{L}\{0\}
 \int |x| dx = \operatorname{sign}(x) \int x dx
 (a+b)^2 = a^2 + b^2
-\frac{1}{x-x} = \frac{1}{x-x}
-\log(-1) = \log(-1)
+\frac{1}{x-x} = \frac{2}{2x-2x}
+\log(-1) = \log(-2) - \log 2
 (a-x)^{5999} = (x-a)^{5999}
 \sqrt{x^2} = x
 (x^2)^a = x^{2a}

@@ -64,6 +64,7 @@ def test_evaluation_overrules_a_faulty_prover(monkeypatch):
     "problem",
     [
         (r"\log(-x^2) = 7",),
+        (r"\frac{y}{x - x} = \frac{y}{x - x}",),
         (r"\log(-x^2) = \log(-x^2)",),
         (r"\sqrt{x-2} \sqrt{1-x} = \sqrt{1-x} \sqrt{x-2}",),
         ("x = x", "y = 0", "y = 1"),
