@@ -9,13 +9,12 @@ from typing import NoReturn
 
 from derive.derivations import judged, review_derivation, side_of
 from derive.display import DisplayedReport, DisplayedResult
-from derive.expr.printing import to_text
 from derive.expr.tree import BINDERS, Expr, Op
 from derive.model.budget import DEFAULT_SECONDS, recording_cuts
 from derive.model.cuts import noted, noting_cuts
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import HOLDING, Claim, Obstacle, Result, Side, Step, Verdict
+from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
 from derive.repair import explain
 from derive.sympy_io import derivation
 from derive.sympy_io.from_sympy import Unknowns, from_sympy
@@ -94,7 +93,7 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
     if not isinstance(page, derivation.Derivation):
         raise TypeError(f"expected a derive.Derivation, not {type(page).__name__}")
     report = review_derivation(page, Settings(timeout=timeout))
-    claims = [_outright(result) for result in report.steps if result.verdict is not Verdict.GIVEN]
+    claims = [result for result in report.steps if result.verdict is not Verdict.GIVEN]
     if not claims:
         raise AssertionError("the derivation has no step to check")
     if failed := [result for result in claims if result.verdict not in HOLDING]:
@@ -113,27 +112,13 @@ def _judged(
     unknowns = Unknowns(any_distribution=True)
     claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
     if not unknowns.distributed:
-        return claim, _outright(judged(claim, seconds))
+        return claim, judged(claim, seconds)
     if not _varies(claim, unknowns.parameters):
-        result = _outright(judged(claim, seconds))
+        result = judged(claim, seconds)
         if result.verdict is Verdict.PROVED:
             return claim, result
     claim = _claim(left, _SIGNS[relation], right, facts, Unknowns())
-    return claim, _outright(judged(claim, seconds))
-
-
-def _outright(result: Result) -> Result:
-    """Here nothing is taken for granted, so what holds only on a condition is not decided."""
-    if not result.conditions:
-        return result
-    reason = f"it holds if {', '.join(map(to_text, result.conditions))}, which is not assumed"
-    return Result(
-        result.step,
-        Verdict.UNCHECKED,
-        reason,
-        obstacle=Obstacle.UNDECIDED,
-        conditions=result.conditions,
-    )
+    return claim, judged(claim, seconds)
 
 
 def _varies(claim: Claim, keys: set[str]) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.engine.domain import requirements
+from derive.engine.effort import SIDE_QUESTION
 from derive.engine.prove.algebra import Algebra
 from derive.engine.prove.algebra.sign_sets import NEGATIVE, OF_RELATION, POSITIVE, times
 from derive.engine.prove.calculus.breaks import switches
@@ -23,8 +24,6 @@ from derive.expr.shapes import ShapeError, Shapes
 from derive.expr.substitution import substitute
 from derive.expr.tree import IMPLICATIONS, ONE, PI, ZERO, E, Expr, Op, relation
 from derive.model.budget import BudgetSpent, tick, work_limit
-
-WORK = 3_000  # for each question; one that is left open counts against the statement
 
 _INTEGERS = Expr(Op.CONSTANT, name="ℤ")
 _INVERTIBLE = (Trait.INVERTIBLE, Trait.POSITIVE_DEFINITE, Trait.ORTHOGONAL)
@@ -54,7 +53,7 @@ def narrowed(statement: Expr, context: Context) -> tuple[Expr, ...]:
     before = requirements(left) if needs else []
     if not (new := [fact for fact in needs if fact not in before]):
         return ()
-    with suppress(BudgetSpent), work_limit(WORK):
+    with suppress(BudgetSpent), work_limit(SIDE_QUESTION):
         return tuple(filter(Algebra(context.assuming(*before)).may_fail, new))
     return tuple(new)
 
@@ -82,7 +81,8 @@ def has_two_meanings(statement: Expr) -> bool:
 
 
 def _shown(question: Callable[[], object]) -> bool:
-    with suppress(BudgetSpent), work_limit(WORK):
+    """One that is left open counts against the statement."""
+    with suppress(BudgetSpent), work_limit(SIDE_QUESTION):
         return bool(question())
     tick(0)
     return False

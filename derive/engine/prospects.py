@@ -1,18 +1,15 @@
 """Whether a statement is worth a search for a proof. A wrong guess here only loses a proof."""
 
 from collections import Counter
-from contextlib import suppress
 
 from derive.engine.conditions import has_two_meanings
-from derive.engine.evaluate import Evidence, Examination, obstacle_in
+from derive.engine.evaluate import Evidence, obstacle_in
 from derive.engine.prepare import Problem
 from derive.expr.context import Context
 from derive.expr.tree import BINDERS, MOMENTS, ZERO, Expr, Op
-from derive.model.budget import BudgetSpent, tick, work_limit
 
 # An unknown can vanish under these, though it is written once: d/dx (x + c) = 1.
 _ABSORBING = {*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.PROBABILITY, Op.CASES, Op.DET} - {Op.SUM}
-_FAILING = Evidence(witnessed=True, suspect=True)
 _ORDERS = ("<", "≤", ">", "≥", "≠")
 
 
@@ -24,13 +21,10 @@ def dead_end(problem: Problem) -> str:
     return obstacle if obstacle and has_stray(problem.statement, problem.context.facts) else ""
 
 
-def glimpse(statement: Expr, context: Context, work: int) -> Evidence | None:
-    """What one point says, if it says so within `work`."""
-    with suppress(BudgetSpent), work_limit(work):
-        examination = Examination(statement, context)
-        return _FAILING if examination.swept.fails else examination.glance()
-    tick(0)
-    return None
+def is_for_calculus(statement: Expr) -> bool:
+    """Whether one side is to be worked out, so that algebra alone would fail."""
+    sides = [side.has(Op.LIMIT, Op.INTEGRAL) for side in statement.args]
+    return sum(sides) == 1 and not statement.has(Op.CALL, Op.PROBABILITY, *MOMENTS)
 
 
 def is_worth_proving(statement: Expr, context: Context, evidence: Evidence) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derive.engine import holds
+from derive.engine import Effort, holds
 from derive.expr.context import SCALAR, Trait
 from derive.expr.names import has_hat, undotted
 from derive.expr.tree import MOMENTS, Expr, Op
@@ -41,7 +41,7 @@ def guesses(case: Case) -> Iterator[str]:
     if Cue.STOCHASTIC in case.cues and statement.has(Op.INTEGRAL, Op.ANTIDERIVATIVE):
         yield "the integral is one of ordinary calculus"
     based = in_base(statement, case.base) if case.base else statement
-    if case.base and based != statement and not holds(based, as_read(case.goal), or_seems_to=True):
+    if case.base and based != statement and not holds(based, as_read(case.goal), Effort.HUNCH):
         yield f"log is natural here, though the text takes base {case.base.name}"
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.engine import confirm, decide, holds
-from derive.engine.kernel import prove
+from derive.engine import Effort, decide, holds
 from derive.expr.context import Context, Declaration
 from derive.expr.tree import IMPLICATIONS, Expr, Op, relation
 from derive.judge.case import Goal
@@ -25,6 +24,14 @@ def agrees(outcome: object) -> bool:
     return isinstance(outcome, Proved | Tested)
 
 
+def effort_for(goal: Goal) -> Effort:
+    return Effort.FULL if goal.persistent else Effort.BRIEF
+
+
+def _screen(urgent: bool) -> Effort:
+    return Effort.URGENT_SCREEN if urgent else Effort.SCREEN
+
+
 @lru_cache(maxsize=REMEMBERED)
 def plain_outcome(goal: Goal) -> Outcome:
     outcome = _outcome(goal, as_read(goal))
@@ -37,18 +44,18 @@ def _outcome(goal: Goal, context: Context) -> Outcome:
     if statement.op in IMPLICATIONS:
         return decide(statement, context)
     for fewer in with_fewer_definitions(statement, context):
-        if proof := prove(statement, fewer):
+        if isinstance(proof := decide(statement, fewer, Effort.PROOF), Proved):
             return proof
-    outcome = decide(statement, context, goal.persistent)
+    outcome = decide(statement, context, effort_for(goal))
     if agrees(outcome):
         return outcome
     urgent = goal.persistent and isinstance(outcome, Refuted)
     found = (
-        confirm(statement, wider)
+        decide(statement, wider, Effort.GUESS)
         for wider in _with_stated(goal, context, urgent)
-        if holds(statement, wider, urgent=urgent)
+        if holds(statement, wider, _screen(urgent))
     )
-    return next(filter(None, found), outcome)
+    return next(filter(agrees, found), outcome)
 
 
 def _with_stated(goal: Goal, context: Context, urgent: bool) -> Iterator[Context]:
@@ -73,7 +80,7 @@ def seems_to_hold(goal: Goal) -> bool:
     if not goal.persistent:
         return False
     context = generous(goal)
-    return context is not as_read(goal) and holds(goal.statement, context, or_seems_to=True)
+    return context is not as_read(goal) and holds(goal.statement, context, Effort.HUNCH)
 
 
 def agrees_roughly(goal: Goal) -> bool:
@@ -82,19 +89,19 @@ def agrees_roughly(goal: Goal) -> bool:
         return True
     is_open = isinstance(plain_outcome(goal), Undecided)
     simple = with_stand_ins(goal.statement, as_read(goal)) if is_open else None
-    return simple is not None and holds(*simple, or_seems_to=True)
+    return simple is not None and holds(*simple, Effort.HUNCH)
 
 
 def is_promising(goal: Goal, urgent: bool) -> bool:
     """A cheap screen: whether an unusual reading is worth a full attempt."""
     statement, context = goal.statement, generous(goal, is_screen=True)
-    if holds(statement, context, or_seems_to=statement.op not in IMPLICATIONS, urgent=urgent):
-        return True
     if statement.op in IMPLICATIONS:
-        return False
+        return holds(statement, context, _screen(urgent))
+    if holds(statement, context, Effort.URGENT_HUNCH if urgent else Effort.HUNCH):
+        return True
     fewer = [*with_fewer_definitions(statement, context)][:1]
     others = (*fewer, *_with_stated(goal, context, urgent))
-    return any(holds(statement, other, urgent=urgent) for other in others)
+    return any(holds(statement, other, _screen(urgent)) for other in others)
 
 
 @lru_cache(maxsize=64)

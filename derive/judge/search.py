@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from derive.engine import confirm, decide, holds
+from derive.engine import Effort, decide, holds
 from derive.engine.unfolding import unfold
 from derive.expr.context import SCALAR, Context
 from derive.expr.shapes import ShapeError, shape_of
@@ -160,4 +160,5 @@ def _confirmation(
     is_fact = kind is Kind.FACT or (kind is Kind.CONVENTION and statement == trial.statement)
     if is_fact and not trial.is_refuted and not holds(statement, context):
         return None
-    return confirm(statement, context)
+    outcome = decide(statement, context, Effort.GUESS)
+    return outcome if isinstance(outcome, Proved | Tested) else None

@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from derive.engine import decide
+from derive.engine import Effort, decide
 from derive.engine.unfolding import unfold
 from derive.expr.context import Context, Trait
 from derive.expr.tree import IMPLICATIONS, Expr
 from derive.judge import letters
 from derive.judge.case import Case, Cue
 from derive.judge.constants import up_to_a_constant
-from derive.judge.plain import as_read
+from derive.judge.plain import as_read, effort_for
 from derive.judge.signs import positive_letters
 from derive.judge.stand_ins import with_stand_ins
 from derive.model.outcome import Outcome, Refuted, Undecided
@@ -115,7 +115,7 @@ class Trial:
     def generous_outcome(self) -> Outcome:
         if not self.positive or self.case.misfit:
             return self.outcome
-        return decide(self.statement, self.generous, self.case.goal.persistent)
+        return decide(self.statement, self.generous, effort_for(self.case.goal))
 
     @cached_property
     def mismatch(self) -> Mismatch | None:
@@ -131,7 +131,7 @@ class Trial:
         if isinstance(outcome, Refuted):
             return Mismatch(statement, context, outcome)
         if isinstance(outcome, Undecided) and (simple := with_stand_ins(self.statement, context)):
-            outcome = decide(*simple, persistent=False)
+            outcome = decide(*simple, Effort.BRIEF)
             return Mismatch(*simple, outcome, False) if isinstance(outcome, Refuted) else None
         return None
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.engine import confirm
+from derive.engine import Effort, holds
 from derive.expr.tree import Expr
 from derive.model.step import Claim, Result, Side
 
@@ -20,7 +20,7 @@ def is_confirmed(claim: Claim) -> bool:
     statement, context = claim.step.statement, claim.context
     if statement is None:
         return False
-    return confirm(statement, context) is not None
+    return holds(statement, context, Effort.GUESS)
 
 
 def holds_with(claim: Claim, sign: str) -> bool:

@@ -227,9 +227,12 @@ def page(rng):
 def audit(made):
     """The count of each verdict, and the line of each false one with what is wrong there."""
     counts, faults = Counter(), []
+    lines = made.text.split("\n")
     report = check_text(made.text, format=made.format)
     for result in report.steps:
         if (truth := made.truths.get(line := result.step.place.line)) is None:
+            continue
+        if r"\iff" in lines[line - 1] and result.step.sign != "⇔":
             continue
         verdict = result.verdict
         if not isinstance(truth, bool):

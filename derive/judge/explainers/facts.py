@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import replace
 from itertools import islice, permutations
 
-from derive.engine import confirm, holds, is_impossible
+from derive.engine import Effort, holds, is_impossible
 from derive.expr.context import SCALAR, Definition, Trait
 from derive.expr.names import LETTERS
 from derive.expr.printing import to_text
@@ -249,7 +249,7 @@ def binary_exponents(trial: Trial) -> Guesses:
     for thing in sorted(exponents, key=repr):
         if thing.name.rstrip("^") in loose and thing.key in trial.statement.unknowns:
             zero, one = (substitute(trial.statement, {thing: value}) for value in (ZERO, ONE))
-            if confirm(zero, trial.generous):
+            if holds(zero, trial.generous, Effort.GUESS):
                 fact = relation(thing, "∈", Expr(Op.SET, (ZERO, ONE)))
                 yield Guess(f"{to_text(thing)} is 0 or 1", one, trial.generous, (fact,))
 

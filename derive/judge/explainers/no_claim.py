@@ -1,6 +1,6 @@
 """Most equals signs define or demand something, and are no identities."""
 
-from derive.engine import holds, is_impossible
+from derive.engine import Effort, holds, is_impossible
 from derive.expr.names import LETTERS
 from derive.expr.tree import MOMENTS, ZERO, Expr, Op, number
 from derive.judge.case import Cue
@@ -113,7 +113,7 @@ def _solves(trial: Trial, equation: Expr) -> bool:
     """Whether every solution of the new line solves that equation."""
     if trial.right.name != "=" or not trial.right.unknowns <= equation.unknowns:
         return False
-    return holds(Expr(Op.IMPLIES, (trial.right, equation)), trial.context, urgent=True)
+    return holds(Expr(Op.IMPLIES, (trial.right, equation)), trial.context, Effort.URGENT_SCREEN)
 
 
 @explainer("one-case")
