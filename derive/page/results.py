@@ -16,6 +16,7 @@ from derive.page.habits import Habits
 from derive.page.text.chains import Run
 from derive.page.text.directives import Directive, Directives
 from derive.page.text.stance import PREMISES, Stance
+from derive.page.unknown_commands import repeated_commands
 from derive.repair import explain
 
 _NAMES = (*LETTERS, Op.CALL, *QUANTITIES)
@@ -69,6 +70,8 @@ class Results:
             by_path[chain.steps[0].step.place.path].append(chain)
         unused = "`derive: assume` has no effect: no later step speaks of it"
         notices = [*document.notices, *self.notices, *self._directives.idle()]
+        for own in by_path.values():
+            notices += repeated_commands(own)
         notices += (Notice(directive.place, unused) for directive in self._unused)
         return tuple(
             Report(path, tuple(own), tuple(n for n in notices if n.place.path == path))

@@ -60,6 +60,9 @@ def laid_out(show):
         (r"a : b = c : d", ["OPERATOR::(a,b) = OPERATOR::(c,d)"]),
         (r"a &= b \ \ - c & \{ b = 2 \}", ["a = (b-c)"]),
         (r"a &= c^+ \\ b &= 1", ["a = c^+", "b = 1"]),
+        (r"s = 0 \text{ or } 3", ["s = 0", "or s = 3"]),
+        (r"a &= b & &= 1 \\ c &= d & &= 2", ["a = b = 1", "c = d = 2"]),
+        (r"a &= b & \to c &= d \\ &= 1 & &= 2", ["a = b = 1", "[→] c = d = 2"]),
         # Words
         (r"\text{Total cost} = 2\text{MSE} \quad \text{by definition}", ["Total cost = (2·MSE)"]),
         (r"3 \cdot 4 = 12\,\mathrm{m/s}", ["(3·4) = 12"]),

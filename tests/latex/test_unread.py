@@ -1,5 +1,6 @@
 import pytest
 
+from derive.batch import check_text
 from derive.latex import UNREAD, ReadError, UnknownCommandError, lay_out, readings
 
 
@@ -54,3 +55,11 @@ def test_a_reading_says_why_each_part_is_opaque():
 def test_a_side_with_nothing_whole_in_it_is_refused(text):
     with pytest.raises(ReadError):
         usual(text)
+
+
+def test_a_command_that_costs_several_steps_is_reported_once_with_its_count():
+    text = r"$\def\v{\odd}$ $$a = \mb x = 2\mb = \once = 1 = \v + 1 = 1 + \v$$"
+    assert [notice.message.partition(":")[0] for notice in check_text(text).notices] == [
+        r"`\mb` is not defined, in 3 steps",
+        r"`\v` uses `\odd`, which is not known, in 2 steps",
+    ]

@@ -11,7 +11,13 @@ from functools import partial
 
 from derive.expr.context import SCALAR, STRUCTURE, Context, Declaration, Definition, Shape, Trait
 from derive.expr.shapes.letters import Letters, is_bold, is_capital
-from derive.expr.shapes.notation import as_column, complex_keys, is_cross, with_columns
+from derive.expr.shapes.notation import (
+    as_column,
+    complex_keys,
+    is_cross,
+    with_columns,
+    with_starred_complex,
+)
 from derive.expr.shapes.rules import ShapeError
 from derive.expr.shapes.sizes import Kinds, Sizes, is_open, open_size
 from derive.expr.substitution import substitute
@@ -26,6 +32,7 @@ _SHAPED = (*_SIZED, Op.MATRIX)
 def infer_shapes(statements: Sequence[Expr], context: Context) -> tuple[list[Expr], Context]:
     """Raises ShapeError where shapes that the author stated do not fit."""
     statements = [with_columns(each) for each in statements]
+    context = with_starred_complex(statements, context)
     if any(
         each.has(Op.MATRIX, Op.INNER, Op.NORM) or any(map(is_cross, each.walk()))
         for each in statements

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from derive.expr.context import Context, Declaration, Trait
 from derive.expr.tree import Expr, Op
 
 CROSS, KRONECKER = "×", "⊗"
@@ -65,6 +66,15 @@ def _lists_are_numbers(statement: Expr) -> bool:
     lists = [node for node in statement.walk() if node.op is Op.TUPLE and node.style == "()"]
     is_paired = bool(lists) and all(len(node.args) == 2 for node in lists)
     return is_paired and any(a == b and a.unknowns for a, b in (node.args for node in lists))
+
+
+def with_starred_complex(statements: Iterable[Expr], context: Context) -> Context:
+    """Nobody conjugates a letter that is real."""
+    nodes = (node for each in statements if each.has(Op.FUNCTION) for node in each.walk())
+    keys = {node.args[0].key for node in nodes if node.style == "*" and node.op is Op.FUNCTION}
+    guessed = Declaration(traits=frozenset((Trait.COMPLEX,)), inferred=True)
+    new = dict.fromkeys(sorted(keys - {""} - context.declarations.keys()), guessed)
+    return context.declaring(new) if new else context
 
 
 def complex_keys(lines: Iterable[Expr]) -> set[str]:

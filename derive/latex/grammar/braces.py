@@ -1,6 +1,7 @@
 """Braces are invisible: they group only where that is plainly what they are for."""
 
 from derive.latex import vocabulary as v
+from derive.latex.grammar import lexicon
 from derive.latex.grammar.scope import Scope
 from derive.latex.grammar.tree import is_naming
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, spliced
@@ -44,6 +45,8 @@ def _is_grouping(atoms: Tokens, index: int, scope: Scope) -> bool:
     before = atoms[index - 1] if index else None
     if inside and before and (before.kind is Kind.WORD or before.mark in ("/", "∂")):
         return True
+    if len(inside) > 1 and inside[0].text in lexicon.FUNCTIONS and not has_mark(inside, v.INFIX):
+        return True  # {cos a} b
     if not has_mark(inside[1:-1], v.SIGNS) or inside[-1].mark in v.INFIX:
         return False
     after = atoms[index + 1].mark if index + 1 < len(atoms) else "+"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.expr.tree import Expr, Op
@@ -96,7 +95,7 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return True  # the page's own π is as often a policy or a density as a number
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
-    if head.power and _is_plainly_product(p, token, head, group):
+    if _stands_in(token, group.inside):
         return False
     if is_function != is_value:
         return is_function
@@ -118,15 +117,20 @@ def _is_plainly_product(p: Parser, token: Token, head: Head, group: Token) -> bo
     if token.text == "π" and spelled(group.inside) in ("θ", "x", "s"):
         return False
     is_constant = token.text in ("e", "ⅇ", "ⅈ", "π", p.names.imaginary)
-    is_lone = token.text in p.scope.lone_letters or spelled(head.power).isdigit()
-    is_within = is_lone and _stands_in(token, group.inside)
+    is_within = token.text in p.scope.lone_letters and mentions(group.inside, [token.text])
     return (is_constant or is_within) and not token.sub
 
 
 def _stands_in(letter: Token, inside: Tokens) -> bool:
-    """As a value: f²(f(x)) is still a call."""
-    is_called = any(a.text == letter.text and b.is_group("()") for a, b in pairwise(inside))
-    return mentions(inside, [letter.text]) and not (is_called and letter.sup)
+    """Whether a letter is a value in its own bracket, as in N(N − 1), though not in f(f(x))."""
+    return not (letter.sub or letter.primes) and any(
+        token.text == letter.text
+        and token.kind is Kind.LETTER
+        and not token.sub
+        and not token.primes
+        and at(inside, index + 1).kind is not Kind.GROUP
+        for index, token in enumerate(inside)
+    )
 
 
 def _looks_called(p: Parser, token: Token, head: Head, group: Token) -> bool:

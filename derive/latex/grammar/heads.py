@@ -124,7 +124,7 @@ def _superscript(p: Parser, token: Token) -> tuple[str, tuple[Expr, ...], Tokens
     if not power or name in ("e", "ⅇ") or name in lexicon.SETS:
         return name, (), power
     first, *rest = power
-    if first.mark in STARS and name not in p.names.complex:
+    if first.mark in STARS and name not in p.names.complex and name not in p.scope.conjugated:
         return name + first.text.replace("∗", "*"), (), rest or first.sup
     if not rest and (_is_label(first) or (first.text == "π" and name in ("V", "Q", "A", "J"))):
         return f"{name}^{spelled(power)}", (), ()

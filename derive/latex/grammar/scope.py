@@ -24,6 +24,8 @@ from derive.latex.tokens import (
 )
 from derive.model.budget import tick
 
+_TRANSPOSING = re.compile(r"([A-EMQRU-Z])'\1|[xzwXZ]'[βγ]|[a-z]'[A-Z]'?[a-z]")
+_STARRED = re.compile(r"(\w)\^[*∗]\1(?!\^)|(\w)\2\^[*∗]")
 _SIMPLE_CALL = re.compile(r"\([^\W\d]\)")
 
 
@@ -84,6 +86,21 @@ class Scope:
         return False
 
     @cached_property
+    def _line(self) -> str:
+        """The letters and marks in reading order, with subscripts left out."""
+        return "".join(_skeleton(self._tokens))
+
+    @cached_property
+    def transposes_with_prime(self) -> bool:
+        """As in X′X, xᵢ′β and u′Mv, though not in y′y or f′g + fg′."""
+        return "'" in self._line and bool(_TRANSPOSING.search(self._line))
+
+    @cached_property
+    def conjugated(self) -> frozenset[str]:
+        """The letters that stand starred beside themselves, as in ψ*ψ."""
+        return frozenset(a or b for a, b in _STARRED.findall(self._line))
+
+    @cached_property
     def has_fields(self) -> bool:
         """Whether this is vector calculus, where a bold capital is a vector and no matrix."""
         pairs = pairwise(token.text for token in self._flat)
@@ -109,6 +126,14 @@ class Scope:
             for line, index in _letters(self._tokens)
             if _SIMPLE_CALL.match(spelled(line[index + 1 : index + 4]))
         )
+
+
+def _skeleton(line: Tokens) -> Iterator[str]:
+    for index, token in enumerate(line):
+        if token.mark != "_" and not (index and line[index - 1].mark == "_"):
+            yield token.text[:1] if token.kind in (Kind.LETTER, Kind.GROUP) or token.mark else " "
+            for part in token.parts:
+                yield from _skeleton(part)
 
 
 def _letters(line: Tokens) -> Iterator[tuple[Tokens, int]]:

@@ -36,7 +36,7 @@ def scripted(p: Parser, base: Expr, token: Token, written: Tokens) -> Expr:
 
 def _primed(p: Parser, base: Expr, written: Tokens) -> Expr:
     free = sorted(key for key in base.unknowns if not key.endswith("()"))
-    is_matrix = vectors.is_matrix(p, base) or base.op is Op.TUPLE
+    is_matrix = vectors.is_matrix(p, base) or base.op is Op.TUPLE or p.scope.transposes_with_prime
     if is_matrix or (base.op is not Op.CALL and any(key[0] in "ABXWZ" for key in free)):
         return node(Op.TRANSPOSE, [base], written)
     variable = Expr(Op.SYMBOL, name=free[0]) if free in (["x"], ["t"], ["z"]) else UNSTATED
@@ -57,7 +57,7 @@ def raised(p: Parser, base: Expr, power: Tokens, written: Tokens) -> Expr:
     if text == "∘" and base.op is Op.NUMBER:
         return degrees(base, written)
     if text in STARS and is_complex(p, base) and not vectors.is_matrix(p, base):
-        return node(Op.FUNCTION, [base], written, "conjugate")
+        return node(Op.FUNCTION, [base], written, "conjugate", style="*")
     is_mark = power[-1].mark not in ("", "!", "%") or power[0].mark in v.TIMES
     if is_mark:
         return operator("^" + text, (base, *symbols_in(power)), written)
@@ -69,7 +69,8 @@ def adjoint(base: Expr, written: Tokens) -> Expr:
 
 
 def is_complex(p: Parser, value: Expr) -> bool:
-    return bool(p.names.imaginary) or not p.names.complex.isdisjoint(value.unknowns)
+    is_starred = value.op in (Op.SYMBOL, Op.MEMBER) and value.name in p.scope.conjugated
+    return is_starred or bool(p.names.imaginary) or not p.names.complex.isdisjoint(value.unknowns)
 
 
 def _is_transpose(p: Parser, base: Expr, mark: Token) -> bool:

@@ -97,7 +97,7 @@ def _subset(p: Parser, token: Token) -> Expr | None:
 def _is_transposing(p: Parser, base: Expr, before_factor: bool) -> bool:
     if base.name + "'" in p.names.values:
         return False
-    is_matrix = vectors.is_matrix(p, base)
+    is_matrix = vectors.is_matrix(p, base) or p.scope.transposes_with_prime
     if not is_matrix and not (before_factor and base.name.isupper()):
         return False
     usual = (is_matrix and before_factor) or (base.key in p.names.matrices and base.name.isupper())

@@ -1,6 +1,7 @@
 """Lay a display out as formulas: chains of operands and signs, and the words around them."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from derive.latex import vocabulary as v
 from derive.latex.layout.formula import Formula, Layout
@@ -59,6 +60,8 @@ def _formulas(tokens: Tokens, text: str, start: int, macros: Macros) -> tuple[Fo
         else:
             page.add(row, number)
     drafts = [draft for draft in page.drafts if draft.signs or draft.operands[0]]
+    for before, draft in pairwise(drafts):
+        draft.share_subject(before)
     return tuple(draft.finish(text, start, macros) for draft in drafts)
 
 

@@ -35,6 +35,15 @@ class Draft:
             return bool(self.signs)
         return self.last[-1].mark in v.OPERATORS and not has_mark(self.last[-2:-1], "^_")
 
+    def share_subject(self, before: "Draft") -> None:
+        """The 3 of "s = 0 or 3" is a value of s too."""
+        is_other = self.link is not None and self.link.name == "or" and not self.signs
+        if self.link and is_other and [sign.name for sign in before.signs] == ["="]:
+            is_value = not any(token.kind is Kind.TEXT for token in self.last)
+            if is_value and len(before.operands[0]) == 1:
+                self.operands.insert(0, list(before.operands[0]))
+                self.signs.append(Sign("=", self.link.offset))
+
     def finish(self, text: str, start: int, macros: Macros) -> Formula:
         _drop_unit(self.operands)
         if len(self.signs) == 1 and self.signs[0].name == "=" and _is_enumeration(*self.operands):

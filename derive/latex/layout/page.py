@@ -47,7 +47,8 @@ class Page:
         first = row.items[0]
         if self.current.is_empty or self.current.is_unfinished:
             return
-        if first.part is Part.SIGN and first.column > 2:
+        is_beside = any(at > first.column and d is self._chain for at, d in self._columns.items())
+        if first.part is Part.SIGN and (first.column > 2 or is_beside):
             self.current = self._columns.get(first.column, self._chain)
         elif first.part is Part.SIGN or (first.part is Part.MATHS and self._goes_on(row)):
             self.current = self._chain
@@ -121,7 +122,7 @@ class Page:
         name = "=" if token.text == "≔" else token.text
         draft.signs.append(Sign(name, token.start, self._reason(token), defines))
         draft.operands.append([])
-        if item.aligned:
+        if item.aligned and not draft.aligned:
             draft.aligned = True
             self._columns[item.column] = draft
 

@@ -230,7 +230,10 @@ def _with_aside(items: list[Item]) -> list[Item]:
         return items
     is_number = all(token.kind is Kind.NUMBER or token.mark in (".", "*", "∗") for token in inside)
     is_hint = aside.token.text in ("{", "{}") and aside.aligned  # as calculational proofs give
-    if is_number or is_hint or inside[0].kind is Kind.TEXT:
+    is_reason = inside[0].kind is Kind.TEXT and inside[0].text.strip() in ("because", "since")
+    if is_reason and has_mark(inside, v.RELATIONS):
+        inside = inside[1:]
+    elif is_number or is_hint or inside[0].kind is Kind.TEXT:
         return [*rest, Item(Part.REMARK, aside.tokens, aside.column)]
     if not has_mark(inside, v.RELATIONS):
         return items
