@@ -10,11 +10,12 @@ Misses: terms that cancel only as balls, as in eˣ⁺ʰ − eˣ, and sums of unl
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import product
 from math import factorial
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from derive.engine.evaluate.functions import call, derivatives, power
 from derive.engine.evaluate.named import absolute
@@ -271,6 +272,16 @@ class Tail(Germ):
 
 
 def _taylor(name: str, x: Scalar) -> list[Scalar]:
+    return _taylor_at(name, x, ctx.prec) if type(x) is fmpq else _coefficients(name, x)
+
+
+@lru_cache(maxsize=256)
+def _taylor_at(name: str, x: fmpq, bits: int) -> list[Scalar]:
+    """Nearly every series is taken about 0 or 1."""
+    return _coefficients(name, x)
+
+
+def _coefficients(name: str, x: Scalar) -> list[Scalar]:
     found = derivatives(lambda t: call(name, t), x, _TAYLOR_ORDER)
     return [value * fmpq(1, factorial(n)) for n, value in enumerate(found)]
 

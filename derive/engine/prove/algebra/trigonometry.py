@@ -40,9 +40,10 @@ def _added(a: Turn, b: Turn) -> Turn:
 
 
 def _multiple(field: Field, part: Turn, count: int) -> Turn:
-    total = field.one, field.zero
-    for _ in range(abs(count)):
-        total = _added(total, part)
+    total = part if count else (field.one, field.zero)
+    for digit in f"{abs(count):b}"[1:]:
+        total = total[0] ** 2 * 2 - 1, total[0] * total[1] * 2
+        total = _added(total, part) if digit == "1" else total
     return total if count >= 0 else (total[0], -total[1])
 
 
