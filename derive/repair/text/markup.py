@@ -32,7 +32,7 @@ _SPACE = (
 _ARROW = r"\\(?:iff|implies|(?:Long|Left|Longleft)rightarrow|Rightarrow)|[⇒⇔⟹⟺]|=>"
 _AFTER_SIGN = {
     sign: re.compile(rf"(?:{written})(?:{_SPACE}|\\\\)*$")
-    for sign, written in (("=", "="), ("⇒", _ARROW), ("⇔", _ARROW))
+    for sign, written in (("=", r"=\}?"), ("⇒", _ARROW), ("⇔", _ARROW))
 }
 _END = rf"[=$`<]|\\[\\\])]|\\end\b|{_ARROW}|\n\s*\n|\Z"
 _BEFORE_END = re.compile(rf"(?:{_SPACE}|[.,;]|%.*|(?P<remark>\\text\w*{_GROUP}))*?(?:{_END})")
