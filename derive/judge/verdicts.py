@@ -142,7 +142,9 @@ def of_slip(slip: Explanation, rival: Explanation | None, trial: Trial, is_clear
     assert trial.mismatch
     result = of_outcome(trial.mismatch.refuted, trial.statement.name or trial.statement.op)
     notes = [f"{index.name} is used outside its sum" for index in leaked_indices(trial.unfolded)]
-    result = replace(result, reason=slip.guess.says or result.reason, code=slip.code)
+    # A step that was read whole gets its words from the repair that is offered for it.
+    says = "" if trial.mismatch.is_whole else slip.guess.says
+    result = replace(result, reason=says or result.reason, code=slip.code)
     if is_clear:
         return replace(result, notes=tuple(notes))
     if not trial.mismatch.is_whole:

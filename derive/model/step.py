@@ -73,6 +73,7 @@ class Claim:
     context: Context
     # Reads a side again with edits made to its text; None in a Python derivation.
     reread: Callable[[Side, tuple[Edit, ...]], Expr | None] | None = None
+    is_whole: bool = True  # else a part was not read, or was judged by a stand-in
 
 
 @dataclass(frozen=True)

@@ -256,7 +256,7 @@ class ChainReview:
             given = Result(
                 step, Verdict.GIVEN, judgement.reason, advice=advice, code=judgement.code
             )
-            return Judged(Claim(step, Context()), given)
+            return Judged(Claim(step, Context(), partial(self._reread, k, left)), given)
         assert known and isinstance(case, Case)
         result = replace(judgement.result, step=step)
         is_finding = result.verdict in FINDINGS
@@ -273,8 +273,7 @@ class ChainReview:
         )
         self.around.habits.note(case, result)
         is_whole = judgement.is_whole and not case.unread
-        reread = partial(self._reread, k, left) if is_whole else None
-        return Judged(Claim(step, context, reread), result)
+        return Judged(Claim(step, context, partial(self._reread, k, left), is_whole), result)
 
     def _reading_notes(self, k: int) -> list[str]:
         """Each side's are shown once, at the first step beside it that is tried."""

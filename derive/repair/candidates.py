@@ -9,7 +9,6 @@ from typing import NamedTuple
 from derive.engine.unfolding import unfold
 from derive.expr.tree import Expr, Op
 from derive.repair import few_tokens, one_token, solving
-from derive.repair.screen import Screen
 from derive.repair.simplest import Simplifier
 from derive.repair.slips import FLIPPED_SIGN, LOST_FACTOR, LOST_TERM, Rule, Slip
 from derive.repair.stock import Stock
@@ -39,17 +38,21 @@ class Change(NamedTuple):
 
 
 class Candidates:
-    def __init__(self, side: Expr, other: Expr, stock: Stock, screen: Screen) -> None:
+    def __init__(
+        self, side: Expr, other: Expr, stock: Stock, gap: solving.Gap, is_equality: bool = True
+    ) -> None:
+        """`gap` is zero for a variant of `side` that is right."""
         self.side = side
         self.other = other
         self.stock = stock
-        self.screen = screen
+        self.gap = gap
+        self.is_equality = is_equality
         elsewhere = Counter(other.walk()) | Counter(unfold(other, stock.context).walk())
         surplus = Counter(side.walk()) - elsewhere
         self._copied = {node for node in side.walk() if unsigned(node).args and node not in surplus}
         self._sites = sorted(_editable(side), key=self._is_copied)[:MAX_SITES]
 
-    def _one_token(self) -> Iterator[Change]:
+    def of_one_token(self) -> Iterator[Change]:
         """An empty change comes before costly ones, so that a search can stop short of them."""
         yield from (change for change in self._first if change.rarity < BEFORE_NUMBERS)
         yield Change(BEFORE_NUMBERS, ())
@@ -71,7 +74,7 @@ class Candidates:
     @cached_property
     def _solved(self) -> list[Change]:
         side, other = self.side, self.other
-        if not self.screen.is_equality or self.stock.is_array(other):
+        if not self.is_equality or self.stock.is_array(other):
             return []
         simplifier = Simplifier((side, other), self.stock.context)
         suspects = (
@@ -104,7 +107,7 @@ class Candidates:
             ]
         return _ranked(pairs)
 
-    ROUNDS = (_one_token, _few_tokens, _solved_briefly, _pairs, _solved_at_length)
+    ROUNDS = (of_one_token, _few_tokens, _solved_briefly, _pairs, _solved_at_length)
 
     @cached_property
     def _first(self) -> list[Change]:
@@ -143,7 +146,7 @@ class Candidates:
 
     def _by_secant(self, solve: Callable[[Site, solving.Gap], Iterator[Slip]]) -> list[Change]:
         def gap(path: Path, new: Expr) -> float | None:
-            return self.screen.gap(replaced(self.side, path, new))
+            return self.gap(replaced(self.side, path, new))
 
         return _ranked(
             Change(slip.rarity + COPIED_RARITY * self._is_copied(site), ((site.path, slip),))

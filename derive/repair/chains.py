@@ -14,11 +14,12 @@ from derive.model.budget import BudgetSpent, step_limit, time_limit
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
-from derive.model.source import Edit
-from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Side, Verdict
+from derive.model.source import Edit, Place
+from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Result, Side, Verdict
 from derive.repair import ending
 from derive.repair.carrying import carry, followers
 from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.definitions import Definitions
 from derive.repair.diagnosis import Found, Role, diagnose
 from derive.repair.inheritance import Faults
 from derive.repair.origins import Origin, Origins, stricter
@@ -39,9 +40,10 @@ def explain(
     carry a repair costs a search for each line, so unless `settings.fixing`, it is carried only a
     short way, and only to find what the last line should be.
     """
-    faults = Faults()
+    faults, definitions = Faults(), Definitions(chains)
+    heirs: dict[Place, Result] = {}
     return [
-        _Sweep(chain, faults, settings).chain(title)
+        _Sweep(chain, faults, definitions, heirs, settings).chain(title)
         for chain, title in zip(chains, titles, strict=True)
     ]
 
@@ -49,7 +51,16 @@ def explain(
 class _Sweep:
     """One pass down a chain, in which each line is mended at most once."""
 
-    def __init__(self, judged: Sequence[Judged], faults: Faults, settings: Settings) -> None:
+    def __init__(
+        self,
+        judged: Sequence[Judged],
+        faults: Faults,
+        definitions: Definitions,
+        heirs: dict[Place, Result],
+        settings: Settings,
+    ) -> None:
+        """`heirs` are steps that fail by a definition, with the step that reports it."""
+        self.definitions, self.heirs = definitions, heirs
         self.judged = judged
         self.settings = settings
         self.run = ending.claimed(judged)
@@ -57,7 +68,7 @@ class _Sweep:
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
         self.echoes: set[int] = set()  # steps that are wrong only by the line they start from
-        self.start_is_blamed = False
+        self.start_is_blamed = self.definition_is_blamed = False
 
     def chain(self, title: str) -> Chain:
         faulty = [
@@ -71,7 +82,7 @@ class _Sweep:
         if not faulty:
             return Chain(tuple(self.results), title, ending.end_holds(run))
         with self._limited(faulty[-1]):
-            holds = ending.end_holds(run)
+            holds = None if self.definition_is_blamed else ending.end_holds(run)
             if holds is False and len(run) > 1 and not self.start_is_blamed:
                 corrected = ending.corrected_end(run, self.mended, self.value)
         return Chain(tuple(self.results), title, holds, corrected)
@@ -97,6 +108,8 @@ class _Sweep:
     def _explain(self, k: int) -> None:
         origin = Origin()
         with self._limited(k):
+            if self._blames_a_definition(k):
+                return
             origin = self.origins.of(k)
             self._record_origin(k, origin)
             found = self._diagnose(k, origin)
@@ -113,6 +126,23 @@ class _Sweep:
         if origin.root is None:
             self._offer_plot(k)
 
+    def _blames_a_definition(self, k: int) -> bool:
+        result = self.results[k]
+        if root := self.heirs.get(result.step.place):
+            echo = root.diagnosis and replace(root.diagnosis, edits=())
+            self.results[k] = replace(
+                result, reason=root.reason, diagnosis=echo, inherited_from=root.step.place
+            )
+        elif not result.inherited_from and (suspect := self.definitions.suspect(self.judged[k])):
+            if not suspect.is_likelier:
+                self._note(k, f"or else, {suspect.diagnosis.summary}")
+                return False
+            self._record_diagnosis(k, Origin(), suspect.diagnosis)
+            root = self.results[k]
+            self.heirs.update(dict.fromkeys(suspect.mends, root))
+        self.definition_is_blamed |= root is not None
+        return root is not None
+
     def _record_origin(self, k: int, origin: Origin) -> None:
         self.results[k] = replace(self.results[k], inherited_from=origin.root)
         if origin.breaks_next:
@@ -125,13 +155,12 @@ class _Sweep:
                 self._note(one, f"this mistake and the one at line {line} cancel")
 
     def _record_diagnosis(self, k: int, origin: Origin, diagnosis: Diagnosis) -> None:
-        """A doubtful step, or one that is wrong without a counterexample, keeps its reason."""
+        """A step that is faulty without a counterexample keeps its reason."""
         result = self.results[k]
         if not diagnosis.summary:
             summary = result.diagnosis.summary if result.diagnosis else result.reason
             diagnosis = replace(diagnosis, summary=summary)
-        refuted = result.verdict is Verdict.WRONG and result.counterexample
-        reason = diagnosis.summary if refuted else result.reason
+        reason = diagnosis.summary if result.counterexample else result.reason
         self.results[k] = replace(result, reason=reason, diagnosis=diagnosis)
         if origin.breaks_next:
             echo = replace(diagnosis, edits=(), difference=None)

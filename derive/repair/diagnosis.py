@@ -50,7 +50,7 @@ def diagnose(claim: Claim, role: Role, nearby: Sequence[Side]) -> Found:
     if role.starts and step.left not in role.blamable and not is_explained:
         rival = slip_in_problem(claim)
         if rival and not diagnosis.corrected:
-            diagnosis, rival = _pointing(claim, rival.summary, step.left, rival.part), None
+            diagnosis, rival = pointing(claim, rival.summary, step.left, rival.part), None
     summary, notes = diagnosis.summary, list[str]()
     if step.sign == "=":
         of_right = repair if repair and repair.side is step.right else None
@@ -71,10 +71,10 @@ def _searched(search: Search, role: Role) -> tuple[Diagnosis, Repair | None, Rep
     if best and (found := next(suggestions(claim, chain([best], repairs)), None)):
         found, rival = _with_rival(search, found, role)
         repair, corrected = found
-        diagnosis = _pointing(claim, found.summary, repair.side, repair.part, corrected, nearby)
+        diagnosis = pointing(claim, found.summary, repair.side, repair.part, corrected, nearby)
         return diagnosis, repair, rival
     if best and best.is_copy and best.tokens == 1 and _expr(claim.step.right).rational is None:
-        clue = _pointing(claim, best.summary, best.side, best.part, best.corrected, nearby)
+        clue = pointing(claim, best.summary, best.side, best.part, best.corrected, nearby)
         return replace(clue, edits=()), None, None
     return _without_small_edit(claim, role.blamable, nearby), None, None
 
@@ -119,7 +119,7 @@ def _expr(side: Side) -> Expr:
     return side.expr
 
 
-def _pointing(
+def pointing(
     claim: Claim,
     summary: str,
     side: Side,
@@ -174,11 +174,11 @@ def _without_small_edit(
     step = claim.step
     side, part = _suspect(step, blamable)
     if step.sign in ARROWS:
-        return _pointing(claim, "", side, part)
+        return pointing(claim, "", side, part)
     comparison, value = Comparison(claim), answer(claim)
     summary = comparison.summary(value) if step.sign == "=" else ""
     corrected = value if side is step.right and side in blamable else None
-    found = _pointing(claim, summary, side, part, corrected, nearby)
+    found = pointing(claim, summary, side, part, corrected, nearby)
     return found if found.corrected else replace(found, difference=comparison.difference())
 
 

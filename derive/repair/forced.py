@@ -5,7 +5,7 @@ from derive.model.step import ARROWS, Step
 from derive.repair.search import Repair
 from derive.repair.slips import FLIPPED_SIGN, LOST_TERM
 from derive.repair.tidy import looks_mistyped
-from derive.repair.tree import OPERATIONS, size
+from derive.repair.tree import OPERATIONS, narrowings, size
 from derive.repair.values import is_ends_of
 
 MAX_NEW_DIGITS = 4  # of a number that replaces none
@@ -37,12 +37,14 @@ def _writes_nonsense(repair: Repair) -> bool:
 
 
 def _makes_up_a_part(repair: Repair) -> bool:
-    """Most of the line, a long number, a term for a result, or an integral's value at one end."""
+    """The other side, most of the line, a long number, a term for a result, or a bar's end."""
     written, slips = repair.written, repair.slips
     added = (node for slip in slips if slip.item for node in slip.item.walk())
     adds_a_term = any(slip.template == LOST_TERM for slip in slips)
+    *_, (_, counterpart) = narrowings(written, repair.other)
     return (
-        (repair.is_far_fetched and 2 * repair.tokens > size(written) + 2)
+        any(slip.item == counterpart for slip in slips if counterpart.args)
+        or (repair.is_far_fetched and 2 * repair.tokens > size(written) + 2)
         or any(node.op is Op.NUMBER and len(node.name) > MAX_NEW_DIGITS for node in added)
         or (adds_a_term and not (written.unknowns or repair.other.has(Op.SUM, Op.ADD)))
         or (repair.changes_a_number and is_ends_of(repair.other, written))
@@ -71,4 +73,4 @@ def _bound(expr: Expr) -> set[str]:
 
 def _solved(statement: Expr) -> int:
     """How many unknowns stand alone, as in x = 3."""
-    return sum(bool(node.args[0].key) for node in statement.walk() if node.op is Op.RELATION)
+    return sum(any(a.key for a in n.args) for n in statement.walk() if n.op is Op.RELATION)

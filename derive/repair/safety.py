@@ -46,6 +46,6 @@ def _meant(claim: Claim, side: Side) -> frozenset[str]:
 
 
 def _is_read_whole(claim: Claim, side: Side) -> bool:
-    if side.expr is None or side.source is None or side.expr.has(*_NOT_UNDERSTOOD):
+    if not (claim.is_whole and claim.reread and side.expr) or side.expr.has(*_NOT_UNDERSTOOD):
         return False
     return is_all_read(claim, side)

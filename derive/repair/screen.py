@@ -118,6 +118,13 @@ class Screen:
         difference = new.args[0] - new.args[1] if new.op is Op.RELATION else new - self._other
         return self._samples.first(difference)
 
+    def value(self, expr: Expr) -> float | None:
+        """At one point."""
+        try:
+            return self._samples.first(self._evaluable(expr))
+        except ShapeError:
+            return None
+
     def magnitude(self, part: Expr) -> str | None:
         """Its size at one point, in digits that can be compared."""
         if part not in self._magnitudes:

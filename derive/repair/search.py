@@ -132,6 +132,7 @@ class Search:
         self._next = {side: next(stream) for side, stream in self._streams.items()}
         self._enough: dict[Side, float] = {}  # the floor beyond which a side is not searched
         self._screened: list[Repair] = []
+        self._screens: dict[Side, Screen] = {}
         self._candidates: dict[Side, Candidates] = {}
         self._tried: set[tuple[Side, Expr]] = set()
         self._blind_trials = self._failures = 0
@@ -169,7 +170,9 @@ class Search:
             self._next[side] = next(self._streams[side], _Proposal(math.inf))
 
     def screen(self, side: Side) -> Screen:
-        return self._of(side).screen
+        if side not in self._screens:
+            self._screens[side] = Screen(self.claim, side, next(iter(self._screens.values()), None))
+        return self._screens[side]
 
     def _proposals(self, side: Side, handicap: float) -> Iterator[_Proposal]:
         """A round is announced before any work is done for it."""
@@ -222,9 +225,10 @@ class Search:
             step = self.claim.step
             other = step.left if side is step.right else step.right
             assert side.expr and other.expr
-            twin = self._candidates.get(other)
-            screen = Screen(self.claim, side, twin.screen if twin else None)
-            self._candidates[side] = Candidates(side.expr, other.expr, self._stock, screen)
+            gap, is_equality = self.screen(side).gap, step.sign == "="
+            self._candidates[side] = Candidates(
+                side.expr, other.expr, self._stock, gap, is_equality
+            )
         return self._candidates[side]
 
     @cached_property

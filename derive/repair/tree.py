@@ -89,6 +89,7 @@ def scaled(node: Expr, factor: Expr, after: bool = False) -> Expr:
         return node if factor == ONE else factor
     if node.op is Op.DIV and node.args[0] == ONE and factor.op is not Op.DIV:
         return with_arg(node, 0, factor)
+    after |= node.op is Op.NUMBER and factor.rational is None
     old, new = operands(Op.MUL, node), operands(Op.MUL, factor)
     return Expr(Op.MUL, (*old, *new) if after else (*new, *old))
 

@@ -198,7 +198,9 @@ def notes(result: Result) -> Iterator[Note]:
     if result.verdict is Verdict.PROVED and result.code and not result.points:
         yield Note("note", "the proof could not be cross-checked with numbers")
     if diagnosis and (diagnosis.corrected or diagnosis.fix):
-        which = left if diagnosis.side is step.left else right
+        which = {step.left: left, step.right: right}.get(
+            diagnosis.side or step.right, "the definition"
+        )
         in_source = diagnosis.side and diagnosis.side.source
         code = diagnosis.fix if diagnosis.fix and (in_source or not diagnosis.corrected) else ""
         maths = None if code else diagnosis.corrected

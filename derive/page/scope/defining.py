@@ -256,7 +256,7 @@ class Lesson:
 def _is_operator(body: Expr) -> bool:
     """As d/dx is, with nothing to act on."""
     bare = (node.args[0] for node in body.walk() if node.op is Op.DIV)
-    return any(top.name in ("d", "∂") for top in bare) or body.style == "unread"
+    return any(top.name in ("d", "∂") and not top.args for top in bare) or body.style == "unread"
 
 
 def _keeps_old_formula(result: Result) -> bool:

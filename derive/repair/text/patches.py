@@ -40,8 +40,8 @@ class _Unwritten(Exception):
     """The node has no text of its own, so what is round it must be written anew."""
 
 
-class _InMacro(Exception):
-    """The change would fall within a macro's output."""
+class _Uneditable(Exception):
+    """The change would fall within a macro's output, or a number in another base."""
 
 
 def patches_for(side: Side, corrected: Expr, speller: Speller) -> list[Patch]:
@@ -50,7 +50,7 @@ def patches_for(side: Side, corrected: Expr, speller: Speller) -> list[Patch]:
     writer = _Rewriter(side.source.text, speller)
     try:
         return sorted(map(writer.trimmed, writer.patches(Site(side.expr, (), None, ()), corrected)))
-    except (_Unwritten, _InMacro):
+    except (_Unwritten, _Uneditable):
         return []
 
 
@@ -99,8 +99,10 @@ class _Rewriter:
         span = self._span(site)
         leaves = (node for node in site.node.walk() if node is not site.node and not node.args)
         is_macro = any(leaf.span == site.node.span for leaf in leaves)
+        if site.node.op is Op.NUMBER and "_" in self.text[slice(*span)]:
+            raise _Uneditable
         if is_macro and not any(node is site.node for node in new.walk()):
-            raise _InMacro
+            raise _Uneditable
         if self._outlives_brackets(site, new):
             span = self._extent(site)
         return [(span, self._fitted(site, new, self.speller.spell(new)))]
