@@ -14,7 +14,7 @@ from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, lean
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
 from derive.judge.trial import Trial
-from derive.repair.tidy import is_pointless
+from derive.repair.forms.tidy import is_pointless
 
 ALIKE = 0.7
 

@@ -11,10 +11,10 @@ from derive.expr.printing import to_text
 from derive.expr.tree import ZERO, Expr, Op
 from derive.model.step import Claim
 from derive.repair.claims import are_equal, holds_with
-from derive.repair.screen import Screen
+from derive.repair.forms.simplest import Simplifier
 from derive.repair.search import Repair
-from derive.repair.simplest import Simplifier
-from derive.repair.slips import FLIPPED_SIGN
+from derive.repair.search.screen import Screen
+from derive.repair.search.slips import FLIPPED_SIGN
 from derive.repair.tree import (
     OPERATIONS,
     joined,
@@ -112,7 +112,7 @@ def _false_rule(left: Expr, right: Expr, agree: Agree) -> str | None:
     """The false rule that, used once in either direction, gives this step."""
     *_, (left, right) = narrowings(left, right)
     for start, end in ((left, right), (right, left)):
-        uses = ((site, new) for site in sites(start) for new in _temptations(site.node))
+        uses = ((site, new) for site in sites(start) for new in _false_expansions(site.node))
         for site, new in islice(uses, MAX_RULES_TRIED):
             if size(site.node) <= MAX_RULE_SIZE and agree(replaced(start, site.path, new), end):
                 return f"a false rule: {to_text(site.node)} is not {to_text(new)}"
@@ -130,7 +130,7 @@ def _commuting(claim: Claim) -> str | None:
     return "matrices do not commute" if as_numbers else None
 
 
-def _temptations(node: Expr) -> Iterator[Expr]:
+def _false_expansions(node: Expr) -> Iterator[Expr]:
     for k in _SPREAD_OVER.get(node.op, ()):
         inner = node.args[k]
         if inner.op in (Op.ADD, Op.MUL, Op.DIV) and inner.rational is None:

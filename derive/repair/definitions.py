@@ -13,13 +13,13 @@ from derive.expr.printing import to_text
 from derive.expr.tree import Expr, Op
 from derive.model.source import Place
 from derive.model.step import FINDINGS, HOLDING, Claim, Diagnosis, Verdict
-from derive.repair.candidates import Candidates
 from derive.repair.claims import Judged, is_confirmed
 from derive.repair.diagnosis import pointing
-from derive.repair.screen import Screen
-from derive.repair.slips import Slip
-from derive.repair.stock import Stock
-from derive.repair.tidy import looks_mistyped
+from derive.repair.forms.tidy import looks_mistyped
+from derive.repair.search.candidates import Candidates
+from derive.repair.search.parts import Parts
+from derive.repair.search.screen import Screen
+from derive.repair.search.slips import Slip
 from derive.repair.tree import OPERATIONS
 
 MAX_TRIALS = 200
@@ -32,13 +32,14 @@ class Suspect(NamedTuple):
 
     diagnosis: Diagnosis
     is_likelier: bool  # than a slip in the step itself
-    mends: tuple[Place, ...]  # the steps that fail by it
+    mends: tuple[Place, ...]  # the steps that fail by it; the first reports it
 
 
 class Definitions:
     """A document's definitions, and the steps that rest on each."""
 
     def __init__(self, chains: Iterable[Sequence[Judged]]) -> None:
+        self.blamed: dict[Place, Suspect] = {}  # by the steps that fail by one
         self._stated: dict[Place, Claim] = {}
         self._uses: dict[Place, list[Judged]] = defaultdict(list)
         for chain in chains:
@@ -55,7 +56,10 @@ class Definitions:
         found = (
             s for place in places if claim.step.sign == "=" for s in self._suspects(claim, place)
         )
-        return max(found, key=lambda suspect: suspect.is_likelier, default=None)
+        best = max(found, key=lambda suspect: suspect.is_likelier, default=None)
+        if best and best.is_likelier:
+            self.blamed.update(dict.fromkeys(best.mends, best))
+        return best
 
     def _suspects(self, claim: Claim, place: Place) -> Iterator[Suspect]:
         stated, uses = self._stated[place], self._uses[place]
@@ -103,8 +107,8 @@ def _edits(claim: Claim, definition: Definition) -> Iterator[tuple[Expr, Slip]]:
         new_left, new_right = sides(body)
         return screen.value(new_left - new_right)
 
-    stock = Stock([definition.body], [], claim.context)
-    for change in islice(Candidates(definition.body, right, stock, gap).of_one_token(), MAX_TRIALS):
+    parts = Parts([definition.body], [], claim.context)
+    for change in islice(Candidates(definition.body, right, parts, gap).of_one_token(), MAX_TRIALS):
         body = change.applied_to(definition.body)
         if change.tokens == 1 and not looks_mistyped(body) and screen.agree(*sides(body)):
             yield body, change.edits[0][1]

@@ -11,13 +11,13 @@ from derive.model.source import Edit
 from derive.model.step import ARROWS, Claim, Diagnosis, Side, Step
 from derive.repair.causes import about_solutions, with_cause
 from derive.repair.claims import holds_with
+from derive.repair.forms.tidy import is_pointless, looks_mistyped
 from derive.repair.search import SMALL_EDIT, Repair, Search
-from derive.repair.slips import OTHER_STRICTNESS
+from derive.repair.search.slips import OTHER_STRICTNESS
 from derive.repair.suggestions import Suggestion, slip_in_problem, suggestions
 from derive.repair.text import rewrite
 from derive.repair.text.patches import edits_for_sign
 from derive.repair.text.spelling import own_span
-from derive.repair.tidy import is_pointless, looks_mistyped
 from derive.repair.tree import flattened, narrowings, sites
 from derive.repair.values import Comparison, answer
 

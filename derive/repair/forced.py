@@ -2,9 +2,9 @@
 
 from derive.expr.tree import BINDERS, MIRRORED, ONE, Expr, Op
 from derive.model.step import ARROWS, Step
+from derive.repair.forms.tidy import looks_mistyped
 from derive.repair.search import Repair
-from derive.repair.slips import FLIPPED_SIGN, LOST_TERM
-from derive.repair.tidy import looks_mistyped
+from derive.repair.search.slips import FLIPPED_SIGN, LOST_TERM
 from derive.repair.tree import OPERATIONS, narrowings, size
 from derive.repair.values import is_ends_of
 

@@ -9,12 +9,18 @@ from derive.expr.printing import to_text
 from derive.expr.tree import ZERO, Expr, Op
 from derive.model.step import ARROWS, Claim, Side
 from derive.repair.claims import is_confirmed, with_side
-from derive.repair.decimals import decimal, exact_decimal, is_rounding, places_of, uses_decimals
 from derive.repair.forced import RAREST_IN_A_START, is_forced
+from derive.repair.forms.decimals import (
+    decimal,
+    exact_decimal,
+    is_rounding,
+    places_of,
+    uses_decimals,
+)
+from derive.repair.forms.simplest import Simplifier
+from derive.repair.forms.tidy import is_untidy, looks_mistyped, tidied
 from derive.repair.search import START, TASK, Repair, Search, usual_handicaps
-from derive.repair.simplest import Simplifier
-from derive.repair.slips import FLIPPED_SIGN
-from derive.repair.tidy import is_untidy, looks_mistyped, tidied
+from derive.repair.search.slips import FLIPPED_SIGN
 from derive.repair.tree import (
     OPERATIONS,
     UNITS,

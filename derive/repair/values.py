@@ -13,10 +13,16 @@ from derive.expr.substitution import substitute
 from derive.expr.tree import ONE, ZERO, Expr, Op, relation
 from derive.model.step import Claim
 from derive.repair.claims import are_equal, is_confirmed, with_side
-from derive.repair.decimals import decimal, exact_decimal, is_rounding, places_of, uses_decimals
-from derive.repair.simplest import Simplifier
-from derive.repair.slips import FLIPPED_SIGN
-from derive.repair.tidy import tidied
+from derive.repair.forms.decimals import (
+    decimal,
+    exact_decimal,
+    is_rounding,
+    places_of,
+    uses_decimals,
+)
+from derive.repair.forms.simplest import Simplifier
+from derive.repair.forms.tidy import tidied
+from derive.repair.search.slips import FLIPPED_SIGN
 from derive.repair.tree import OPERATIONS, STATEMENTS, UNITS, operands, size, unsigned, with_arg
 
 MAX_DIFFERENCE_SIZE = 40

@@ -131,7 +131,7 @@ def test_a_death_outside_any_step_is_reported_for_that_file_alone(check, write):
 
 
 SABOTAGED = """
-import os, sympy, derive, derive.repair.chains as chains, derive.judge.search as search
+import os, sympy, derive, derive.repair.chain as chains, derive.judge.search as search
 decide = search.decide
 search.decide = lambda step, context: os._exit(1) if "k" in step.unknowns else decide(step, context)
 chains.plot = lambda *_: os._exit(1)

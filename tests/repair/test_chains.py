@@ -92,7 +92,7 @@ def test_a_diagnosis_that_fails_leaves_the_verdict(page, monkeypatch, error):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("derive.repair.chains.diagnose", fail)
+    monkeypatch.setattr("derive.repair.chain.diagnose", fail)
     found = page(REALS + chain("(x+3)^2", "x^2 + 9"))
     assert found.mistake.counterexample and found.mistake.notes
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import gcd, prod
 
 from derive.expr.tree import ONE, ZERO, E, Expr, Op, multiply, number
-from derive.repair.decimals import exact_decimal, uses_decimals
+from derive.repair.forms.decimals import exact_decimal, uses_decimals
 from derive.repair.tree import (
     UNITS,
     Path,

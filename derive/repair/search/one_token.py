@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from derive.expr.tree import BINDERS, MIRRORED, ONE, TWO, Expr, Op, function, number
-from derive.repair.slips import (
+from derive.repair.search.parts import Parts
+from derive.repair.search.slips import (
     FLIPPED_SIGN,
     OTHER_STRICTNESS,
     SHOULD_BE,
@@ -20,7 +21,6 @@ from derive.repair.slips import (
     role,
     with_factor,
 )
-from derive.repair.stock import Stock
 from derive.repair.tree import Site, negated, operands, size, unsigned, without
 
 _CONFUSED_FUNCTIONS = (
@@ -39,7 +39,7 @@ _CONFUSED_OPERATORS = (
 )
 
 
-def sign(site: Site, stock: Stock) -> Iterator[Slip]:
+def sign(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.NEG:
         yield Slip(node.args[0], 0, FLIPPED_SIGN, node)
@@ -58,69 +58,69 @@ def sign(site: Site, stock: Stock) -> Iterator[Slip]:
         yield Slip(both, 0.7, "the other sign is missing: " + SHOULD_BE, node)
 
 
-def other_number(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_number(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.NUMBER and node.name.isdigit():
         near = [number(n) for n in (int(node.name) + 1, int(node.name) - 1) if n >= 0]
-        for new in dict.fromkeys((*near, *stock.numbers[:4])):
+        for new in dict.fromkeys((*near, *parts.numbers[:4])):
             if new != node and not is_idle(site, new):
                 yield Slip(new, 0.15 if new in near else 0.25, role(site) + SHOULD_BE, node)
 
 
-def other_name(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_name(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.MEMBER:
-        stems = (*stock.members, *filter(stock.is_array, stock.names))
+        stems = (*parts.members, *filter(parts.is_array, parts.names))
         names = [Expr(Op.MEMBER, node.args, stem.name) for stem in stems]
     elif node.op is Op.CALL:
-        names = [Expr(Op.CALL, node.args, call.name) for call in stock.calls]
+        names = [Expr(Op.CALL, node.args, call.name) for call in parts.calls]
     elif node.op in (Op.SYMBOL, Op.CONSTANT) and not site.stands_in(*BINDERS, at=1):
-        names = stock.names
+        names = parts.names
     else:
         return
     names = list(dict.fromkeys(name for name in names if name != node))
-    for new in names if is_variable(site) else stock.usable(names, site):
-        alike = (new in stock.indices) == (node in stock.indices)
+    for new in names if is_variable(site) else parts.usable(names, site):
+        alike = (new in parts.indices) == (node in parts.indices)
         if alike or not is_index(site):
-            rarity = 0.85 if stock.is_array(new) != stock.is_array(node) else 0.2 if alike else 0.6
-            yield Slip(new, rarity + _tie_break(site, new, stock), role(site) + SHOULD_BE, node)
+            rarity = 0.85 if parts.is_array(new) != parts.is_array(node) else 0.2 if alike else 0.6
+            yield Slip(new, rarity + _tie_break(site, new, parts), role(site) + SHOULD_BE, node)
 
 
-def _tie_break(site: Site, new: Expr, stock: Stock) -> float:
+def _tie_break(site: Site, new: Expr, parts: Parts) -> float:
     """Where either a of aa could be the b, keep to the order in which the step first names them."""
     position = sum(min(k, 9) / 10 ** (depth + 1) for depth, k in enumerate(site.path))
-    return 0.01 * (1 - position if stock.is_named_before(site.node, new) else position)
+    return 0.01 * (1 - position if parts.is_named_before(site.node, new) else position)
 
 
-def other_variable(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_variable(site: Site, parts: Parts) -> Iterator[Slip]:
     """A sum or an integral over the wrong one of its body's unknowns."""
     if site.parent and site.stands_in(*BINDERS, at=1):
         used = site.parent.args[0].unknowns
-        for new in stock.names:
+        for new in parts.names:
             if new.key in used and new != site.node:
                 yield Slip(
                     new, 0.7 if site.node.key in used else 0, role(site) + SHOULD_BE, site.node
                 )
 
 
-def other_kind_of_atom(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_kind_of_atom(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if is_variable(site) or node.op not in (Op.SYMBOL, Op.MEMBER, Op.NUMBER):
         return
-    for new in stock.usable(stock.members, site) if node.op is Op.SYMBOL else ():
+    for new in parts.usable(parts.members, site) if node.op is Op.SYMBOL else ():
         if new.name.rstrip("^") == node.name:
             yield Slip(new, 0.3, "an index is missing: " + SHOULD_BE, node)
     if node.op is Op.MEMBER and len(node.args) == 2 and node.args[0] != node.args[1]:
         yield Slip(node.with_args(node.args[::-1]), 0.3, "the indices are swapped in {part}", node)
-    if not stock.is_array(node):
-        others = [*stock.names, *stock.members, *stock.numbers[:2]]
-        for new in stock.usable((other for other in others if other.op is not node.op), site):
-            fits = new in stock.indices or not is_index(site)
-            if fits and not stock.is_array(new) and not is_idle(site, new):
+    if not parts.is_array(node):
+        others = [*parts.names, *parts.members, *parts.numbers[:2]]
+        for new in parts.usable((other for other in others if other.op is not node.op), site):
+            fits = new in parts.indices or not is_index(site)
+            if fits and not parts.is_array(new) and not is_idle(site, new):
                 yield Slip(new, 0.9, role(site) + SHOULD_BE, node)
 
 
-def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
+def exponent(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.POW:
         base, power = node.args
@@ -141,17 +141,17 @@ def exponent(site: Site, stock: Stock) -> Iterator[Slip]:
         yield Slip(node**3, 0.95, "the exponent 3 is missing from {part}", node)
 
 
-def matrix(site: Site, stock: Stock) -> Iterator[Slip]:
+def matrix(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     if node.op is Op.TRANSPOSE:
         yield Slip(node.args[0], 0.15, "{new} should not be transposed", node)
-    elif stock.is_array(node) and is_operand(site) and not site.stands_in(Op.TRANSPOSE):
+    elif parts.is_array(node) and is_operand(site) and not site.stands_in(Op.TRANSPOSE):
         rarity = 0.25 if node.key else 0.5
         yield Slip(Expr(Op.TRANSPOSE, (node,)), rarity, "a transpose is missing on {part}", node)
         yield Slip(node**-1, rarity + 0.1, "an inverse is missing on {part}", node)
 
 
-def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_operator(site: Site, parts: Parts) -> Iterator[Slip]:
     node = site.node
     for group in _CONFUSED_FUNCTIONS if node.op is Op.FUNCTION else ():
         for name in group if node.name in group else ():
@@ -166,7 +166,7 @@ def other_operator(site: Site, stock: Stock) -> Iterator[Slip]:
         yield Slip(Expr(node.op, node.args, OTHER_STRICTNESS[node.name]), 0.1, SHOULD_BE, node)
 
 
-def other_arithmetic(site: Site, stock: Stock) -> Iterator[Slip]:
+def other_arithmetic(site: Site, parts: Parts) -> Iterator[Slip]:
     """A sum, product or quotient of two things in place of another."""
     node = site.node
     if node.op in (Op.ADD, Op.MUL, Op.DIV) and is_value(site):
@@ -182,18 +182,18 @@ def other_arithmetic(site: Site, stock: Stock) -> Iterator[Slip]:
                 yield Slip(new, 0.7, "wrong operation: " + SHOULD_BE, node)
 
 
-def extra_token(site: Site, stock: Stock) -> Iterator[Slip]:
+def extra_token(site: Site, parts: Parts) -> Iterator[Slip]:
     return (slip for slip in extras(site) if slip.tokens == 1)
 
 
-def lost_two(site: Site, stock: Stock) -> Iterator[Slip]:
+def lost_two(site: Site, parts: Parts) -> Iterator[Slip]:
     """The commonest lost factor. Others are solved for, which an inequality does not allow."""
     if is_term(site) and operands(Op.MUL, unsigned(site.node))[0].rational is None:
         yield with_factor(site.node, TWO, 0.42)
 
 
-def lost_name(site: Site, stock: Stock) -> Iterator[Slip]:
-    return lost_factors(site, stock, stock.names, 0.5)
+def lost_name(site: Site, parts: Parts) -> Iterator[Slip]:
+    return lost_factors(site, parts, parts.names, 0.5)
 
 
 # Making the changes takes time too, so the rarer ones wait their turn.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from derive.expr.tree import Expr
 from derive.model.source import Place
 from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
+from derive.repair.chain.ending import TWO_WAY, bridge
+from derive.repair.chain.inheritance import Faults
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.diagnosis import Role, diagnose
-from derive.repair.ending import TWO_WAY, bridge
-from derive.repair.inheritance import Faults
 
 MAX_EQUAL_LINES = 4
 
@@ -34,7 +34,7 @@ class Origins:
         self._chain = chain
         self._faults = faults
         self._mended = mended
-        self._astray: int | None = None  # the last wrong step that no other has undone
+        self._unresolved: int | None = None  # the last wrong step that no other has undone
 
     def of(self, k: int) -> Origin:
         claim, result = self._chain[k]
@@ -43,9 +43,9 @@ class Origins:
             return Origin(root, breaks_next=True)
         if step.sign == "=" and step.right.expr:
             self._faults.record(root or step.place, self._equal_lines(k), step.right.expr)
-        earlier, self._astray = self._astray, k
+        earlier, self._unresolved = self._unresolved, k
         if earlier is not None and k - earlier > 1 and self._comes_back(earlier, k):
-            self._astray = None
+            self._unresolved = None
             return Origin(root, cancels=earlier)
         return Origin(root)
 

@@ -16,13 +16,13 @@ from derive.model.report import Chain
 from derive.model.settings import Settings
 from derive.model.source import Edit, Place
 from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Result, Side, Verdict
-from derive.repair import ending
-from derive.repair.carrying import carry, followers
+from derive.repair.chain import ending
+from derive.repair.chain.carrying import carry, followers
+from derive.repair.chain.inheritance import Faults
+from derive.repair.chain.origins import Origin, Origins, stricter
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.definitions import Definitions
 from derive.repair.diagnosis import Found, Role, diagnose
-from derive.repair.inheritance import Faults
-from derive.repair.origins import Origin, Origins, stricter
 from derive.repair.safety import is_safe
 from derive.repair.suggestions import blamable
 from derive.repair.tree import OPERATIONS
@@ -41,33 +41,26 @@ def explain(
     short way, and only to find what the last line should be.
     """
     faults, definitions = Faults(), Definitions(chains)
-    heirs: dict[Place, Result] = {}
     return [
-        _Sweep(chain, faults, definitions, heirs, settings).chain(title)
+        _Explainer(chain, faults, definitions, settings).chain(title)
         for chain, title in zip(chains, titles, strict=True)
     ]
 
 
-class _Sweep:
+class _Explainer:
     """One pass down a chain, in which each line is mended at most once."""
 
     def __init__(
-        self,
-        judged: Sequence[Judged],
-        faults: Faults,
-        definitions: Definitions,
-        heirs: dict[Place, Result],
-        settings: Settings,
+        self, judged: Sequence[Judged], faults: Faults, definitions: Definitions, settings: Settings
     ) -> None:
-        """`heirs` are steps that fail by a definition, with the step that reports it."""
-        self.definitions, self.heirs = definitions, heirs
+        self.definitions = definitions
         self.judged = judged
         self.settings = settings
         self.run = ending.claimed(judged)
         self.results = [result for _, result in judged]
         self.mended: dict[Side, Expr] = {}  # what the lines after a slip should be
         self.origins = Origins(judged, faults, self.mended)
-        self.echoes: set[int] = set()  # steps that are wrong only by the line they start from
+        self.repeats: set[int] = set()  # steps that are wrong only by the line they start from
         self.start_is_blamed = self.definition_is_blamed = False
 
     def chain(self, title: str) -> Chain:
@@ -75,7 +68,7 @@ class _Sweep:
             k for k, (c, r) in enumerate(self.judged) if r.verdict in FINDINGS and c.step.statement
         ]
         for k in faulty:
-            if k not in self.echoes:
+            if k not in self.repeats:
                 self._explain(k)
         run = self.run
         holds = corrected = None
@@ -108,9 +101,9 @@ class _Sweep:
     def _explain(self, k: int) -> None:
         origin = Origin()
         with self._limited(k):
-            if self._blames_a_definition(k):
-                return
             origin = self.origins.of(k)
+            if not origin.breaks_next and self._blames_a_definition(k, origin):
+                return
             self._record_origin(k, origin)
             found = self._diagnose(k, origin)
             diagnosis = found.diagnosis
@@ -126,27 +119,26 @@ class _Sweep:
         if origin.root is None:
             self._offer_plot(k)
 
-    def _blames_a_definition(self, k: int) -> bool:
-        result = self.results[k]
-        if root := self.heirs.get(result.step.place):
-            echo = root.diagnosis and replace(root.diagnosis, edits=())
-            self.results[k] = replace(
-                result, reason=root.reason, diagnosis=echo, inherited_from=root.step.place
-            )
-        elif not result.inherited_from and (suspect := self.definitions.suspect(self.judged[k])):
-            if not suspect.is_likelier:
-                self._note(k, f"or else, {suspect.diagnosis.summary}")
-                return False
-            self._record_diagnosis(k, Origin(), suspect.diagnosis)
-            root = self.results[k]
-            self.heirs.update(dict.fromkeys(suspect.mends, root))
-        self.definition_is_blamed |= root is not None
-        return root is not None
+    def _blames_a_definition(self, k: int, origin: Origin) -> bool:
+        place = self.results[k].step.place
+        suspect = self.definitions.blamed.get(place)
+        if not (suspect or origin.root):
+            suspect = self.definitions.suspect(self.judged[k])
+        if suspect and not suspect.is_likelier:
+            self._note(k, f"or else, {suspect.diagnosis.summary}")
+        if not (suspect and suspect.is_likelier):
+            return False
+        root = None if place == suspect.mends[0] else suspect.mends[0]
+        self._record_origin(k, Origin(root))
+        diagnosis = replace(suspect.diagnosis, edits=()) if root else suspect.diagnosis
+        self._record_diagnosis(k, Origin(), diagnosis)
+        self.definition_is_blamed = True
+        return True
 
     def _record_origin(self, k: int, origin: Origin) -> None:
         self.results[k] = replace(self.results[k], inherited_from=origin.root)
         if origin.breaks_next:
-            self.echoes.add(k + 1)
+            self.repeats.add(k + 1)
             root = origin.root or self.results[k].step.place
             self.results[k + 1] = replace(self.results[k + 1], inherited_from=root)
         if origin.cancels is not None:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import log2
 
 from derive.expr.tree import Expr, Op
-from derive.repair.tidy import is_pointless, is_untidy
+from derive.repair.forms.tidy import is_pointless, is_untidy
 from derive.repair.tree import TOTALS, narrowings, unsigned
 
 GREATEST_GAIN = 0.8  # bounds how far the search must look beyond its first find

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from derive.engine.unfolding import unfold
 from derive.expr.tree import Expr, Op
-from derive.repair import few_tokens, one_token, solving
-from derive.repair.simplest import Simplifier
-from derive.repair.slips import FLIPPED_SIGN, LOST_FACTOR, LOST_TERM, Rule, Slip
-from derive.repair.stock import Stock
+from derive.repair.forms.simplest import Simplifier
+from derive.repair.search import few_tokens, one_token, solving
+from derive.repair.search.parts import Parts
+from derive.repair.search.slips import FLIPPED_SIGN, LOST_FACTOR, LOST_TERM, Rule, Slip
 from derive.repair.tree import UNITS, Path, Site, operands, replaced, sites, size, unsigned
 
 MAX_SITES = 160
@@ -39,15 +39,15 @@ class Change(NamedTuple):
 
 class Candidates:
     def __init__(
-        self, side: Expr, other: Expr, stock: Stock, gap: solving.Gap, is_equality: bool = True
+        self, side: Expr, other: Expr, parts: Parts, gap: solving.Gap, is_equality: bool = True
     ) -> None:
         """`gap` is zero for a variant of `side` that is right."""
         self.side = side
         self.other = other
-        self.stock = stock
+        self.parts = parts
         self.gap = gap
         self.is_equality = is_equality
-        elsewhere = Counter(other.walk()) | Counter(unfold(other, stock.context).walk())
+        elsewhere = Counter(other.walk()) | Counter(unfold(other, parts.context).walk())
         surplus = Counter(side.walk()) - elsewhere
         self._copied = {node for node in side.walk() if unsigned(node).args and node not in surplus}
         self._sites = sorted(_editable(side), key=self._is_copied)[:MAX_SITES]
@@ -74,14 +74,14 @@ class Candidates:
     @cached_property
     def _solved(self) -> list[Change]:
         side, other = self.side, self.other
-        if not self.is_equality or self.stock.is_array(other):
+        if not self.is_equality or self.parts.is_array(other):
             return []
-        simplifier = Simplifier((side, other), self.stock.context)
+        simplifier = Simplifier((side, other), self.parts.context)
         suspects = (
             site
             for site in self._sites
             if not self._is_copied(site, itself=False)
-            and not any(self.stock.is_array(each.node) for each in (site, *site.ancestors()))
+            and not any(self.parts.is_array(each.node) for each in (site, *site.ancestors()))
         )
         targets = ((site, solving.requirement(site, other)) for site in suspects)
         return _ranked(
@@ -141,7 +141,7 @@ class Candidates:
             # What encloses a part, or multiplies it, may be wrong though the part is right.
             handicap = COPIED_RARITY * self._is_copied(site, itself=False)
             for rule in rules:
-                for slip in rule(site, self.stock):
+                for slip in rule(site, self.parts):
                     yield Change(slip.rarity + handicap, ((site.path, slip),))
 
     def _by_secant(self, solve: Callable[[Site, solving.Gap], Iterator[Slip]]) -> list[Change]:
@@ -161,7 +161,7 @@ class Candidates:
             return False
         items = operands(Op.ADD, slip.item) if slip.template == LOST_TERM else (slip.item,)
         inside = (node for item in items for node in item.walk())
-        made_up = any(node.op is Op.ADD and node not in self.stock.nodes for node in inside)
+        made_up = any(node.op is Op.ADD and node not in self.parts.nodes for node in inside)
         return not made_up and (slip.template == LOST_TERM or slip.item.op not in (Op.NEG, Op.DIV))
 
     def _is_copied(self, site: Site, itself: bool = True) -> bool:

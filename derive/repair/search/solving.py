@@ -7,9 +7,10 @@ from math import isfinite
 
 from derive.expr.printing import to_text
 from derive.expr.tree import ZERO, E, Expr, Op, function, number
-from derive.repair.decimals import decimal, places_of
-from derive.repair.simplest import Simplifier
-from derive.repair.slips import (
+from derive.repair.forms.decimals import decimal, places_of
+from derive.repair.forms.simplest import Simplifier
+from derive.repair.forms.tidy import is_untidy
+from derive.repair.search.slips import (
     SHOULD_BE,
     Slip,
     is_idle,
@@ -19,7 +20,6 @@ from derive.repair.slips import (
     with_factor,
     with_term,
 )
-from derive.repair.tidy import is_untidy
 from derive.repair.tree import (
     UNITS,
     Site,

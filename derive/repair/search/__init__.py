@@ -16,13 +16,13 @@ from derive.expr.shapes import ShapeError
 from derive.expr.tree import Expr, Op
 from derive.model.budget import BudgetSpent, OutOfTime, tick, work_limit
 from derive.model.step import ARROWS, Claim, Side
-from derive.repair.candidates import Candidates, Change
 from derive.repair.claims import is_confirmed, with_side
-from derive.repair.plausibility import GREATEST_GAIN, is_by_chance, surprise
-from derive.repair.screen import Screen
-from derive.repair.slips import FLIPPED_SIGN, Slip
-from derive.repair.stock import Stock
-from derive.repair.tidy import looks_mistyped
+from derive.repair.forms.tidy import looks_mistyped
+from derive.repair.search.candidates import Candidates, Change
+from derive.repair.search.parts import Parts
+from derive.repair.search.ranking import GREATEST_GAIN, is_by_chance, surprise
+from derive.repair.search.screen import Screen
+from derive.repair.search.slips import FLIPPED_SIGN, Slip
 from derive.repair.tree import OPERATIONS
 
 # Where each variant is an integral or a series to evaluate, these allow only a few.
@@ -227,12 +227,12 @@ class Search:
             assert side.expr and other.expr
             gap, is_equality = self.screen(side).gap, step.sign == "="
             self._candidates[side] = Candidates(
-                side.expr, other.expr, self._stock, gap, is_equality
+                side.expr, other.expr, self._parts, gap, is_equality
             )
         return self._candidates[side]
 
     @cached_property
-    def _stock(self) -> Stock:
+    def _parts(self) -> Parts:
         step, context = self.claim.step, self.claim.context
         assert step.left.expr and step.right.expr
         written = [step.right.expr, step.left.expr]
@@ -242,7 +242,7 @@ class Search:
             d.body for d in context.definitions if any(d.head.key in e.unknowns for e in written)
         ]
         related = [e for e in (*nearby, *used) if unfold(e, context).unknowns <= known]
-        return Stock(written, related, context)
+        return Parts(written, related, context)
 
 
 def _is_empty(written: Expr, corrected: Expr, other: Expr) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from derive.expr.printing import to_text
 from derive.expr.tree import BINDERS, INFINITY, ONE, ZERO, Expr, Op
-from derive.repair.stock import Stock
+from derive.repair.search.parts import Parts
 from derive.repair.tree import (
     STATEMENTS,
     Site,
@@ -33,7 +33,7 @@ class Slip(NamedTuple):
         return self.template.format(**used)
 
 
-Rule = Callable[[Site, Stock], Iterator[Slip]]
+Rule = Callable[[Site, Parts], Iterator[Slip]]
 
 FLIPPED_SIGN = "the sign is flipped"
 LOST_FACTOR = "the factor {item} is missing"
@@ -115,10 +115,10 @@ def with_term(node: Expr, term: Expr, rarity: float) -> Slip:
     return Slip(new, rarity, LOST_TERM, node, term, 1 + size(unsigned(term)))
 
 
-def lost_factors(site: Site, stock: Stock, items: list[Expr], rarity: float) -> Iterator[Slip]:
+def lost_factors(site: Site, parts: Parts, items: list[Expr], rarity: float) -> Iterator[Slip]:
     node = site.node
-    for item in stock.usable(items, site) if is_term(site) else ():
-        places = (False, True) if stock.is_array(item) else (node.op is Op.MUL,)
+    for item in parts.usable(items, site) if is_term(site) else ():
+        places = (False, True) if parts.is_array(item) else (node.op is Op.MUL,)
         for after in places:
             yield with_factor(node, item, rarity, after)
 

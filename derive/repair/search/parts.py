@@ -15,7 +15,7 @@ MAX_PART_SIZE = 10
 _WRAPPERS = (Op.FUNCTION, Op.ROOT, Op.TRACE, Op.DET, Op.EXPECTATION)
 
 
-class Stock:
+class Parts:
     """`sides` has the later line first, since that is where most edits are made."""
 
     def __init__(self, sides: Sequence[Expr], related: Sequence[Expr], context: Context) -> None:

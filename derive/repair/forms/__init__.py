@@ -1,0 +1,1 @@
+"""The forms in which authors write: simplest, tidy, and in decimals."""
