@@ -23,6 +23,7 @@ _MARK = re.compile(
     rf"{INPUT}|\\(?P<heading>{'|'.join(SECTIONS)})(?![A-Za-z])"
     r"|(?P<body>\\begin ?\{document\})"
 )
+_INCLUSION = re.compile(INPUT.encode())
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CLASS = re.compile(r"\\document(?:class|style)\b(?![^{}]*+\{subfiles\})")
 _DEFINES = re.compile(r"\\(?:(?:re)?new|provide|[gex]?def\b|let\b|Declare|New|Renew|Provide)")
@@ -183,8 +184,31 @@ def _shelf_in(folder: Path, root: Path) -> _Shelf:
 
 
 @once_a_run
-def _whole_shelf(root: Path) -> _Shelf:
-    return _shelf(_books([path for path in _sources(root) if path.suffix == ".tex"]), root)
+def _inclusions(root: Path) -> dict[str, list[Path]]:
+    """The files that seem to include one with each stem: far quicker than walking every book."""
+    found: dict[str, list[Path]] = {}
+    for path in _sources(root):
+        with suppress(DocumentError):
+            if path.suffix == ".tex" and os.path.isfile(path) and not path.is_symlink():
+                for groups in _INCLUSION.findall(read_bytes(path)):
+                    name = os.fsdecode(b"/".join(filter(None, groups))).rpartition("/")[2]
+                    found.setdefault(name.strip(' "').partition(".")[0], []).append(path)
+    return found
+
+
+def _books_elsewhere(chapter: Path, root: Path) -> list[Path]:
+    """Those from which a chain of inclusions seems to lead to the chapter, the nearest first."""
+    above, pending = dict[Path, None](), [chapter]
+    while pending:
+        for path in _inclusions(root).get(pending.pop().name.partition(".")[0], ()):
+            if path not in above:
+                above[path] = None
+                pending.append(path)
+
+    def distance(book: Path) -> tuple[int, int, Path]:
+        return -len(Path(os.path.commonpath([book, chapter])).parts), len(book.parts), book
+
+    return sorted(_books(list(above)), key=distance)
 
 
 def _largest(books: list[Path], root: Path) -> Path | None:
@@ -203,10 +227,8 @@ def _includers(chapter: Path, near: list[_Shelf], named: str, root: Path) -> Ite
     for shelf in near:
         yield from shelf.including.get(chapter, ())
     if not named:
-        others = _whole_shelf(root).including.get(chapter, ())
-        yield from sorted(
-            others, key=lambda at: -len(Path(os.path.commonpath([at, chapter])).parts)
-        )
+        others = _books_elsewhere(chapter, root)
+        yield from (book for book in others if chapter in _walk(book, root).places)
 
 
 def lead_up(chapter: Path, text: str, root: Path) -> list[Stretch]:

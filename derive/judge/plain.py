@@ -11,7 +11,7 @@ from derive.judge.case import Goal
 from derive.judge.definitions import with_fewer_definitions
 from derive.judge.signs import positive_letters
 from derive.judge.stand_ins import with_stand_ins
-from derive.model.budget import tick
+from derive.model.budget import remembered, tick
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
 MAX_STATED = 4
@@ -32,10 +32,10 @@ def _screen(urgent: bool) -> Effort:
     return Effort.URGENT_SCREEN if urgent else Effort.SCREEN
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered(REMEMBERED)
 def plain_outcome(goal: Goal) -> Outcome:
     outcome = _outcome(goal, as_read(goal))
-    tick(0)  # what the clock cut short is not remembered
+    tick(0)  # what the clock cut short is no outcome
     return outcome
 
 
@@ -72,7 +72,7 @@ def generous(goal: Goal, is_screen: bool = False) -> Context:
     return context.assuming(*positive_letters(goal.statement, context, is_screen))
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered(REMEMBERED)
 def seems_to_hold(goal: Goal) -> bool:
     """On its plain reading, or with its letters positive. This is evidence, and no verdict."""
     if agrees(plain_outcome(goal)):

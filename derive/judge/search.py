@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
 from derive.judge.trial import Trial
 from derive.judge.verdicts import Explanation
-from derive.model.budget import tick
+from derive.model.budget import remembered, tick
 from derive.model.outcome import Proved, Tested, Undecided
 from derive.model.step import Result, Verdict
 
@@ -51,7 +50,7 @@ def _exactly(case: Case) -> Result:
     return verdicts.without_conditions(result)
 
 
-@lru_cache(maxsize=REMEMBERED)
+@remembered(REMEMBERED)
 def _weighed(case: Case) -> Judgement:
     if case.misfit and _shapes_are_stated(case):
         return Judgement(verdicts.of_misfit(case.misfit))
@@ -61,7 +60,7 @@ def _weighed(case: Case) -> Judgement:
         return Judgement(_guarded(verdicts.of_outcome(outcome), case))
     trial = Trial(case, outcome)
     found = _decide(trial)
-    tick(0)  # what the clock cut short is not remembered
+    tick(0)  # what the clock cut short is no outcome
     return found
 
 
