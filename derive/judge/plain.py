@@ -83,6 +83,7 @@ def seems_to_hold(goal: Goal) -> bool:
     return context is not as_read(goal) and holds(goal.statement, context, Effort.HUNCH)
 
 
+@lru_cache(maxsize=REMEMBERED)
 def agrees_roughly(goal: Goal) -> bool:
     """Or else with stand-ins for what cannot be evaluated."""
     if seems_to_hold(goal):
@@ -92,6 +93,7 @@ def agrees_roughly(goal: Goal) -> bool:
     return simple is not None and holds(*simple, Effort.HUNCH)
 
 
+@lru_cache(maxsize=REMEMBERED)
 def is_promising(goal: Goal, urgent: bool) -> bool:
     """A cheap screen: whether an unusual reading is worth a full attempt."""
     statement, context = goal.statement, generous(goal, is_screen=True)

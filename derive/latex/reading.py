@@ -19,7 +19,7 @@ from derive.latex.layout.formula import Operand
 from derive.latex.layout.moving import moved_expr
 from derive.latex.names import Names
 from derive.latex.tex import tokenize
-from derive.latex.tex.macros import Macros
+from derive.latex.tex.macros import NO_MACROS, Macros
 from derive.latex.tokens import (
     MAX_NESTING,
     MAX_TOKENS,
@@ -38,7 +38,7 @@ MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
 _REMEMBERED = 8  # sets of names, for one operand
 _STRUCTURAL = ("bracket", "bars")  # where the usual choice fails, another may still be right
-_NO_NAMES, _NO_MACROS = Names(), Macros()
+_NO_NAMES = Names()
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,11 @@ def readings(operand: Operand, names: Names = _NO_NAMES) -> Iterator[Reading]:
         memory.clear()
     known: list[tuple[int, Reading] | None] = memory.setdefault(names, [])  # None ends them
     count = len(known)
-    for entry in known[:count]:
+    for place, entry in enumerate(known[:count]):
         if entry is None:
             return
-        yield _moved(entry[1], start - entry[0])
+        known[place] = start, (reading := _moved(entry[1], start - entry[0]))
+        yield reading
     for place, reading in enumerate(islice(_readings(operand, names), count, None), count):
         known[place:] = known[place:] or [(start, reading)]
         yield reading
@@ -197,13 +198,13 @@ def reread(
     return _read(formulas[0].operands[1].tokens, start, names, Choices(choices))[0]
 
 
-def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = _NO_MACROS) -> Expr:
+def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = NO_MACROS) -> Expr:
     """One expression or statement, in LaTeX or typed as `(x+1)**2`, in its usual reading."""
     return next(formula_readings(text, 0, names, macros)).expr
 
 
 def formula_readings(
-    text: str, start: int, names: Names, macros: Macros = _NO_MACROS
+    text: str, start: int, names: Names, macros: Macros = NO_MACROS
 ) -> Iterator[Reading]:
     """A formula that stands alone is read whole, or refused."""
     tokens, macros, _ = tokenize(text, start, macros)
@@ -218,6 +219,11 @@ def formula_readings(
 
 def indices_of(operands: Iterable[Operand]) -> frozenset[str]:
     """The letters that these operands use as indices, so that their neighbours can do the same."""
-    return frozenset(
-        letter for operand in operands for letter in index_letters(list(walk(operand.tokens)))
-    )
+    return frozenset().union(*map(_indices_in, operands))
+
+
+def _indices_in(operand: Operand) -> frozenset[str]:
+    if index_letters not in operand.memory:
+        operand.memory[index_letters] = frozenset(index_letters(list(walk(operand.tokens))))
+    found: frozenset[str] = operand.memory[index_letters]
+    return found

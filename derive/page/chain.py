@@ -260,6 +260,8 @@ class ChainReview:
         assert known and isinstance(case, Case)
         result = replace(judgement.result, step=step)
         is_finding = result.verdict in FINDINGS
+        if is_finding:
+            self._goals.setting(k)  # a repair will read in it, when the scope has moved on
         context = self._goals.goal(k, known).context.assuming(*judgement.granted)
         used = (
             {*context.facts, *(d.statement for d in known.defined)} if is_finding else result.using

@@ -12,7 +12,8 @@ from derive.expr.tree import BINDERS, MOMENTS, Expr, Op
 from derive.judge import Case, Goal, is_promising, judge
 from derive.judge.forms import is_solved
 from derive.judge.guard import guarded
-from derive.model.budget import BudgetSpent, work_limit
+from derive.judge.plain import REMEMBERED
+from derive.model.budget import BudgetSpent, remembered, work_limit
 from derive.model.step import FINDINGS, HOLDING, Result, Verdict
 from derive.page.chain import ChainReview, Judged, Surroundings
 from derive.page.scope.definitions import definition_of, reached
@@ -194,13 +195,12 @@ def _follows(lines: list[Line], new: Equation, run: Run, around: Surroundings) -
         return None
     if any(node.style == "unread" for each in (premise, conclusion) for node in each.walk()):
         return None
-    with suppress(BudgetSpent, Tangled), work_limit(MAX_WORK):
+    with suppress(BudgetSpent, Tangled):
         for how, goal in _implications(old, new, around.scope):
-            if not is_promising(goal, False) or is_impossible(goal.statement.args[0], goal.context):
-                continue
             texts = (old.written.text, new.written.text)
             cues = cues_of(run.marks, 0, run.stance, texts)
-            result = judge(Case(goal, texts=texts, cues=cues, first=False)).result
+            if not (result := _if_promising(Case(goal, texts=texts, cues=cues, first=False))):
+                continue
             used = [(e, line.run.marks[0].place) for line in lines if (e := line.equation.usual)]
             if result.verdict is Verdict.PROVED:
                 before = "equation before" if len(lines) == 1 else "equations before"
@@ -208,6 +208,16 @@ def _follows(lines: list[Line], new: Equation, run: Run, around: Surroundings) -
             if result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL):
                 using = (*(equation for equation, _ in used), *result.using)
                 return replace(result, using=using, sources=tuple(used))
+    return None
+
+
+@remembered(REMEMBERED)
+def _if_promising(case: Case) -> Result | None:
+    """Remembered as a whole, or what a second review recalls would leave it more of its work."""
+    goal = case.goal
+    with suppress(BudgetSpent), work_limit(MAX_WORK):
+        if is_promising(goal, False) and not is_impossible(goal.statement.args[0], goal.context):
+            return judge(case).result
     return None
 
 

@@ -1,5 +1,6 @@
 """In the worker: check a buffer as `derive check` would its file, and keep the latest results."""
 
+import gc
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -77,6 +78,7 @@ _latest: dict[str, Checked] = {}
 
 def answer(attempt: Attempt, question: Callable[[Checked], T]) -> T | Interrupted:
     assert isinstance(attempt.task, Check)
+    gc.set_threshold(20_000, 10, 50)  # a check makes many trees, and a sweep goes through all memos
     buffer = attempt.task.buffer
     if buffer.uri not in _latest or _latest[buffer.uri].buffer != buffer:
         try:

@@ -9,27 +9,27 @@ from derive.latex.layout.moving import moved_layout
 from derive.latex.layout.page import Page
 from derive.latex.layout.rows import Item, Part, Row, rows_of
 from derive.latex.tex import tokenize
-from derive.latex.tex.macros import Macros
+from derive.latex.tex.macros import NO_MACROS, Macros
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, span_of, walk
 
 MAX_REMEMBERED = 2000  # characters in a formula
 
-_NO_MACROS = Macros()
 
-
-def lay_out(text: str, start: int = 0, macros: Macros = _NO_MACROS) -> Layout:
+def lay_out(text: str, start: int = 0, macros: Macros = NO_MACROS) -> Layout:
     """Never raises: what cannot be read is refused later, one operand at a time."""
     if len(text) > MAX_REMEMBERED:
         return _laid_out(text, start, macros)
-    if not (first := _first_place(text, macros)):
-        first.append((start, _laid_out(text, start, macros)))
-    place, layout = first[0]
-    return layout if place == start else moved_layout(layout, start - place)
+    if not (last := _last_place(text, macros)):
+        last.append((start, _laid_out(text, start, macros)))
+    place, layout = last[0]
+    if place != start:  # the next edit may well leave it here
+        last[0] = start, (layout := moved_layout(layout, start - place))
+    return layout
 
 
 @lru_cache(maxsize=10_000)
-def _first_place(text: str, macros: Macros) -> list[tuple[int, Layout]]:
-    """Room for a text's layout, where it was first met."""
+def _last_place(text: str, macros: Macros) -> list[tuple[int, Layout]]:
+    """Room for a text's layout, where it was last met."""
     return []
 
 

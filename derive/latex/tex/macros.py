@@ -45,6 +45,9 @@ class Macros:
         return Macros((learnt, *layers), meanings.saved)
 
 
+NO_MACROS = Macros()  # shared, since what is remembered goes by the identity of its macros
+
+
 @lru_cache(maxsize=4096)
 def _defining(macros: Macros, text: str) -> Macros:
     meanings = Meanings(macros.layers, macros.saved)

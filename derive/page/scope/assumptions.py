@@ -11,6 +11,7 @@ from derive.expr.context import SCALAR, Context, Declaration, Shape, Trait
 from derive.expr.names import LETTERS, singled_out
 from derive.expr.tree import ONE, UNSTATED, ZERO, Expr, Op, relation
 from derive.latex import ReadError, as_set, read_formula
+from derive.model.budget import remembered
 from derive.page.scope.definitions import definition_of, forget
 from derive.page.scope.ledger import Entry, Fact, Letter, Lifetime, Scope, Use
 from derive.page.text.descriptions import NO_NUMBER, NONCOMMUTING, Description
@@ -265,5 +266,9 @@ def _contradicts(statement: Expr, fact: Fact) -> bool:
     compared = any(side.unknowns and side in old.args for side in statement.args)
     if not compared or old.name not in _OPPOSITE or "=" in (old.name, statement.name):
         return False
-    denial = relation(old.args[0], _OPPOSITE[old.name], old.args[1])
-    return holds(denial, Context(facts=(statement,)))
+    return _implies(statement, relation(old.args[0], _OPPOSITE[old.name], old.args[1]))
+
+
+@remembered(1024)
+def _implies(fact: Expr, statement: Expr) -> bool:
+    return holds(statement, Context(facts=(fact,)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import islice
@@ -103,13 +104,14 @@ class Lifetime:
 
 
 LASTING = Lifetime()
+Answers = dict[tuple[str, str], list[object]]  # by ledger and key: what it held, and from where
 
 
 class Ledger(Generic[T]):
     """Entries by the names that they speak of, newest first."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, name: str) -> None:
+        self._scope, self._name = scope, name
         self._entries: dict[str, list[Entry[T]]] = {}
 
     def add(self, keys: Iterable[str], value: T, lifetime: Lifetime = LASTING) -> Entry[T]:
@@ -120,7 +122,13 @@ class Ledger(Generic[T]):
         return entry
 
     def entries(self, key: str) -> Iterator[Entry[T]]:
+        if self._scope.noted is not None:
+            self._scope.noted.setdefault((self._name, key), self.answer(key))
         return filter(self._scope.shows, self._entries.get(key, ()))
+
+    def answer(self, key: str) -> list[object]:
+        shown = (entry.value for entry in self._entries.get(key, ()) if self._scope.shows(entry))
+        return [(v, getattr(v, "place", None)) for v in shown] if key in self._entries else []
 
     def recent(self) -> Iterator[tuple[str, Entry[T]]]:
         """The newest entry about each of the names that were last spoken of."""
@@ -132,7 +140,9 @@ class Ledger(Generic[T]):
         return (entry.value for entry in self.entries(key))
 
     def latest(self, key: str) -> T | None:
-        return next(self.about(key), None) if key in self._entries else None
+        if key not in self._entries and self._scope.noted is None:
+            return None
+        return next((entry.value for entry in self.entries(key)), None)
 
     def last(self, key: str) -> T | None:
         """Even if it no longer holds."""
@@ -152,12 +162,13 @@ class Scope:
         self.turn = range(0)  # the sentences that the last turn of the argument put in doubt
         self.entries = 0  # how many have been made
         self.displayed = -1  # the sentence of the last display
-        self.letters = Ledger[Letter](self)
-        self.definitions = Ledger[Defined](self)
-        self.facts = Ledger[Fact](self)
-        self.indices = Ledger[bool](self)
-        self.aliases = Ledger[Expr](self)  # x, for x⁽ⁱ⁾
-        self.varying = Ledger[str](self)  # letters that were differentiated, and by what, if said
+        self.letters = Ledger[Letter](self, "letters")
+        self.definitions = Ledger[Defined](self, "definitions")
+        self.facts = Ledger[Fact](self, "facts")
+        self.indices = Ledger[bool](self, "indices")
+        self.aliases = Ledger[Expr](self, "aliases")  # x, for x⁽ⁱ⁾
+        self.varying = Ledger[str](self, "varying")  # what a letter was differentiated by, if said
+        self.noted: Answers | None = None
         self._suppositions: deque[Entry[Any]] = deque(maxlen=MAX_RECENT)
         self._lapsed: deque[Entry[Expr]] = deque(maxlen=MAX_LAPSED)
         self._hidden: dict[object, Entry[None]] = {}
@@ -165,6 +176,18 @@ class Scope:
     @property
     def title(self) -> str:
         return self.frames[-1].title
+
+    @contextmanager
+    def noting(self, answers: Answers) -> Iterator[None]:
+        outer, self.noted = self.noted, answers
+        try:
+            yield
+        finally:
+            self.noted = outer
+
+    def still_gives(self, answers: Answers) -> bool:
+        """A definition is never the same in another review, as its `home` is another."""
+        return all(getattr(self, of).answer(key) == old for (of, key), old in answers.items())
 
     def enter(self, opening: Opening) -> None:
         self.frames.append(Frame(opening.role, opening.title or self.title))

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.expr.context import SCALAR
 from derive.expr.tree import BINDERS, IMPLICATIONS, Expr, Op, number
 from derive.judge import Cue, Goal, Letters, Premise
+from derive.judge.plain import REMEMBERED
 from derive.latex import Reading
 from derive.model.source import Place
 from derive.page.scope.ledger import Defined, Scope, Use
@@ -122,8 +124,7 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
     )
     sentence = " . ".join(dict.fromkeys(filter(None, own)))
     wider = (sentence, maths.passage.text[-400:], maths.prior, " . ".join(maths.standing))
-    found = {cue for cue in _IN_ITS_SENTENCE if hears(cue, sentence)}
-    found |= {cue for cue in _IN_ITS_SECTION if any(hears(cue, words) for words in wider)}
+    found = set(_heard(sentence, True)).union(*(_heard(words, False) for words in wider))
     if not _NOISE.search(" ".join(texts)):
         found.discard(Cue.STOCHASTIC)
     structural = {
@@ -134,6 +135,12 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
     }
     return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})
+
+
+@lru_cache(maxsize=4 * REMEMBERED)
+def _heard(words: str, is_own_sentence: bool) -> tuple[Cue, ...]:
+    cues = _IN_ITS_SENTENCE if is_own_sentence else _IN_ITS_SECTION
+    return tuple(cue for cue in cues if hears(cue, words))
 
 
 def _is_cut_short(maths: Maths, opens: bool, closes: bool) -> bool:

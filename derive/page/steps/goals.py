@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from derive.expr.names import is_name
@@ -14,9 +14,10 @@ from derive.model.outcome import Undecided
 from derive.model.step import ARROWS, Obstacle
 from derive.page.scope.ledger import Scope
 from derive.page.steps.cases import goal_of, is_natural
-from derive.page.steps.dependence import Tangled, name_variable
+from derive.page.steps.dependence import Tangled, with_variables
 from derive.page.steps.equations import Equation
 from derive.page.steps.operands import Candidates
+from derive.page.steps.remembered import Remembered, remembered_for
 from derive.page.steps.setting import Known, Setting
 from derive.page.text.chains import Mark
 
@@ -56,7 +57,8 @@ class Goals:
     def _new_setting(self, sides: Sequence[Candidates | Equation]) -> Setting | Failure:
         def work() -> Setting | Failure:
             try:
-                return Setting([s.usual for s in sides if s.usual], self._scope, self._without)
+                with self._remembered.noting(self._scope):
+                    return Setting([s.usual for s in sides if s.usual], self._scope, self._without)
             except Tangled as error:
                 return Failure(Obstacle.UNDECIDED, str(error))
 
@@ -80,12 +82,24 @@ class Goals:
     def known(self, k: int, a: int, b: int) -> Known | Failure:
         if (k, a, b) not in self._known:
             left, right = self._sides[k].reading(a).expr, self._sides[k + 1].reading(b).expr
-            self._known[k, a, b] = self._between(k, left, right)
+            work = partial(self._between, k, left, right)
+            self._known[k, a, b] = (
+                work()
+                if a or b
+                else self._remembered.known(k, self.statement(k, left, right), self._scope, work)
+            )
         return self._known[k, a, b]
+
+    @cached_property
+    def _remembered(self) -> Remembered:
+        signs = (mark.sign.name for mark in self._marks)
+        found = remembered_for((*(side.usual for side in self._sides), *signs, *self._without))
+        found.revise(self._scope)
+        return found
 
     def goal(self, k: int, known: Known) -> Goal:
         left = self._sides[k].usual
-        left = left and left.transform(name_variable)  # an integral may lack its dx
+        left = left and with_variables(left)  # an integral may lack its dx
         is_stated = left is not None and (left.has(Op.OPERATOR, Op.PROBABILITY) or is_name(left))
         return goal_of(known, self._scope, self._is_claim(k) or not is_stated)
 

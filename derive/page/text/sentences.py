@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.latex import Formula, Macros, lay_out
+from derive.latex import NO_MACROS, Formula, lay_out
 from derive.model.passage import Kind, Passage
 from derive.page.text.cues import hears
 from derive.page.text.descriptions import Description, describe
@@ -70,7 +70,7 @@ class _Reader:
     def __init__(self) -> None:
         self.pieces: list[Piece] = []
         self.outline = Outline()
-        self._macros = Macros()
+        self._macros = NO_MACROS
         self._sentence = 0
         self._words = self._prior = ""
         self._turns = Turns()

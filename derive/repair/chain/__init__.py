@@ -22,7 +22,8 @@ from derive.repair.chain.inheritance import Faults
 from derive.repair.chain.origins import Origin, Origins, stricter
 from derive.repair.claims import Judged, is_confirmed, with_side
 from derive.repair.definitions import Definitions
-from derive.repair.diagnosis import Found, Role, diagnose
+from derive.repair.diagnosis import Found, Role
+from derive.repair.remembered import diagnose
 from derive.repair.safety import is_safe
 from derive.repair.suggestions import blamable
 from derive.repair.tree import OPERATIONS

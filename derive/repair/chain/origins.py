@@ -9,7 +9,8 @@ from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
 from derive.repair.chain.ending import TWO_WAY, bridge
 from derive.repair.chain.inheritance import Faults
 from derive.repair.claims import Judged, is_confirmed, with_side
-from derive.repair.diagnosis import Role, diagnose
+from derive.repair.diagnosis import Role
+from derive.repair.remembered import diagnose
 
 MAX_EQUAL_LINES = 4
 
