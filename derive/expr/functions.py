@@ -99,10 +99,18 @@ FUNCTIONS: Mapping[str, Function] = {
         math.ceil, lambda _: ZERO, lambda u: -_f("floor", -u), jumps=True, in_sympy="ceiling"
     ),
     "max": Function(
-        max, same_as=partial(_extreme, 1), corners=True, levels_off=True, in_sympy="Max"
+        lambda *xs: max(xs),
+        same_as=partial(_extreme, 1),
+        corners=True,
+        levels_off=True,
+        in_sympy="Max",
     ),
     "min": Function(
-        min, same_as=partial(_extreme, -1), corners=True, levels_off=True, in_sympy="Min"
+        lambda *xs: min(xs),
+        same_as=partial(_extreme, -1),
+        corners=True,
+        levels_off=True,
+        in_sympy="Min",
     ),
     "mod": Function(
         lambda a, b: a % b,

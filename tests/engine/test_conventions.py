@@ -7,6 +7,7 @@ from derive import compare
 from derive.engine import decide
 from derive.expr.context import Context, Definition
 from derive.expr.printing import to_text
+from derive.latex import read_formula
 from derive.model import outcome
 from tests.evaluate.terse import context, read
 
@@ -125,3 +126,9 @@ def test_compare_takes_no_condition_for_granted():
     assert (result.verdict, result.conditions) == ("unchecked", (read("n >= 0"),))
     assert compare(*sides, assume=[n >= 0]).verdict == "proved"
     assert compare(sympy.Derivative(k, sympy.Symbol("x")), 0).verdict == "proved"
+
+
+@pytest.mark.parametrize(("over", "holds"), [("x", True), (r"x \in \mathbb{R}", False)])
+def test_a_bound_on_a_letter_does_not_narrow_a_stated_range(over, holds):
+    statement = read_formula(rf"\max_{{{over}}} |x| = \max_{{{over}}} x")
+    assert isinstance(decide(statement, context("x > 0")), outcome.Proved) is holds

@@ -6,6 +6,7 @@ premise that has lapsed. Nothing follows that in the exercise, so nothing can re
 """
 
 from collections import Counter
+from operator import eq
 from typing import NamedTuple
 
 from derive import check_text
@@ -84,7 +85,7 @@ def _consequence(rng, premise, slip=0):
         case "matrix", ("symmetric",):
             options = [(f"{x}^T {x}^{c}", f"{x}^{{{c + 1 + slip}}}")]
         case _:
-            options = [(f"{x}^T {x}^{c + 1}".replace("^10", "^{10}"), f"{x}^{{{c + slip}}}")]
+            options = [(f"{x}^T {x}^{{{c + 1}}}", f"{x}^{{{c + slip}}}")]
     return " = ".join(rng.choice(options))
 
 
@@ -203,15 +204,11 @@ def _may_follow(lapsed, current):
     """Whether a consequence of the one might hold under the other too."""
     if current is None:
         return False
-    if lapsed.kind != current.kind:  # a value is positive, and an exercise may only restate a sign
-        return lapsed.kind == "sign" and lapsed.value == (">",)
-    return any(a == b for a, b in zip(lapsed.value, current.value, strict=True)) or (
-        lapsed.kind in ("integer", "function", "formula") and _collide(lapsed.value, current.value)
-    )
-
-
-def _collide(old, new):
-    return not old or 9 * old[0] + 3 * old[1] == 9 * new[0] + 3 * new[1]
+    if lapsed.kind != current.kind:  # every value is positive
+        return lapsed.value == (">",)
+    old, new = lapsed.value, current.value
+    has_same_integral = lapsed.kind == "function" and 3 * old[0] + old[1] == 3 * new[0] + new[1]
+    return not old or has_same_integral or any(map(eq, old, new))
 
 
 def page(rng):

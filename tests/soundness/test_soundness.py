@@ -11,6 +11,7 @@ from derive.expr.tree import number, symbol
 from derive.model.outcome import Counterexample, Refuted
 from tests.evaluate.terse import read
 from tests.soundness import audit as auditing
+from tests.soundness import pages
 from tests.soundness.audit import audit
 from tests.soundness.steps import AREAS, CLAIMS, Step, step
 
@@ -20,6 +21,18 @@ from tests.soundness.steps import AREAS, CLAIMS, Step, step
 @given(seed=st.integers(0, 2**32))
 def test_no_false_proof_and_no_false_refutation(area, seed):
     assert not audit(step(Random(seed), area)).fault
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_false_verdict_on_a_page(seed):
+    counts, faults = pages.audit(pages.page(Random(seed)))
+    assert counts and not faults
+
+
+def test_the_audit_catches_a_false_verdict_on_a_page():
+    text = "$$(x + 1)^2 = x^2 + 2x + 1$$\n\nand\n\n$$2 + 2 = 5$$"
+    _, faults = pages.audit(pages.Page(text, "markdown", {1: False, 5: True}))
+    assert [line for line, _ in faults] == [1, 5]
 
 
 def test_the_audit_catches_a_false_proof(monkeypatch):

@@ -22,6 +22,7 @@ from derive.engine.evaluate.space import Space, comparisons
 from derive.engine.evaluate.truth import ORDERS
 from derive.expr.functions import FUNCTIONS
 from derive.expr.tree import INFINITY, REALS, E, Expr, Op
+from derive.model.budget import tick
 
 Column = Sequence[float]
 
@@ -81,6 +82,7 @@ class Lanes:
         origins = list(chain.from_iterable(map(repeat, range(len(self.points)), counts)))
         if len(origins) > MAX_LANES or (values is not None and variable.op is not Op.SYMBOL):
             raise Unsupported("too much to evaluate in one pass")
+        tick(len(origins) // 200)
         inner = Lanes(self.unknowns, [self.points[k] for k in origins])
         inner.parent, inner.origins, inner.varying = self, origins, variable.key
         inner.order = self.order
