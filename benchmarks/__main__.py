@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import commands, editing, library
+from benchmarks import commands, editing, functions, library
 from benchmarks.bench import ROOT, Bench
 
 SECTIONS = {
@@ -30,8 +30,10 @@ SECTIONS = {
     "cached": commands.cached,
     "corpus": commands.corpus,
     "editor": editing.editor,
+    "code": functions.functions,
 }
 EXTRAS = {
+    "code": "numpy",
     "cases": "math_verify",
     "reading": "antlr4",
     "commands": "pytest",

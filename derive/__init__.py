@@ -9,6 +9,7 @@ TYPE_CHECKING = False  # type checkers take this as true, and `typing` stays uni
 if TYPE_CHECKING:
     from derive.api import Derivation, assert_equal, assert_valid, compare
     from derive.batch import check_many, check_text
+    from derive.code_api import assert_gradient, assert_implements, compare_code, compare_gradient
     from derive.model.report import Report
     from derive.model.settings import Settings
     from derive.model.step import Result, Verdict
@@ -22,15 +23,21 @@ __all__ = [
     "Solution",
     "Verdict",
     "assert_equal",
+    "assert_gradient",
+    "assert_implements",
     "assert_valid",
     "check_many",
     "check_text",
     "compare",
+    "compare_code",
+    "compare_gradient",
 ]
 
 _HOMES = {
     **dict.fromkeys(("Derivation", "assert_equal", "assert_valid", "compare"), "api"),
     **dict.fromkeys(("check_many", "check_text"), "batch"),
+    **dict.fromkeys(("assert_gradient", "assert_implements"), "code_api"),
+    **dict.fromkeys(("compare_code", "compare_gradient"), "code_api"),
     **dict.fromkeys(("Result", "Verdict"), "model.step"),
     "Report": "model.report",
     "Settings": "model.settings",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from derive.formats.decoding import decode
 from derive.formats.errors import DocumentError
-from derive.formats.notebook import character_spans, typeset_cells
+from derive.formats.notebook import cells_of, character_spans
 from derive.model.source import Edit, Source
 
 Splice = tuple[int, int, str]  # start, end, replacement
@@ -41,7 +41,7 @@ def edited(data: bytes, edits: Sequence[Edit]) -> bytes:
     decoded = decode(data)
     text = decoded.text
     is_notebook = edits[0].source.cell is not None
-    sources = typeset_cells("", text) if is_notebook else [Source("", text)]
+    sources = [cell for cell, _ in cells_of("", text)] if is_notebook else [Source("", text)]
     texts = {source.cell: source.text for source in sources}
     if any(texts.get(edit.source.cell) != edit.source.text for edit in edits):
         raise DocumentError(_CHANGED)

@@ -55,6 +55,9 @@ _DOUBLED = re.compile(
 )
 # What is indented under these is text: MkDocs's admonitions and tabs, footnotes, Pandoc's lists.
 _INDENTS_PROSE = re.compile(r'!!! |\?\?\?\+? |=== "|\[\^|: |\(?(?:[a-z#]|@\w*|[ivx]+)[.)] ')
+_PYTHON = re.compile(
+    r"(?i)$|\{code-cell\}|(?:\{(?:code|code-block|sourcecode)\})?[{. ]*+i?py(?:thon)?3?\b"
+)
 _LIQUID_RAW = r"\{%-? *+(?:end)?raw *+-?%\}"
 
 
@@ -219,6 +222,17 @@ def _maths_block(scanner: Scanner, start: int, end: int, opening: int) -> None:
     scanner.jump(end)
 
 
+def _code_block(scanner: Scanner, block: _Block) -> None:
+    start, end = block.body
+    options = _OPTIONS.match(scanner.text, start, end)
+    start = options.end() if options else start
+    text = scanner.text[start:end]
+    if depth := scanner.text[block.start : block.body[0]].partition("`")[0].count(">"):
+        text = re.sub(rf"(?m)^(?:[ \t]*+>){{1,{depth}}}", blank, text)
+    scanner.emit(Kind.CODE, text, start)
+    scanner.jump(end)
+
+
 def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
     start, end = block.body
     if re.match(r"math\b|\{math\}", block.info):
@@ -239,6 +253,8 @@ def _fence(scanner: Scanner, block: _Block, depth: int) -> None:
         scanner.end(end)
     elif end == len(scanner.text) and "$" in scanner.text[start:end]:
         scanner.never_closed(block.start, "```", lost="what follows")
+    elif _PYTHON.match(block.info):
+        _code_block(scanner, block)
 
 
 def _scan_blocks(scanner: Scanner, end: int, depth: int) -> None:

@@ -1,4 +1,4 @@
-"""Jupyter notebooks: the cells that are typeset, and where their text stands in the file."""
+"""Jupyter notebooks: their cells, and where their text stands in the file."""
 
 import json
 import re
@@ -12,7 +12,8 @@ _PUNCTUATION = re.compile(r"[\s,:]*")
 _CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.|.")
 
 
-def typeset_cells(path: str, text: str) -> Iterator[Source]:
+def cells_of(path: str, text: str) -> Iterator[tuple[Source, bool]]:
+    """The cells that are typeset, and with True, those that are code."""
     try:
         notebook = json.loads(text)
     except json.JSONDecodeError as error:
@@ -30,7 +31,9 @@ def typeset_cells(path: str, text: str) -> Iterator[Source]:
         except (KeyError, TypeError) as error:
             raise DocumentError(f"cell {number} of the notebook is malformed") from error
         if kind == "markdown" or _TYPESET_MAGIC.match(source):
-            yield Source(path, source, number)
+            yield Source(path, source, number), False
+        elif kind == "code":
+            yield Source(path, source, number), True
 
 
 def _members(text: str, start: int) -> Iterator[tuple[object, int, int]]:

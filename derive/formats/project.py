@@ -12,8 +12,8 @@ from derive.formats.decoding import decode, read_bytes
 from derive.formats.errors import DocumentError
 from derive.formats.folders import lies_within
 from derive.formats.formats import format_of
-from derive.formats.notebook import typeset_cells
-from derive.formats.scanner import Scanner
+from derive.formats.notebook import cells_of
+from derive.formats.scanner import Scanner, plain_spacing
 from derive.formats.surroundings import configuration_files, named_like
 from derive.formats.vocabulary import Vocabulary
 from derive.model.passage import Kind, Passage
@@ -58,9 +58,13 @@ class Project:
     def read(self, path: str, text: str, format: str) -> list[Passage]:
         self.paths.append(path)
         if format == "notebook":
-            cells = typeset_cells(path, text)
-            return [passage for cell in cells for passage in self._scan(cell, "markdown")]
+            return [passage for cell in cells_of(path, text) for passage in self._cell(*cell)]
         return self._scan(Source(path, text), format)
+
+    def _cell(self, cell: Source, is_code: bool) -> list[Passage]:
+        if is_code:
+            return [Passage(Kind.CODE, plain_spacing(cell.text), cell, 0)]
+        return self._scan(cell, "markdown")
 
     def _scan(self, source: Source, format: str) -> list[Passage]:
         # Each format has its module, imported on demand: a LaTeX file needs no Markdown parser.

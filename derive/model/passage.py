@@ -16,6 +16,7 @@ class Kind(StrEnum):
     END = auto()
     DIRECTIVE = auto()  # what follows "derive:" in a comment
     MACROS = auto()  # LaTeX that only defines macros: a preamble, a .sty file, a \newcommand
+    CODE = auto()  # what may be Python: a notebook's code cell, or a fenced block
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class Side:
     text: str
     source: Source | None = None  # None in a Python derivation
     span: Span | None = None
+    is_code: bool = False  # what a Python function returns, where the other side is a formula
 
 
 @dataclass(frozen=True)

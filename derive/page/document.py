@@ -7,12 +7,13 @@ from functools import cache, partial
 from derive.expr.names import is_name
 from derive.expr.tree import Op
 from derive.judge.guard import Failure, contained, guarded
-from derive.model.passage import Document, Passage
+from derive.model.passage import Document, Kind, Passage
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
 from derive.model.step import Obstacle
 from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.page.listings import Listings
 from derive.page.results import Results
 from derive.page.scope.conventions import conventions_in
 from derive.page.scope.declaring import Listener, Neighbours, assumption_runs
@@ -26,7 +27,7 @@ from derive.page.text.arguments import Argument, Part, group_arguments
 from derive.page.text.chains import Run, buried_equation, join_chains
 from derive.page.text.directives import Directive, Directives, Order, read_directives
 from derive.page.text.outline import Closing, Opening, Role
-from derive.page.text.sentences import read_pieces
+from derive.page.text.sentences import Listing, read_pieces
 from derive.page.text.stance import Stance
 from derive.page.theorems import Theorems
 
@@ -38,7 +39,8 @@ def review_document(document: Document, settings: Settings) -> tuple[Report, ...
     items = join_chains(read_pieces(document.passages))
     runs = (run for item in items if isinstance(item, Run) for run in (item, *item.provisos))
     reviewer = Reviewer(read_directives(items), settings.timeout, runs)
-    for definition in conventions_in("".join(passage.text for passage in document.passages)):
+    said = "".join(each.text for each in document.passages if each.kind is not Kind.CODE)
+    for definition in conventions_in(said):
         reviewer.scope.definitions.add([filed_under(definition.head)], Defined(definition))
     for text in settings.assume:
         if not reviewer.assume(text):
@@ -46,7 +48,7 @@ def review_document(document: Document, settings: Settings) -> tuple[Report, ...
             reviewer.results.notices.append(Notice(Place(document.paths[0], 1, 1), message))
     for part in group_arguments(items):
         reviewer.take(part)
-    return reviewer.results.reports(document, settings)
+    return tuple(map(reviewer.listings.added_to, reviewer.results.reports(document, settings)))
 
 
 class Reviewer:
@@ -58,11 +60,13 @@ class Reviewer:
         self._neighbours = Neighbours(runs, self.scope)
         self._working = Working()
         self._theorems = Theorems()
+        self.listings = Listings(self.scope, seconds)
 
     def take(self, part: Part) -> None:
         match part:
             case Opening():
                 self._listener.enter(part)
+                self.listings.interrupt()
                 self._working.interrupt()
             case Closing():
                 self._theorems.close(self._around)
@@ -70,6 +74,8 @@ class Reviewer:
                 self._working.interrupt()
             case Passage() if directive := self._around.directives.at(part):
                 self._obey(directive)
+            case Listing():
+                self.listings.check(part)
             case Run():
                 self._contain([part], partial(self._run, part))
             case Argument(lines):
@@ -154,6 +160,7 @@ class Reviewer:
         if heard.assumed:
             return None
         self._theorems.note(review, judged)
+        self.listings.note(run, review.exprs)
         line = line_of(run, heard.operands, judged)
         self._working.follow(line, around)
         self._working.remember(line)

@@ -14,6 +14,7 @@ from derive.model.step import ARROWS, FINDINGS, Result, Side, Step, Verdict
 
 MAX_QUOTED = 400  # characters of a side that was not read
 _SIDES = "the left side", "the right side"
+_CODE = "the formula", "the code"
 _LINES = "the line before", "this line"
 MARKS = dict(zip(Verdict, "✓~◇✗?·–", strict=True))
 
@@ -187,7 +188,7 @@ def _premise(premise: Expr) -> str:
 
 def notes(result: Result) -> Iterator[Note]:
     diagnosis, step = result.diagnosis, result.step
-    left, right = _LINES if step.sign in ARROWS else _SIDES
+    left, right = _CODE if step.right.is_code else _LINES if step.sign in ARROWS else _SIDES
     if diagnosis and diagnosis.summary not in result.reason and not result.inherited_from:
         yield Note("note", diagnosis.summary)
     if result.counterexample:

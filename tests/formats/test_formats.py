@@ -10,11 +10,11 @@ from derive.model.passage import Kind
 
 
 def outline(text, format="markdown"):
-    """Every passage but prose, as "kind: text"; a label follows in brackets."""
+    """Every passage but prose and code, as "kind: text"; a label follows in brackets."""
     return [
         f"{p.kind}: {' '.join(p.text.split())}" + (f" [{p.label}]" if p.label else "")
         for p in read_text(text, format).passages
-        if p.kind is not Kind.PROSE
+        if p.kind not in (Kind.PROSE, Kind.CODE)
     ]
 
 
@@ -255,7 +255,7 @@ def test_a_notebook_counts_all_cells_and_lines_within_each():
         {"cell_type": "code", "source": "%%latex\n$$e=f$$"},
     ]
     passages = read_text(json.dumps({"cells": cells}), "notebook").passages
-    places = [p.source.place(p.start) for p in passages if p.kind is not Kind.PROSE]
+    places = [p.source.place(p.start) for p in passages if p.kind not in (Kind.PROSE, Kind.CODE)]
     assert [(p.cell, p.line, p.column) for p in places] == [(2, 2, 6), (3, 2, 3)]
 
 

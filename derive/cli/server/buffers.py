@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from derive.expr.tree import Span
 from derive.formats.editing import edited
-from derive.formats.notebook import character_spans, typeset_cells
+from derive.formats.notebook import cells_of, character_spans
 from derive.model.source import Edit, Place, Source
 
 Json = dict[str, Any]
@@ -95,7 +95,7 @@ class Buffer:
 
     @cached_property
     def _cells(self) -> dict[int | None, tuple[Source, list[tuple[int, int]]]]:
-        cells = {cell.cell or 0: cell for cell in typeset_cells(self.name, self.text)}
+        cells = {cell.cell or 0: cell for cell, _ in cells_of(self.name, self.text)}
         spans = character_spans(self.text, set(cells))
         return {number: (cell, spans[number]) for number, cell in cells.items()}
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from derive.model.passage import Passage
 from derive.page.text.chains import Item, Run
 from derive.page.text.outline import Boundary
+from derive.page.text.sentences import Listing
 
 
 @dataclass(eq=False)
@@ -15,7 +16,7 @@ class Argument:
     lines: list[list[Run]]
 
 
-Part = Run | Argument | Boundary | Passage
+Part = Run | Argument | Boundary | Listing | Passage
 
 
 def group_arguments(items: Iterable[Item]) -> list[Part]:

@@ -14,7 +14,7 @@ from derive.model.passage import Passage
 from derive.model.source import Place, Source
 from derive.page.text.cues import hears, opens_with
 from derive.page.text.outline import Boundary, Opening
-from derive.page.text.sentences import Maths, Piece
+from derive.page.text.sentences import Listing, Maths, Piece
 from derive.page.text.stance import PREMISES, Stance, cue_in, looks_back, stance_of
 
 ARROW_SIGNS = ("⇒", "⇔", "⇐")
@@ -84,7 +84,7 @@ def buried_equation(run: Run) -> Run | None:
     return replace(run, terms=[term, term], marks=[Mark(Sign("=", sign.start), run.maths)])
 
 
-Item = Run | Boundary | Passage
+Item = Run | Boundary | Listing | Passage
 
 
 def join_chains(pieces: Iterable[Piece]) -> list[Item]:

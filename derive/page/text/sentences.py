@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.latex import NO_MACROS, Formula, lay_out
+from derive.latex import NO_MACROS, Formula, Macros, lay_out
 from derive.model.passage import Kind, Passage
 from derive.page.text.cues import hears
 from derive.page.text.descriptions import Description, describe
@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(
 _FULL_STOP = re.compile(r"(?<!right)\.(?:\s|\\\\|\\[,;]|\\(?:end|label|tag)\{[^{}]*\})*$")
 _PROOF_ENDS = re.compile(r"[∎□■]|\bQ\.?E\.?D\b|\bCQFD\b|(?<=(?:complete|conclude)s the proof)\.")
 _TOMBSTONE = re.compile(r"\s*(?:\\hfill|\\q?quad)?\s*\\(?:blacksquare|square|Box|qed)\s*")
+_FUNCTION = re.compile(r"\bdef \w+\(|= *lambda\b|# *derive:")
 _MAX_STANDING = 12
 
 
@@ -56,7 +57,17 @@ class Maths:
         return hears("conditional", self.before)
 
 
-Piece = Maths | Boundary | Passage  # a passage here is a directive
+@dataclass(eq=False)
+class Listing:
+    """Code that defines a function, or has a directive."""
+
+    passage: Passage
+    earlier: tuple[Passage, ...]  # the other code since the last listing
+    macros: Macros
+    words: str  # the last of the prose before it
+
+
+Piece = Maths | Boundary | Listing | Passage  # a passage here is a directive
 
 
 def read_pieces(passages: Iterable[Passage]) -> list[Piece]:
@@ -74,6 +85,8 @@ class _Reader:
         self._sentence = 0
         self._words = self._prior = ""
         self._turns = Turns()
+        self._code: list[Passage] = []
+        self._lately = ""
         self._level = 0  # of the last heading
         self._standing: list[tuple[int, str]] = []  # with the level of the section that says it
         self._listening: deque[Maths] = deque(maxlen=12)  # those whose sentence goes on
@@ -87,6 +100,11 @@ class _Reader:
                 self._break(self.outline.proof_ends())
             case Kind.INLINE | Kind.DISPLAY:
                 self._maths(passage)
+            case Kind.CODE if _FUNCTION.search(passage.text):
+                self.pieces.append(Listing(passage, (*self._code,), self._macros, self._lately))
+                self._code.clear()
+            case Kind.CODE:
+                self._code.append(passage)
             case Kind.MACROS:
                 self._macros = self._macros.defining(passage.text)
             case Kind.DIRECTIVE:
@@ -106,6 +124,7 @@ class _Reader:
 
     def _heading(self, title: str, level: int) -> None:
         self._turns.heading()
+        self._lately = title
         self._break(self.outline.heading(title, level))
         self._standing = [said for said in self._standing if said[0] < level]
         self._level = level
@@ -147,6 +166,7 @@ class _Reader:
     def _hear(self, words: str) -> None:
         spaced = words if words[0] in ",;:" else f" {words}"
         self._words = (self._words + spaced)[-_REACH:]
+        self._lately = (self._lately + spaced)[-2 * _REACH :]
         for maths in self._listening:
             maths.after = (maths.after + spaced)[:_REACH]
 

@@ -1,0 +1,1 @@
+"""Compare Python functions with formulas, by reading both into symbolic arrays."""

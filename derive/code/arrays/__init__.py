@@ -1,0 +1,1 @@
+"""Arrays of any size, each known by a formula for its entries."""

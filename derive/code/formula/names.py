@@ -1,0 +1,185 @@
+"""Which argument stands for which letter: by name where there is one, and else by use."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, permutations
+
+from derive.code.errors import Unread
+from derive.expr.printing import to_text
+from derive.expr.tree import Expr, Op
+
+MAX_MATCHINGS = 24
+SIZE_LETTERS = frozenset("mnNMKdD")
+
+_MARKS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
+_MARKS |= {"'": "prime", "′": "prime", "*": "star", "∗": "star", "ℓ": "l"}
+_PREDICTED = "ypred ypredicted yprediction pred preds prediction predictions predicted"
+_SHORT = {
+    "lambda": "lam lamb lmbda lambd lmbd lamda lmda lmb lbd",
+    "epsilon": "eps",
+    "sigma": "sig",
+    "theta": "th",
+    "yhat": "haty",
+}
+_MEANINGS = {
+    "mu": "mean loc means",
+    "sigma": "std sd stdev stddev scale cov covariance",
+    "lambda": "reg rate l2 penalty regularization",
+    "alpha": "lr learningrate stepsize",
+    "eta": "lr learningrate stepsize",
+    "w": "weights weight coef coefs coefficients",
+    "theta": "params parameters weights angle",
+    "beta": "coef coefs coefficients",
+    "b": "bias intercept",
+    "x": "data features inputs samples",
+    "y": "ytrue target targets labels label actual yactual",
+    "t": "target targets",
+    "z": "logits scores",
+    "yhat": f"{_PREDICTED} output outputs probs",
+    "xbar": "xmean meanx mean",
+    "ybar": "ymean meany",
+}
+_SQUARES = ("var", "variance", "sigma2", "sigmasq", "sigmasquared")  # of σ
+_DECORATION = re.compile(
+    r"_(?:in|train|batch|vec|vector|mat|matrix|arr|array|list|data|val|values|vals|init|i)$|(?<=[a-zA-Z])s$"
+)
+
+
+@lru_cache(maxsize=1024)
+def _spelling(name: str) -> str:
+    """θ̂ is `thetahat`, Σ is `Sigma`, and `k_B` is `kB`."""
+    parts = []
+    for char in unicodedata.normalize("NFD", name):
+        words = unicodedata.name(char, "").split()
+        if words[:1] == ["GREEK"]:
+            word = words[-2 if words[-1] == "SYMBOL" else -1].lower().replace("lamda", "lambda")
+            parts.append(word.title() if "CAPITAL" in words else word)
+        else:
+            parts.append(_MARKS.get(char, char if char.isalnum() else ""))
+    return "".join(parts)
+
+
+def is_variance(letter: Expr, name: str) -> bool:
+    return letter.name == "σ" and _spelling(name.removeprefix("self.")).lower() in _SQUARES
+
+
+def closeness(letter: Expr, name: str) -> int | None:
+    """How far an argument's name is from spelling this letter, or None if it does not."""
+    name = name.removeprefix("self.")
+    own, given = _spelling(letter.name), _spelling(name)
+    if own == given:
+        return int(letter.op is Op.MEMBER)
+    own = own.lower()
+    for distance, text in enumerate((given, _spelling(_DECORATION.sub("", name))), start=1):
+        if text.lower() in (own, *_SHORT.get(own, "").split()):
+            return distance
+    return (
+        3 if given.lower() in _MEANINGS.get(own, "").split() or is_variance(letter, name) else None
+    )
+
+
+@dataclass(frozen=True)
+class Matching:
+    inputs: Mapping[str, str]  # a letter's key, and the name that stands for it
+    by_use: tuple[str, ...] = ()  # the keys that no name spells
+    is_guess: bool = False  # other matchings are as likely
+
+    def told(self, letters: Sequence[Expr]) -> str:
+        used = {x.name.rstrip("^"): self.inputs[x.key] for x in letters if x.key in self.by_use}
+        return ", ".join(f"`{name}` is {letter}" for letter, name in used.items())
+
+
+def _family(letter: Expr) -> str:
+    return letter.name.rstrip("^").casefold()
+
+
+def _is_short_for(letter: Expr, name: str) -> bool:
+    """m for `mass`, and M₂ for `mach_2`."""
+    initials = re.fullmatch(r"([a-z])[a-z_]{2,}?_?(\d*)", name.lower())
+    return bool(initials and "".join(initials.groups()) == _family(letter).replace("_", ""))
+
+
+def _by_name(
+    letters: Sequence[Expr], names: Sequence[str], given: Mapping[str, str]
+) -> dict[str, str]:
+    pairs = [
+        (distance, k, letter, name)
+        for k, (letter, name) in enumerate((letter, name) for letter in letters for name in names)
+        if (
+            distance := -1
+            if given.get(name) == letter.name.rstrip("^")
+            else None
+            if name in given
+            else closeness(letter, name)
+        )
+        is not None
+    ]
+    found: dict[str, str] = {}
+    for _, _, letter, name in sorted(pairs):
+        if letter.key not in found and name not in found.values():
+            found[letter.key] = name
+    return found
+
+
+def _shared(letters: Sequence[Expr], found: Mapping[str, str]) -> dict[str, str]:
+    """xᵢ is an entry of x, and x⁽ⁱ⁾ a row of X, unless an argument of its own stands for it."""
+    shared = dict(found)
+    for letter in (x for x in letters if x.key not in found):
+        kin = [
+            x
+            for x in letters
+            if x.key in found and _family(x) == _family(letter) and Op.MEMBER in (x.op, letter.op)
+        ]
+        if kin:
+            shared[letter.key] = found[min(kin, key=lambda x: x.name.islower()).key]
+    return shared
+
+
+def matchings(
+    letters: Sequence[Expr],
+    counts: frozenset[str],
+    parameters: Sequence[str],
+    others: Sequence[str],
+    order: Sequence[Expr] = (),
+    given: Mapping[str, str] = {},
+) -> Iterator[Matching]:
+    """`others` are matched by name alone; `order` is that of the formula's own arguments."""
+    found = _by_name(letters, parameters, given)
+    found |= _by_name([x for x in letters if x.key not in _shared(letters, found)], others, given)
+    spare = [name for name in parameters if name not in found.values()]
+
+    def left(also: frozenset[str] = frozenset()) -> list[Expr]:
+        lacking = [x for x in letters if x.key not in _shared(letters, found) and x.key not in also]
+        return [
+            x
+            for x in lacking
+            if x.op is Op.SYMBOL
+            or x
+            is next(
+                y
+                for y in sorted(lacking, key=lambda y: y.op is Op.MEMBER)
+                if _family(y) == _family(x)
+            )
+        ]
+
+    for letter in left(counts):
+        initial = [name for name in spare if _is_short_for(letter, name)]
+        if len(initial) == 1 and sum(_is_short_for(x, initial[0]) for x in left()) == 1:
+            found[letter.key] = spare.pop(spare.index(initial[0]))
+    options = (left(), left(counts), left(counts | SIZE_LETTERS))
+    lacking = next((each for each in options if len(each) <= len(spare)), None)
+    if lacking is None:
+        names = ", ".join(to_text(Expr(Op.SYMBOL, name=x.name.rstrip("^"))) for x in options[-1])
+        raise Unread(f"the formula, as no argument stands for {names}")
+    placed = [x.name for x in order if any(x.name == y.name for y in lacking)]
+    is_ordered = len(placed) == len(lacking) == len(spare)
+    if is_ordered:
+        lacking.sort(key=lambda x: placed.index(x.name))
+    is_forced = not lacking or len(spare) == 1
+    for k, names_in_turn in enumerate(islice(permutations(spare, len(lacking)), MAX_MATCHINGS)):
+        by_use = dict(zip((x.key for x in lacking), names_in_turn, strict=True))
+        is_guess = not (is_forced or (is_ordered and k == 0))
+        yield Matching(_shared(letters, found | by_use), tuple(by_use), is_guess)

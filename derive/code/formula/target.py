@@ -1,0 +1,278 @@
+"""A formula to compare with, and the same written out down to what a function is given."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from derive.code.errors import Unread
+from derive.code.formula.names import SIZE_LETTERS, closeness
+from derive.engine.unfolding import Unfolder
+from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
+from derive.expr.printing import to_text
+from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.shapes.letters import is_bold
+from derive.expr.substitution import substitute
+from derive.expr.tree import NAMES, ONE, TWO, UNSTATED, Expr, Op, function, sqrt, symbol
+from derive.latex import Names, read_formula
+
+_USUAL = (
+    r"\operatorname{sigmoid}(x) = \frac{1}{1 + \exp(-x)}",
+    r"\operatorname{ReLU}(x) = \max(x, 0)",
+    r"\operatorname{relu}(x) = \max(x, 0)",
+)
+_INDEXED = (Op.MEMBER, Op.ENTRY)
+
+
+@dataclass(frozen=True)
+class Target:
+    """`head` is what the page calls `body`, if anything."""
+
+    body: Expr
+    context: Context
+    head: Expr | None = None
+    nearby: tuple[Expr, ...] = ()  # other formulas, which may show that a vector starts at θ₀
+    words: str = ""  # the prose that leads up to it
+
+
+def definition_of(head: Expr, body: Expr) -> Definition | None:
+    """What an equation defines, if its left side is a name that its right side does not use."""
+    if head.op is Op.POW and head.args[0].op is Op.SYMBOL and head.args[1] == TWO:
+        head, body = head.args[0], sqrt(body)  # σ² = …
+    if head.op not in NAMES or head.key in body.unknowns:
+        return None
+    is_general = [
+        arg.op is Op.SYMBOL or (arg.op is Op.MEMBER and head.op is Op.CALL) for arg in head.args
+    ]
+    parameters = tuple(arg for arg, general in zip(head.args, is_general, strict=True) if general)
+    return Definition(head, body, parameters)
+
+
+@cache
+def _usual() -> tuple[Definition, ...]:
+    names = Names(functions=frozenset(("sigmoid", "ReLU", "relu")))
+    return tuple(filter(None, (definition_of(*read_formula(text, names).args) for text in _USUAL)))
+
+
+def _plain_name(name: str) -> str:
+    """Authors are not steady about bold type and arrows."""
+    chars = (
+        unicodedata.normalize("NFKC", c) if "BOLD" in unicodedata.name(c, "") else c for c in name
+    )
+    return unicodedata.normalize("NFC", "".join(chars).replace("\u20d7", ""))
+
+
+def _plain(expr: Expr) -> Expr:
+    def node(x: Expr) -> Expr:
+        if x.op in NAMES and not x.name.isascii():
+            return Expr(x.op, x.args, _plain_name(x.name), x.span, x.style)
+        return x
+
+    return expr.transform(node)
+
+
+def _spelt_out(node: Expr) -> Expr:
+    """One spelling for entries, and for the sums and extremes whose range is left out."""
+    if node.op is Op.ENTRY and node.args[0].op in (Op.SYMBOL, Op.MEMBER):
+        whole, *indices = node.args
+        return Expr(Op.MEMBER, (*whole.args, *indices), whole.name)
+    if node.op is Op.OPERATOR and node.name == "∑" and len(indices := free_indices(node)) == 1:
+        return Expr(Op.SUM, (node.args[0], indices[0], UNSTATED))
+    if node.op is Op.POW and node.args[1] == TWO and node.args[0].op is Op.ROOT:
+        return node.args[0].args[0] if node.args[0].args[1] == TWO else node
+    is_extreme = node.op is Op.OPERATOR and node.name in ("max", "min")
+    if is_extreme and len(node.args) == 1:
+        return function(node.name, *node.args)
+    if is_extreme and [arg.op for arg in node.args[1:]] == [Op.SYMBOL]:  # a binder, as Σ is
+        return Expr(Op.SUM, (*node.args, UNSTATED), node.name)
+    return node
+
+
+def free_indices(expr: Expr) -> list[Expr]:
+    ends = {key for node in expr.walk() if node.op is Op.RANGE for key in node.unknowns}
+    indices = (
+        part
+        for node in expr.walk()
+        if node.op in _INDEXED
+        for index in node.args[node.op is Op.ENTRY :]
+        for part in index.walk()
+    )
+    free = expr.unknowns - ends
+    return list(dict.fromkeys(k for k in indices if k.op is Op.SYMBOL and k.key in free))
+
+
+def letters_in(expr: Expr) -> list[Expr]:
+    """One node for each free symbol and family, in reading order."""
+    found = {n.key: n for n in reversed(list(expr.walk())) if n.op in (Op.SYMBOL, Op.MEMBER)}
+    first = dict.fromkeys(node.key for node in expr.walk())
+    return [found[key] for key in first if key in expr.unknowns and key in found]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A target with its definitions unfolded, but for what the function takes as an argument."""
+
+    expr: Expr
+    target: Target
+    declared: dict[str, Declaration]  # what the page states, by key
+    arrays: frozenset[str]  # the keys of what is surely a vector or a matrix
+    facts: tuple[Expr, ...]
+    head: Expr | None  # in full: J(θ), where the target has J
+
+    @classmethod
+    def of(cls, target: Target, inputs: Sequence[str]) -> Written:
+        """Raises Unread."""
+        context = target.context
+        originals = {
+            Definition(_plain(d.head), _plain(d.body), tuple(map(_plain, d.parameters))): d
+            for d in (*_usual(), *context.definitions)
+            if d.head.key and d.head.key not in d.body.unknowns
+        }
+        named = _named(_plain(target.body), list(originals))
+        own = [d for d in originals if d.head == named][-1:]
+        # A derivative has to see through every name; elsewhere, a name may be an argument.
+        is_slope = named.has(Op.DERIVATIVE)
+        kept = (
+            d
+            for d in originals
+            if not _is_example(d) and (is_slope or not _is_taken(d.head, inputs))
+        )
+        unfolder = Unfolder(Context(definitions=tuple(kept)))
+        expr = _apart(unfolder.whole(own[0].body if own else named).transform(_spelt_out), inputs)
+        expr = _with_means(expr, inputs)
+        for node in (expr, *(n.args[0] for n in expr.walk() if n.op is Op.DERIVATIVE)):
+            if node.op in (Op.SYMBOL, Op.MEMBER) and not (own and node is expr):
+                raise Unread(f"the formula, as the page gives none for {to_text(node)}")
+        declared = {_plain_name(k): d for k, d in context.declarations.items() if not d.inferred}
+        if any(Trait.COMPLEX in declared[key].traits for key in expr.unknowns & declared.keys()):
+            raise Unread("a formula in complex numbers")
+        written = (target.body, *(originals[d].body for d in (*own, *unfolder.used)))
+        arrays = _arrays(expr, declared, _bold(written))
+        facts = [_apart(_plain(fact).transform(_spelt_out), inputs) for fact in context.facts]
+        head = named if own else target.head
+        return cls(expr, target, declared, arrays, tuple(facts), head)
+
+    @cached_property
+    def indices(self) -> list[Expr]:
+        """The free indices, each an axis of the value, in the order that its name has them."""
+        named = free_indices(self.head or self.target.body)
+        own = [index for index in named if index.key in self.expr.unknowns]
+        return list(dict.fromkeys((*own, *free_indices(self.expr))))
+
+    @cached_property
+    def letters(self) -> list[Expr]:
+        """What arguments have to stand for."""
+        is_identity = self.arrays and any(name[0].isupper() for name in self.arrays)
+        others = {"I"} if is_identity else set()
+        return [x for x in letters_in(self.expr) if x not in self.indices and x.key not in others]
+
+    @cached_property
+    def counts(self) -> frozenset[str]:
+        """The letters that bound a sum or give a size."""
+        ends = [node for node in self.expr.walk() if node.op is Op.RANGE]
+        sizes = [
+            s for key in self.expr.unknowns & self.declared.keys() for s in self.declared[key].shape
+        ]
+        keys = frozenset().union(*(each.unknowns for each in (*ends, *sizes)))
+        return keys - {index.key for index in self.indices}
+
+    def for_one_entry(self) -> Written | None:
+        """A formula about each x⁽ⁱ⁾, as one about a single x."""
+        members = [n for n in self.expr.walk() if n.op is Op.MEMBER]
+        picked = {
+            n.key: n.args[0]
+            for n in members
+            if n.args[0].unknowns & {k.key for k in self.indices[:1]}
+        }
+        if not picked or any(n.args[0] != picked[n.key] for n in members if n.key in picked):
+            return None
+        wholes = {key.rstrip("^_") for key in picked}
+        if any(
+            name[0].isupper() or name in self.expr.unknowns | self.declared.keys()
+            for name in wholes
+        ):
+            return None
+
+        def node(x: Expr) -> Expr:
+            if x.op is not Op.MEMBER or x.key not in picked:
+                return x
+            name = x.name.rstrip("^")
+            return Expr(Op.MEMBER, x.args[1:], name) if x.args[1:] else symbol(name)
+
+        arrays = {key.rstrip("^_") if key in picked else key for key in self.arrays}
+        return replace(self, expr=self.expr.transform(node), arrays=frozenset(arrays))
+
+
+def _with_means(expr: Expr, inputs: Sequence[str]) -> Expr:
+    """Beside xᵢ, an x̄ that is neither defined nor an argument is their mean."""
+    means = {}
+    for family in (x for x in letters_in(expr) if len(x.args) == 1):
+        bar = symbol(unicodedata.normalize("NFC", family.name.rstrip("^") + "\u0304"))
+        index = symbol(f"index of {bar.name}")
+        if bar.key in expr.unknowns and not _is_taken(bar, inputs):
+            total, count = (
+                Expr(Op.SUM, (x, index, UNSTATED)) for x in (family.with_args([index]), ONE)
+            )
+            means[bar] = total / count
+    return substitute(expr, means)
+
+
+def _bold(exprs: Sequence[Expr]) -> set[str]:
+    """What is in bold type, unless the same letter is also a plain number there."""
+    letters = {n.key: n for each in exprs for n in each.walk() if n.op in (Op.SYMBOL, Op.MEMBER)}
+    return {_plain_name(key) for key, node in letters.items() if is_bold(node)} - letters.keys()
+
+
+def _is_example(definition: Definition) -> bool:
+    return definition.head.key in SIZE_LETTERS and not definition.body.unknowns
+
+
+def _is_taken(head: Expr, inputs: Iterable[str]) -> bool:
+    return head.op is not Op.CALL and any(closeness(head, name) is not None for name in inputs)
+
+
+def _named(body: Expr, definitions: Sequence[Definition]) -> Expr:
+    """A bare J means J(θ), a bare s means sᵢ, and ∇J is by the one argument of J."""
+    heads = {d.head.name.rstrip("^"): d.head for d in definitions if d.head.op in NAMES}
+    if body.op is Op.SYMBOL:
+        return heads.get(body.name, body)
+
+    def node(x: Expr) -> Expr:
+        is_gradient = x.op is Op.OPERATOR and x.name == "∇" and len(x.args) == 1
+        if x.op is not Op.DERIVATIVE and not is_gradient:
+            return x
+        of = heads.get(x.args[0].name, x.args[0]) if x.args[0].op is Op.SYMBOL else x.args[0]
+        if not is_gradient:
+            return x.with_args((of, x.args[1]))
+        return Expr(Op.DERIVATIVE, (of, *of.args)) if of.op is Op.CALL and len(of.args) == 1 else x
+
+    return body.transform(node)
+
+
+def _apart(expr: Expr, inputs: Sequence[str]) -> Expr:
+    """θ₀ is a letter of its own, unless it is an entry of an argument."""
+    members = [node for node in expr.walk() if node.op is Op.MEMBER]
+    indexed = {
+        node.name for node in members if node.args[0].unknowns or node.args[1:]
+    } | expr.unknowns
+
+    def own(members: list[Expr]) -> Iterator[tuple[Expr, Expr]]:
+        for node in members:
+            if not any(index.unknowns or index.op is not Op.NUMBER for index in node.args):
+                letter = symbol(f"{node.name.rstrip('^')}_{''.join(k.name for k in node.args)}")
+                is_entry = node.name in indexed or _is_taken(node, inputs)
+                if _is_taken(letter, inputs) or not is_entry:
+                    yield node, letter
+
+    return substitute(expr, dict(own(members)))
+
+
+def _arrays(expr: Expr, declared: dict[str, Declaration], bold: set[str]) -> frozenset[str]:
+    shaped = {key for key, known in declared.items() if known.shape != SCALAR}
+    with suppress(ShapeError):
+        _, inferred = infer_shapes([expr], Context(declared))
+        shaped |= {key for key, known in inferred.declarations.items() if known.shape != SCALAR}
+    return frozenset((shaped | bold) & expr.unknowns)

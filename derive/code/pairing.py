@@ -1,0 +1,123 @@
+"""Pair a function that has no comment with a formula just before it, or leave it alone.
+
+To agree is evidence enough. To disagree is not: the function may compute something else. So an
+alarm needs one small edit that mends it, arguments that spell the formula's letters, and a reason
+to think that this function was written for this formula.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.code.edits import Change, Slip
+from derive.code.errors import Unread
+from derive.code.formula.names import closeness
+from derive.code.formula.target import Target, letters_in
+from derive.code.python.source import Function
+from derive.code.search import Finding, against, inputs_of
+from derive.expr.tree import Expr, Op, symbol
+from derive.model.step import Verdict
+
+MIN_NODES = 4  # of a formula that is worth pairing
+TELLING_NODES = 10  # of one that no function comes within an edit of by chance
+
+_SLOPE = re.compile(r"grad|deriv|prime|jacob|backward|^d_?[a-z]$|^d_|diff", re.I)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FILLER = {"compute", "calc", "calculate", "get", "my", "func", "function", "fn", "np", "of"}
+_FILLER |= {"naive", "vectorized", "vectorised", "loop", "the"}
+_SCALE = re.compile(
+    r"(?<![\w.])(?:1\.?0*e[-+]?\d+|100+|0?\.0+1|180|3600|60)(?![\d])|radians|deg2rad"
+)
+# Edits that turn one thing that authors do compute into another, as a sum into a mean.
+_CHANGES_MEANING = (Slip.MISSING, Slip.EXTRA, Slip.FUNCTION, Slip.FACTOR, Slip.NAME)
+
+
+@dataclass(frozen=True)
+class Pair:
+    function: Function
+    part: int | None
+    target: Target
+    finding: Finding
+    alarm: Verdict = Verdict.WRONG
+
+
+def parts_of(function: Function) -> Sequence[int | None]:
+    return range(len(function.returned)) if len(function.returned) > 1 else [None]
+
+
+def _slopes(target: Target) -> Iterator[Target]:
+    head = target.head
+    for variable in head.args if head and head.op is Op.CALL else ():
+        if variable.op is Op.SYMBOL and head and not target.body.has(Op.DERIVATIVE):
+            slope = Expr(Op.DERIVATIVE, (target.body, variable))
+            yield replace(target, body=slope, head=Expr(Op.DERIVATIVE, (head, variable), style="∂"))
+
+
+def candidates(function: Function, targets: Sequence[Target]) -> list[Pair]:
+    """Its namesake first, then the nearest, up to one that it agrees with."""
+    namesakes = [each for each in targets[::-1] if _is_namesake(function, each)]
+    others = (each for each in targets[::-1] if each.body.size() >= MIN_NODES)
+    targets = [*namesakes, *(x for x in others if letters_in(x.body) and x not in namesakes)]
+    if _SLOPE.search(function.name):
+        targets += [slope for each in targets for slope in _slopes(each)]
+    pairs = []
+    for part in parts_of(function):
+        for target in targets:
+            try:
+                finding = against(function, part, target)
+            except Unread:
+                continue
+            pairs.append(Pair(function, part, target, finding))
+            if finding.is_firm:
+                break
+    return pairs
+
+
+def _is_namesake(function: Function, target: Target) -> bool:
+    """`h` for h_θ(x)."""
+    head = target.head
+    if head is None or not head.key or head.name.endswith("'"):
+        return False
+    return closeness(symbol(head.name.partition("_")[0]), function.name) in (0, 1)
+
+
+def _is_described(function: Function, target: Target) -> bool:
+    """`compute_cost` after "the cost is"; a function for a slope only after a derivative."""
+    head = target.head
+    is_slope = bool(head and (head.op is Op.DERIVATIVE or head.name.endswith(("'", "∇"))))
+    if is_slope != bool(_SLOPE.search(function.name)):
+        return False
+    words = {word.lower() for word in _WORD.findall(function.name)} - _FILLER
+    words = {word for word in words if not _SLOPE.search(word)}
+    prose = f"{target.words} {head.name if head else ''}".lower()
+    is_said = all(len(word) > 2 and re.search(rf"\b{word}", prose) for word in words)
+    return is_said and bool(words or is_slope)
+
+
+def near_miss(pair: Pair, is_sole: bool, targets: Sequence[Target]) -> Pair | None:
+    """`is_sole` says that the formula and the function have only each other to pair with."""
+    finding, function, target = pair.finding, pair.function, pair.target
+    if finding.comparison.holds:
+        slip = finding.broadcast_slip()
+        return replace(pair, finding=slip) if slip and slip.comparison.setting.is_stated else None
+    matching = finding.matching
+    if isinstance(finding.comparison.outcome, Unread) or matching is None or matching.is_guess:
+        return None
+    if not set(inputs_of(function)[0]) <= set(matching.inputs.values()):
+        return None
+    has_own = any(_is_namesake(function, each) for each in targets)
+    is_named = _is_namesake(function, target) if has_own else _is_described(function, target)
+    is_telling = max(entry.size() for entry in finding.comparison.wanted) >= TELLING_NODES
+    if not (is_named or (is_sole and is_telling and not matching.by_use)):
+        return None
+    if not (repaired := finding.repaired()) or _converts_units(change := repaired[1]):
+        return None
+    signs = is_named + is_sole + is_telling - (change.slip in _CHANGES_MEANING)
+    if is_named and is_telling:
+        signs = max(signs, 2)
+    return replace(pair, alarm=Verdict.WRONG if signs > 1 else Verdict.DOUBTFUL) if signs else None
+
+
+def _converts_units(change: Change) -> bool:
+    old = change.function.code.between(*change.span)
+    return not set(_SCALE.findall(old)) <= set(_SCALE.findall(change.text))

@@ -1,0 +1,1 @@
+"""Read a Python function into a symbolic array, without running it."""

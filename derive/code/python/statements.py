@@ -1,0 +1,289 @@
+"""Follow a function's statements to the value that it returns."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.code.arrays.array import Array, broadcast
+from derive.code.arrays.indices import Ranges, negated
+from derive.code.errors import Failure, Unread
+from derive.code.python.expressions import Frame, Run
+from derive.code.python.loops import Loop
+from derive.code.python.source import Function, assigned
+from derive.code.python.subscripts import subscripted, updated
+from derive.code.python.values import (
+    Appended,
+    Items,
+    Library,
+    Lost,
+    Series,
+    Value,
+    array_of,
+    kept_like,
+    listed,
+    merged,
+    series_of,
+    storages,
+)
+from derive.expr.tree import FALSE, TRUE, Expr
+from derive.model.budget import work_limit
+
+MAX_CALL_DEPTH = 12
+MAX_WORK = 20_000  # nodes of Python that are read, and entries that are written out
+_JUMPS = (ast.Return, ast.Raise, ast.Continue)
+# Decorators and contexts that change how fast a value is computed, and not what it is.
+_TRANSPARENT = {"jit", "njit", "vectorize", "compile", "script", "staticmethod", "cache"}
+_TRANSPARENT |= {"lru_cache", "no_grad", "inference_mode", "errstate"}
+_UNSET = Lost("a variable that is not always set")
+
+
+@dataclass(frozen=True)
+class _Returned:
+    value: Value
+
+
+class _Raised:
+    pass
+
+
+_End = _Returned | _Raised | None  # None where the statements run out, or a pass of a loop ends
+
+
+def new_run(
+    inputs: Mapping[str, Array],
+    ranges: Ranges,
+    edited: Mapping[ast.AST, Function] | None = None,
+    drops_guards: bool = False,
+) -> Run:
+    return Run(inputs, ranges, _invoke, edited or {}, drops_guards)
+
+
+def read(function: Function, run: Run) -> Value:
+    """What the function returns for the run's inputs. Raises Unread or Misfit."""
+    given = {name: run.inputs[name] for name in function.parameters if name in run.inputs}
+    unbound = Lost("an argument that stands for nothing in the formula")
+    missing = [n for n in function.parameters if n not in given and n not in function.defaults]
+    with work_limit(MAX_WORK):
+        return _invoke(run, function, (), {**given, **dict.fromkeys(missing, unbound)})
+
+
+def _invoke(run: Run, function: Function, args: Sequence[Value], named: dict[str, Value]) -> Value:
+    run.functions[function.node] = function
+    function = run.edited.get(function.node, function)
+    if len(run.frames) >= MAX_CALL_DEPTH:
+        raise Unread("recursion")
+    body, parameters = _Body(run, function), function.parameters
+    for decorator in getattr(function.node, "decorator_list", ()):
+        with body.blaming(decorator):
+            _require_transparent(decorator, "this decorator")
+    given = dict(zip(parameters, args, strict=False)) | named
+    absent = set(parameters) - given.keys() - function.defaults.keys()
+    if len(given) != len(args) + len(named) or absent or given.keys() - set(parameters):
+        raise Unread(f"`{function.name}` with these arguments")
+    caller = run.frames[-1].variables if run.frames and function.owner else {}
+    run.frames.append(body)
+    try:
+        usual = {k: body.value(node) for k, node in function.defaults.items() if k not in given}
+        body.variables = {k: v for k, v in caller.items() if k.startswith("self.")} | usual | given
+        end = body.follow(function.body)
+    finally:
+        run.frames.pop()
+    if not isinstance(end, _Returned):
+        raise Unread(f"`{function.name}`, which returns no value")
+    return end.value
+
+
+def _require_transparent(node: ast.expr, what: str) -> None:
+    named = node.func if isinstance(node, ast.Call) else node
+    if getattr(named, "attr", getattr(named, "id", "")) not in _TRANSPARENT:
+        raise Unread(what)
+
+
+class _Body(Frame):
+    def follow(self, statements: Sequence[ast.stmt]) -> _End:
+        for k, node in enumerate(statements):
+            with self.blaming(node):
+                match node:
+                    case ast.Return(value):
+                        return _Returned(value and self.value(value))
+                    case ast.Raise():
+                        return _Raised()
+                    case ast.Continue():
+                        return None
+                    case ast.With(items, body):
+                        for item in items:
+                            _require_transparent(item.context_expr, "this `with`")
+                        return self.follow([*body, *statements[k + 1 :]])
+                    case ast.If() if any(isinstance(n, _JUMPS) for n in ast.walk(node)):
+                        return self._branch(node, statements[k + 1 :])
+                    case ast.If():
+                        self._branch(node, ())
+                    case ast.For(orelse=[]):
+                        self._loop(node)
+                    case _:
+                        self._simple(node)
+        return None
+
+    def _simple(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Pass() | ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
+                pass
+            case ast.Assert(test):
+                with suppress(Failure):
+                    self._demand(self.condition(test))
+            case ast.Assign(targets, source):
+                value = self.value(source)
+                for target in targets:
+                    self._assign(target, value)
+            case ast.AnnAssign(target, _, source) if source:
+                self._assign(target, self.value(source))
+            case ast.AugAssign(target, op, source):
+                old = self.value(target)
+                new = self.operated(old, op, self.value(source), node)
+                if not isinstance(old, Array):
+                    raise Unread("arithmetic on lists")
+                if old.rank and not isinstance(target, ast.Subscript):
+                    self._require_sole(self._name(target), old)
+                    new = Array(
+                        old.shape, broadcast(array_of(new), old.shape).at, False, old.storage
+                    )
+                self._assign(target, new)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item], [])):
+                old = self.lookup(name)
+                if not isinstance(old, Items | Appended):
+                    raise Unread("appending to a list of varying length")
+                self._require_sole(name, old)
+                self.variables[name] = type(old)((*old.values, self.value(item)))
+            case ast.FunctionDef(name):
+                self.variables[name] = self.local(name, node)
+            case ast.Import() | ast.ImportFrom():
+                self.variables |= imported(node)
+            case _:
+                word = self.function.code.written(node).split()[0].rstrip(":")
+                is_keyword = not isinstance(node, ast.Expr | ast.For)
+                raise Unread(f"`{word}`" if is_keyword else "this statement")
+
+    def _name(self, target: ast.expr) -> str:
+        match target:
+            case ast.Name(name):
+                return name
+            case ast.Attribute(ast.Name("self"), name) if self.function.owner:
+                if len(self.run.frames) == 1 and not self.run.branching:
+                    return f"self.{name}"
+        raise Unread("this kind of assignment")
+
+    def _assign(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Tuple | ast.List):
+            return self.bind(target, value)
+        keys: list[Value] = []
+        while isinstance(target, ast.Subscript):  # a[i][j] is a[i, j]
+            key = self.key(target.slice)
+            if keys and not (isinstance(key, Array) and not key.rank):
+                raise Unread("this kind of assignment")
+            keys[:0] = key if isinstance(key, tuple) else [key]
+            target = target.value
+        name = self._name(target)
+        if keys:
+            old = self.value(target)
+            self._require_sole(name, old)
+            key = keys[0] if len(keys) == 1 else tuple(keys)
+            if not isinstance(old, Array):  # a list takes the value whole, without broadcasting
+                slot = subscripted(array_of(old), key, self.run.ranges)
+                if array_of(slot).shape != array_of(value).shape:
+                    raise Unread("a list whose items change their shape")
+            value = kept_like(old, updated(array_of(old), key, array_of(value), self.run.ranges))
+        self.variables[name] = value
+        return None
+
+    def _require_sole(self, name: str, value: Value) -> None:
+        """A change in place would show through every other name for the same memory."""
+        own = set(storages(value))
+        held = [(frame, *item) for frame in self.run.frames for item in frame.variables.items()]
+        parameters = self.run.frames[0].function.parameters
+        held += [(self, *item) for item in self.run.inputs.items() if item[0] not in parameters]
+        for frame, other, found in held:
+            if (frame is not self or other != name) and not own.isdisjoint(storages(found)):
+                raise Unread(f"a change to `{name}` in place, which `{other}` would share")
+        if name not in self.variables:
+            raise Unread(f"a change to `{name}`, which outlives the call")
+
+    def _demand(self, condition: Expr) -> None:
+        if condition == FALSE:
+            raise Unread("a function that always raises")
+        if not self.run.branching and condition != TRUE:
+            self.run.demands.append(condition)
+
+    def _branch(self, node: ast.If, rest: Sequence[ast.stmt]) -> _End:
+        """A branch that jumps takes the statements after the `if` along."""
+        if isinstance(node.body[-1], ast.Raise) and len(node.body) == 1:
+            with suppress(Unread):  # a check on the arguments need not be understood
+                if (condition := self.condition(node.test)) == TRUE:
+                    return _Raised()
+                self._demand(negated(condition))
+            return self.follow([*node.orelse, *rest])
+        condition = self.condition(node.test)
+        if condition in (TRUE, FALSE):
+            return self.follow([*(node.body if condition == TRUE else node.orelse), *rest])
+        before, ends, scopes = self.variables, [], []
+        for branch in (node.body, node.orelse):
+            self.variables = dict(before)
+            with self.run.inside():
+                ends.append(self.follow([*branch, *rest]))
+            scopes.append(self.variables)
+        match ends:
+            case [_Returned(then), _Returned(otherwise)]:
+                if isinstance(value := merged(condition, then, otherwise), Lost):
+                    raise Unread(value.cause)
+                return _Returned(value)
+            case [None, None]:
+                self.variables = {
+                    name: merged(condition, *(scope.get(name, _UNSET) for scope in scopes))
+                    for name in scopes[0] | scopes[1]
+                }
+                return None
+            case [_Raised(), end] | [end, _Raised()]:
+                is_first = isinstance(ends[1], _Raised)
+                self._demand(condition if is_first else negated(condition))
+                self.variables = scopes[0 if is_first else 1]
+                return end
+        raise Unread("a `return` that is not always reached")
+
+    def _pass(self, node: ast.For, item: Value) -> None:
+        self.bind(node.target, item)
+        if self.follow(node.body) is not None:
+            raise Unread("a loop that is left early")
+
+    def _loop(self, node: ast.For) -> None:
+        source, changed = self.value(node.iter), dict.fromkeys(assigned(node.body))
+        match node.iter:
+            case ast.Call(ast.Name("range")):
+                pass
+            case _ if any(getattr(part, "id", "") in changed for part in ast.walk(node.iter)):
+                raise Unread("a loop that changes what it runs over")
+        if (few := listed(source)) is not None:
+            for item in few:
+                self._pass(node, item)
+            return
+        series, before = series_of(source), self.variables
+        loop, counters = Loop(series.length, self.run.ranges), assigned([ast.Expr(node.target)])
+        self.variables = dict(before)
+        for name in changed:
+            if isinstance(before.get(name), Items | Series):
+                self._require_sole(name, before[name])
+            self.variables[name] = loop.carry(name, before.get(name, _UNSET))
+        with self.run.inside(loop.ranges):
+            self._pass(node, series.item(loop.index))
+        after = {name: loop.result(name, self.variables[name]) for name in changed}
+        left = Lost("a loop's own variable, after the loop")
+        self.variables = before | after | dict.fromkeys(counters, left)
+
+
+def imported(node: ast.Import | ast.ImportFrom) -> dict[str, Library]:
+    if isinstance(node, ast.ImportFrom):
+        module = "." * node.level + (node.module or "")
+        return {a.asname or a.name: Library(f"{module}.{a.name}") for a in node.names}
+    top = {alias: alias.name.partition(".")[0] for alias in node.names}
+    return {a.asname or top[a]: Library(a.name if a.asname else top[a]) for a in node.names}

@@ -1,0 +1,43 @@
+"""Each case of `functions.txt`, as a page."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import derive
+
+SLIP = re.compile(
+    r"(?m)^(wrong|unmended|doubtful|conditional|unchecked|unpaired): (.*?) ?=> ?(.*)\n"
+)
+
+
+def cases():
+    for section in Path(__file__).with_name("functions.txt").read_text("utf-8").split("\n=== ")[1:]:
+        name, page, code = re.fullmatch(r"(.*?)\n(.*?)\n---\n(.*)", section, re.S).groups()
+        slips, code = SLIP.findall(code), SLIP.sub("", code)
+        code, _, verdict = code.partition("\nis: ")
+        yield pytest.param(page, code, verdict.strip() or "proved", id=name)
+        for verdict, old, new in slips:
+            assert old in code, name
+            yield pytest.param(page, code.replace(old, new, 1), verdict, id=f"{name}: {new or old}")
+
+
+def results(text):
+    return [result for result in derive.check_text(text).steps if result.step.right.is_code]
+
+
+@pytest.mark.parametrize(("page", "code", "expected"), list(cases()))
+def test_function(page, code, expected):
+    text = f"{page}\n\n```python\n{code.strip()}\n```\n"
+    found = results(text)
+    told = "\n".join(f"{result.verdict}: {result.reason} {result.notes}" for result in found)
+    others = [result for result in found if result.verdict != "proved"]
+    verdict = others[0].verdict if others else "proved" if found else "unpaired"
+    assert verdict == expected.replace("unmended", "wrong"), told
+    if expected == "wrong":
+        assert others[0].diagnosis and others[0].diagnosis.edits, told
+        assert others[0].counterexample and not others[0].diagnosis.safe
+        (edit,) = others[0].diagnosis.edits
+        mended = results(text[: edit.span.start] + edit.replacement + text[edit.span.end :])
+        assert mended and {result.verdict for result in mended} <= {"proved", "conditional"}
