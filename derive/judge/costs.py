@@ -16,6 +16,7 @@ class Kind(Enum):
     FACT = auto()
     APPROXIMATION = auto()
     NO_CLAIM = auto()
+    ONE_CASE = auto()  # the next root or case
     LAPSED = auto()
     NOT_UNDERSTOOD = auto()
     SLIP = auto()
@@ -90,13 +91,13 @@ RULES: dict[str, Rule] = {
     "hypothesis": Rule(Kind.NO_CLAIM, 0.5),
     "plain-numbers": Rule(Kind.NO_CLAIM, 0.8),
     "condition": Rule(Kind.NO_CLAIM, 1.2),
-    "one-case": Rule(Kind.NO_CLAIM, 1.2),
     "equation": Rule(Kind.NO_CLAIM, 1.3),
     "new-equation": Rule(Kind.NO_CLAIM, 1.0),
     "one-root": Rule(Kind.NO_CLAIM, 2.8),
     "equated": Rule(Kind.NO_CLAIM, 5.2, Cue.AT_POINTS),
     "contradiction": Rule(Kind.NO_CLAIM, 5.5, Cue.CONTRADICTION),
     "proportion": Rule(Kind.NO_CLAIM, 3.0),
+    "one-case": Rule(Kind.ONE_CASE, 1.2),
     "later-form": Rule(Kind.LAPSED, 1.5),
     "lapsed-definition": Rule(Kind.LAPSED, 8.5, Cue.DEPARTURE),
     "not-understood": Rule(Kind.NOT_UNDERSTOOD, 9.0),
@@ -106,6 +107,7 @@ RULES: dict[str, Rule] = {
     "lost-letter": Rule(Kind.SLIP, 4.1),
     "two-tokens": Rule(Kind.SLIP, 4.6),
     "mismatch": Rule(Kind.SLIP, 6.5),
+    "open-mismatch": Rule(Kind.SLIP, 7.8),
 }
 
 # What moves the cost of every explanation of a kind. See `evidence.py`.

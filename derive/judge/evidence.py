@@ -247,6 +247,7 @@ BY_KIND: dict[Kind, Callable[[Trial], Rows]] = {
     Kind.FACT: _of_a_fact,
     Kind.APPROXIMATION: _nothing,
     Kind.NO_CLAIM: _of_no_claim,
+    Kind.ONE_CASE: _nothing,
     Kind.LAPSED: _of_a_lapse,
     Kind.NOT_UNDERSTOOD: _of_ignorance,
     Kind.SLIP: _of_a_slip,

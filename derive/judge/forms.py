@@ -1,9 +1,12 @@
 """What a step's form says of it: a name that is given a formula, or something to work out."""
 
+from derive.expr.context import SCALAR
 from derive.expr.names import LETTERS, QUANTITIES, letter
 from derive.expr.tree import BINDERS, Expr, Op
-from derive.judge.case import Premise
+from derive.judge.case import Cue, Premise
 from derive.judge.trial import Trial
+
+FEW = 2  # letters
 
 _OPERATIONS = (
     *(Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.BETWEEN),
@@ -41,6 +44,17 @@ def is_evaluation(trial: Trial) -> bool:
     explicit = (n.op is Op.SUM or n.args[0] == n.args[1] or not is_bare(n.args[0]) for n in nodes)
     is_of_data = any(n.op is Op.SUM for n in nodes) and bool(trial.strangers)
     return trial.left.has(*_OPERATIONS) and any(explicit) and not is_of_data
+
+
+def is_closed(trial: Trial) -> bool:
+    """Numbers, something explicit to work out, or a few plain letters: no law can tie them."""
+    loose = trial.undeclared
+    if any(
+        thing.op is not Op.SYMBOL or trial.context.shape(thing.key) != SCALAR for thing in loose
+    ):
+        return False
+    is_plain = not trial.unfolded.has(Op.MEMBER) or trial.hears(Cue.ASSERTED)
+    return is_plain and (len(loose) <= FEW or is_evaluation(trial))
 
 
 def is_solved(equation: Expr) -> bool:

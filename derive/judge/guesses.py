@@ -75,7 +75,7 @@ def _is_no_number(part: Expr, case: Case) -> bool:
 
 
 def _may_not_commute(node: Expr, case: Case, products: list[Expr]) -> bool:
-    if node.op is not Op.SYMBOL or node.key in case.letters.declared:
+    if node.op is not Op.SYMBOL:
         return False
     if node.key in case.letters.operators:
         return True
@@ -83,7 +83,8 @@ def _may_not_commute(node: Expr, case: Case, products: list[Expr]) -> bool:
         return False  # the engine keeps its order
     is_crossed = any(product.style == "×" and node in product.args for product in products)
     is_named = Cue.MATRICES in case.cues and node.name[0].isupper()
-    return is_named or is_crossed or has_hat(node.name) or node.name in _PAULI
+    looks_so = is_crossed or has_hat(node.name) or node.name in _PAULI
+    return is_named or (looks_so and node.key not in case.letters.declared)
 
 
 def _orders(expr: Expr, names: set[str]) -> set[tuple[str, str]]:

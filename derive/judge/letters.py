@@ -35,7 +35,7 @@ def strangers(statement: Expr, context: Context, declared: frozenset[str]) -> li
     found = []
     for side, other in ((left, right), (right, left)):
         there = set(_things(other, sizes=True))
-        general = {letter(thing.key) for thing in there if thing.op is Op.SYMBOL}
+        general = {letter(t.key) for t in _things(other, sizes=False) if t.op is Op.SYMBOL}
         if not other.has(*_SUMS):
             general &= other.unknowns
         for thing in dict.fromkeys(_things(side, sizes=False)):

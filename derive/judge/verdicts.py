@@ -25,6 +25,7 @@ VERDICTS = {
     Kind.FACT: Verdict.CONDITIONAL,
     Kind.APPROXIMATION: Verdict.CONDITIONAL,
     Kind.NO_CLAIM: Verdict.GIVEN,
+    Kind.ONE_CASE: Verdict.GIVEN,
     Kind.LAPSED: Verdict.GIVEN,
     Kind.NOT_UNDERSTOOD: Verdict.UNCHECKED,
     Kind.SLIP: Verdict.WRONG,
@@ -153,6 +154,6 @@ def of_slip(slip: Explanation, rival: Explanation | None, trial: Trial, is_clear
     elif rival and VERDICTS[rival.kind] is Verdict.CONDITIONAL:
         notes.append(f"or else it holds if {rival.guess.says}")
     elif rival:
-        lead = "or else it is" if rival.kind is Kind.NO_CLAIM else "or else"
+        lead = "or else it is" if rival.kind in (Kind.NO_CLAIM, Kind.ONE_CASE) else "or else"
         notes.append(f"{lead} {rival.guess.says}")
     return replace(result, verdict=Verdict.DOUBTFUL, notes=tuple(notes), advice=TO_ACCEPT)

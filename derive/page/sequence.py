@@ -252,7 +252,8 @@ def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
         return False
     if is_solved(premise) and all(premise.unknowns & side.unknowns for side in conclusion.args):
         return False  # whoever keeps a letter on both sides is not putting in its value
-    if premise.args[0] == conclusion.args[0] and is_name(premise.args[0]):
+    name, formula = premise.args[0], premise.args[-1]
+    if name == conclusion.args[0] and is_name(name) and name.key not in formula.unknowns:
         return False  # it has been compared with the definition already
     operations = conclusion.ops & _OVER_ALL_VALUES
     if operations - premise.ops or (operations and definition_of(premise.args[0], scope)):
@@ -278,7 +279,8 @@ def _may_rearrange(premise: Expr | None, conclusion: Expr | None) -> bool:
     is_alike = premise.op is Op.AND or (premise.name == "=") == (conclusion.name == "=")
     is_named_again = premise.args[0] == conclusion.args[0] and is_name(premise.args[0])
     is_close = after <= before and len(before - after) <= 1
-    return bool(after) and is_close and is_alike and not is_named_again
+    is_implicit = premise.args[0].key in premise.args[-1].unknowns
+    return bool(after) and is_close and is_alike and (is_implicit or not is_named_again)
 
 
 def solved_for(*equations: Equation) -> list[Expr]:

@@ -218,8 +218,9 @@ def matrix_products(trial: Trial) -> Guesses:
         if base.key and node in (base**2, base * base):
             yield _putting(trial, node, base)
             yield _putting(trial, node, base**0, "I")
-        elif base.key and node.op is Op.TRANSPOSE and base**-1 in trial.nodes:
-            yield _putting(trial, node, base**-1)
+        elif base.key and node.op is Op.TRANSPOSE:
+            values = (base**-1, -base) if trial.hears(Cue.PROPERTY) else (base**-1,)
+            yield from (_putting(trial, node, value) for value in values if value in trial.nodes)
         for start in range(len(node.args) - 1) if node.op is Op.MUL else ():
             pair, rest = node.args[start : start + 2], node.args[:start] + node.args[start + 2 :]
             if all(map(is_array, pair)):

@@ -98,7 +98,7 @@ def equated(trial: Trial) -> Guesses:
         return
     is_unlike = not trial.case.support and trial.likeness < UNLIKE and not trial.left.has(*MOMENTS)
     is_said = trial.hears(Cue.AT_POINTS, Cue.HYPOTHESIS) and not trial.left.has(Op.ANTIDERIVATIVE)
-    is_meant = is_said or (is_unlike and not is_evaluation(trial))
+    is_meant = (is_said and not trial.case.support) or (is_unlike and not is_evaluation(trial))
     if is_meant and not is_impossible(trial.statement, trial.context):
         yield Guess("an equation between two formulas")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from derive.expr.tree import Op
 from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.forms import is_closed
 from derive.judge.trial import Guess, Trial
 from derive.repair import Repair
 from derive.repair.causes import false_rule
@@ -23,8 +24,7 @@ def known_false_rule(trial: Trial) -> Guesses:
 def _telling(trial: Trial, tokens: int) -> Iterator[Repair]:
     """Repairs that would not mend just any step."""
     sides = trial.statement.args
-    is_closed = not trial.unfolded.unknowns
-    if not is_closed and min(side.size() for side in sides) < MIN_SIZE and trial.strangers:
+    if min(side.size() for side in sides) < MIN_SIZE and trial.strangers:
         return
     if len(trial.strangers) > 2 and trial.is_refuted:
         return  # one token can take one unknown away, and bring one in
@@ -78,7 +78,13 @@ def two_tokens(trial: Trial) -> Guesses:
 
 
 @explainer("mismatch")
-def mismatch(trial: Trial) -> Guesses:
-    is_closed = trial.case.insisted or not trial.strangers
-    if is_closed and trial.mismatch and trial.mismatch.is_whole:
+def closed_mismatch(trial: Trial) -> Guesses:
+    """With no small repair, in a step that leaves nothing open."""
+    if trial.case.insisted or is_closed(trial):
+        yield from any_mismatch(trial)
+
+
+@explainer("open-mismatch")
+def any_mismatch(trial: Trial) -> Guesses:
+    if (trial.case.insisted or not trial.strangers) and trial.mismatch and trial.mismatch.is_whole:
         yield Guess("")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.expr.context import Definition
 from derive.expr.names import LETTERS, QUANTITIES, is_name, letter, undotted
-from derive.expr.tree import UNSTATED, Expr, Op, relation, symbol
+from derive.expr.tree import PI, UNSTATED, E, Expr, Op, relation, symbol
 from derive.model.step import FINDINGS, HOLDING, Result, Verdict
 from derive.page.scope.assumptions import Assumer
 from derive.page.scope.definitions import (
@@ -20,7 +20,7 @@ from derive.page.scope.definitions import (
     is_example,
     is_opaque,
 )
-from derive.page.scope.ledger import Defined, Lifetime, Scope
+from derive.page.scope.ledger import Defined, Letter, Lifetime, Scope
 from derive.page.scope.ranges import domain_in_words, restriction
 from derive.page.text.chains import Run
 from derive.page.text.cues import hears
@@ -53,6 +53,8 @@ class Lesson:
         if self._run.stance in UNASSERTED or self._run.continued:
             return
         self._clear_for_problem()
+        if (head := self._exprs[0]) in (E, PI) and head and self._results[0].code == "definition":
+            self._scope.letters.add([head.name], Letter(complete=False))  # a letter of its own
         names = [k for k in range(min(len(self._results), 3)) if self._names(k)]
         leading = [k for position, k in enumerate(names) if position == k]
         for k in reversed(leading):

@@ -11,6 +11,7 @@ from derive.judge import Cue, Goal, Letters, Premise
 from derive.judge.plain import REMEMBERED
 from derive.latex import Reading
 from derive.model.source import Place
+from derive.page.scope.definitions import filed_under
 from derive.page.scope.ledger import Defined, Scope, Use
 from derive.page.steps.setting import Known
 from derive.page.text.chains import Mark
@@ -31,7 +32,7 @@ _BY_STANCE = {
 }
 _IN_ITS_SENTENCE = (
     *(Cue.CONTRADICTION, Cue.REARRANGED, Cue.APPROXIMATE, Cue.UP_TO_A_CONSTANT, Cue.AT_POINTS),
-    *(Cue.RENAMED, Cue.PROPERTY, Cue.ANNOTATED),
+    *(Cue.RENAMED, Cue.ANNOTATED),
 )
 _IN_ITS_SECTION = (
     *(Cue.OTHER_ARITHMETIC, Cue.DEGREES, Cue.RADIANS, Cue.NATURAL_LOG, Cue.MATRICES, Cue.RANDOM),
@@ -48,8 +49,7 @@ _COMES_AFTER = re.compile(
     r"(?:[$\d)] *(?:[+×·]|times|plus|minus|divided by)|\$ of) *(?:\$+|\\\()\Z"
 )
 # Where a slip looks just like the less usual reading: 4⅔ as a product, E(X²) as E(X)².
-_RISKY = ("mixed number", "power", "expectation")
-_REACHING = ("argument", "derivative")
+_RISKY = ("mixed number", "power", "expectation", "argument", "braces")
 
 
 def goal_of(known: Known, scope: Scope, persistent: bool = True) -> Goal:
@@ -65,6 +65,11 @@ def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
         return False
     if defined.passing or (defined.sentence in scope.turn and not defined.deliberate):
         return defined.sentence < scope.sentence or defined.passing
+    newest = scope.definitions.last(filed_under(defined.definition.head))
+    if newest and newest is not defined and newest.definition.head == defined.definition.head:
+        is_formula = bool(newest.definition.body.unknowns) and not newest.is_distant
+        if is_formula and scope.sentence - newest.sentence <= VALUE_LASTS:
+            return True  # it was replaced just now, if only in passing
     # An author who keeps a letter on both sides is not putting in the value that it once had.
     is_kept = all(defined.definition.head.key in side.unknowns for side in statement.args)
     varies = statement.has(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
@@ -131,6 +136,7 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         _BY_STANCE.get(stance): True,
         Cue.DEPARTURE: hears(Cue.DEPARTURE, maths.before),
         Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{maths.passage.text[-40:]}$ {maths.after[:40]}"),
+        Cue.PROPERTY: hears(Cue.PROPERTY, sentence) or hears(Cue.PROPERTY, maths.prior),
         Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
         Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
     }
@@ -160,13 +166,13 @@ def is_natural(usual: Reading, other: Reading) -> bool:
     """Whether any reader would take a side so, if the step then holds. A reach that is cut short,
     or a letter that becomes a function, may as well be a rule that was misapplied."""
     kinds = {kind for (kind, _), _ in other.choices}
-    is_shorter = not kinds.isdisjoint(_REACHING) and _reach(other.expr) < _reach(usual.expr)
+    is_shorter = "derivative" in kinds and _reach(other.expr) < _reach(usual.expr)
     is_called = "call" in kinds and _calls(other.expr) > _calls(usual.expr)
     return kinds.isdisjoint(_RISKY) and not is_shorter and not is_called
 
 
 def _reach(expr: Expr) -> int:
-    return sum(n.args[0].size() for n in expr.walk() if n.op in (Op.DERIVATIVE, Op.FUNCTION))
+    return sum(n.args[0].size() for n in expr.walk() if n.op is Op.DERIVATIVE)
 
 
 def _calls(expr: Expr) -> int:

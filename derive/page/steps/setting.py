@@ -11,7 +11,7 @@ from derive.expr.shapes import ShapeError, infer_shapes
 from derive.expr.substitution import substitute
 from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, relation, symbol
 from derive.page.scope.definitions import reached
-from derive.page.scope.ledger import Defined, Fact, Scope
+from derive.page.scope.ledger import Defined, Fact, Letter, Scope, Use
 from derive.page.steps import dependence
 from derive.page.steps.domains import is_overstepped
 from derive.page.steps.implied import COORDINATES, implied_by
@@ -112,6 +112,11 @@ class Setting:
         keys = _keys([*parts, *map(self.adapt, exprs), *(d.head for d in definitions)])
         letters = {key: found for key in keys if (found := self._scope.letters.latest(key))}
         declarations = {key: found.declaration for key, found in letters.items()}
+
+        def is_misread(key: str, found: Letter) -> bool:
+            """What was said of f, as of a number, was meant of the function."""
+            return found.use is Use.VALUE and f"{key}()" in keys
+
         context = Context(
             declarations | self._inferred,
             (*self._supposed, *definitions),
@@ -120,7 +125,11 @@ class Setting:
         return Known(
             exprs[0],
             context,
-            frozenset(key for key, found in letters.items() if found.complete),
+            frozenset(
+                key
+                for key, found in letters.items()
+                if found.complete and not is_misread(key, found)
+            ),
             tuple(self.adapt(fact.statement) for fact in facts if not fact.assumed),
             tuple(defined),
             frozenset(letter(definition.head.key) for definition in self._supposed),
@@ -198,6 +207,11 @@ def _pinned(exprs: list[Expr], defined: list[Defined]) -> Iterator[Expr]:
     for node in (node for expr in calculus for node in expr.walk()):
         if node.op is Op.ANTIDERIVATIVE or (node.op is Op.DERIVATIVE and node.args[1] in values):
             yield node.args[1]
+    # h(s) = 3 may be said of some s only, and so says nothing of an integral over s.
+    bound = {n.args[1] for e in exprs if e.has(*BINDERS) for n in e.walk() if n.op in BINDERS}
+    for definition in (each.definition for each in defined if each.definition.head.op is Op.CALL):
+        if not definition.body.unknowns and bound.intersection(definition.head.args):
+            yield definition.head
 
 
 def _aliases(exprs: list[Expr], scope: Scope) -> dict[Expr, Expr]:
