@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,22 +30,9 @@ def check_document(
 ) -> tuple[Report, ...]:
     """Whatever goes wrong costs this document alone, and its report says what it was."""
     try:
-        return noting_cuts(lambda: _review(read(), settings))
+        return noting_cuts(lambda: review_document(read(), settings))
     except Exception as error:
         return (failure(path, error),)
-
-
-def _review(document: Document, settings: Settings) -> tuple[Report, ...]:
-    """Of what leads up to a chapter, only the steps that go on within the chapter are reported."""
-    paths = document.paths
-    reports = review_document(replace(document, paths=paths + document.background), settings)
-    begun = (
-        replace(chain, steps=steps)
-        for report in reports[len(paths) :]
-        for chain in report.chains
-        if (steps := tuple(each for each in chain.steps if each.step.place.path in paths))
-    )
-    return replace(reports[0], chains=(*begun, *reports[0].chains)), *reports[1 : len(paths)]
 
 
 def failure(path: str, error: Exception) -> Report:

@@ -103,6 +103,7 @@ RULES: dict[str, Rule] = {
     "not-understood": Rule(Kind.NOT_UNDERSTOOD, 9.0),
     "false-rule": Rule(Kind.SLIP, 2.0),
     "one-token": Rule(Kind.SLIP, 3.0),
+    "miscopied": Rule(Kind.SLIP, 3.4),
     "wrong-symbol": Rule(Kind.SLIP, 3.6),
     "lost-letter": Rule(Kind.SLIP, 4.1),
     "two-tokens": Rule(Kind.SLIP, 4.6),
@@ -133,10 +134,11 @@ EVIDENCE: dict[str, float] = {
     "pointless": 2.5,
     "solved already": -3.0,
     # A lapsed premise.
-    "distant": -4.5,
-    "unsettled": -2.0,
+    "distant": -3.5,
+    "unsettled": -1.0,
     "found": -3.5,
     # Something that we did not understand.
+    "lined up": -5.0,
     "stranger": -3.0,
     "more strangers": -2.0,
     "stand-ins": -4.5,
@@ -159,6 +161,6 @@ EVIDENCE: dict[str, float] = {
     "trouble": -5.0,
     "other arithmetic": -6.5,
     "property": -3.5,
-    "renamed": -3.5,
+    "renamed": -2.5,
     "odd notation": -6.5,
 }

@@ -13,10 +13,8 @@ from derive.judge.costs import Kind
 from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, leaned_on
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
-from derive.judge.trial import Trial
 from derive.repair.forms.tidy import is_pointless
-
-ALIKE = 0.7
+from derive.judge.trial import ALIKE, Trial
 
 Rows = Iterator[str]
 
@@ -109,6 +107,9 @@ def _of_a_slip(trial: Trial) -> Rows:
 
 def _of_ignorance(trial: Trial) -> Rows:
     case, whole = trial.case, trial.unfolded
+    if trial.miscopied:  # what else it has matters little
+        yield from ("lined up", *_odd_notation(trial))
+        return
     if _is_asserted(trial):
         yield "support"
     if trial.strangers:
@@ -130,9 +131,7 @@ def _of_ignorance(trial: Trial) -> Rows:
         yield "alike"
     yield from ["support"] * case.support
     yield from _odd_notation(trial)
-    if trial.hears(Cue.OTHER_ARITHMETIC) and whole.ops.isdisjoint(
-        _CALCULUS - {Op.SUM} | {Op.MATRIX}
-    ):
+    if trial.hears(Cue.OTHER_ARITHMETIC) and not whole.has(*_CALCULUS, Op.MATRIX, Op.ROOT):
         yield "other arithmetic"
     if trial.hears(Cue.PROPERTY, Cue.ANNOTATED) and _has_structure(trial):
         yield "property"
@@ -232,7 +231,8 @@ def notation_of(case: Case) -> frozenset[str]:
     """What a page may use in a sense of its own: functions, constants, capitals."""
     nodes = [n for n in case.goal.statement.walk() if n.key not in case.letters.declared]
     capitals = (letter(n.key) for n in nodes if n.op in (*LETTERS, Op.CALL) and n.name[0].isupper())
-    named = (n.name for n in nodes if n.op is Op.CALL or n.name in (*_WHOLE, "e", "π"))
+    constants = () if case.goal.statement.has(*_CALCULUS, Op.FUNCTION) else ("e", "π")
+    named = (n.name for n in nodes if n.op is Op.CALL or n.name in (*_WHOLE, *constants))
     return frozenset((*capitals, *named))
 
 

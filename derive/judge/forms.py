@@ -29,6 +29,8 @@ def is_evaluation(trial: Trial) -> bool:
         return False  # x + 3 = 0 after x = 1/2 is the next equation
     if not left.unknowns and not left.has(*QUANTITIES) and trial.left.op not in LETTERS:
         return left.rational is None or not right.unknowns
+    if left.has(Op.MATRIX) and left.op is not Op.MATRIX and left.unknowns >= right.unknowns:
+        return all(node.key not in left.unknowns for node in left.args)  # of explicit matrices
     if trial.left.op is Op.CALL and trial.left.key != left.key:  # a defined function, at a point
         return trial.right.op is not Op.NUMBER and trial.left.key not in trial.right.unknowns
     bodies = (node.args[0] for node in trial.left.walk() if node.op is Op.DERIVATIVE)
@@ -52,6 +54,8 @@ def is_closed(trial: Trial) -> bool:
     if any(
         thing.op is not Op.SYMBOL or trial.context.shape(thing.key) != SCALAR for thing in loose
     ):
+        return False
+    if trial.unfolded.unknowns and any(n.name in ("floor", "ceil") for n in trial.nodes):
         return False
     is_plain = not trial.unfolded.has(Op.MEMBER) or trial.hears(Cue.ASSERTED)
     return is_plain and (len(loose) <= FEW or is_evaluation(trial))

@@ -83,7 +83,8 @@ def _decide(trial: Trial) -> Judgement:
     best, rival = contest(trial)
     if best.kind is Kind.SLIP:
         mismatch = trial.mismatch
-        assert mismatch
+        if best.code == "miscopied" or mismatch is None:
+            return Judgement(verdicts.of_part(best), is_whole=False)
         is_clear = mismatch.is_whole and not trial.case.unread
         is_clear &= rival is None or rival.cost - best.cost >= CLEAR
         result = verdicts.of_slip(best, None if is_clear else rival, trial, is_clear)

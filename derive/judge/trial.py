@@ -14,6 +14,7 @@ from derive.expr.tree import IMPLICATIONS, Expr
 from derive.judge import letters
 from derive.judge.case import Case, Cue
 from derive.judge.constants import up_to_a_constant
+from derive.judge.copying import miscopied
 from derive.judge.plain import as_read, effort_for
 from derive.judge.signs import positive_letters
 from derive.judge.stand_ins import with_stand_ins
@@ -23,6 +24,7 @@ from derive.model.step import ARROWS, Claim, Side, Step
 from derive.repair import Repair, repairs
 
 MAX_REPAIRS = 3
+ALIKE = 0.7  # a likeness
 
 _SIGNS = {op: sign for sign, op in ARROWS.items()}
 
@@ -134,6 +136,13 @@ class Trial:
             outcome = decide(*simple, Effort.BRIEF)
             return Mismatch(*simple, outcome, False) if isinstance(outcome, Refuted) else None
         return None
+
+    @cached_property
+    def miscopied(self) -> tuple[Expr, Expr] | None:
+        """Where the sides cannot be compared whole."""
+        is_link = self.sign == "=" and not self.case.first
+        is_open = is_link and (not self.is_refuted or self.strangers)
+        return miscopied(self.left, self.right) if is_open else None
 
     @cached_property
     def claim(self) -> Claim | None:

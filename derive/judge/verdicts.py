@@ -139,6 +139,12 @@ def of_explanation(found: Explanation, trial: Trial) -> Result:
     return replace(shown, advice=TO_STATE, obstacle=Obstacle.UNDECIDED, code=code)
 
 
+def of_part(slip: Explanation) -> Result:
+    notes = ("the rest of the step could not be compared",)
+    says = slip.guess.says
+    return Result(_NOWHERE, Verdict.DOUBTFUL, says, notes, advice=TO_ACCEPT, code=slip.code)
+
+
 def of_slip(slip: Explanation, rival: Explanation | None, trial: Trial, is_clear: bool) -> Result:
     assert trial.mismatch
     result = of_outcome(trial.mismatch.refuted, trial.statement.name or trial.statement.op)

@@ -63,7 +63,7 @@ class Results:
                 for claim, result in judged
             )
         records = sorted(self.records, key=_position)
-        shown = [(r.title, steps) for r in records if (steps := self._steps(r))]
+        shown = [(r.title, steps) for r in records if (steps := self._steps(r, document))]
         chains, titles = [steps for _, steps in shown], [title for title, _ in shown]
         by_path: dict[str, list[Chain]] = {path: [] for path in document.paths}
         for chain in explain(chains, titles, settings):
@@ -78,12 +78,13 @@ class Results:
             for path, own in by_path.items()
         )
 
-    def _steps(self, record: Record) -> list[Judged]:
+    def _steps(self, record: Record, document: Document) -> list[Judged]:
+        """What leads up to a chapter gives it context, and gets no report."""
         if record.run.maths.inline and len(record.judged) == 1 and _is_context(record):
             return []
-        return [
-            each for each in record.judged if each.claim.step.place not in self._directives.ignored
-        ]
+        places = ((each, each.claim.step.place) for each in record.judged)
+        shown = ((each, place) for each, place in places if place not in self._directives.ignored)
+        return [each for each, place in shown if place.path not in document.background]
 
 
 def _initials(keys: Iterable[str]) -> set[str]:

@@ -6,7 +6,7 @@ from derive.expr.tree import MOMENTS, ZERO, Expr, Op, number
 from derive.judge.case import Cue
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_bare, is_evaluation
-from derive.judge.trial import Guess, Trial
+from derive.judge.trial import ALIKE, Guess, Trial
 
 UNLIKE = 0.5
 
@@ -31,7 +31,7 @@ def marked_sign(trial: Trial) -> Guesses:
 
 @explainer("definition")
 def definition(trial: Trial) -> Guesses:
-    if trial.left.op in LETTERS and trial.right.rational is not None and not trial.case.support:
+    if trial.left.op in LETTERS and trial.right.rational is not None:
         yield Guess("a definition")  # as in α = β = 2
     if not trial.case.first or trial.is_arrow:
         return
@@ -98,7 +98,8 @@ def equated(trial: Trial) -> Guesses:
         return
     is_unlike = not trial.case.support and trial.likeness < UNLIKE and not trial.left.has(*MOMENTS)
     is_said = trial.hears(Cue.AT_POINTS, Cue.HYPOTHESIS) and not trial.left.has(Op.ANTIDERIVATIVE)
-    is_meant = (is_said and not trial.case.support) or (is_unlike and not is_evaluation(trial))
+    is_posed = is_said and trial.likeness < ALIKE and not trial.case.support
+    is_meant = is_posed or (is_unlike and not is_evaluation(trial))
     if is_meant and not is_impossible(trial.statement, trial.context):
         yield Guess("an equation between two formulas")
 

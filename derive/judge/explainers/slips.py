@@ -4,10 +4,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
+from derive.expr.printing import to_text
 from derive.expr.tree import Op
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_closed
-from derive.judge.trial import Guess, Trial
+from derive.judge.trial import ALIKE, Guess, Trial
 from derive.repair import Repair
 from derive.repair.causes import false_rule
 
@@ -59,8 +60,12 @@ def wrong_symbol(trial: Trial) -> Guesses:
     """An x* or an x̄ beside x is a name that was made on purpose."""
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
-        if old and new and unicodedata.normalize("NFD", old[0])[:-1] != new[0]:
-            yield Guess(repair.summary)
+        if old and new and (trial.likeness >= ALIKE or not trial.strangers):
+            shorter, longer = sorted(
+                (unicodedata.normalize("NFD", k[0]) for k in (old, new)), key=len
+            )
+            if longer[:-1] != shorter and " " not in longer:
+                yield Guess(repair.summary)
 
 
 @explainer("lost-letter")
@@ -69,6 +74,13 @@ def lost_letter(trial: Trial) -> Guesses:
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         if not all(_letters_changed(repair)):
             yield Guess(repair.summary)
+
+
+@explainer("miscopied")
+def miscopied_part(trial: Trial) -> Guesses:
+    if trial.miscopied:
+        old, new = map(to_text, trial.miscopied)
+        yield Guess(f"{old} has become {new}")
 
 
 @explainer("two-tokens")

@@ -159,6 +159,8 @@ class Listener:
 
     def _assume(self, run: Run, exprs: list[Expr | None], words: Description) -> None:
         lifetime, signs = self.lifetime(run), [mark.sign.name for mark in run.marks]
+        if run.stance not in PREMISES and _lists_solutions(run):
+            return
         if run.stance not in PREMISES and signs[0] not in _KINDS:
             if hears("tentative", run.maths.before):
                 return
@@ -201,6 +203,12 @@ class Neighbours:
             if left.usual and right.usual and sign in "=<≤>≥"
         ]
         return [*said, *self._scope.lapsed]
+
+
+def _lists_solutions(run: Run) -> bool:
+    """As in x = 2, 5, whose sign is read as ∈."""
+    sign = run.marks[0].sign
+    return sign.name == "∈" and run.terms[0].source.text[sign.offset] == "="
 
 
 def _is_special_case(run: Run) -> bool:

@@ -1,0 +1,59 @@
+"""Line up two sides that cannot be compared whole, and find a part that was carried over wrongly.
+
+In `Xβ + ε = Zγ − ε` nothing says how Zγ is tied to Xβ, but ε has only been copied.
+"""
+
+from collections.abc import Iterator
+
+from derive.expr.tree import BINDERS, Expr, Op
+
+# Under these, a part may rightly change: f(n) to f(n − 1), or xⁿ to xⁿ⁻¹.
+_CHANGING = (Op.CALL, Op.MEMBER, Op.ENTRY, Op.RELATION, Op.TUPLE, Op.MATRIX, Op.CASES)
+
+
+def miscopied(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
+    """The one part that stands in the same place on both sides, but for a sign or an exponent."""
+    pairs = list(_near_copies(left, right))
+    if len(pairs) != 1:
+        return None
+    old, new = pairs[0]
+    return (old, new) if old not in right.walk() and new not in left.walk() else None
+
+
+def _near_copies(a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:
+    if a == b or a.op is not b.op or a.name != b.name or a.op in _CHANGING:
+        return
+    if a.op in (Op.ADD, Op.MUL):
+        yield from _among(a, b)
+    elif a.op is Op.POW and a.args[0] == b.args[0]:
+        yield from _near_copies(a.args[1], b.args[1]) if a.args[1].unknowns else ()
+    elif len(a.args) == len(b.args) and (a.op not in BINDERS or a.args[1:] == b.args[1:]):
+        for pair in zip(a.args, b.args, strict=True):
+            yield from _near_copies(*pair)
+
+
+def _among(a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Of the terms or factors that differ, those with the same letters belong together."""
+    olds = [part for part in a.args if part not in b.args]
+    news = [part for part in b.args if part not in a.args]
+    for old in olds:
+        partners = [new for new in news if new.unknowns == old.unknowns]
+        rest = (part for part in (*olds, *news) if part is not old and part not in partners)
+        is_alone = not any(old.unknowns <= part.unknowns for part in rest)
+        if len(partners) != 1 or not (is_alone or len(olds) == len(news) == 1):
+            continue
+        [new] = partners
+        if a.op is Op.ADD and (old == -new or new == -old):
+            yield (a, b) if len(olds) == len(news) == 1 else (old, new)
+        elif _differ_in_exponent(old, new):
+            yield old, new
+        else:
+            yield from _near_copies(old, new)
+    if len(olds) == len(news) == 1 and olds[0].unknowns != news[0].unknowns:
+        yield from _near_copies(olds[0], news[0])
+
+
+def _differ_in_exponent(a: Expr, b: Expr) -> bool:
+    if not a.op is b.op is Op.POW or a.args[0] != b.args[0] or not a.unknowns:
+        return False
+    return a.args[1].op is b.args[1].op is Op.NUMBER
