@@ -126,6 +126,12 @@ def _undecided(trial: Trial) -> Explanation:
     return found
 
 
+def every_explanation(trial: Trial) -> list[Explanation]:
+    """However dear, for checking the table of costs."""
+    found = (_confirmed(trial, *priced) for priced in _by_cost(trial))
+    return [explanation for explanation in found if explanation]
+
+
 def _by_cost(trial: Trial) -> list[tuple[str, tuple[str, ...], float]]:
     case, priced = trial.case, []
     by_kind = {kind: tuple(rows(trial)) for kind, rows in evidence.BY_KIND.items()}

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from derive.engine.unfolding import unfold
 from derive.expr.context import Context, Declaration, Definition
 from derive.expr.printing import to_text
-from derive.expr.tree import BINDERS, ONE, Expr, Op, function, relation
+from derive.expr.tree import BINDERS, IMPLICATIONS, ONE, Expr, Op, function, relation
 
 _LINEAR = (Op.SUM, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.EXPECTATION, Op.TRACE)
 _AS_FUNCTIONS = (Op.OPERATOR, Op.PRODUCT, Op.DET, Op.VARIANCE, Op.COVARIANCE, Op.ENTRY, Op.BETWEEN)
@@ -96,3 +96,11 @@ def holding_opaque(statement: Expr) -> tuple[Expr, list[Expr]]:
     simple = hold(statement)
     is_shared = _stand_ins(simple.args[0]) == _stand_ins(simple.args[1])
     return simple, list(held) if is_shared else []
+
+
+def at_one_point(statement: Expr, context: Context) -> Expr:
+    """To an arrow that only moves terms about, T″(t) is one more unknown."""
+    is_algebra = not statement.has(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+    if statement.op not in IMPLICATIONS or context.definitions or not is_algebra:
+        return statement
+    return statement.transform(lambda n: _unknown(to_text(n), n) if n.op is Op.CALL else n)

@@ -17,7 +17,7 @@ from derive.judge.constants import up_to_a_constant
 from derive.judge.copying import miscopied
 from derive.judge.plain import as_read, effort_for
 from derive.judge.signs import positive_letters
-from derive.judge.stand_ins import with_stand_ins
+from derive.judge.stand_ins import at_one_point, with_stand_ins
 from derive.model.outcome import Outcome, Refuted, Undecided
 from derive.model.source import Place
 from derive.model.step import ARROWS, Claim, Side, Step
@@ -146,8 +146,10 @@ class Trial:
 
     @cached_property
     def claim(self) -> Claim | None:
-        mismatch = self.mismatch
-        return mismatch and Claim(bare_step(mismatch.statement), mismatch.context)
+        if self.mismatch is None:
+            return None
+        statement, context = self.mismatch[:2]
+        return Claim(bare_step(at_one_point(statement, context)), context)
 
     def repairs(self, tokens: int) -> list[Repair]:
         """The best edits of at most so many tokens that make it hold, and say something."""

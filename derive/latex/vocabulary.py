@@ -124,7 +124,7 @@ THIN_SPACES = words(
 )
 WIDE_SPACES = words(r"\quad \qquad \hfill")
 IGNORED = words(r"""
-\! \/ \- \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
+\! \/ \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag
 \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \middle
 \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge \Huge \hline
 \negthinspace \negmedspace \negthickspace \relax \protect \xspace \allowbreak \nobreak

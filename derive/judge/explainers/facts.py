@@ -68,10 +68,10 @@ def same_sign(trial: Trial) -> Guesses:
 
 @explainer("earlier-value")
 def earlier_values(trial: Trial) -> Guesses:
-    """A value that may have ended with its example. Whoever keeps its letter is not using it."""
+    """A definition that may have ended. Whoever keeps a letter is not putting in its value."""
     kept = trial.left.unknowns & trial.right.unknowns
     lapsed = [p.definition for p in trial.case.premises if p.lapsed]
-    if lapsed and not all(definition.head.key in kept for definition in lapsed):
+    if any(d.body.unknowns or d.head.key not in kept for d in lapsed):
         facts = tuple(relation(d.head, "=", d.body) for d in lapsed)
         context = replace(trial.generous, definitions=(*lapsed, *trial.context.definitions))
         yield Guess(f"still {' and '.join(map(to_text, facts))}", trial.statement, context, facts)

@@ -6,7 +6,7 @@ from derive.expr.tree import MOMENTS, ZERO, Expr, Op, number
 from derive.judge.case import Cue
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_bare, is_evaluation
-from derive.judge.trial import ALIKE, Guess, Trial
+from derive.judge.trial import Guess, Trial
 
 UNLIKE = 0.5
 
@@ -98,7 +98,7 @@ def equated(trial: Trial) -> Guesses:
         return
     is_unlike = not trial.case.support and trial.likeness < UNLIKE and not trial.left.has(*MOMENTS)
     is_said = trial.hears(Cue.AT_POINTS, Cue.HYPOTHESIS) and not trial.left.has(Op.ANTIDERIVATIVE)
-    is_posed = is_said and trial.likeness < ALIKE and not trial.case.support
+    is_posed = is_said and not trial.case.support
     is_meant = is_posed or (is_unlike and not is_evaluation(trial))
     if is_meant and not is_impossible(trial.statement, trial.context):
         yield Guess("an equation between two formulas")

@@ -145,7 +145,8 @@ def summed_indices(trial: Trial) -> Guesses:
     """Einstein's: an index that stands twice in a term runs over space, or over spacetime."""
     if not any(node.op is Op.MEMBER or node.name == "kronecker" for node in trial.nodes):
         return
-    context = replace(trial.context, definitions=(_LEVI_CIVITA, *trial.context.definitions))
+    general = (d for d in trial.context.definitions if d.parameters or d.head.op is not Op.MEMBER)
+    context = replace(trial.context, definitions=(_LEVI_CIVITA, *general))
     for size in map(number, (3, 4)):
         summed = trial.statement.with_args(_summed(side, size) for side in trial.statement.args)
         if summed != trial.statement:

@@ -60,7 +60,7 @@ def wrong_symbol(trial: Trial) -> Guesses:
     """An x* or an x̄ beside x is a name that was made on purpose."""
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
-        if old and new and (trial.likeness >= ALIKE or not trial.strangers):
+        if old and new and (trial.likeness >= ALIKE or len(trial.strangers) < 2):
             shorter, longer = sorted(
                 (unicodedata.normalize("NFD", k[0]) for k in (old, new)), key=len
             )

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.expr.context import SCALAR
-from derive.expr.tree import BINDERS, IMPLICATIONS, Expr, Op, number
+from derive.expr.names import letter
+from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, number
 from derive.judge import Cue, Goal, Letters, Premise
 from derive.judge.plain import REMEMBERED
 from derive.latex import Reading
@@ -53,11 +54,26 @@ _RISKY = ("mixed number", "power", "expectation", "argument", "braces")
 
 
 def goal_of(known: Known, scope: Scope, persistent: bool = True) -> Goal:
-    """Without the definitions that may have ended."""
-    lapsed = {d.definition.head for d in known.defined if _has_lapsed(d, known.statement, scope)}
-    kept = tuple(d for d in known.context.definitions if d.head not in lapsed)
-    context = replace(known.context, definitions=kept) if lapsed else known.context
-    return Goal(known.statement, context, known.stated, persistent)
+    """Without the definitions that may have ended, and what only they brought in."""
+    context, statement = known.context, known.statement
+    if lapsed := _lapsed(known, scope):
+        kept = tuple(d for d in context.definitions if d.head not in lapsed)
+        names = statement.unknowns.union(*(d.body.unknowns | d.head.unknowns for d in kept))
+        gone = {key for d in context.definitions for key in d.body.unknowns} - names
+        facts = tuple(f for f in context.facts if f.unknowns & names or not f.unknowns & gone)
+        context = replace(context, definitions=kept, facts=facts)
+    return Goal(statement, context, known.stated, persistent)
+
+
+def _lapsed(known: Known, scope: Scope) -> set[Expr]:
+    """Their heads, with those of the definitions that only they lead to."""
+    ended = {d.definition.head for d in known.defined if _has_lapsed(d, known.statement, scope)}
+    waiting = [d for d in known.context.definitions if d.head not in ended] if ended else []
+    names = set(map(letter, known.statement.unknowns))
+    while found := [d for d in waiting if not d.head.key or letter(d.head.key) in names]:
+        names.update(letter(key) for d in found for key in d.body.unknowns)
+        waiting = [d for d in waiting if d not in found]
+    return ended | {definition.head for definition in waiting}
 
 
 def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
@@ -72,20 +88,26 @@ def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
             return True  # it was replaced just now, if only in passing
     # An author who keeps a letter on both sides is not putting in the value that it once had.
     is_kept = all(defined.definition.head.key in side.unknowns for side in statement.args)
-    varies = statement.has(*BINDERS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
-    if is_kept and defined.is_distant and statement.op in IMPLICATIONS and not varies:
-        return True  # the unknown of a new problem
+    if is_kept and defined.is_distant and not _is_operated_on(defined.definition.head, statement):
+        return True
     return defined.incidental and (is_kept or scope.sentence - defined.sentence > VALUE_LASTS)
 
 
+def _is_operated_on(name: Expr, statement: Expr) -> bool:
+    """As by a derivative, whose value turns on what the name stands for."""
+    operations = statement.find(*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
+    return name.op is not Op.SYMBOL or any(name.key in n.args[0].unknowns for n in operations)
+
+
 def premises_of(known: Known, scope: Scope) -> tuple[Premise, ...]:
+    lapsed = _lapsed(known, scope)
     return tuple(
         Premise(
             d.definition,
             distant=d.is_distant or d.sentence in scope.turn or scope.sentence - d.sentence > NEAR,
             unsettled=d.unsettled,
             found=d.incidental,
-            lapsed=_has_lapsed(d, known.statement, scope),
+            lapsed=d.definition.head in lapsed,
             ending=None if d.slip else d.ending,
         )
         for d in known.defined

@@ -111,11 +111,18 @@ class Setting:
         parts += [*(f.statement for f in facts), *(d.body for d in definitions)]
         keys = _keys([*parts, *map(self.adapt, exprs), *(d.head for d in definitions)])
         letters = {key: found for key in keys if (found := self._scope.letters.latest(key))}
-        declarations = {key: found.declaration for key, found in letters.items()}
+        # A sum's own index is not the letter that the page spoke of.
+        free = frozenset[str]().union(*(part.unknowns for part in parts))
+        indices = {node.args[1].key for part in parts for node in part.find(Op.SUM, Op.PRODUCT)}
+        declarations = {
+            key: found.declaration
+            for key, found in letters.items()
+            if found.use is not Use.UNKNOWN and (key in free or key not in indices)
+        }
 
-        def is_misread(key: str, found: Letter) -> bool:
-            """What was said of f, as of a number, was meant of the function."""
-            return found.use is Use.VALUE and f"{key}()" in keys
+        def is_declared(key: str, found: Letter) -> bool:
+            """Not where what was said of f, as of a number, was meant of the function."""
+            return found.complete and not (found.use is Use.VALUE and f"{key}()" in keys)
 
         context = Context(
             declarations | self._inferred,
@@ -125,11 +132,7 @@ class Setting:
         return Known(
             exprs[0],
             context,
-            frozenset(
-                key
-                for key, found in letters.items()
-                if found.complete and not is_misread(key, found)
-            ),
+            frozenset(key for key, found in letters.items() if is_declared(key, found)),
             tuple(self.adapt(fact.statement) for fact in facts if not fact.assumed),
             tuple(defined),
             frozenset(letter(definition.head.key) for definition in self._supposed),
