@@ -17,7 +17,10 @@ def miscopied(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
     if len(pairs) != 1:
         return None
     old, new = pairs[0]
-    return (old, new) if old not in right.walk() and new not in left.walk() else None
+    is_flipped = old == -new or new == -old
+    return (
+        (old, new) if is_flipped or (old not in right.walk() and new not in left.walk()) else None
+    )
 
 
 def _near_copies(a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -13,8 +13,8 @@ from derive.judge.costs import Kind
 from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, leaned_on
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
-from derive.repair.forms.tidy import is_pointless
 from derive.judge.trial import ALIKE, Trial
+from derive.repair.forms.tidy import is_pointless
 
 Rows = Iterator[str]
 

@@ -11,7 +11,7 @@ from derive.latex.tex.scanner import scan
 from derive.latex.tex.stream import Stream
 
 _PRELUDE = r"""
-Markdown escapes a minus; the hyphenation point of TeX has no use in a formula.
+% Markdown escapes a minus; the hyphenation point of TeX has no use in a formula.
 \- | | -
 % What leaves no mark, and what leaves only its last argument. Beamer's overlays stand in <>.
 \phantom \hphantom \vphantom | m | {}
