@@ -88,6 +88,9 @@ def bounds_of(p: Parser, sign: Token, body: Tokens) -> Bounds | None:
     """None if what is bound cannot be told."""
     if sign.primes or any(token.kind is Kind.WORD for token in sign.sub):
         return None
+    is_set = len(sign.sub) == 1 and sign.sub[0].text.isupper() and not sign.sup
+    if is_set and not mentions(body, [sign.sub[0].text]):
+        return None
     high = p.expression(sign.sup, sign) if sign.sup else UNSTATED
     bounds = Bounds(p, high, body)
     if any(token.kind is Kind.LETTER and token.text != "∞" for token in sign.sub):

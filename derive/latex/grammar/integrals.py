@@ -60,9 +60,21 @@ def _own_differential(p: Parser, tokens: Tokens, start: int) -> int | None:
     return None
 
 
+def _last_bracketed(tokens: Tokens, start: int) -> int | None:
+    """Where the d of a closing d(sin x) stands, in an integral that has no other differential."""
+    index = term_end(tokens, start + 1) - 2
+    if index <= start or has_mark(tokens[start + 1 : index], "∫∮") or not is_d(tokens[index]):
+        return None
+    group = tokens[index + 1]
+    is_plain = group.is_group("()") and not group.scripted and not has_mark(group.inside, ",")
+    return index if is_plain else None
+
+
 def integral(p: Parser, tokens: Tokens, start: int) -> Parsed:
     sign = tokens[start]
     index = _own_differential(p, tokens, start)
+    if index is None:
+        index = _last_bracketed(tokens, start)
     if index is None:
         end = term_end(tokens, start + 1)
         body = p.expression(tokens[start + 1 : end], sign)
@@ -151,9 +163,21 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
         over = UNSTATED
     elif variable.op is Op.SYMBOL and not _is_region(variable, body):
         return node(Op.ANTIDERIVATIVE, (body, variable), written)
+    elif (letter := _only_letter(variable, body)) is not None:
+        rate = Expr(Op.DERIVATIVE, (variable, letter), span=variable.span, style="d")
+        return node(Op.ANTIDERIVATIVE, (body * rate, letter), written)
     else:
         return operator("∫", (body, variable), written)
     return binder(Op.INTEGRAL, body, variable, over, written)
+
+
+def _only_letter(function: Expr, body: Expr) -> Expr | None:
+    """The x of ∫ f(x) d(g(x)), where g has no other unknown."""
+    names = function.unknowns
+    if len(names) != 1 or not function.args or function.has(Op.MEMBER, Op.OPERATOR):
+        return None
+    letter = Expr(Op.SYMBOL, name=min(names))
+    return letter if letter in function.walk() and not body.has(Op.OPERATOR) else None
 
 
 def _is_region(variable: Expr, body: Expr) -> bool:

@@ -26,6 +26,9 @@ _PRELUDE = r"""
 \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathinner \mathpunct \mathnormal | m | #1
 \eqalign \vcenter \mathmbox | m | #1
 \smash \cramped \crampedclap \crampedllap \crampedrlap \smashoperator | o m | #2
+\resizebox | s m m m | #4
+\scalebox | m o m | #3
+\adjustbox | m m | #2
 \mathmakebox | o o m | #3
 \href \class \cssId \style \htmlClass \htmlId \htmlStyle \htmlData \TextOrMath | m m | #2
 \mathchoice | m m m m | #1
