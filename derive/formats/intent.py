@@ -22,6 +22,7 @@ _PLAINLY_MATHS = re.compile(r"[A-Za-z\\(][^$\n]{0,80}?(?: = |\\[a-z]{2,}\{)")
 _SENTENCE = re.compile(r"(?<![\\{\w])[^\W\d_]{2,}+[ \n]++[^\W\d_]{2,}")
 _MATHS_SIGN = re.compile(r"[\\=^_<>+≤≥∈]")
 _NOT_WORDS = re.compile(r'\$\$[^$\n]*\$\$|<[^<>]*>?|\{%[^%"]*(?:%\}|\Z)')  # maths and tags
+_AMOUNT = re.compile(r"\.?\d|<<")  # the last opens a calculator's note
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -53,7 +54,11 @@ def is_maths(text: str, body: Match) -> bool:
     """Tell "$x$" and "$ x = 1 $" from "$5 or $6", "5$ or 6$" and "$HOME/$USER"."""
     inside, before = body[0], text[max(body.start() - 2, 0) : body.start() - 1]
     after = text[body.end() + 1 : body.end() + 2]
-    if "`" in inside or "</" in inside or (inside[0].isdigit() and after.isdigit()):
+    if (
+        "`" in inside
+        or "</" in inside
+        or (_AMOUNT.match(inside) and _AMOUNT.match(text, body.end() + 1))
+    ):
         return False
     padded_left, padded_right = inside[0].isspace(), inside[-1].isspace()
     if not (padded_left or padded_right):

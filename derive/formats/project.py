@@ -16,6 +16,7 @@ from derive.formats.notebook import cells_of
 from derive.formats.scanner import Scanner, plain_spacing
 from derive.formats.surroundings import configuration_files, named_like
 from derive.formats.vocabulary import Vocabulary
+from derive.formats.working import with_working
 from derive.model.passage import Kind, Passage
 from derive.model.report import Notice
 from derive.model.source import Place, Source
@@ -58,8 +59,10 @@ class Project:
     def read(self, path: str, text: str, format: str) -> list[Passage]:
         self.paths.append(path)
         if format == "notebook":
-            return [passage for cell in cells_of(path, text) for passage in self._cell(*cell)]
-        return self._scan(Source(path, text), format)
+            passages = [passage for cell in cells_of(path, text) for passage in self._cell(*cell)]
+        else:
+            passages = self._scan(Source(path, text), format)
+        return with_working(passages, path, format, self.count_formula)
 
     def _cell(self, cell: Source, is_code: bool) -> list[Passage]:
         if is_code:

@@ -27,12 +27,12 @@ from derive.latex.tokens import (
     UNREAD,
     LimitError,
     ReadError,
-    Tokens,
     UnknownCommandError,
     has_mark,
     normalised,
     walk,
 )
+from derive.latex.units.conversion import converted
 
 MAX_READINGS = 32  # tried, for one operand
 _MAX_DEPTH = 3 * MAX_NESTING  # of the tree: one bracket may hold a sum of products of powers
@@ -109,7 +109,7 @@ def _attempts(
         answers = queue.popleft()
         choices = Choices(answers)
         try:
-            expr, unread = _read(operand.tokens, operand.span.start, names, choices)
+            expr, unread = _read(operand, names, choices)
         except ReadError as error:
             yield error
         else:
@@ -138,9 +138,8 @@ def _variants(answers: Answers, choices: Choices) -> Iterator[Answers]:
         yield tuple(sorted((*answers, *((each, 1) for each in open_questions if each[0] == kind))))
 
 
-def _read(
-    tokens: Tokens, offset: int, names: Names, choices: Choices
-) -> tuple[Expr, tuple[ReadError, ...]]:
+def _read(operand: Operand, names: Names, choices: Choices) -> tuple[Expr, tuple[ReadError, ...]]:
+    tokens, offset = operand.tokens, operand.span.start
     scope = Scope(tokens, names, choices)
     if scope.error:
         raise ReadError(scope.error.text, scope.error.start)
@@ -159,6 +158,8 @@ def _read(
         for error in unread:
             if not isinstance(error, UnknownCommandError):
                 raise error  # nothing of it was read
+    expr = converted(expr, operand.units, choices) if operand.units else expr
+    expr = operand.integers.applied(expr) if operand.integers else expr
     return _with_orders_apart(expr) if expr.has(Op.OPERATOR) else expr, unread
 
 
@@ -195,7 +196,9 @@ def reread(
     formulas = lay_out("= " + text, start - 2, operand.macros).formulas  # as it stood, after a sign
     if len(formulas) != 1 or len(formulas[0].signs) != 1:
         raise ReadError("the edited text is not one operand", start)
-    return _read(formulas[0].operands[1].tokens, start, names, Choices(choices))[0]
+    edited = formulas[0].operands[1]
+    edited = replace(edited, units=operand.units or edited.units, integers=operand.integers)
+    return _read(edited, names, Choices(choices))[0]
 
 
 def read_formula(text: str, names: Names = _NO_NAMES, macros: Macros = NO_MACROS) -> Expr:

@@ -55,6 +55,7 @@ class Kind(Enum):
     TABLE = auto()  # an environment; one part, with & and \\ in it
     DELIMITER = auto()  # a \left or a \right with no partner, until it is typeset as a MARK
     LABEL = auto()
+    UNIT = auto()  # the words after a number that say what it measures or counts
     UNKNOWN = auto()  # a command with no known meaning; its arguments are the `parts`
     OPAQUE = auto()  # notation that is known, but only by its text; one part
     ERROR = auto()  # the text is the cause; it refuses the operand that it stands in

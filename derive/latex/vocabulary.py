@@ -132,7 +132,26 @@ IGNORED = words(r"""
 \IEEEnonumber \IEEEyesnumber \IEEEyessubnumber \hdashline \adjustlimits \delimsize \nonscript
 \SwapAboveDisplaySkip \MTFlushSpaceAbove \MTFlushSpaceBelow \noexpand \normalfont \displaylimits
 \ignorespaces \unskip \newpage \smallskip \medskip \bigskip \toprule \midrule \bottomrule
+€ £ ¥ ₹ \pounds \euro
 """)
+
+# siunitx's macros, as they are spelt within a unit.
+SI_MACROS = {
+    **spellings(r"""
+    n \nano  μ \micro  m \milli  c \centi  d \deci  k \kilo  M \mega  G \giga  / \per  · \cdot
+    """),
+    **{
+        macro: f"{unit} "
+        for macro, unit in spellings(r"""
+        m \metre \meter \m  g \gram \g  kg \kilogram \kg  s \second \s  min \minute  h \hour
+        day \day  A \ampere \A  K \kelvin \K  mol \mole \mol  L \litre \liter \L  Hz \hertz \Hz
+        N \newton \N  Pa \pascal \Pa  J \joule \J  W \watt \W  C \coulomb  V \volt \V  Ω \ohm
+        F \farad  T \tesla  H \henry  Wb \weber  eV \electronvolt \eV  km \km  cm \cm  mm \mm
+        °C \degreeCelsius \celsius  rad \radian  percent \percent  tonne \tonne  bar \bar
+        square \square  cubic \cubic  squared \squared  cubed \cubed
+        """).items()
+    },
+}
 
 ACCENTS = spellings("""
 \u0302 \\hat \\widehat  \u0304 \\bar \\overline \\widebar  \u0303 \\tilde \\widetilde  \u0307 \\dot

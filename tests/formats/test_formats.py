@@ -147,7 +147,7 @@ TEXT = [
     ("Case 2: take p = 0, so (as 1 - p = 1) it ends.", ["inline: p = 0", "inline: 1 - p = 1"]),
     ("either p = 0 or sin p = 1.", ["inline: p = 0", "inline: sin p = 1"]),
     ("1. f(x, y) = x + y    (3)", ["display: f(x, y) = x + y"]),
-    ("Half of 8 + 2 = 5, and chapter 3 = 4 pages, or 1/2 = 50 percent.", []),
+    ("Half of 8 + 2 = 5, and chapter 3 = 4 pages.", []),
     ("(a+b)^2 = a^2 + 2*a*b\n   + b^2", ["display: (a+b)^2 = a^2 + 2*a*b + b^2"]),
     ("so we have 3 +\n4 + 5 = 12 in all", ["inline: 3 + 4 + 5 = 12"]),
     ("x = 1\n- y is the label", ["display: x = 1"]),

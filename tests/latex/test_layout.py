@@ -66,8 +66,8 @@ def laid_out(show):
         # Words
         (r"\text{Total cost} = 2\text{MSE} \quad \text{by definition}", ["Total cost = (2·MSE)"]),
         (r"3 \cdot 4 = 12\,\mathrm{m/s}", ["(3·4) = 12"]),
-        (r"5 \text{ km} = 5000 \text{ m}", ["(5·OPERATOR:km()) = (5000·OPERATOR:m())"]),
-        (r"5 \text{ dozen} = x \text{ minus } y", ["(5·dozen) = (x·minus·y)"]),
+        (r"5 \text{ km} = 5000 \text{ m}", ["5 = (5000/1000)"]),
+        (r"5 \text{ dozen} = x \text{ minus } y", ["(5·12) = (x·minus·y)"]),
         (r"\text{So } x = a \\ = b", ["[So] x = a = b"]),
         (r"a &= b \\ &\vdots \\ &= c", ["a = b = c", "DOTS()"]),
         (r"10 : 2 = 5", ["OPERATOR::(10,2) = 5"]),

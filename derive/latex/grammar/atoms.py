@@ -154,7 +154,9 @@ def _is_whole(tokens: Tokens, start: int, scope: Scope) -> bool:
     if first.kind is not Kind.NUMBER or second.kind is not Kind.NUMBER:
         return False
     notes = "an unbraced script is read whole", "an unbraced script is one character"
-    return scope.choices.either("script", first.text == "1" or second.text == "0", *notes)
+    is_power = tokens[start - 1].mark == "^" and tokens[start - 2].kind is Kind.NUMBER
+    usual = is_power or first.text == "1" or second.text == "0"
+    return scope.choices.either("script", usual, *notes)
 
 
 def _typed_end(tokens: Tokens, start: int, place: Place) -> int:

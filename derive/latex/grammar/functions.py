@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("()", "[]", "{}", "", "(]", "[)")
 _OPTIMA = v.words("min max argmin argmax sup inf limsup liminf")
-_ARITIES = {"log": (1, 2), "binomial": (2,), "min": range(2, 100), "max": range(2, 100)}
+_ARITIES = {
+    "log": (1, 2),
+    "binomial": (2,),
+    **dict.fromkeys(("min", "max", "gcd", "lcm"), range(2, 100)),
+}
 
 
 def standard(p: Parser, tokens: Tokens, start: int) -> Parsed | None:

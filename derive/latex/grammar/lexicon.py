@@ -20,6 +20,7 @@ FUNCTIONS = {
     log log ln lg Log log2 log10  sign sign sgn  tan tg  cot cotan ctg  csc cosec  atan arctg
     abs Abs  re Re  im Im  conjugate conj conjugate  arg arg Arg  min min  max max
     factorial factorial  binomial binomial  ceil ceiling  sqrt sqrt √  erf Erf
+    gcd gcd GCD GCF hcf HCF  lcm lcm LCM
     """),
 }
 LOG_BASES = {"log2": 2, "log10": 10}
@@ -37,7 +38,7 @@ MEASURES = spellings("P P Pr ℙ Prob prob 𝐏  p p  q q")
 INDICATORS = words("𝟙 𝟏 𝕀 Ind ind")
 # Understood well enough to know that they are neither a product nor an arbitrary function.
 OPERATORS = words("""
-argmin argmax sup inf limsup liminf rank rk dim ker span vec gcd lcm deg adj median mode supp modulo
+argmin argmax sup inf limsup liminf rank rk dim ker span vec deg adj median mode supp modulo
 commutator anticommutator poisson arcsec arccsc plim hom
 div curl grad rot Res erfi sinc round card KL
 """)

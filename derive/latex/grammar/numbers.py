@@ -1,9 +1,12 @@
 """Join digits into numbers."""
 
 import re
+from math import gcd
 
+from derive.expr import tree
+from derive.expr.tree import Expr, Op
 from derive.latex.grammar.scope import Scope
-from derive.latex.grammar.tree import run_end
+from derive.latex.grammar.tree import at, run_end
 from derive.latex.tokens import (
     MAX_DIGITS,
     SPACED,
@@ -13,6 +16,7 @@ from derive.latex.tokens import (
     Token,
     Tokens,
     merged,
+    spelled,
 )
 
 _GROUPED = r"[1-9]\d{0,2}(?:%s\d{3}(?!\d))+(?:\.\d+)?"
@@ -21,6 +25,10 @@ _PLAIN = r"\d+(?:[.;]\d+)?(?:\.(?!\D))?|\.\d+"
 _OUTSIDE = re.compile(f"{_GROUPED % '[,;_]'}|\\d+,\\d+(?![\\d,])|{_PLAIN}")
 _INSIDE = re.compile(f"{_GROUPED % '(?:[;_]|,(?=000))'}|{_PLAIN}")
 _THOUSANDS = re.compile(_GROUPED % "[,;_]")
+_TYPED_FRACTION = re.compile(r"(\d{1,3})/(\d{1,3})(?![\d/]|\.\d)")
+_FRACTION = re.compile(r"frac\((\d{1,4}),(\d{1,4})\)")
+_NUMERALS = "zero one two three four five six seven eight nine ten"
+_BASES = {word: base for base, word in enumerate(_NUMERALS.split())}
 _EXPONENT = re.compile(r"[eE]([-+]?)(\d+)")
 
 
@@ -52,7 +60,60 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
     digits = re.sub("[,;_]", separator, match[0]).rstrip(".")
     end = ends[match.end()]
     value = merged(Kind.NUMBER, "0" * (digits[0] == ".") + digits, tokens[start], tokens[end - 1])
-    return _scientific(value, tokens, end, scope)
+    is_script = start > 0 and tokens[start - 1].mark in ("^", "_", "/")
+    return (not is_script and _mixed(value, tokens, end, scope)) or _scientific(
+        value, tokens, end, scope
+    )
+
+
+def _mixed(whole: Token, tokens: Tokens, start: int, scope: Scope) -> tuple[Token, int] | None:
+    """2⅓, or 2 1/3 as it is typed."""
+    ahead = tokens[start : start + 12]
+    if not ahead or not whole.text.isdigit():
+        return None
+    typed = _TYPED_FRACTION.match(spelled(ahead)) if ahead[0].kind is Kind.NUMBER else None
+    stacked = _FRACTION.fullmatch(spelled(ahead[:1])) if ahead[0].gap < THIN else None
+    if not (match := typed or stacked) or not 0 < int(match[1]) < int(match[2]):
+        return None
+    end = start + (typed.end() if typed else 1)
+    following = at(tokens, end)
+    if following.mark == "^":
+        return None
+    # 2\frac{3}{4} may be a product; less so in lowest terms, or with a unit after it.
+    is_reduced = gcd(int(match[1]), int(match[2])) == 1
+    is_factor = following.kind not in (Kind.MARK, Kind.UNIT) or following.mark == "("
+    usual = is_reduced and not is_factor and (match[1] == "1" or not scope.lone_letters)
+    notes = "a mixed number is read as a sum", "a mixed number is read as a product"
+    is_one_sign = ahead[0].end - ahead[0].start == 1  # ½
+    if stacked and not is_one_sign and not scope.choices.either("mixed number", usual, *notes):
+        return None
+    first, last = tokens[start], tokens[end - 1]
+    parts = ([merged(Kind.NUMBER, match[part], first, last)] for part in (1, 2))
+    plus = merged(Kind.MARK, "+", first, first)
+    terms = [whole, plus, merged(Kind.COMMAND, "frac", first, last, *parts)]
+    return merged(Kind.COMMAND, "product", whole, last, terms), end
+
+
+def is_typed_fraction(tokens: Tokens, start: int) -> bool:
+    """Whether the divisor that starts here is spaced as in 3 ÷ 1/2 and 3 / 1/2, unlike 3/1/2."""
+    sign, top, slash, bottom = (at(tokens, start + offset) for offset in range(-1, 3))
+    is_tight = slash.mark == "/" and not slash.gap and not bottom.gap
+    is_numeric = top.kind is bottom.kind is Kind.NUMBER
+    return is_tight and is_numeric and (sign.mark == "÷" or bool(sign.gap and top.gap))
+
+
+def in_base(digits: Expr, script: Tokens) -> Expr | None:
+    """The value of 132₅ or (101)₂. Not of 0₃ and 1₃, which are vectors."""
+    name = spelled(script).strip("() ")
+    base = int(name) if name.isdecimal() and len(name) < 3 else _BASES.get(name, 0)
+    if digits.op is not Op.NUMBER or digits.name in ("0", "1") or base < 2:
+        return None
+    whole, _, fraction = digits.name.partition(".")
+    if int(max(whole + fraction)) >= base:
+        return None
+    places = enumerate(reversed(whole + fraction), start=-len(fraction))
+    terms = [tree.number(int(digit)) * tree.number(base) ** place for place, digit in places]
+    return tree.add(terms[::-1])
 
 
 def _scientific(value: Token, tokens: Tokens, start: int, scope: Scope) -> tuple[Token, int]:

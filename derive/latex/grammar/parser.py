@@ -11,6 +11,7 @@ from derive.latex.grammar import (
     groups,
     integrals,
     moments,
+    numbers,
     operators,
     statements,
     sums,
@@ -35,6 +36,7 @@ from derive.latex.grammar.tree import (
     unexpected,
 )
 from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens
+from derive.latex.units.conversion import LABELLED
 
 _PLAIN_TIMES = {"·": "·", "*": "·", ".": "·", "×": "×"}
 
@@ -138,10 +140,6 @@ class Parser:
         if len(factors) == 1:
             return factors[0]
         factors = _with_indicators(factors)
-        if _is_mixed_number(factors, tokens):
-            notes = "a mixed number is read as a sum", "a mixed number is read as a product"
-            if self.choices.either("mixed number", factors[1].args[0] == number(1), *notes):
-                return node(Op.ADD, factors, tokens)
         return node(Op.MUL, factors, tokens, style=style)
 
     def _juxtaposed(self, first: Expr, tokens: Tokens, start: int, index: int) -> Parsed:
@@ -155,6 +153,9 @@ class Parser:
     def _divisor(self, tokens: Tokens, start: int, dividend: Expr) -> Parsed:
         """After a slash: E/kT divides by both letters, and 1/2 x by the number alone."""
         first, index = self._signed(tokens, start, whole=False)
+        if numbers.is_typed_fraction(tokens, start):
+            below, end = self.factor(tokens, index + 1)
+            return node(Op.DIV, (first, below), tokens[start:end]), end
         if ends_term(tokens, index) or tokens[index].mark in v.TIMES:
             return first, index
         following = tokens[index]
@@ -171,6 +172,9 @@ class Parser:
             value, end = self._primary(tokens, start)
         while end < len(tokens) and (mark := tokens[end].mark) in ("!", "%", "°"):
             value, end = self._postfix(value, mark, tokens, start, end)
+        if end < len(tokens) and tokens[end].kind is Kind.UNIT:
+            end += 1
+            value = node(Op.OPERATOR, [value], tokens[start:end], tokens[end - 1].text, LABELLED)
         return value, end
 
     def _postfix(self, value: Expr, mark: str, tokens: Tokens, start: int, index: int) -> Parsed:
@@ -220,14 +224,6 @@ class Parser:
             case mark if mark in v.BIG_OPERATORS:
                 return sums.big_operator(self, tokens, start)
         raise unexpected(token)
-
-
-def _is_mixed_number(factors: list[Expr], tokens: Tokens) -> bool:
-    if len(tokens) != 2 or factors[0].op is not Op.NUMBER or factors[1].op is not Op.DIV:
-        return False
-    is_whole = all(part.name.isdigit() for part in (factors[0], *factors[1].args))
-    adjoins = tokens[1].gap < THIN and tokens[1].kind is not Kind.GROUP
-    return is_whole and 0 < (factors[1].rational or 0) < 1 and adjoins
 
 
 def _with_indicators(factors: list[Expr]) -> list[Expr]:

@@ -4,7 +4,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex import vocabulary as v
+from derive.latex.integers import with_remainders
 from derive.latex.layout.formula import Formula, Layout
+from derive.latex.layout.labels import with_labels
 from derive.latex.layout.moving import moved_layout
 from derive.latex.layout.page import Page
 from derive.latex.layout.rows import Item, Part, Row, rows_of
@@ -53,7 +55,7 @@ def _under_brace(inside: Tokens, label: Tokens) -> Tokens:
 
 def _formulas(tokens: Tokens, text: str, start: int, macros: Macros) -> tuple[Formula, ...]:
     page = Page()
-    rows = rows_of(tokens)
+    rows = rows_of(with_labels(with_remainders(tokens)))
     for number, (row, following) in enumerate(zip(rows, [*rows[1:], Row()], strict=True)):
         if _is_commentary(row, following, bool(page.current.signs)):
             page.comment(_source(row.items, text, start))
@@ -62,7 +64,7 @@ def _formulas(tokens: Tokens, text: str, start: int, macros: Macros) -> tuple[Fo
     drafts = [draft for draft in page.drafts if draft.signs or draft.operands[0]]
     for before, draft in pairwise(drafts):
         draft.share_subject(before)
-    return tuple(draft.finish(text, start, macros) for draft in drafts)
+    return tuple(part.finish(text, start, macros) for draft in drafts for part in draft.parts())
 
 
 def _is_commentary(row: Row, following: Row, is_within_chain: bool) -> bool:

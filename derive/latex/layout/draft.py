@@ -1,14 +1,17 @@
 """A formula while it is being laid out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from derive.expr.tree import Span
 from derive.latex import vocabulary as v
+from derive.latex.integers import Integers, divisor_of, is_whole, modulus_of
 from derive.latex.layout.formula import Formula, Operand, Sign
-from derive.latex.layout.prose import is_unit
 from derive.latex.tex.macros import Macros
-from derive.latex.tokens import THIN, Kind, Token, Tokens, has_mark, merged, span_of, spelled, walk
+from derive.latex.tokens import Kind, Token, Tokens, has_mark, merged, span_of, spelled
+from derive.latex.units.chains import units_of
 
 
 @dataclass
@@ -20,6 +23,7 @@ class Draft:
     signs: list[Sign] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     aligned: bool = False  # a sign of it follows an &
+    modulus: int = 0  # its signs are congruences
 
     @property
     def last(self) -> list[Token]:
@@ -44,19 +48,45 @@ class Draft:
                 self.operands.insert(0, list(before.operands[0]))
                 self.signs.append(Sign("=", self.link.offset))
 
+    def parts(self) -> Iterator["Draft"]:
+        """Congruences between numbers are a formula of their own, apart from what is equal."""
+        has_bars = any(sign.defines for sign in self.signs)
+        modulus, end = modulus_of(self.last, has_bars) if self.signs else (0, 0)
+        operands = [*self.operands[:-1], self.last[:end]]
+        if not modulus or not all(map(is_whole, operands[-2:])):
+            yield self
+            return
+
+        def is_congruence(index: int) -> bool:
+            sign = self.signs[index]
+            is_said = sign.name in ("=", "≠") and (sign.defines or not has_bars)
+            return is_said and all(map(is_whole, operands[index : index + 2]))
+
+        for is_modular, group in groupby(range(len(self.signs)), is_congruence):
+            first, *rest = group
+            stop = first + len(rest) + 1
+            signs = [replace(sign, defines=False) for sign in self.signs[first:stop]]
+            yield replace(
+                Draft(self.row) if first else self,
+                operands=operands[first : stop + 1],
+                signs=signs if is_modular else self.signs[first:stop],
+                modulus=modulus * is_modular,
+            )
+
     def finish(self, text: str, start: int, macros: Macros) -> Formula:
-        _drop_unit(self.operands)
         if len(self.signs) == 1 and self.signs[0].name == "=" and _is_enumeration(*self.operands):
             self.signs[0] = replace(self.signs[0], name="∈")
             self.operands[1] = [merged(Kind.GROUP, "{}", self.last[0], self.last[-1], self.last)]
-        operands = []
+        operands, units = [], units_of(self.operands)
         for index, tokens in enumerate(self.operands):
             if tokens:
                 span = span_of(tokens[0], tokens[-1])
             else:
                 span = Span(*[self.signs[max(index - 1, 0)].offset] * 2)
             source = text[span.start - start : span.end - start]
-            operands.append(Operand(tuple(tokens), span, source, macros))
+            divisor = divisor_of(self.operands[index - 1], tokens) if index else 0
+            integers = Integers(self.modulus, divisor) if self.modulus or divisor else None
+            operands.append(Operand(tuple(tokens), span, source, macros, units[index], integers))
         return Formula(
             tuple(operands),
             tuple(self.signs),
@@ -65,40 +95,6 @@ class Draft:
             tuple(self.labels),
             self.lead,
         )
-
-
-def _drop_unit(operands: list[list[Token]]) -> None:
-    """Drop the unit that ends a chain's operands; of several, none is an unknown."""
-    cuts = [(tokens, _unit_start(tokens)) for tokens in operands]
-    units = {spelled(tokens[end:]).strip() for tokens, end in cuts} - {""}
-    is_mixed = len(units) > 1 or (
-        units and any(is_unit(each) for tokens, end in cuts for each in walk(tokens[:end]))
-    )
-    for tokens, end in cuts:
-        if not is_mixed:
-            del tokens[end:]
-        elif tokens[end:]:
-            tokens[end:] = [
-                merged(Kind.COMMAND, spelled(tokens[end:]).strip(), tokens[end], tokens[-1])
-            ]
-
-
-def _unit_start(tokens: Tokens) -> int:
-    end = len(tokens)
-    start = end
-    while end > 1:
-        if is_unit(tokens[end - 1]):
-            start = end = end - 1
-        elif tokens[end - 2].mark == "^":
-            end -= 2
-        elif end < len(tokens) and tokens[end - 1].mark in ("/", "·"):
-            end -= 1
-        else:
-            break
-    if start == len(tokens) or tokens[start - 1].mark in {*v.INFIX, "^", "_"}:
-        return len(tokens)
-    is_set_apart = tokens[start].text.startswith(" ") or tokens[start].gap >= THIN
-    return start if is_set_apart or tokens[start - 1].kind is Kind.NUMBER else len(tokens)
 
 
 def _is_enumeration(left: Tokens, right: Tokens) -> bool:

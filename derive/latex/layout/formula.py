@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from derive.expr.tree import Span
+from derive.latex.integers import Integers
 from derive.latex.tex.macros import Macros
 from derive.latex.tokens import Token
+from derive.latex.units.conversion import Units
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Operand:
     span: Span
     text: str  # the source at `span`
     macros: Macros = field(default_factory=Macros, compare=False, repr=False)
+    units: Units | None = None
+    integers: Integers | None = None
     # Its readings so far, by the names that they were made with. Its moved copies share this.
     memory: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 

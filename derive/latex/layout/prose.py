@@ -1,10 +1,10 @@
-"""Tell what words within a formula are: a name, a unit, a connective or a remark."""
+"""Tell what words within a formula are: a name, a connective or a remark."""
 
-import re
 from enum import Enum, auto
 
 from derive.latex import vocabulary as v
-from derive.latex.tokens import WIDE, Kind, Token, Tokens, spelled
+from derive.latex.tokens import WIDE, Kind, Token, Tokens
+from derive.latex.units.names import DEGREES, SCALES
 
 LINKS = v.spellings("and and ∧ et und  or or ∨ ou oder")
 _CONNECTIVES = LINKS.keys() | v.words("""
@@ -12,14 +12,7 @@ where with for if when whenever so then thus hence therefore since because as gi
 s.t. s.t i.e. by using via from
 let iff otherwise while but there pour avec où si donc für mit wobei falls para con
 """)
-_UNIT = r"""(?:
-[kMGcmμn]?(?:m|g|s|Hz|J|W|N|Pa|V|A|L|eV|B|mol)|K|°?[CF]|ft|in|mi|lbs?|h|hr|min|sec|rad
-|mph|atm|cal|dB|(?:bit|nat|byte|second|minute|hour|day|year|meter|metre|mile
-|dollar|unit)s?|feet)"""
-_UNITS = re.compile(rf"(?:{_UNIT}(?:\^?-?\d)?(?:[/ ·](?!$)|$))+", re.VERBOSE)
-_SPOKEN = v.words(
-    "thousand million billion trillion percent degrees times plus minus squared cubed"
-)
+_SPOKEN = v.words("times plus minus squared cubed") | SCALES.keys() | DEGREES
 
 
 class Role(Enum):
@@ -39,19 +32,12 @@ def is_connective(token: Token) -> bool:
     return token.kind in (Kind.TEXT, Kind.MARK) and first in _CONNECTIVES
 
 
-def is_unit(token: Token) -> bool:
-    if token.is_group("") and token.inside:  # \mathrm{m/s}
-        return is_unit(token.inside[0]) and bool(_UNITS.fullmatch(spelled(token.inside)))
-    is_upright = token.kind is Kind.TEXT or (token.kind is Kind.WORD and token.text not in v.NAMED)
-    return is_upright and bool(_UNITS.fullmatch(phrase(token)))
-
-
 def role_of(tokens: Tokens, index: int) -> Role:
     """Words are a name where an operand is wanted or they are used as one; else they are prose."""
     token = tokens[index]
     if is_connective(token):
         return Role.CONNECTIVE
-    if token.kind is Kind.WORD or is_unit(token) or phrase(token).partition(" ")[0] in _SPOKEN:
+    if token.kind is Kind.WORD or phrase(token).partition(" ")[0] in _SPOKEN:
         return Role.NAME
     if token.text.lstrip().startswith(("(", "[", "\\eqref")) or token.text.rstrip().endswith(":"):
         return Role.REMARK

@@ -77,6 +77,14 @@ _PRELUDE = r"""
 \endmatrix \endpmatrix \endcases \endarray | | \end{}
 \set \Set | m | \left\{#1\right\}
 
+% The packages siunitx and units.
+\num | o m | {#2}
+\SI | o m m | #2\text{ #3}
+\si | o m | \text{ #2}
+\unit | O{} m | #1\text{ #2}
+\unitfrac | O{} m m | #1\text{ #2/#3}
+\ang | o m | #2^\circ
+
 % What MathJax, KaTeX and most preambles define alike.
 \R \reals \Reals | | \mathbb{R}
 \N \natnums | | \mathbb{N}

@@ -17,12 +17,35 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# Typed working has no \text, so its words are tied to their number, or to each other, by these.
+TIE, PER = "\u202f", "／"  # in the place of a space, and of a slash
+_TIED = re.compile(
+    rf"""
+      (?<=[\d)%$€£½⅓⅔¼¾]) (?= [{TIE}{PER}]++ [(\w] )
+        (?: [^\W\d_] | ['’⁻{TIE}{PER}] | -(?=[^\W\d_]{{3}}) | \^\d | (?<={TIE}) \([^()]*+\) )++
+    | (?<![\w\\]) [^\W\d_]++ (?:['’]\w++)? (?:{TIE}++[\w'’]++)++
+    """,
+    re.VERBOSE,
+)
 # What Markdown and HTML make their authors write.
 _ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
 def scan(text: str, start: int = 0) -> list[Token]:
     """The tokens of `text`, which stands at `start` in its source."""
+    if TIE not in text and PER not in text:
+        return _scan(text, start)
+    tokens, done = [], 0
+    for words in _TIED.finditer(text):
+        tokens += _scan(text[done : words.start()], start + done)
+        said = re.sub(r"(?<=\w)\W*\(.*", "", words[0])  # a note adds nothing to a label
+        said = said.replace(TIE, " ").replace(PER, "/")
+        tokens.append(Token(Kind.TEXT, said, start + words.start(), start + words.end(), SPACED))
+        done = words.end()
+    return tokens + _scan(text[done:], start + done)
+
+
+def _scan(text: str, start: int) -> list[Token]:
     tokens = []
     gap = TIGHT
     for match in _TOKEN.finditer(text):

@@ -56,7 +56,8 @@ def _prose(tokens: Tokens) -> str:
         elif is_space(token):
             text = " "
         elif text.startswith("\\"):
-            text = v.LETTERS.get(text, "" if text[1:].isalpha() else text[1:])
+            other = "" if text[1:].isalpha() else text[1:]
+            text = v.LETTERS.get(text) or v.SI_MACROS.get(text, other)
         output.append(" " * (token.gap >= SPACED) + text)
     return "".join(output)
 

@@ -30,6 +30,7 @@ _SKIPS = v.words(r"""
 _WITH_POWER = v.words(r"\sin \cos \tan \csc \sec \cot \sinh \cosh \tanh \coth \log \ln")
 _NO_LENGTH = re.compile(r"[0.]+[a-z]*")
 _LONGEST_OPTION = 30
+_VULGAR = {sign: unicodedata.normalize("NFKC", sign)[::2] for sign in "½⅓⅔¼¾⅕⅛"}
 _NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"} | v.spellings(
     "≮ <  ≯ >  ≰ ≤  ≱ ≥  ⊈ ⊆ ⊂  ∤ |  ≇ ≅  ⇏ ⇒  ↛ →  ≁ ∝"
 )
@@ -51,7 +52,7 @@ def typeset(tokens: Tokens, braces: Braces) -> list[Token]:
 def _next(stream: Input) -> list[Token]:
     token = stream.pop()
     kind, text = token.kind, token.text
-    if kind is Kind.ERROR:
+    if kind in (Kind.ERROR, Kind.TEXT):
         return [token]
     if stream.depth > 2 * MAX_NESTING:
         return [token._replace(kind=Kind.ERROR, text=TOO_DEEP, parts=())]
@@ -70,6 +71,9 @@ def _next(stream: Input) -> list[Token]:
         return [Token(*_FIXED[text], token.start, token.end, token.gap, call=token.call)]
     if text in _COMMANDS:
         return _COMMANDS[text](token, stream)
+    if text in _VULGAR:
+        parts = ([token._replace(kind=Kind.NUMBER, text=digit)] for digit in _VULGAR[text])
+        return [merged(Kind.COMMAND, "frac", token, token, *parts)]
     if text in v.IGNORED or is_space(token):
         return []
     if text[0].isalpha():

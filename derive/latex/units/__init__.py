@@ -1,0 +1,1 @@
+"""Words after numbers: units, scales such as "million", and names of what is counted."""
