@@ -36,7 +36,9 @@ def with_remainders(tokens: Tokens) -> Tokens:
     index = 0
     while index < len(tokens):
         token = tokens[index]
-        is_said = token.kind in (Kind.TEXT, Kind.WORD) or (token.text == "R" and token.gap)
+        is_said = token.kind in (Kind.TEXT, Kind.WORD, Kind.UNIT) or (
+            token.text == "R" and token.gap
+        )
         if is_said and _SAYS_REMAINDER.fullmatch(" ".join(token.text.split())):
             first, end = _digits(output, len(output) - 1, -1) + 1, _digits(tokens, index + 1, 1)
             if 0 < first < len(output) and output[first - 1].mark == "=" and end > index + 1:

@@ -3,12 +3,13 @@
 import pytest
 
 from derive.formats import read_text
+from derive.latex.tex.scanner import untied
 from derive.model.passage import Kind
 
 
 def found(text, format="markdown"):
     maths = (p for p in read_text(text, format).passages if p.kind in (Kind.INLINE, Kind.DISPLAY))
-    return [" ".join(passage.text.replace("／", "/").split()) for passage in maths]
+    return [" ".join(untied(passage.text).split()) for passage in maths]
 
 
 @pytest.mark.parametrize("format", ["markdown", "rst", "html", "latex", "text"])
@@ -30,7 +31,7 @@ def test_arithmetic_is_read_in_every_format(format):
         ("He gets $3 (dishes) + $2 (bins) = $5.", ["$3 (dishes) + $2 (bins) = $5"]),
         ("She sold 48/2 = <<48/2=24>>24 clips.", ["48/2 = 48/2=24 =24"]),
         ("That is 2*3 = $<<2*3=6>>6.", ["2*3 = 2*3=6 =6"]),
-        ("And 20% of 50 = 10.", ["20% × 50 = 10"]),
+        ("And 20% of 50 = 10.", ["20% of 50 = 10"]),
         ("We get $a+b$ = $b+a$, and $c$ = 2.", ["a+b = b+a", "c = 2"]),
         ("Net pay = 9 - 2. Net pay = 7.", ["Net pay = 9 - 2", "Net pay = 7"]),
         ("So pay = rate * hours = 3 * 4 = 12.", ["3 * 4 = 12"]),

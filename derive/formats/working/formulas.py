@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from derive.formats.working.pieces import SIGN, Piece, Sort, tied
@@ -16,12 +17,13 @@ _ARITHMETIC = re.compile(r"[nMlpev][om]|[fp]|[ne]b|n[nv]")
 _CODE = re.compile(r"[a-z]\[|\(\)|(?<![\\\w])[a-z]\w{3,}[=<>]| ['′]|[A-Za-z]{3}\w* ?[<>]")
 _SHARES = SPOKEN | v.words("""
 percent third thirds quarter quarters fourth fourths fifth fifths sixth tenth square cube power
-factorial log logarithm sine cosine tangent reciprocal inverse average mean value out derivative
+factorial log logarithm sine cosine tangent reciprocal inverse average mean out derivative
 """)
 _NUMBERED = v.words("""
 step case day week month year part question problem exercise chapter section page pages figure
 table equation option round level item version example line row
 """)
+_OPENERS = v.words("so then thus hence therefore and now the let if since but")
 _MAX_NAME = 8  # words
 _CLAUSE = 6  # pieces that are searched for an operator whose operand is words
 
@@ -211,6 +213,7 @@ class _Run:
         is_share = words[-1] in ("of", "by", "than", "to", "from") and (
             words[0] in _SHARES or before[-2:][0].sort not in _FOREIGN
         )
+        is_share |= "absolute" in (piece.text for piece in before[-3:])
         if is_share or words[-1] in SPOKEN or not first.is_apart:
             return False
         return not (_is_numbering([last, first], 1) or self._follows_operator())
@@ -221,8 +224,9 @@ class _Run:
 
     def _follows_operator(self) -> bool:
         """As in "cost + a fee of 2 + 3 = 9"."""
-        recent = _sorts(self.before[-_CLAUSE:])
-        return bool(re.search(r"[om]w+$", recent))
+        recent = self.before[-_CLAUSE:]
+        found = re.search(r"[om]w+$", _sorts(recent))
+        return bool(found and (found[0][0] == "o" or recent[found.start()].is_apart))
 
     def _ends_whole(self, sides: list[list[Piece]]) -> bool:
         last, after = sides[-1][-1], self.after
@@ -264,7 +268,10 @@ class _Run:
         if name is None or (name.start(1) == 0 and len(self.before) == 2 * _MAX_NAME):
             return None
         words = self.before[name.start(1) :]
-        is_said = any(word.text.lower() in SPOKEN or "-" in word.text for word in words)
+        words = list(dropwhile(lambda word: word.text.lower() in _OPENERS, words))
+        is_said = not words or any(
+            word.text.lower() in SPOKEN or "-" in word.text for word in words
+        )
         return None if is_said else tied(words, Sort.WORD)
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import groupby
 
 from derive.latex import vocabulary as v
-from derive.latex.tex.scanner import PER, TIE
+from derive.latex.tex.scanner import TIE, TIES
 from derive.latex.units.names import SPOKEN, is_measure, is_unit
 
 MATHS = "\ue000"  # stands for each character of inline maths
@@ -70,7 +70,7 @@ _PIECE = re.compile(
     | (?P<v> \\[A-Za-z]+ )
     | (?P<w> [^\W\d_⁰¹²³⁴-⁹]+ (?:['’][a-z]{{1,2}}\b | -[^\W\d_]{{3,}})* )
     | (?P<b> [(\[{{] ) | (?P<e> [)\]}}] ) | (?P<c> , )
-    | (?P<z> [.:;?!—•“”] | \n | (?<!\S)\|(?!\S) )
+    | (?P<z> [.:;?!—•“”] | (?<=\d)["](?!\w) | \n | (?<!\S)\|(?!\S) )
     | (?P<other> \S )
     """,
     re.VERBOSE,
@@ -89,6 +89,7 @@ _NO_LABEL = SPOKEN | v.words("""
 and or but so then is are was were be has have had equals gives makes means because since if when
 where which that with we he she they it get got x
 """)
+_PAUSES = (Sort.STOP, Sort.COMMA)
 _MAX_LABEL = 5  # words
 _OPERAND_END = (Sort.NUMBER, Sort.LABEL, Sort.POSTFIX, Sort.CLOSE, Sort.MATHS)
 _REMAINDER = re.compile(r"(?:(?:with|and) (?:a )?)?(?:[Rr]|rem|remainder)(?: of)?")
@@ -218,7 +219,8 @@ def _read_times(pieces: list[Piece]) -> None:
         before, piece, after = pieces[index - 1 : index + 2]
         if piece.text in ("x", "X"):
             follows = before.sort in _OPERAND_END or (
-                before.sort is Sort.WORD and _follows_number(pieces, index)
+                (before.sort is Sort.WORD or is_unit(before.text))
+                and _follows_number(pieces, index)
             )
             is_spaced = piece.is_apart and after.is_apart
             leads = after.sort is Sort.NUMBER or (after.sort is Sort.OPEN and is_spaced)
@@ -233,13 +235,13 @@ def _read_times(pieces: list[Piece]) -> None:
                 piece.sort = Sort.OPERATOR  # "the price x 3"
         elif piece.text == "of" and after.sort in (Sort.NUMBER, Sort.MATHS):
             written = "".join(each.text for each in pieces[max(index - 3, 0) : index])
-            if re.search(r"(?:%|\d/\d+)\s*$", written):
-                piece.sort, piece.text = Sort.OPERATOR, "× "
+            if piece.is_apart and re.search(r"(?:%|\d/\d+)\s*$", written):
+                piece.sort, piece.text = Sort.OPERATOR, piece.text.translate(TIES)
 
 
 def _follows_number(pieces: list[Piece], index: int) -> bool:
     for piece in reversed(pieces[max(index - _MAX_LABEL - 1, 0) : index]):
-        if piece.sort is not Sort.WORD and piece.text != "/":
+        if piece.sort is not Sort.WORD and piece.text != "/" and not is_unit(piece.text):
             return piece.sort is Sort.NUMBER
     return False
 
@@ -276,7 +278,7 @@ def _note_end(pieces: list[Piece], start: int) -> int:
 
 def _label_end(pieces: list[Piece], start: int, is_counted: bool) -> int:
     ahead = pieces[start : start + 3 * _MAX_LABEL]
-    if not (ahead[0].is_apart or ahead[0].text == "/"):
+    if not (ahead[0].is_apart or ahead[0].text == "/" or _is_attached_unit(pieces, start)):
         return start
     for count in range(1, min(5, len(ahead))):
         said = " ".join(piece.text for piece in ahead[:count])
@@ -307,6 +309,13 @@ def _label_end(pieces: list[Piece], start: int, is_counted: bool) -> int:
     return start + (end if goes_on and is_short and is_counted else measured)
 
 
+def _is_attached_unit(pieces: list[Piece], index: int) -> bool:
+    """As in 5cm and 300m, but not in 2mg, which is also a weight."""
+    word = pieces[index].text
+    is_known = is_unit(word) and word.isascii() and word not in ("mg", "ms", "in", "ha")
+    return is_known and pieces[index - 1].sort is Sort.NUMBER
+
+
 def _may_label(word: str) -> bool:
     """Not in `2 Ann's age`, which is twice an unknown."""
     return word.lower() not in _NO_LABEL and not re.search("['’]", word)
@@ -319,13 +328,13 @@ def _is_noun(piece: Piece) -> bool:
 def _is_among_units(pieces: list[Piece], index: int) -> bool:
     """Whether the m of `300 m` is no unknown: its sentence has another unit, and no unknowns."""
     first = last = index
-    while first > max(index - 40, 0) and pieces[first - 1].sort is not Sort.STOP:
+    while first > max(index - 40, 0) and pieces[first - 1].sort not in _PAUSES:
         first -= 1
-    while last < min(index + 40, len(pieces)) and pieces[last].sort is not Sort.STOP:
+    while last < min(index + 40, len(pieces)) and pieces[last].sort not in _PAUSES:
         last += 1
     near = pieces[first:last]
     pairs = list(zip(near, [*near[1:], near[0]], strict=True))
-    units = [b.text for a, b in pairs if a.sort is Sort.NUMBER and b.is_apart and is_unit(b.text)]
+    units = [b.text for a, b in pairs if a.sort is Sort.NUMBER and is_unit(b.text)]
     numbers = sum(piece.sort is Sort.NUMBER for piece in near)
     is_unknown = any(
         b.text == pieces[index].text and a.sort is not Sort.NUMBER and a.text != "/"
@@ -333,7 +342,9 @@ def _is_among_units(pieces: list[Piece], index: int) -> bool:
     )
     is_result = index + 1 == last or pieces[index + 1].sort in (Sort.WORD, Sort.COMMA)
     is_only = units == [pieces[index].text] and is_result and numbers > 2
-    is_surely = any(len(unit) > 1 for unit in units) or len(units) == numbers or len(set(units)) > 1
+    is_spaced = pieces[index].is_apart and (len(units) == numbers or len(set(units)) > 1)
+    is_surely = is_spaced or any(len(unit) > 1 for unit in units)
+    is_only &= pieces[index].is_apart or pieces[index].text in "gm"
     return not is_unknown and (is_surely or is_only)
 
 
@@ -343,5 +354,9 @@ def tied(pieces: list[Piece], sort: Sort) -> Piece:
     start = first.start - (sort is Sort.LABEL and first.is_apart)
     text = ""
     for piece in pieces:
-        text = text.ljust(piece.start - start, TIE) + piece.text.replace(" ", TIE).replace("/", PER)
+        text = text.ljust(piece.start - start, TIE) + piece.text.replace(" ", TIE).replace(
+            "/", "／"
+        )
+    if sort is Sort.LABEL:
+        text = text[0].translate(TIES) + text[1:]
     return Piece(sort, start, text, first.is_apart)

@@ -135,7 +135,7 @@ def _is_label(
     word = _FIRST_WORD.match(text)
     if word is None or owner.kind is Kind.UNIT or text in names or is_connective(first):
         return False
-    is_apart = first.text.startswith(" ") or first.gap >= THIN
+    is_apart = first.text.startswith((" ", "/")) or first.gap >= THIN
     if text.startswith("°") or (is_measure(word[1]) and not text.startswith("in ")):
         is_named = is_measure(word[1]) and " " not in text
         return (is_apart or is_number or _is_root(owner)) and (first.gap < WIDE or is_named)

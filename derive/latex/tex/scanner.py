@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_letters
 
 from derive.latex.tokens import SPACED, TIGHT, Kind, Token
 
@@ -12,37 +13,48 @@ _TOKEN = re.compile(
     | (?P<raised> [⁰¹²³⁴-⁾ⁿⁱᵀᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+ )
     | (?P<lowered> [₀-₎ₐ-ₜᵢ-ᵥⱼ]+ )
     | \\[A-Za-z@]+ | \\. | &(?:lt|gt|amp); | \#\#?\d
-    | <?==?> | [<>:=]= | =: | (?<=\s)!= | -> | \*\* | \.\.\.+ | (?<=[\w,\ ])\.\.(?=[\w,\\]) | ···
+    | <?==?> | [<>:=]= | =: | (?<=\s)!= | -> | \*\* | \.\.\.+ | (?<=[\w,\ ])\.\.(?=[\w,\\]) | ··· | ｏｆ
     | . [\u0300-\u036f\u20d0-\u20ff]*
     """,
     re.VERBOSE | re.DOTALL,
 )
-# Typed working has no \text, so its words are tied to their number, or to each other, by these.
-TIE, PER = "\u202f", "／"  # in the place of a space, and of a slash
+# Typed working has no \text, so its words are tied to their number, or to each other, by twins of
+# what the author typed: a narrow space, or a wide slash or letter.
+TIE = "\u202f"
+TIES = str.maketrans(
+    {" ": TIE} | {plain: chr(ord(plain) + 0xFEE0) for plain in "/" + ascii_letters}
+)
+_UNTIES = {ord(twin): plain for plain, twin in TIES.items()}
+_HAS_TIE = re.compile(f"[{TIE}／Ａ-Ｚａ-ｚ]")
 _TIED = re.compile(
     rf"""
-      (?<=[\d)%$€£½⅓⅔¼¾]) (?= [{TIE}{PER}]++ [(\w] )
-        (?: [^\W\d_] | ['’⁻{TIE}{PER}] | -(?=[^\W\d_]{{3}}) | \^\d | (?<={TIE}) \([^()]*+\) )++
-    | (?<![\w\\]) [^\W\d_]++ (?:['’]\w++)? (?:{TIE}++[\w'’]++)++
+      (?<=[\d)%$€£½⅓⅔¼¾]) (?= [{TIE}／]++ [(\w] | [Ａ-Ｚａ-ｚ] )
+        (?: [^\W\d_] | ['’⁻／{TIE}] | -(?=[^\W\d_]{{3}}) | \^\d | (?<={TIE}) \([^()]*+\) )++
+    | (?P<name> (?<![\w\\]) [^\W\d_]++ (?:['’]\w++)? (?:{TIE}++[\w'’]++)++ )
     """,
     re.VERBOSE,
 )
 # What Markdown and HTML make their authors write.
-_ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
+_ESCAPES = {"\\_": "_", "\\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "ｏｆ": "×"}
 
 
 def scan(text: str, start: int = 0) -> list[Token]:
     """The tokens of `text`, which stands at `start` in its source."""
-    if TIE not in text and PER not in text:
+    if not _HAS_TIE.search(text):
         return _scan(text, start)
     tokens, done = [], 0
     for words in _TIED.finditer(text):
         tokens += _scan(text[done : words.start()], start + done)
-        said = re.sub(r"(?<=\w)\W*\(.*", "", words[0])  # a note adds nothing to a label
-        said = said.replace(TIE, " ").replace(PER, "/")
-        tokens.append(Token(Kind.TEXT, said, start + words.start(), start + words.end(), SPACED))
+        said = re.sub(r"(?<=\w)\W*\(.*", "", untied(words[0]))  # a note adds nothing to a label
+        kind, said = (Kind.WORD, said.lower()) if words["name"] else (Kind.UNIT, said.strip())
+        tokens.append(Token(kind, said, start + words.start(), start + words.end(), SPACED))
         done = words.end()
     return tokens + _scan(text[done:], start + done)
+
+
+def untied(text: str) -> str:
+    """As the author typed it."""
+    return text.translate(_UNTIES)
 
 
 def _scan(text: str, start: int) -> list[Token]:

@@ -52,7 +52,7 @@ def typeset(tokens: Tokens, braces: Braces) -> list[Token]:
 def _next(stream: Input) -> list[Token]:
     token = stream.pop()
     kind, text = token.kind, token.text
-    if kind in (Kind.ERROR, Kind.TEXT):
+    if kind in (Kind.ERROR, Kind.WORD, Kind.UNIT):
         return [token]
     if stream.depth > 2 * MAX_NESTING:
         return [token._replace(kind=Kind.ERROR, text=TOO_DEEP, parts=())]

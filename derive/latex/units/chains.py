@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from derive.latex.tokens import Kind, Tokens, walk
+from derive.latex.tokens import Kind, Tokens, spelled, walk
 from derive.latex.units.conversion import Units, clash_between
 from derive.latex.units.names import Label, label_of
 from derive.latex.units.sizes import size_of
+
+_LONE = re.compile(r"-?(?:[\d.,]*(?:/\d+|frac\(\d+,\d+\)|[×·]10\^-?\d+)?|\w)")
 
 
 def units_of(operands: Sequence[Tokens]) -> list[Units | None]:
@@ -48,9 +50,8 @@ def _own(tokens: Tokens) -> Label | None:
 
 def _is_lone(tokens: Tokens) -> bool:
     """Whether it is a number and no calculation."""
-    return not any(token.mark in ("+", "-", "·", "*", "÷", "×") for token in tokens[1:]) or any(
-        token.mark == "^" for token in tokens
-    )
+    is_spaced = any(token.mark == "/" and token.gap for token in tokens)
+    return bool(_LONE.fullmatch(spelled(tokens[:-1]))) and not is_spaced
 
 
 def _may_convert(tokens: Tokens) -> bool:
