@@ -69,7 +69,9 @@ def _of_a_new_equation(trial: Trial) -> Rows:
     before, after = trial.statement.args
     if is_solved(trial.case.earlier[-1]):
         yield "solved already"
-    if trial.hears(Cue.REARRANGED, Cue.REWRITTEN):
+    if trial.hears(Cue.RESTATED):
+        yield "restated"
+    if trial.hears(Cue.REARRANGED, Cue.REWRITTEN, Cue.RESTATED):
         yield "rearranged"
     elif trial.case.adjoins:
         yield "adjoins"
@@ -112,6 +114,8 @@ def _of_ignorance(trial: Trial) -> Rows:
         return
     if _is_asserted(trial):
         yield "support"
+    if trial.hears(Cue.RESTATED):
+        yield "restated"
     if trial.strangers:
         yield "stranger"
     is_swap = sum(thing in trial.unfolded.args[0].walk() for thing in trial.strangers) == 1
@@ -178,7 +182,8 @@ def _odd_notation(trial: Trial) -> Rows:
     case, text = trial.case, " ".join(trial.case.texts)
     if trial.statement.unknowns & case.letters.not_numbers or any(as_numbers(case)):
         yield "not numbers"
-    if any(word not in repr(trial.statement) for word in _WORD.findall(_COMMAND.sub("", text))):
+    words = _WORD.findall(_COMMAND.sub("", text)) if trial.statement.unknowns else []
+    if any(word not in repr(trial.statement) for word in words):
         yield "words"
     if _has_loose_constant(trial):
         yield "loose constant"

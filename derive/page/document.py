@@ -15,6 +15,7 @@ from derive.model.step import Obstacle
 from derive.page.chain import ChainReview, Judged, Surroundings
 from derive.page.listings import Listings
 from derive.page.results import Results
+from derive.page.rewrites import OPEN, Rewrites
 from derive.page.scope.conventions import conventions_in
 from derive.page.scope.declaring import Listener, Neighbours, assumption_runs
 from derive.page.scope.defining import Lesson
@@ -26,6 +27,7 @@ from derive.page.steps.operands import read_terms
 from derive.page.text.arguments import Argument, Part, group_arguments
 from derive.page.text.chains import Run, buried_equation, join_chains
 from derive.page.text.directives import Directive, Directives, Order, read_directives
+from derive.page.text.links import with_links
 from derive.page.text.outline import Closing, Opening, Role
 from derive.page.text.sentences import Listing, read_pieces
 from derive.page.text.stance import Stance
@@ -36,7 +38,7 @@ _BURIED = Failure(Obstacle.NOTATION, "not read: its equations are nested inside 
 
 def review_document(document: Document, settings: Settings) -> tuple[Report, ...]:
     """One report for each of the document's files."""
-    items = join_chains(read_pieces(document.passages))
+    items = with_links(join_chains(read_pieces(document.passages)))
     runs = (run for item in items if isinstance(item, Run) for run in (item, *item.provisos))
     reviewer = Reviewer(read_directives(items), settings.timeout, runs)
     said = "".join(each.text for each in document.passages if each.kind is not Kind.CODE)
@@ -59,10 +61,12 @@ class Reviewer:
         self._listener = Listener(self.scope)
         self._neighbours = Neighbours(runs, self.scope)
         self._working = Working()
+        self._rewrites = Rewrites()
         self._theorems = Theorems()
         self.listings = Listings(self.scope, seconds)
 
     def take(self, part: Part) -> None:
+        recorded = len(self.results.records)
         match part:
             case Opening():
                 self._listener.enter(part)
@@ -78,9 +82,11 @@ class Reviewer:
                 self.listings.check(part)
             case Run():
                 self._contain([part], partial(self._run, part))
+                self._restate([part], recorded)
             case Argument(lines):
                 runs = [run for line in lines for run in line]
                 self._contain(runs, partial(self._argument, lines))
+                self._restate(runs, recorded)
 
     def assume(self, text: str) -> set[str]:
         """Lay down an assumption; gives the names that it speaks of, or none if it was not read."""
@@ -113,6 +119,25 @@ class Reviewer:
                 self.results.give_up(run, self.scope.title, failure)
         if not runs[-1].maths.inline:
             self._listener.displayed()
+
+    def _restate(self, runs: list[Run], recorded: int) -> None:
+        """Words may tie the first run to the line before, where the page alone left it open."""
+        run, around = runs[0], self._around
+        own = next((r.judged for r in self.results.records[recorded:] if r.run is run), [])
+        is_open = not own or own[0].result.verdict in OPEN
+        if (
+            is_open
+            and self._rewrites.concerns(run)
+            and not around.directives.order_for(run.marks[0])
+        ):
+            work = partial(self._rewrites.judged, run, around)
+            found = guarded(run.marks[0].place, around.seconds, work)
+            if isinstance(found, Judged) and own:
+                own[0] = found
+            elif isinstance(found, Judged):
+                self.results.add(run, self.scope.title, [found])
+        for each in runs:
+            self._rewrites.remember(each)
 
     def _run(self, run: Run) -> None:
         """A "where" clause holds from here on, and any other proviso for this run alone."""

@@ -15,6 +15,7 @@ from derive.page.chain import Judged
 from derive.page.habits import Habits
 from derive.page.text.chains import Run
 from derive.page.text.directives import Directive, Directives
+from derive.page.text.links import STACKED, WORDED
 from derive.page.text.stance import PREMISES, Stance
 from derive.page.unknown_commands import repeated_commands
 from derive.repair import explain
@@ -80,6 +81,9 @@ class Results:
 
     def _steps(self, record: Record, document: Document) -> list[Judged]:
         """What leads up to a chapter gives it context, and gets no report."""
+        is_unwritten = any(mark.sign.remark in (WORDED, STACKED) for mark in record.run.marks)
+        if is_unwritten and record.judged[0].result.verdict in (Verdict.GIVEN, Verdict.UNCHECKED):
+            return []
         if record.run.maths.inline and len(record.judged) == 1 and _is_context(record):
             return []
         places = ((each, each.claim.step.place) for each in record.judged)

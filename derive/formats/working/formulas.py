@@ -180,6 +180,9 @@ class _Run:
             piece.sort is Sort.SIGN or (piece.sort is Sort.OPERATOR and piece.text != "/")
             for piece in own
         )
+        if own[0].text == "=" and not is_cut:
+            self.name, self.keeps_sign = self._name(), True
+            return [own] if self.name else []
         is_led = own[0].sort is Sort.OPERATOR and own[0].text != "+"
         is_whole = is_led or (own[0].sort is not Sort.SIGN and self._starts_whole([own, own]))
         if is_cut or not (has_sign and is_joined and is_whole) or _has(own, Sort.ARROW):

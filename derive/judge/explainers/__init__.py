@@ -10,6 +10,7 @@ from derive.judge.explainers import (
     rounding,
     slips,
     unknown,
+    working,
 )
 from derive.judge.explainers.registry import EXPLAINERS
 
@@ -24,4 +25,5 @@ __all__ = [
     "rounding",
     "slips",
     "unknown",
+    "working",
 ]

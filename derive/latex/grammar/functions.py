@@ -189,7 +189,8 @@ def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
         return not is_share and spelled(tokens[start:index]) != "1"
     if is_angle and _is_direction(token) and not _is_direction(before):
         return True
-    if name == "√" or token.gap >= THIN or (tokens[start].parts and not is_angle):
+    is_degrees = before.mark == "°" or spelled(before.sup) == "∘"
+    if name == "√" or is_degrees or token.gap >= THIN or (tokens[start].parts and not is_angle):
         return True
     if before.is_group("()", "[]") and not at(tokens, index + 1).is_group("()", "[]"):
         return True  # log p(x) q(x) goes on, and log p(x) R does not

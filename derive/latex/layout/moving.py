@@ -31,9 +31,7 @@ def _sign(sign: Sign, by: int) -> Sign:
 
 
 def _operand(operand: Operand, by: int) -> Operand:
-    moved = Operand(
-        _tokens(operand.tokens, by), _span(operand.span, by), operand.text, operand.macros
-    )
+    moved = replace(operand, tokens=_tokens(operand.tokens, by), span=_span(operand.span, by))
     object.__setattr__(moved, "memory", operand.memory)
     return moved
 

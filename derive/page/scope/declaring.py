@@ -150,8 +150,11 @@ class Listener:
             assumer.assume(Expr(Op.INDEPENDENT, tuple(self._listed)))
 
     def _is_assumption(self, run: Run, exprs: list[Expr | None]) -> bool:
-        if run.stance in PREMISES or any(mark.sign.name in _KINDS for mark in run.marks):
+        if any(mark.sign.name in _KINDS for mark in run.marks):
             return True
+        if run.stance in PREMISES:  # "because 3 + 5 > 8" is arithmetic, and no supposition
+            is_closed = all(expr and not expr.unknowns for expr in exprs)
+            return not (is_closed and run.stance is Stance.RECALLED)
         if None in exprs:
             return run.maths.inline
         pairs = pairwise(exprs)

@@ -17,6 +17,7 @@ from derive.page.scope.ledger import Defined, Scope, Use
 from derive.page.steps.setting import Known
 from derive.page.text.chains import Mark
 from derive.page.text.cues import hears
+from derive.page.text.links import RESTATED, STACKED
 from derive.page.text.sentences import Maths
 from derive.page.text.stance import Stance
 
@@ -160,6 +161,8 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{maths.passage.text[-40:]}$ {maths.after[:40]}"),
         Cue.PROPERTY: hears(Cue.PROPERTY, sentence) or hears(Cue.PROPERTY, maths.prior),
         Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
+        Cue.STACKED: sign.remark == STACKED,
+        Cue.RESTATED: sign.remark == RESTATED,
         Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
     }
     return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})

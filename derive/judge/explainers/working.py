@@ -1,0 +1,22 @@
+"""Habits of worked solutions."""
+
+from derive.expr.tree import Op, relation
+from derive.judge.case import Cue
+from derive.judge.explainers.registry import Guesses, explainer
+from derive.judge.trial import Guess, Trial
+
+
+@explainer("percent-sign")
+def percent_sign(trial: Trial) -> Guesses:
+    """In 3/4 × 100 = 75%, the sign says what the hundred was for."""
+    has_hundred = any(node.op is Op.NUMBER and node.name == "100" for node in trial.left.walk())
+    if trial.right.style == "%" and has_hundred and not trial.is_arrow:
+        share = trial.right.args[0]
+        statement = relation(trial.left, "≈" if "." in share.name else trial.sign, share)
+        yield Guess("the factor 100 makes it a percentage", statement, trial.context)
+
+
+@explainer("next-expression")
+def next_expression(trial: Trial) -> Guesses:
+    if trial.hears(Cue.STACKED):
+        yield Guess("another expression, which no sign ties to the one above")

@@ -1,0 +1,149 @@
+"""Equals signs that are not written: words stand for them, or one line under another does."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derive.latex import Operand, Sign
+from derive.latex import vocabulary as v
+from derive.latex.tokens import Kind, spelled, walk
+from derive.page.text.chains import Item, Mark, Run, Term
+from derive.page.text.cues import hears
+from derive.page.text.stance import Stance
+
+# The remarks of such signs.
+WORDED = "the words say that these are equal"
+STACKED = "one expression stands under the other"
+RESTATED = "the words say that this is the line before in another form"
+
+REACH = 2  # sentences
+_GOES_ON = (Stance.NEUTRAL, Stance.ASSERTED, Stance.REWRITTEN, Stance.PROBLEM)
+_PLAIN_NUMBER = re.compile(r"[-±]?(?:[\d.,]+(?:/\d+)?|frac\(-?\d+,\d+\))")
+_NO_VALUE = v.INFIX - v.OPERATORS - {","} | {"…"}
+
+
+def with_links(items: Iterable[Item]) -> list[Item]:
+    linked: list[Item] = []
+    last: Run | None = None  # the last run that is more than a mention
+    for item in items:
+        if not isinstance(item, Run):
+            last = None
+        elif last and _is_near(last, item) and _restates(last, item):
+            place = next(k for k in reversed(range(len(linked))) if linked[k] is last)
+            del linked[place]
+            last.terms += item.terms[1:]
+            last.marks += item.marks
+            last.labels += item.labels
+            item = last
+        elif _is_substantial(item):
+            if last and _is_near(last, item) and (found := _link(last, item)):
+                item = _joined(*found, item)
+            last = item
+        linked.append(item)
+    return linked
+
+
+def _is_near(last: Run, run: Run) -> bool:
+    end = last.marks[-1].maths if last.marks else last.maths
+    is_close = run.maths.sentence - end.sentence <= REACH and run.maths.turn == end.turn
+    return is_close and run.stance in _GOES_ON and run.link is None and not last.provisos
+
+
+def _is_substantial(run: Run) -> bool:
+    """Unlike the x of "solving for $x$", or the 4y of "multiplying by $4y$"."""
+    if run.marks or hears("becomes", run.maths.before):
+        return True
+    is_operand = run.maths.inline and hears("operand", run.maths.before)
+    return _has_work(run.terms[0].operand) and not is_operand
+
+
+def _restates(last: Run, run: Run) -> bool:
+    """`Total = 20 + 23`, and then `Total = 43`, are one chain."""
+    if not (last.marks and run.marks) or last.after_arrow or run.provisos:
+        return False
+    name, again = last.terms[0].operand, run.terms[0].operand
+    old, new = last.terms[-1].operand, run.terms[1].operand
+    signs = {mark.sign.name for mark in (*last.marks, run.marks[0])}
+    if (
+        not signs <= {"=", "≈"}
+        or not _is_name(name)
+        or spelled(name.tokens) != spelled(again.tokens)
+    ):
+        return False
+    if not _has_work(old) or not new.tokens or hears("departure", run.maths.before):
+        return False
+    if spelled(old.tokens).startswith(spelled(new.tokens)) and _has_work(new):
+        return False  # a long sum is worked out bit by bit
+    if _letters(new):  # y = 2x + 1 and y = 3x may be a system
+        return _is_words(name) and _letters(new) == _letters(old)
+    if _letters(old):
+        return _has_work(new)
+    # The two roots of a quadratic are as long as each other.
+    return _is_words(name) or _size(new) < _size(old) or _numbers(new) < _numbers(old)
+
+
+def _link(last: Run, run: Run) -> tuple[Term, str] | None:
+    """What a lone expression is said to equal, and how that is said."""
+    words, new = run.maths.before, run.terms[0].operand
+    if run.marks or len(run.maths.formulas) > 1 or not _is_value(new):
+        return None
+    is_worked = all(mark.sign.remark in (WORDED, STACKED) for mark in last.marks)
+    if not (words or run.maths.prior or run.maths.inline or last.maths.inline):
+        term, how = last.terms[-1], STACKED
+    elif not hears("becomes", words) or hears("of_a_part", f"{run.maths.prior} {words}"):
+        return None
+    else:
+        is_left = hears("left_side", words) and not is_worked
+        term, how = last.terms[0 if is_left else -1], WORDED
+        is_worked |= is_left or hears("right_side", words) or _is_name(last.terms[0].operand)
+    old = term.operand
+    is_alike = _letters(new) == _letters(old) and _is_value(old) and _has_work(old)
+    is_over = not run.maths.after.strip(" .") or run.maths.after.startswith(",")
+    return (term, how) if is_worked and is_alike and (is_over or not run.maths.inline) else None
+
+
+def _joined(term: Term, how: str, run: Run) -> Run:
+    mark = Mark(Sign("=", run.terms[0].operand.span.start, how), run.maths)
+    return replace(run, terms=[term, *run.terms], marks=[mark], continued=True)
+
+
+def _is_value(operand: Operand) -> bool:
+    """Not a list, a matrix or a set, where the next is seldom the same."""
+    is_listed = any(token.mark == "," and _letters(operand) for token in operand.tokens)
+    return not is_listed and all(
+        token.kind not in (Kind.TABLE, Kind.TEXT) and token.mark not in _NO_VALUE
+        for token in walk(operand.tokens)
+    )
+
+
+def _is_name(operand: Operand) -> bool:
+    tokens = operand.tokens
+    is_led = bool(tokens) and tokens[0].kind in (Kind.LETTER, Kind.WORD, Kind.TEXT)
+    return is_led and not any(token.mark in v.OPERATORS for token in tokens)
+
+
+def _is_words(operand: Operand) -> bool:
+    return bool(re.match(r"\s*[^\W\d_]{4}", spelled(operand.tokens)))
+
+
+def _has_work(operand: Operand) -> bool:
+    tokens = [token for token in operand.tokens if token.kind is not Kind.UNIT]
+    marks = (token.mark for token in [*walk(tokens)][1:])
+    is_busy = any(mark in v.OPERATORS - {"."} or mark in ("^", "(") for mark in marks)
+    return is_busy and not _PLAIN_NUMBER.fullmatch(spelled(tokens))
+
+
+def _letters(operand: Operand) -> set[str]:
+    names = (Kind.LETTER, Kind.TEXT, Kind.WORD)
+    found = {token.text for token in walk(operand.tokens) if token.kind in names}
+    return found - v.NAMED - {"π", "√"}
+
+
+def _size(operand: Operand) -> int:
+    return sum(
+        token.kind is not Kind.NUMBER and token.mark != "." for token in walk(operand.tokens)
+    )
+
+
+def _numbers(operand: Operand) -> int:
+    return len(re.findall(r"[\d.]+", spelled(operand.tokens)))
