@@ -82,6 +82,8 @@ class Op(StrEnum):
 BINDERS = frozenset((Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.BETWEEN, Op.FORALL))
 NAMES = (Op.SYMBOL, Op.MEMBER, Op.CALL)  # what has a key
 IMPLICATIONS = (Op.IMPLIES, Op.IFF)
+# Styles of an OPERATOR that names two dimensions: they meet within a side, or across its sign.
+CLASH, UNLIKE = "clash", "unlike"
 MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}  # each order, with its sides exchanged
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 # By way of `Decimal`, since `int` reads and writes no more than 4,300 digits.

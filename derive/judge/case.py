@@ -30,6 +30,8 @@ class Cue(StrEnum):
     ANNOTATED = auto()
     MARKED_SIGN = auto()
     CUT_SHORT = auto()
+    MEASURED = auto()
+    TRYING = auto()
     STACKED = auto()
     RESTATED = auto()
     # What its notation may mean.

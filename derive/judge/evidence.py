@@ -19,6 +19,7 @@ from derive.repair.forms.tidy import is_pointless
 Rows = Iterator[str]
 
 _CALCULUS = {Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM}
+_POLYNOMIAL = {Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL}
 _WHOLE = ("floor", "ceil", "mod")
 _WORD = re.compile(r"(?<![\\a-zA-Z])(?=[a-z]*[aeiou])[a-z]{4,}")
 _COMMAND = re.compile(r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*\{[^{}]*\}")
@@ -32,7 +33,20 @@ def _is_asserted(trial: Trial) -> bool:
     left, right = trial.unfolded.args
     if trial.case.first and (is_bare(left) or trial.case.restates):
         return False
+    if _is_constraint(trial):
+        return False
     return bool(left.unknowns and right.unknowns) or any(map(has_work, (left, right)))
+
+
+def _is_constraint(trial: Trial) -> bool:
+    """A number bounds an expression, or equals one that is written out, and so is no constant."""
+    varying = [side for side in trial.unfolded.args if side.unknowns]
+    if len(varying) != 1 or trial.is_arrow:
+        return False
+    [side] = varying
+    inner = (node for node in side.walk() if node.op is Op.ADD and node is not side)
+    is_written_out = side.ops <= _POLYNOMIAL and not any(inner)
+    return side.ops.isdisjoint(_CALCULUS) and (trial.sign in "<≤>≥" or is_written_out)
 
 
 def _of_a_fact(trial: Trial) -> Rows:

@@ -13,6 +13,7 @@ from derive.expr.tree import UNSTATED, Expr
 from derive.judge import evidence, verdicts
 from derive.judge.case import Case, Cue
 from derive.judge.costs import CLEAR, EVIDENCE, PLAIN, RULES, Kind
+from derive.judge.dimensions import clash_in
 from derive.judge.explainers import EXPLAINERS
 from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
@@ -52,6 +53,8 @@ def _exactly(case: Case) -> Result:
 
 @remembered(REMEMBERED)
 def _weighed(case: Case) -> Judgement:
+    if clash := clash_in(case):
+        return Judgement(clash, is_whole=False)
     if case.misfit and _shapes_are_stated(case):
         return Judgement(verdicts.of_misfit(case.misfit))
     misfit = Undecided(f"the shapes do not fit: {case.misfit}")

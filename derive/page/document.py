@@ -66,7 +66,6 @@ class Reviewer:
         self.listings = Listings(self.scope, seconds)
 
     def take(self, part: Part) -> None:
-        recorded = len(self.results.records)
         match part:
             case Opening():
                 self._listener.enter(part)
@@ -81,12 +80,10 @@ class Reviewer:
             case Listing():
                 self.listings.check(part)
             case Run():
-                self._contain([part], partial(self._run, part))
-                self._restate([part], recorded)
+                self._restating([part], partial(self._run, part))
             case Argument(lines):
                 runs = [run for line in lines for run in line]
-                self._contain(runs, partial(self._argument, lines))
-                self._restate(runs, recorded)
+                self._restating(runs, partial(self._argument, lines))
 
     def assume(self, text: str) -> set[str]:
         """Lay down an assumption; gives the names that it speaks of, or none if it was not read."""
@@ -120,24 +117,18 @@ class Reviewer:
         if not runs[-1].maths.inline:
             self._listener.displayed()
 
-    def _restate(self, runs: list[Run], recorded: int) -> None:
-        """Words may tie the first run to the line before, where the page alone left it open."""
-        run, around = runs[0], self._around
-        own = next((r.judged for r in self.results.records[recorded:] if r.run is run), [])
-        is_open = not own or own[0].result.verdict in OPEN
-        if (
-            is_open
-            and self._rewrites.concerns(run)
-            and not around.directives.order_for(run.marks[0])
-        ):
-            work = partial(self._rewrites.judged, run, around)
-            found = guarded(run.marks[0].place, around.seconds, work)
-            if isinstance(found, Judged) and own:
-                own[0] = found
-            elif isinstance(found, Judged):
-                self.results.add(run, self.scope.title, [found])
-        for each in runs:
-            self._rewrites.remember(each)
+    def _restating(self, runs: list[Run], work: Callable[[], None]) -> None:
+        """Words may tie the first run to the line before, where the page alone leaves it open."""
+        run, recorded = runs[0], len(self.results.records)
+        found = self._rewrites.judged(run, self._around)  # before the page takes it as a premise
+        self._contain(runs, work)
+        own = next((r.judged for r in self.results.records[recorded:] if r.run is run), None)
+        if found and not own:
+            self.results.add(run, self.scope.title, [found])
+        elif found and own and own[0].result.verdict in OPEN:
+            own[0] = found
+            self._around.habits.forget(run.marks[0].place)
+        self._rewrites.remember(runs)
 
     def _run(self, run: Run) -> None:
         """A "where" clause holds from here on, and any other proviso for this run alone."""

@@ -27,6 +27,10 @@ class Habits:
         elif result.verdict in FINDINGS:
             self._findings[result.step.place] = case
 
+    def forget(self, place: Place) -> None:
+        """The step there has been judged in another way."""
+        self._findings.pop(place, None)
+
     def troubles(self) -> frozenset[str]:
         """Notation with which more steps fail than hold is likelier misread than misused."""
         cases = {c.opening: c for c in self._findings.values() if not c.witnessed}.values()

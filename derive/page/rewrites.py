@@ -4,21 +4,24 @@
 whose values and suppositions may be stale; the page is asked only for what would excuse the step.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from derive.engine import confirm, is_impossible
 from derive.expr.context import SCALAR, Context
 from derive.expr.names import LETTERS
 from derive.expr.tree import ZERO, Expr, Op, relation
+from derive.judge.guard import guarded
 from derive.model.step import FINDINGS, Verdict
 from derive.page.chain import ChainReview, Judged, Surroundings
 from derive.page.scope.definitions import reached
 from derive.page.scope.ledger import Scope
 from derive.page.steps.equations import Equation, relations_of
-from derive.page.steps.operands import read_terms
+from derive.page.steps.operands import Candidates, read_terms
 from derive.page.text.chains import Mark, Run
 from derive.page.text.cues import hears
 from derive.page.text.links import RESTATED
@@ -34,6 +37,7 @@ _ALGEBRA = frozenset(
     )
 )
 OPEN = (Verdict.GIVEN, Verdict.UNCHECKED, Verdict.DOUBTFUL)
+_CLAUSE = re.compile(r"(?:^| )(?:[A-Z\d]|so |which |and )")
 _SIGNS = frozenset("=<≤>≥")
 
 
@@ -41,12 +45,18 @@ class Rewrites:
     def __init__(self) -> None:
         self._runs: deque[Run] = deque(maxlen=MAX_LINES)
 
-    def remember(self, run: Run) -> None:
-        is_aside = run.maths.inline and run.stance in (Stance.CONDITION, Stance.RECALLED)
-        if run.marks and not is_aside:
-            self._runs.append(run)
+    def remember(self, runs: list[Run]) -> None:
+        asides = (Stance.CONDITION, Stance.RECALLED)
+        self._runs += (r for r in runs if r.marks and not (r.maths.inline and r.stance in asides))
 
-    def concerns(self, run: Run) -> bool:
+    def judged(self, run: Run, around: Surroundings) -> Judged | None:
+        """Its first sign, if that is proved from the line before, or follows from nothing above."""
+        if not self._concerns(run) or around.directives.order_for(run.marks[0]):
+            return None
+        found = guarded(run.marks[0].place, around.seconds, partial(self._weighed, run, around))
+        return found if isinstance(found, Judged) else None
+
+    def _concerns(self, run: Run) -> bool:
         if not (self._runs and run.marks and run.marks[0].sign.name in _SIGNS) or self._is_row():
             return False
         last, maths = self._runs[-1], run.maths
@@ -65,16 +75,17 @@ class Rewrites:
             return _solves_inequality(last, run)
         words = _words_between(last, run)
         is_said = hears("same_equation", words) and not hears("brings_in", words)
-        return is_said and not hears("brings_in", f"{maths.after} {run.marks[0].sign.remark}")
+        return is_said and not hears(
+            "brings_in", f"{_CLAUSE.split(maths.after)[0]} {run.marks[0].sign.remark}"
+        )
 
     def _is_row(self) -> bool:
         """Whether the last line is one of several that are joined by "and" or "or"."""
         return self._runs[-1].link is not None and not self._runs[-1].after_arrow
 
-    def judged(self, run: Run, around: Surroundings) -> Judged | None:
-        """A run that it `concerns`, if that is proved, or follows from nothing above it."""
+    def _weighed(self, run: Run, around: Surroundings) -> Judged | None:
         old = _equations(self._runs[-1], around.scope)[-1]
-        new = Equation(relations_of(run, read_terms(run.terms, around.scope))[:1])
+        new = Equation(relations_of(run, _read_like(old, run, around.scope))[:1])
         premise, conclusion = old.usual, new.usual
         if not (premise and conclusion and _may_restate(premise, conclusion, around.scope)):
             return None
@@ -106,6 +117,14 @@ class Rewrites:
             and not is_impossible(given, context)
             for given, claimed, context in trials
         )
+
+
+def _read_like(old: Equation, run: Run, scope: Scope) -> list[Candidates]:
+    """What is a number in the line before is one here, as g is in g(sin θ + 1)."""
+    numbers = {node.name for node in old.usual.walk() if node.op is Op.SYMBOL} if old.usual else ()
+    names = read_terms(run.terms[:1], scope)[0].names
+    names = replace(names, values=names.values.union(numbers))
+    return [Candidates(term, names) for term in run.terms]
 
 
 def _grounds(premise: Expr, others: list[Expr], scope: Scope) -> Iterator[Context]:

@@ -32,7 +32,7 @@ def test_arithmetic_is_read_in_every_format(format):
         ("She sold 48/2 = <<48/2=24>>24 clips.", ["48/2 = 48/2=24 =24"]),
         ("That is 2*3 = $<<2*3=6>>6.", ["2*3 = 2*3=6 =6"]),
         ("And 20% of 50 = 10.", ["20% of 50 = 10"]),
-        ("We get $a+b$ = $b+a$, and $c$ = 2.", ["a+b = b+a", "c = 2"]),
+        ("We get 2 + $b$ = 5, and $c$ = 2.", ["2 + b = 5", "c = 2"]),
         ("Net pay = 9 - 2. Net pay = 7.", ["Net pay = 9 - 2", "Net pay = 7"]),
         ("So pay = rate * hours = 3 * 4 = 12.", ["3 * 4 = 12"]),
         ("It works (since 6/2 = 3), so 2x = 8.", ["6/2 = 3", "2x = 8"]),

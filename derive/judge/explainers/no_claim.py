@@ -54,6 +54,7 @@ def plain_numbers(trial: Trial) -> Guesses:
     """Each is as simple as it can be, so neither is worked out from the other."""
     sides = trial.statement.args
     is_simplest = all(side.rational is not None and _is_lowest(side) for side in sides)
+    is_simplest &= not any(side.style == "numeral" for side in sides)
     if trial.sign == "=" and is_simplest and len({side.has(Op.DIV) for side in sides}) == 1:
         yield Guess("two plain numbers, as in a contradiction or a change of units")
 

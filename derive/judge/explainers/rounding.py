@@ -148,6 +148,8 @@ def other_unit(trial: Trial) -> Guesses:
     digits = _digits(trial.right)
     if digits is None or trial.unfolded.unknowns or trial.sign not in "=≈":
         return
+    if trial.hears(Cue.MEASURED):
+        return  # its units have been converted
     left, right = trial.unfolded.args
     for scale in map(number, _SCALES):
         for scaled in (left * scale, left / scale):

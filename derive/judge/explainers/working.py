@@ -20,3 +20,11 @@ def percent_sign(trial: Trial) -> Guesses:
 def next_expression(trial: Trial) -> Guesses:
     if trial.hears(Cue.STACKED):
         yield Guess("another expression, which no sign ties to the one above")
+
+
+@explainer("trying")
+def trying(trial: Trial) -> Guesses:
+    """A value is put into both sides of an equation, to see whether they agree."""
+    is_alone = trial.case.first and trial.case.last and not trial.statement.unknowns
+    if is_alone and trial.hears(Cue.TRYING) and trial.right.rational is None:
+        yield Guess("it tries a value in an equation")

@@ -3,8 +3,6 @@
 import re
 from math import gcd
 
-from derive.expr import tree
-from derive.expr.tree import Expr, Op
 from derive.latex.grammar.scope import Scope
 from derive.latex.grammar.tree import at, run_end
 from derive.latex.tokens import (
@@ -27,8 +25,6 @@ _INSIDE = re.compile(f"{_GROUPED % '(?:[;_]|,(?=000))'}|{_PLAIN}")
 _THOUSANDS = re.compile(_GROUPED % "[,;_]")
 _TYPED_FRACTION = re.compile(r"(\d{1,3})/(\d{1,3})(?![\d/]|\.\d)")
 _FRACTION = re.compile(r"frac\((\d{1,4}),(\d{1,4})\)")
-_NUMERALS = "zero one two three four five six seven eight nine ten"
-_BASES = {word: base for base, word in enumerate(_NUMERALS.split())}
 _EXPONENT = re.compile(r"[eE]([-+]?)(\d+)")
 
 
@@ -100,20 +96,6 @@ def is_typed_fraction(tokens: Tokens, start: int) -> bool:
     is_tight = slash.mark == "/" and not slash.gap and not bottom.gap
     is_numeric = top.kind is bottom.kind is Kind.NUMBER
     return is_tight and is_numeric and (sign.mark == "÷" or bool(sign.gap and top.gap))
-
-
-def in_base(digits: Expr, script: Tokens) -> Expr | None:
-    """The value of 132₅ or (101)₂. Not of 0₃ and 1₃, which are vectors."""
-    name = spelled(script).strip("() ")
-    base = int(name) if name.isdecimal() and len(name) < 3 else _BASES.get(name, 0)
-    if digits.op is not Op.NUMBER or digits.name in ("0", "1") or base < 2:
-        return None
-    whole, _, fraction = digits.name.partition(".")
-    if int(max(whole + fraction)) >= base:
-        return None
-    places = enumerate(reversed(whole + fraction), start=-len(fraction))
-    terms = [tree.number(int(digit)) * tree.number(base) ** place for place, digit in places]
-    return tree.add(terms[::-1])
 
 
 def _scientific(value: Token, tokens: Tokens, start: int, scope: Scope) -> tuple[Token, int]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.expr.tree import ONE, PI, UNSTATED, Expr, Op, number
 from derive.latex import vocabulary as v
-from derive.latex.grammar import numbers, subscripts, vectors
+from derive.latex.grammar import subscripts, vectors
 from derive.latex.grammar.heads import STARS, subscript
 from derive.latex.grammar.tree import node, operator, symbols_in
 from derive.latex.tokens import Token, Tokens, spelled, split_at
@@ -20,9 +20,7 @@ _RATES = v.words("γ β ρ λ δ")  # which are raised to a horizon T
 
 def scripted(p: Parser, base: Expr, token: Token, written: Tokens) -> Expr:
     """Apply the scripts of `token` to something that is not a name."""
-    if token.sub and (value := numbers.in_base(base, token.sub)):
-        base = node(value.op, value.args, written)
-    elif token.sub and (known := subscripts.special(p, base, token, written)):
+    if token.sub and (known := subscripts.special(p, base, token, written)):
         base = known
     elif token.sub:
         pieces = [subscript(p, piece, token) for piece in split_at(token.sub, ",")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.expr.substitution import fresh
-from derive.expr.tree import ONE, ZERO, Expr, Op
+from derive.expr.tree import ONE, ZERO, Expr, Op, number
 from derive.latex.grammar import vectors
 from derive.latex.grammar.tree import node
 from derive.latex.tokens import Kind, Token, Tokens, spelled
@@ -13,13 +13,18 @@ from derive.latex.tokens import Kind, Token, Tokens, spelled
 if TYPE_CHECKING:
     from derive.latex.grammar.parser import Parser
 
+_SPELT = "two three four five six seven eight nine ten"
+_RADICES = {str(radix): radix for radix in range(2, 17)} | {
+    word: radix for radix, word in enumerate(_SPELT.split(), start=2)
+}
+
 
 def special(p: Parser, base: Expr, token: Token, written: Tokens) -> Expr | None:
     label = spelled(token.sub)
     if label == "+" and token.is_group("()", "[]"):
         return node(Op.FUNCTION, (base, ZERO), written, "max")
-    if base.op is Op.NUMBER and label.isdigit() and len(label) < 3:
-        return _numeral(base.name, int(label), written)
+    if base.op is Op.NUMBER and (radix := _RADICES.get(label.strip("() "))):
+        return _numeral(base.name, radix, written)
     if token.is_group("()") and _may_rise(p, base, token.sub):
         notes = "(a)ₙ is read as a falling factorial", "(a)ₙ is read as an entry"
         if (answer := p.choices.pick("factorial", *notes, about="all")) < 2:
@@ -30,10 +35,13 @@ def special(p: Parser, base: Expr, token: Token, written: Tokens) -> Expr | None
     return None
 
 
-def _numeral(digits: str, base: int, written: Tokens) -> Expr | None:
-    if not digits.isdigit() or not 2 <= base <= 16 or int(max(digits)) >= base:
+def _numeral(digits: str, radix: int, written: Tokens) -> Expr | None:
+    """Not 0₃ or 1₃, which are vectors."""
+    whole, _, fraction = digits.partition(".")
+    if digits in ("0", "1") or int(max(whole + fraction)) >= radix:
         return None
-    return node(Op.NUMBER, (), written, str(int(digits, base)))
+    value = node(Op.NUMBER, (), written, str(int(whole + fraction, radix)), "numeral")
+    return node(Op.DIV, (value, number(radix ** len(fraction))), written) if fraction else value
 
 
 def _may_rise(p: Parser, base: Expr, count: Tokens) -> bool:

@@ -139,7 +139,7 @@ def _is_label(
     if text.startswith("°") or (is_measure(word[1]) and not text.startswith("in ")):
         is_named = is_measure(word[1]) and " " not in text
         return (is_apart or is_number or _is_root(owner)) and (first.gap < WIDE or is_named)
-    is_counted = is_number or (owner.text == "frac" and not _has_letter(owner))
+    is_counted = is_number or owner.text == "frac"
     is_noun = word[1].lower() not in _NO_LABEL and word[1] not in v.NAMED and len(word[1]) > 1
     is_noun = is_noun and SPOKEN.isdisjoint(text.split()) and not re.search(r"\d", text)
     is_prose = first.kind is Kind.TEXT and is_apart and first.gap < WIDE

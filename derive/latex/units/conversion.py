@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.expr.tree import PI, Expr, Op, number
+from derive.expr.tree import CLASH, PI, UNLIKE, Expr, Op, number
 from derive.latex.grammar.choices import Choices
 from derive.latex.units.names import BYTES, SCALES, Label, label_of
 from derive.latex.units.sizes import Size, size_of
 
 LABELLED = "labelled"  # the style of an OPERATOR whose name is the label of its one operand
-CLASH = "clash"  # the style of an OPERATOR whose name says which dimensions do not agree
 _KEEPS_UNIT = ("abs", "min", "max", "floor", "ceil")
 _SMALL = 4  # a bare number above this may be a constant whose unit was left out
 
@@ -51,7 +50,7 @@ def converted(expr: Expr, units: Units, choices: Choices) -> Expr:
         expr = Expr(Op.OPERATOR, (expr,), str(units.implied), expr.span, LABELLED)
     value = _in_common_unit(expr, labels, units, choices) if labels else expr
     if units.clash:
-        return _opaque(value, units.clash, CLASH)
+        return _opaque(value, units.clash, UNLIKE)
     return _opaque(value, units.unrelated) if units.unrelated else value
 
 

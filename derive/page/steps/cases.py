@@ -155,12 +155,17 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
     found = set(_heard(sentence, True)).union(*(_heard(words, False) for words in wider))
     if not _NOISE.search(" ".join(texts)):
         found.discard(Cue.STOCHASTIC)
+    operands = [operand for formula in maths.formulas for operand in formula.operands]
+    if any(operand.integers for operand in operands):
+        found.discard(Cue.OTHER_ARITHMETIC)  # which has been read
     structural = {
+        Cue.MEASURED: any(each.units and not each.units.is_sole for each in operands),
         _BY_STANCE.get(stance): True,
         Cue.DEPARTURE: hears(Cue.DEPARTURE, maths.before),
         Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{maths.passage.text[-40:]}$ {maths.after[:40]}"),
         Cue.PROPERTY: hears(Cue.PROPERTY, sentence) or hears(Cue.PROPERTY, maths.prior),
         Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
+        Cue.TRYING: hears(Cue.TRYING, f"{maths.prior} . {maths.before}"),
         Cue.STACKED: sign.remark == STACKED,
         Cue.RESTATED: sign.remark == RESTATED,
         Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),

@@ -9,6 +9,7 @@ from derive.expr.shapes import is_vector
 from derive.expr.tree import Expr, Op, symbol
 from derive.judge.guard import Failure
 from derive.latex import Names, ReadError, Reading, indices_of, readings, reread
+from derive.latex.tex.scanner import untied
 from derive.model.source import Edit, Source
 from derive.model.step import Obstacle, Side
 from derive.page.scope.ledger import Scope, Use
@@ -79,7 +80,7 @@ class Candidates:
     @property
     def written(self) -> Side:
         operand, source = self.term
-        return Side(None, operand.text, source, operand.span)
+        return Side(None, untied(operand.text), source, operand.span)
 
     def reading(self, choice: int) -> Reading:
         return self._found[choice]

@@ -181,6 +181,8 @@ class _Reader:
     def _maths(self, passage: Passage) -> None:
         layout = lay_out(passage.text, passage.start, self._macros)
         self._macros = layout.macros
+        if passage.kind is Kind.INLINE and hears("next_case", self._words):
+            self._turns.case(self._sentence, "".join(passage.text.split()))
         maths = Maths(
             passage,
             layout.formulas,

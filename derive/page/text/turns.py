@@ -7,6 +7,8 @@ from derive.page.text.cues import hears
 
 ITEM = re.compile(r"(?:[-*+•]|[*_]*(?:Q?\d\d?[.)]|[(\[]*(?:[a-h]|[ivx]+|\d)\)\]?)[*_]*)(?!\S)")
 _FIRST_ITEM = re.compile(r"\W*Q?[1ai][.)]")
+_VALUE = re.compile(r"(?P<name>[^=]{1,24})=[^=]{1,24}")
+_LONGEST_CASE = 20  # sentences
 _RECENT = 12  # sentences whose suppositions a turn puts in doubt
 
 
@@ -21,6 +23,7 @@ class Turns:
     def __init__(self) -> None:
         self.last = Turn(-1, 0)
         self._item: int | None = None  # the sentence that opened the last list item
+        self._cases: dict[str, tuple[int, str]] = {}  # the last value tried for each name
         self._maths = self._condition = -1  # the last sentences that had one
 
     def sentence(self, number: int, opening: str, prior: str) -> None:
@@ -40,6 +43,15 @@ class Turns:
         self._maths = sentence
         if is_conditional:
             self._condition = sentence
+
+    def case(self, sentence: int, formula: str) -> None:
+        """ "For r = 2" ends what came of "for r = 1"."""
+        if not (value := _VALUE.fullmatch(formula)):
+            return
+        since, other = self._cases.get(value["name"], (sentence, formula))
+        if other != formula and since < sentence <= since + _LONGEST_CASE:
+            self.last = Turn(sentence, since)
+        self._cases[value["name"]] = sentence, formula
 
     def heading(self) -> None:
         self._item = None
