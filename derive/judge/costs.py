@@ -144,6 +144,7 @@ EVIDENCE: dict[str, float] = {
     # Something that we did not understand.
     "lined up": -5.0,
     "stranger": -3.0,
+    "one-sided letter": -3.0,
     "more strangers": -2.0,
     "stand-ins": -4.5,
     "matrices": -1.0,

@@ -71,7 +71,7 @@ def _of_no_claim(trial: Trial) -> Rows:
         left, right = trial.unfolded.args
         if any(map(is_pointless, trial.nodes)):
             yield "pointless"
-        if right.unknowns and is_evaluation(trial):
+        if right.unknowns and trial.sign in "=≈" and is_evaluation(trial):
             yield "worked out"
         elif left.unknowns == right.unknowns and len(left.unknowns) > 1 and trial.sign == "=":
             yield "same letters"
@@ -132,6 +132,8 @@ def _of_ignorance(trial: Trial) -> Rows:
         yield "restated"
     if trial.strangers:
         yield "stranger"
+    elif whole.args[0].unknowns != whole.args[1].unknowns and _has_values_put_in(trial):
+        yield "one-sided letter"
     is_swap = sum(thing in trial.unfolded.args[0].walk() for thing in trial.strangers) == 1
     if len(trial.strangers) > 1 + is_swap:
         yield "more strangers"
@@ -157,6 +159,13 @@ def _of_ignorance(trial: Trial) -> Rows:
         yield "renamed"
     if case.troubles:
         yield "trouble"
+
+
+def _has_values_put_in(trial: Trial) -> bool:
+    """A problem declares its unknowns, and they still have values that we may not know."""
+    left, right = (side.unknowns for side in trial.unfolded.args)
+    is_data = any(key.endswith("_") for key in left - right)
+    return (is_data or bool(right - left)) and trial.statement.ops.isdisjoint(_CALCULUS - {Op.SUM})
 
 
 def _has_structure(trial: Trial) -> bool:

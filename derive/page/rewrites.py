@@ -11,11 +11,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from derive.engine import confirm, is_impossible
+from derive.engine import Effort, decide, is_impossible
 from derive.expr.context import SCALAR, Context
 from derive.expr.names import LETTERS
 from derive.expr.tree import ZERO, Expr, Op, relation
 from derive.judge.guard import guarded
+from derive.judge.plain import agrees
 from derive.model.step import FINDINGS, Verdict
 from derive.page.chain import ChainReview, Judged, Surroundings
 from derive.page.scope.definitions import reached
@@ -113,7 +114,7 @@ class Rewrites:
             *((premise, conclusion, context) for context in _grounds(premise, others, scope)),
         )
         return any(
-            confirm(Expr(Op.IMPLIES, (given, claimed)), context)
+            agrees(decide(Expr(Op.IMPLIES, (given, claimed)), context, Effort.GUESS))
             and not is_impossible(given, context)
             for given, claimed, context in trials
         )

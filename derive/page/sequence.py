@@ -151,7 +151,9 @@ class Working:
         if not _may_rearrange(premise.usual, line.opening.usual):
             return
         mark = line.run.marks[0]
-        above = (each.equation.usual for each in self._lines if each is not line)
+        above = [each.equation.usual for each in self._lines if each is not line]
+        if line.opening.usual in above:
+            return  # it takes up an earlier line again
         apart = replace(
             around,
             stance=line.run.stance,

@@ -267,10 +267,12 @@ class _Run:
 
     def _name(self) -> Piece | None:
         """Words that open a clause and stand before a sign name what follows it."""
-        name = re.search(rf"(?:^|[zc])m?(w[wv]{{0,{_MAX_NAME - 1}}})$", _sorts(self.before))
+        name = re.search(rf"(?:^|[zcM])m?(w[wv]{{0,{_MAX_NAME - 1}}})$", _sorts(self.before))
         if name is None or (name.start(1) == 0 and len(self.before) == 2 * _MAX_NAME):
             return None
         words = self.before[name.start(1) :]
+        if self.before[name.start()].sort is Sort.MATHS and not words[0].text[0].isupper():
+            return None
         words = list(dropwhile(lambda word: word.text.lower() in _OPENERS, words))
         is_said = not words or any(
             word.text.lower() in SPOKEN or "-" in word.text for word in words

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.expr.context import Declaration, Definition, Shape
+from derive.expr.context import Declaration, Definition, Shape, Trait
 from derive.expr.printing import to_text
 from derive.expr.shapes import ShapeError, infer_shapes
 from derive.expr.substitution import replaced, substitute
@@ -125,7 +125,8 @@ def log_base(trial: Trial) -> Guesses:
 
 @explainer("imaginary-unit")
 def imaginary_unit(trial: Trial) -> Guesses:
-    for name in sorted(trial.unfolded.unknowns & {"i", "j"} - trial.declared):
+    real = {name for name in trial.declared if not trial.context.has_trait(name, Trait.COMPLEX)}
+    for name in sorted(trial.unfolded.unknowns & {"i", "j"} - real):
         if not any(node.op is Op.MEMBER and name in node.unknowns for node in trial.nodes):
             statement = substitute(trial.unfolded, {symbol(name): IMAGINARY})
             yield Guess(f"{name} is the imaginary unit", statement, trial.context)

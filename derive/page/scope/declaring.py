@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from derive.expr.context import Trait
@@ -33,6 +33,7 @@ _LIST_GOES_ON = re.compile(r"\s*(?:,|and|, and)\s*\$")
 _OF_MATRICES = re.compile(r"\bfor (?:[\w§-]+ ){0,3}(?:matrices|operators)\b(?! §)")
 _OF_COMPLEX = re.compile(r"\bfor (?:\w+ ){0,2}complex (?:numbers?|values?|arguments?)\b(?! §)")
 _COMPLEX = Description(traits=frozenset((Trait.COMPLEX,)), known=True, complete=False)
+_EQUATIONS_LAST = 5  # sentences
 _MAX_NEIGHBOURS = 8
 _LINGER = 2  # sentences for which an inequality that is merely mentioned is taken to hold
 
@@ -198,6 +199,9 @@ class Neighbours:
         own = range(run.maths.sentence, run.marks[-1].maths.sentence + 1)
         sentences = range(own.start - 1, own.stop + 1)
         others = (r for s in sentences for r in self._by_sentence.get(s, ()) if r is not run)
+        earlier = range(own.start - _EQUATIONS_LAST, own.start - 1)
+        posed = (r for s in earlier for r in self._by_sentence.get(s, ()) if _is_of_a_power(r))
+        others = chain(others, posed)
         meant = (r for r in others if r.maths.sentence in own or not _is_special_case(r))
         said = [
             relation(left.usual, sign, right.usual)
@@ -212,6 +216,12 @@ def _lists_solutions(run: Run) -> bool:
     """As in x = 2, 5, whose sign is read as ∈."""
     sign = run.marks[0].sign
     return sign.name == "∈" and run.terms[0].source.text[sign.offset] == "="
+
+
+def _is_of_a_power(run: Run) -> bool:
+    """As α³ = α + 1 is, with which higher powers are reduced for a while."""
+    marks = [token.mark for token in run.terms[0].operand.tokens]
+    return marks == ["", "^", ""] and run.marks[0].sign.name == "="
 
 
 def _is_special_case(run: Run) -> bool:

@@ -142,7 +142,7 @@ class _Joiner:
     def _continued_by(self, run: Run) -> Run | None:
         earlier = self._last if run.maths.inline else self._displayed
         is_under = self._last and self._last.maths.inline and not run.maths.prior
-        if is_under and run.maths.before.endswith("$") and not run.terms[0].operand.tokens:
+        if is_under and run.maths.before[-1:] in "$" and not run.terms[0].operand.tokens:
             earlier = self._last
         if earlier is None or run.after_arrow or hears("other_side", run.maths.before):
             return None

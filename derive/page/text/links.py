@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.latex import Operand, Sign
 from derive.latex import vocabulary as v
@@ -40,7 +41,17 @@ def with_links(items: Iterable[Item]) -> list[Item]:
                 item = _joined(*found, item)
             last = item
         linked.append(item)
+    _disown_stacks([item for item in linked if isinstance(item, Run)])
     return linked
+
+
+def _disown_stacks(runs: list[Run]) -> None:
+    """A "false" under the last of several displays is said of them all."""
+    for below, above in pairwise(reversed(runs)):
+        maths = below.maths
+        is_under = not (maths.before or maths.prior or maths.inline or above.maths.inline)
+        if is_under and below.stance is Stance.DISOWNED and maths.sentence == above.maths.sentence:
+            above.stance = Stance.DISOWNED
 
 
 def _is_near(last: Run, run: Run) -> bool:
