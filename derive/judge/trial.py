@@ -93,6 +93,8 @@ class Trial:
 
     @cached_property
     def strangers(self) -> list[Expr]:
+        if self.hears(Cue.RESTATED):
+            return []  # what is missing on the right has cancelled, or has been eliminated
         return letters.strangers(self.unfolded, self.context, self.declared)
 
     @cached_property

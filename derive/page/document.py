@@ -70,6 +70,7 @@ class Reviewer:
             case Opening():
                 self._listener.enter(part)
                 self.listings.interrupt()
+                self._rewrites.interrupt(self.scope.sentence)
                 self._working.interrupt()
             case Closing():
                 self._theorems.close(self._around)
@@ -80,10 +81,9 @@ class Reviewer:
             case Listing():
                 self.listings.check(part)
             case Run():
-                self._restating([part], partial(self._run, part))
+                self._restating([[part]], partial(self._run, part))
             case Argument(lines):
-                runs = [run for line in lines for run in line]
-                self._restating(runs, partial(self._argument, lines))
+                self._restating(lines, partial(self._argument, lines))
 
     def assume(self, text: str) -> set[str]:
         """Lay down an assumption; gives the names that it speaks of, or none if it was not read."""
@@ -117,18 +117,18 @@ class Reviewer:
         if not runs[-1].maths.inline:
             self._listener.displayed()
 
-    def _restating(self, runs: list[Run], work: Callable[[], None]) -> None:
+    def _restating(self, lines: list[list[Run]], work: Callable[[], None]) -> None:
         """Words may tie the first run to the line before, where the page alone leaves it open."""
-        run, recorded = runs[0], len(self.results.records)
-        found = self._rewrites.judged(run, self._around)  # before the page takes it as a premise
-        self._contain(runs, work)
+        run, recorded = lines[0][0], len(self.results.records)
+        found = self._rewrites.judged(lines[0], self._around)  # before it becomes a premise
+        self._contain([run for line in lines for run in line], work)
         own = next((r.judged for r in self.results.records[recorded:] if r.run is run), None)
         if found and not own:
             self.results.add(run, self.scope.title, [found])
         elif found and own and own[0].result.verdict in OPEN:
             own[0] = found
             self._around.habits.forget(run.marks[0].place)
-        self._rewrites.remember(runs)
+        self._rewrites.remember(lines)
 
     def _run(self, run: Run) -> None:
         """A "where" clause holds from here on, and any other proviso for this run alone."""

@@ -1,7 +1,8 @@
-"""An equation or inequality that the words call another form of the one before it.
+"""An equation or inequality that the words draw from the lines before it.
 
-"Dividing both sides by 4" is a claim about two lines alone. So they are judged apart from the page,
-whose values and suppositions may be stale; the page is asked only for what would excuse the step.
+"Dividing both sides by 4" is a claim about two lines alone, and "so y = 3" one about the system
+that is being solved. They are judged apart from the page, whose values and suppositions may be
+stale; the page is asked only for what would excuse a step.
 """
 
 import re
@@ -13,103 +14,129 @@ from itertools import islice
 
 from derive.engine import Effort, decide, is_impossible
 from derive.expr.context import SCALAR, Context
-from derive.expr.names import LETTERS
 from derive.expr.tree import ZERO, Expr, Op, relation
+from derive.judge.forms import is_solved
 from derive.judge.guard import guarded
 from derive.judge.plain import agrees
+from derive.judge.verdicts import TO_ACCEPT
+from derive.latex.tokens import spelled, walk
 from derive.model.step import FINDINGS, Verdict
 from derive.page.chain import ChainReview, Judged, Surroundings
 from derive.page.scope.definitions import reached
 from derive.page.scope.ledger import Scope
-from derive.page.steps.equations import Equation, relations_of
+from derive.page.steps.equations import Equation, equation_of, relations_of
 from derive.page.steps.operands import Candidates, read_terms
+from derive.page.systems import letters_of, system_for
 from derive.page.text.chains import Mark, Run
 from derive.page.text.cues import hears
 from derive.page.text.links import RESTATED
 from derive.page.text.stance import UNASSERTED, Stance
 
-MAX_LINES = 12  # that are searched for an excuse
+MAX_LINES = 12  # that are searched for a system, or for an excuse
 MAX_NODES = 150
 REACH = 3  # sentences
+OPEN = (Verdict.GIVEN, Verdict.UNCHECKED, Verdict.DOUBTFUL)
+
 _ALGEBRA = frozenset(
     (
-        *(Op.RELATION, Op.NUMBER, Op.SYMBOL, Op.MEMBER, Op.CONSTANT, Op.CALL, Op.FUNCTION),
+        *(Op.RELATION, Op.OR, Op.NUMBER, Op.SYMBOL, Op.MEMBER, Op.CONSTANT, Op.CALL, Op.FUNCTION),
         *(Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT, Op.PLUS_MINUS),
     )
 )
-OPEN = (Verdict.GIVEN, Verdict.UNCHECKED, Verdict.DOUBTFUL)
-_CLAUSE = re.compile(r"(?:^| )(?:[A-Z\d]|so |which |and )")
 _SIGNS = frozenset("=<≤>≥")
+_CLAUSE = re.compile(r"(?:^| )(?:[A-Z\d]|so |which |and )")
+
+Line = list[Run]  # one relation, or several that are alternatives
 
 
 class Rewrites:
     def __init__(self) -> None:
-        self._runs: deque[Run] = deque(maxlen=MAX_LINES)
+        self._lines: deque[Line] = deque(maxlen=MAX_LINES)
+        self._afresh = 0  # the sentence from which letters mean what they do now
 
-    def remember(self, runs: list[Run]) -> None:
-        asides = (Stance.CONDITION, Stance.RECALLED)
-        self._runs += (r for r in runs if r.marks and not (r.maths.inline and r.stance in asides))
+    def remember(self, lines: list[Line]) -> None:
+        for line in lines:
+            run = line[0]
+            if hears("afresh", run.maths.before):
+                self._afresh = run.maths.sentence
+            is_aside = run.maths.inline and run.stance in (Stance.CONDITION, Stance.RECALLED)
+            if all(each.marks for each in line) and not is_aside:
+                self._lines.append(line)
 
-    def judged(self, run: Run, around: Surroundings) -> Judged | None:
+    def interrupt(self, sentence: int) -> None:
+        self._afresh = sentence + 1
+
+    def judged(self, line: Line, around: Surroundings) -> Judged | None:
         """Its first sign, if that is proved from the line before, or follows from nothing above."""
-        if not self._concerns(run) or around.directives.order_for(run.marks[0]):
+        run = line[0]
+        if not self._is_near(line) or around.directives.order_for(run.marks[0]):
             return None
-        found = guarded(run.marks[0].place, around.seconds, partial(self._weighed, run, around))
+        found = guarded(run.marks[0].place, around.seconds, partial(self._judged, line, around))
         return found if isinstance(found, Judged) else None
 
-    def _concerns(self, run: Run) -> bool:
-        if not (self._runs and run.marks and run.marks[0].sign.name in _SIGNS) or self._is_row():
+    def _is_near(self, line: Line) -> bool:
+        run = line[0]
+        if not (self._lines and all(each.marks for each in line)):
             return False
-        last, maths = self._runs[-1], run.maths
-        if (
-            run.continued
-            or run.link
-            or run.provisos
-            or run.stance in (*UNASSERTED, Stance.CONDITION)
-        ):
+        if run.continued or run.link or run.provisos or run.marks[0].sign.name not in _SIGNS:
             return False
-        if maths.sentence - last.marks[-1].maths.sentence > REACH:
+        if run.stance in (*UNASSERTED, Stance.CONDITION, Stance.RECALLED):
             return False
-        if last.maths is maths or not (
-            maths.before or maths.prior
-        ):  # which may be the next row of a system
-            return _solves_inequality(last, run)
-        words = _words_between(last, run)
-        is_said = hears("same_equation", words) and not hears("brings_in", words)
-        return is_said and not hears(
-            "brings_in", f"{_CLAUSE.split(maths.after)[0]} {run.marks[0].sign.remark}"
-        )
+        return run.maths.sentence - self._lines[-1][-1].marks[-1].maths.sentence <= REACH
 
-    def _is_row(self) -> bool:
-        """Whether the last line is one of several that are joined by "and" or "or"."""
-        return self._runs[-1].link is not None and not self._runs[-1].after_arrow
+    def _judged(self, line: Line, around: Surroundings) -> Judged | None:
+        run, last = line[0], self._lines[-1][-1]
+        is_under = last.maths is run.maths or not (run.maths.before or run.maths.prior)
+        words = "" if is_under else _words_between(last, run)
+        rest = f"{words} . {_CLAUSE.split(run.maths.after)[0]} {run.marks[0].sign.remark}"
+        is_alone = len(self._lines[-1]) == 1 and (last.link is None or last.after_arrow)
+        if is_alone and not hears("brings_in", rest):
+            is_said = hears("same_equation", words) or (is_under and _solves_inequality(last, run))
+            if is_said and (found := self._rewritten(line, around)):
+                return found
+            if (is_under or hears("only_so", words)) and _changes_subject(last, run):
+                return _at_most_doubtful(self._rewritten(line, around))
+        is_drawn = hears("drawn", words) and run.stance is not Stance.HYPOTHESIS
+        return self._solved(line, around) if is_drawn and not hears("afar", rest) else None
 
-    def _weighed(self, run: Run, around: Surroundings) -> Judged | None:
-        old = _equations(self._runs[-1], around.scope)[-1]
-        new = Equation(relations_of(run, _read_like(old, run, around.scope))[:1])
+    def _rewritten(self, line: Line, around: Surroundings) -> Judged | None:
+        old = _equations(self._lines[-1], around.scope)[-1]
+        new = _conclusion(line, old, around.scope)
         premise, conclusion = old.usual, new.usual
         if not (premise and conclusion and _may_restate(premise, conclusion, around.scope)):
             return None
-        arrow = Mark(replace(run.marks[0].sign, name="⇒", remark=RESTATED), run.maths)
-        apart = Surroundings(Scope(), around.directives, around.seconds, earlier=(premise,))
-        [judged] = ChainReview([old, new], [arrow], apart).judged()
+        judged = _apart(old, new, line[0], around)
         if judged.result.verdict in FINDINGS:
             return None if self._is_excused(premise, conclusion, around.scope) else judged
         is_proved = judged.result.verdict is Verdict.PROVED
         return judged if is_proved and not is_impossible(premise, Context()) else None
 
+    def _solved(self, line: Line, around: Surroundings) -> Judged | None:
+        """A line that keeps none of the solutions of the equations that are being solved."""
+        maths, scope = line[0].maths, around.scope
+        since = max(self._afresh, maths.turn.at)
+        lines = [old for old in self._lines if old[0].maths.sentence >= since]
+        known = [_equations(old, scope)[-1] for old in lines]
+        if not known or not (conclusion := (new := _conclusion(line, known[-1], scope)).usual):
+            return None
+        if not (system := system_for(conclusion, known)) or not (premise := system.usual):
+            return None
+        judged = _apart(system, new, line[0], around)
+        is_slip = judged.result.verdict in FINDINGS
+        return judged if is_slip and not self._is_excused(premise, conclusion, scope) else None
+
     def _is_excused(self, premise: Expr, conclusion: Expr, scope: Scope) -> bool:
         """It follows from another line, or with one; or it is one case of a line."""
-        lines = (each.usual for run in reversed(self._runs) for each in _equations(run, scope))
+        lines = (each.usual for line in reversed(self._lines) for each in _equations(line, scope))
         others = [
             line
             for line in dict.fromkeys(lines)
             if line and _is_algebra(line) and line.unknowns & premise.unknowns
         ][:MAX_LINES]
-        cases = [line for line in others if line.name == conclusion.name == "="]
+        cases = [line for line in others if "=" in line.name + conclusion.name]
         wider = (line for line in cases if line.unknowns <= conclusion.unknowns)
         trials = (
-            *((conclusion, line, Context()) for line in wider),
+            *((conclusion, line, Context()) for line in wider if line.name in "="),
             *((line, conclusion, Context()) for line in others if line != premise),
             *((premise, conclusion, context) for context in _grounds(premise, others, scope)),
         )
@@ -120,18 +147,38 @@ class Rewrites:
         )
 
 
-def _read_like(old: Equation, run: Run, scope: Scope) -> list[Candidates]:
+def _apart(old: Equation, new: Equation, run: Run, around: Surroundings) -> Judged:
+    arrow = Mark(replace(run.marks[0].sign, name="⇒", remark=RESTATED), run.maths)
+    earlier = tuple(filter(None, [old.usual]))
+    apart = Surroundings(Scope(), around.directives, around.seconds, earlier=earlier)
+    [(claim, result)] = ChainReview([old, new], [arrow], apart).judged()
+    return Judged(claim, result)
+
+
+def _at_most_doubtful(judged: Judged | None) -> Judged | None:
+    """With no words to say so, only a small repair shows that the one line came from the other."""
+    if judged is None or judged.result.verdict not in FINDINGS:
+        return judged
+    notes = ("or else it rests on more than the line before",)
+    doubt = replace(judged.result, verdict=Verdict.DOUBTFUL, notes=notes, advice=TO_ACCEPT)
+    return None if judged.result.code == "mismatch" else Judged(judged.claim, doubt)
+
+
+def _conclusion(line: Line, old: Equation, scope: Scope) -> Equation:
     """What is a number in the line before is one here, as g is in g(sin θ + 1)."""
     numbers = {node.name for node in old.usual.walk() if node.op is Op.SYMBOL} if old.usual else ()
-    names = read_terms(run.terms[:1], scope)[0].names
+    names = read_terms(line[0].terms[:1], scope)[0].names
     names = replace(names, values=names.values.union(numbers))
-    return [Candidates(term, names) for term in run.terms]
+    read = {run: [Candidates(term, names) for term in run.terms] for run in line}
+    if len(line) > 1:
+        return equation_of(line, read)
+    return Equation(relations_of(line[0], read[line[0]])[:1])
 
 
 def _grounds(premise: Expr, others: list[Expr], scope: Scope) -> Iterator[Context]:
     """What else the author may have had in mind."""
-    letters = dict.fromkeys(node for node in premise.walk() if node.op in (*LETTERS, Op.CALL))
-    if premise.name != "=" or premise.has(Op.ROOT, Op.FUNCTION):
+    if premise.name in "<≤>≥" or premise.has(Op.ROOT, Op.FUNCTION):
+        letters = sorted(letters_of(premise), key=repr)
         yield Context(facts=tuple(relation(letter, ">", ZERO) for letter in letters))
     if defined := tuple(each.definition for each in reversed(reached([premise], scope))):
         yield Context(definitions=defined)
@@ -141,9 +188,12 @@ def _grounds(premise: Expr, others: list[Expr], scope: Scope) -> Iterator[Contex
             yield Context(facts=(line,))
 
 
-def _equations(run: Run, scope: Scope) -> list[Equation]:
+def _equations(line: Line, scope: Scope) -> list[Equation]:
     """Each link of a chain, and last its two ends."""
-    links = relations_of(run, read_terms(run.terms, scope))
+    read = {run: read_terms(run.terms, scope) for run in line}
+    if len(line) > 1:
+        return [equation_of(line, read)]
+    links = relations_of(line[0], read[line[0]])
     is_plain = len(links) > 1 and all(link.sign == "=" for link in links[1:])
     ends = [links[0]._replace(right=links[-1].right)] if is_plain else []
     return [Equation([link]) for link in (*links[-3:], *ends)]
@@ -157,33 +207,36 @@ def _may_restate(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
     """Both are about numbers, and about the same ones, but for one that may have cancelled."""
     if premise == conclusion or not (_is_algebra(premise) and _is_algebra(conclusion)):
         return False
-    before, after = (
-        {node for node in each.walk() if node.op in (*LETTERS, Op.CALL)}
-        for each in (premise, conclusion)
-    )
     letters = (scope.letters.latest(key) for key in premise.unknowns)
     if any(known and known.declaration.shape != SCALAR for known in letters):
         return False
+    before, after = letters_of(premise), letters_of(conclusion)
     repeated = [node for node in premise.walk() if node in before - after]
     has_cancelled = len(before - after) == 1 and len(repeated) > 1
-    is_alike = premise.name in _SIGNS and (premise.name == "=") == (conclusion.name == "=")
-    return bool(after) and is_alike and after <= before and (after == before or has_cancelled)
+    is_alike = premise.name in _SIGNS and (premise.name == "=") == (conclusion.name in "=")
+    is_other_root = is_solved(premise) and premise.name == "="
+    is_same = bool(after) and after <= before and (after == before or has_cancelled)
+    return is_same and is_alike and not is_other_root
 
 
 def _solves_inequality(last: Run, run: Run) -> bool:
     """Of two inequalities with no words between them, the second has its letter alone."""
     are_orders = all(len(each.marks) == 1 and each.is_condition for each in (last, run))
-    is_alone = [len(each.terms[0].operand.tokens) == 1 for each in (last, run)]
-    return are_orders and is_alone == [False, True] and len(last.terms[1].operand.tokens) > 0
+    return are_orders and [len(each.terms[0].operand.tokens) > 1 for each in (last, run)] == [1, 0]
+
+
+def _changes_subject(last: Run, run: Run) -> bool:
+    """A letter, or its power, has come to stand alone; the next row of a system seldom has that."""
+    old = [token.text for term in last.terms for token in walk(term.operand.tokens)]
+    new = [token.text for token in run.terms[0].operand.tokens]
+    was_subject = spelled(last.terms[0].operand.tokens) == spelled(run.terms[0].operand.tokens)
+    is_subject = len(new) == 1 or (len(new) == 3 and new[1] == "^")
+    return is_subject and new[0] in old and not was_subject and len(run.marks) == 1
 
 
 def _words_between(last: Run, run: Run) -> str:
-    """Its sentence since the last line; or, if that says little, the one before too."""
+    """Its sentence since the last line, and the one before if that stands between them."""
     maths, end = run.maths, last.marks[-1].maths
-    if end.sentence == maths.sentence:
-        return (
-            maths.before.rpartition(end.passage.text.strip()[:60])[2]
-            if end.inline
-            else maths.before
-        )
+    if end.sentence == maths.sentence and end.inline:
+        return maths.before.rpartition(end.passage.text.strip()[:60])[2]
     return f"{maths.prior} . {maths.before}" if end.sentence < maths.sentence - 1 else maths.before

@@ -125,7 +125,8 @@ def log_base(trial: Trial) -> Guesses:
 
 @explainer("imaginary-unit")
 def imaginary_unit(trial: Trial) -> Guesses:
-    real = {name for name in trial.declared if not trial.context.has_trait(name, Trait.COMPLEX)}
+    is_complex = any(trial.context.has_trait(key, Trait.COMPLEX) for key in trial.unfolded.unknowns)
+    real = frozenset() if is_complex else trial.declared
     for name in sorted(trial.unfolded.unknowns & {"i", "j"} - real):
         if not any(node.op is Op.MEMBER and name in node.unknowns for node in trial.nodes):
             statement = substitute(trial.unfolded, {symbol(name): IMAGINARY})

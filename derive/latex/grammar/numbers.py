@@ -80,8 +80,8 @@ def _mixed(whole: Token, tokens: Tokens, start: int, scope: Scope) -> tuple[Toke
     is_factor = following.kind not in (Kind.MARK, Kind.UNIT) or following.mark == "("
     usual = is_reduced and not is_factor and (match[1] == "1" or not scope.lone_letters)
     notes = "a mixed number is read as a sum", "a mixed number is read as a product"
-    is_one_sign = ahead[0].end - ahead[0].start == 1  # ½
-    if stacked and not is_one_sign and not scope.choices.either("mixed number", usual, *notes):
+    is_certain = whole.text == "1" or ahead[0].end - ahead[0].start == 1  # ½ is one sign
+    if stacked and not is_certain and not scope.choices.either("mixed number", usual, *notes):
         return None
     first, last = tokens[start], tokens[end - 1]
     parts = ([merged(Kind.NUMBER, match[part], first, last)] for part in (1, 2))

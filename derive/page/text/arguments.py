@@ -67,4 +67,6 @@ def _carries_on(run: Run, argument: Argument) -> bool:
     previous = argument.lines[-1][-1]
     if run.after_arrow:
         return not run.maths.inline or run.maths.sentence == previous.maths.sentence
+    if is_alternative(run) and run.maths.inline:
+        return run.maths.sentence == previous.maths.sentence
     return run.link is not None and run.maths is previous.maths and run.row == previous.row

@@ -10,7 +10,7 @@ from derive.latex import vocabulary as v
 from derive.latex.tokens import Kind, spelled, walk
 from derive.page.text.chains import Item, Mark, Run, Term
 from derive.page.text.cues import hears
-from derive.page.text.stance import Stance
+from derive.page.text.stance import Stance, cue_in
 
 # The remarks of such signs.
 WORDED = "the words say that these are equal"
@@ -36,6 +36,10 @@ def with_links(items: Iterable[Item]) -> list[Item]:
             last.marks += item.marks
             last.labels += item.labels
             item = last
+        elif last and _is_alternative(last, item):
+            item.link = Mark(Sign("or", item.marks[0].sign.offset), item.maths)
+            last.stance = item.stance = last.stance if last.link else cue_in(last.maths.before)
+            last = item
         elif _is_substantial(item):
             if last and _is_near(last, item) and (found := _link(last, item)):
                 item = _joined(*found, item)
@@ -66,6 +70,18 @@ def _is_substantial(run: Run) -> bool:
         return True
     is_operand = run.maths.inline and hears("operand", run.maths.before)
     return _has_work(run.terms[0].operand) and not is_operand
+
+
+def _is_alternative(last: Run, run: Run) -> bool:
+    """As in "so $x = 2$ or $x = 3$"."""
+    if not all(each.maths.inline and len(each.marks) == 1 for each in (last, run)):
+        return False
+    names, values = ([each.terms[k].operand for each in (last, run)] for k in (0, 1))
+    is_same = len({spelled(name.tokens) for name in names}) == 1 and _is_name(names[0])
+    are_values = {last.marks[0].sign.name, run.marks[0].sign.name} == {"="}
+    is_said = run.maths.sentence == last.maths.sentence and hears("next_root", run.maths.before)
+    is_drawn = last.link or hears("drawn", last.maths.before.rpartition("$")[2])
+    return bool(is_same and are_values and is_said and is_drawn) and not any(map(_letters, values))
 
 
 def _restates(last: Run, run: Run) -> bool:
