@@ -164,8 +164,8 @@ def _of_ignorance(trial: Trial) -> Rows:
 def _has_values_put_in(trial: Trial) -> bool:
     """A problem declares its unknowns, and they still have values that we may not know."""
     left, right = (side.unknowns for side in trial.unfolded.args)
-    is_data = any(key.endswith("_") for key in left - right)
-    return (is_data or bool(right - left)) and trial.statement.ops.isdisjoint(_CALCULUS - {Op.SUM})
+    is_data = not right and any(key.endswith("_") for key in left)
+    return is_data or (bool(right - left) and trial.statement.ops.isdisjoint(_CALCULUS))
 
 
 def _has_structure(trial: Trial) -> bool:

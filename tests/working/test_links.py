@@ -1,0 +1,70 @@
+"""Lines that words, or their order, tie together."""
+
+import pytest
+
+from derive import check_text
+
+SYSTEM = "The equations are $x + y = 10$ and $x - y = 4$. "
+
+
+def findings(text):
+    steps = check_text(text).steps
+    return [(r.verdict, r.code) for r in steps if r.verdict in ("wrong", "doubtful")]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("Total cost = 4 × 2.50 + 3\nTotal cost = @", "13", "12"),
+        (r"$$S = 165 \times \frac{6}{11}$$ $$S = @ \times 6$$", "15", "9"),
+        ("Take $x^2 + 8x + 3$. This can be written as $(x+4)^2 @$.", "- 13", "+ 19"),
+        ("$$(y+1)(y+2) = c$$\nExpanding the left-hand side, we get\n$$y^2 + @ + 2$$", "3y", "y"),
+        ("We have $6r^2 = 12r$.\n\nDivide both sides by $2r$: $3r = @$.", "6", "12"),
+        ("We have $ab + a \\le 2$. Rearranging gives $a(b + @) \\le 2$.", "1", "a"),
+        ("Let $n$ be whole.\n$$n \\log(2/3) \\le -1$$ $$n @ -1/\\log(2/3)$$", r"\ge", r"\le"),
+        (SYSTEM + "Adding them, $2x = 14$, so $x = 7$. Putting this back, $y = @$.", "3", "4"),
+        ("It is a triangle because $3 + @ > 8$.", "6", "5"),
+        ("So 3/4 * 100 = @%.", "75", "65"),
+        (r"$$F = (2\,\text{kg})(3\,\text{m/s}^2) = 6\,\text{@}$$", "N", "J"),
+        ("So 2 km + 3 @ = 5 km.", "km", "kg"),
+    ],
+)
+def test_the_slip_is_found_and_its_twin_passes(text, right, wrong):
+    assert findings(text.replace("@", right)) == []
+    assert [verdict for verdict, _ in findings(text.replace("@", wrong))] == ["wrong"]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("$$(2x^3)^4$$\n$$@x^{12}$$", "16", "8"),
+        ("We need $(x-2)(x-3) = 0$, so $x = @2$ or $x = @3$.", "", "-"),
+        (r"$$5\text{ kN} = 5000\text{ @}$$", "N", "kg"),
+    ],
+)
+def test_where_little_ties_two_lines_the_slip_is_at_least_doubted(text, right, wrong):
+    assert findings(text.replace("@", right)) == []
+    assert len(findings(text.replace("@", wrong))) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$x = \frac{1 + \sqrt5}{2}$$ $$x = \frac{1 - \sqrt5}{2}$$",
+        r"$$T = 720 \times 24 \times 120$$ $$T = 720 \times 24 = 17280$$",
+        "$$x^2 + 1$$\n$$\\sin x - 2x^3 + 7$$",
+        r"Take $\frac{x+1}{x+2}$. Simplifying the numerator, this becomes $x + 1$.",
+        "We have $a + b = 3$. Differentiating both sides gives $a - b = 0$.",
+        "$$x + y = 3$$ $$x - y = 1$$ Simplifying gives $$2x + 2y = 6$$",
+        SYSTEM + "Now let $y$ be another length, so $y = 8$.",
+        "$$c^2 = 16$$ Taking roots of both sides, the positive one is $$c = 4$$",
+        r"Put in 3: \[2 + \sqrt{3 - 2} = 3 - 2\] \[2 + 1 = 1\] (False)",
+    ],
+)
+def test_lines_that_only_look_linked_raise_no_alarm(text):
+    assert findings(text) == []
+
+
+def test_a_clash_names_its_dimensions():
+    [result] = check_text("So 2 m + 3 s = 5 m.").steps
+    assert (result.code, result.reason) == ("dimensions", "the dimensions clash: length and time")
