@@ -114,6 +114,6 @@ def test_check_many_takes_steps_and_solutions():
 
 
 def test_a_record_that_runs_out_of_time_proves_nothing_more():
-    [report] = derive.check_many([[RIGHT] * 3], timeout=1e-9)
+    [report] = derive.check_many([["$$(u + 17)^2 = u^2 + 34u + 289$$"] * 3], timeout=1e-9)
     assert [result.verdict for result in report.steps] == ["unchecked"] * 3
     assert report.outcome == "nothing_decided"
