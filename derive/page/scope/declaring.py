@@ -201,7 +201,9 @@ class Neighbours:
         others = (r for s in sentences for r in self._by_sentence.get(s, ()) if r is not run)
         earlier = range(own.start - _EQUATIONS_LAST, own.start - 1)
         posed = (r for s in earlier for r in self._by_sentence.get(s, ()) if _is_of_a_power(r))
-        meant = (r for r in chain(others, posed) if r.maths.sentence in own or not _is_special_case(r))
+        meant = (
+            r for r in chain(others, posed) if r.maths.sentence in own or not _is_special_case(r)
+        )
         said = [
             relation(left.usual, sign, right.usual)
             for other in islice(meant, _MAX_NEIGHBOURS)

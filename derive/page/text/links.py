@@ -51,6 +51,9 @@ def with_links(items: Iterable[Item]) -> list[Item]:
 
 def _disown_stacks(runs: list[Run]) -> None:
     """A "false" under the last of several displays is said of them all."""
+    for run in runs:  # Markdown takes "(False)" for a label
+        if run.maths.passage.label and hears("mistake", f"({run.maths.passage.label})"):
+            run.stance = Stance.DISOWNED
     for below, above in pairwise(reversed(runs)):
         maths = below.maths
         is_under = not (maths.before or maths.prior or maths.inline or above.maths.inline)
