@@ -31,7 +31,6 @@ class Cue(StrEnum):
     MARKED_SIGN = auto()
     CUT_SHORT = auto()
     MEASURED = auto()
-    CHOOSING = auto()
     TRYING = auto()
     STACKED = auto()
     RESTATED = auto()

@@ -166,7 +166,6 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         Cue.PROPERTY: hears(Cue.PROPERTY, sentence) or hears(Cue.PROPERTY, maths.prior),
         Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
         Cue.TRYING: hears(Cue.TRYING, f"{maths.prior} . {maths.before}"),
-        Cue.CHOOSING: hears(Cue.CHOOSING, sentence),
         Cue.STACKED: sign.remark == STACKED,
         Cue.RESTATED: sign.remark == RESTATED,
         Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
