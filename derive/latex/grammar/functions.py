@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
+from derive.expr.names import has_hat
 from derive.expr.substitution import fresh
 from derive.expr.tree import TWO, Expr, Op, number
 from derive.latex import vocabulary as v
@@ -174,10 +174,7 @@ def _may_go_on(tokens: Tokens, index: int) -> bool:
 
 
 def _is_direction(token: Token) -> bool:
-    hat = v.ACCENTS[r"\hat"]
-    return token.kind is Kind.LETTER and (
-        v.is_bold(token.text) or hat in normalize("NFD", token.text)
-    )
+    return token.kind is Kind.LETTER and (v.is_bold(token.text) or has_hat(token.text))
 
 
 def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:

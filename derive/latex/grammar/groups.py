@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
+from derive.expr.names import has_hat
 from derive.expr.tree import TWO, Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import derivatives, dots, sums, tables, vectors
@@ -189,7 +189,7 @@ def _angled(p: Parser, token: Token) -> Expr:
 
 def _has_hat(value: Expr) -> bool:
     """Whether it holds an operator of quantum mechanics, whose order in a product matters."""
-    return any(v.ACCENTS[r"\hat"] in normalize("NFD", key) for key in value.unknowns)
+    return any(map(has_hat, value.unknowns))
 
 
 def _is_commutator(items: tuple[Expr, ...]) -> bool:

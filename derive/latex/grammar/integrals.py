@@ -163,7 +163,7 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
         over = UNSTATED
     elif variable.op is Op.SYMBOL and not _is_region(variable, body):
         return node(Op.ANTIDERIVATIVE, (body, variable), written)
-    elif (letter := _only_letter(variable, body)) is not None:
+    elif (letter := _variable_within(variable, body)) is not None:
         rate = Expr(Op.DERIVATIVE, (variable, letter), span=variable.span, style="d")
         return node(Op.ANTIDERIVATIVE, (body * rate, letter), written)
     else:
@@ -171,7 +171,7 @@ def _integral(p: Parser, sign: Token, body: Expr, measure: Tokens, written: Toke
     return binder(Op.INTEGRAL, body, variable, over, written)
 
 
-def _only_letter(function: Expr, body: Expr) -> Expr | None:
+def _variable_within(function: Expr, body: Expr) -> Expr | None:
     """The x of ∫ f(x) d(g(x)), where g has no other unknown."""
     names = function.unknowns
     if len(names) != 1 or not function.args or function.has(Op.MEMBER, Op.OPERATOR):

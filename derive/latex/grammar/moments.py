@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import unicodedata
 from typing import TYPE_CHECKING
 
+from derive.expr.names import has_hat
 from derive.expr.tree import Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar import calls, lexicon
@@ -68,5 +68,4 @@ def _is_moment(p: Parser, token: Token, group: Token) -> bool:
 
 def _looks_random(name: str) -> bool:
     """A capital, a noise term or an estimate."""
-    has_hat = v.ACCENTS[r"\hat"] in unicodedata.normalize("NFD", name)
-    return name.isupper() or name == "ε" or has_hat
+    return name.isupper() or name == "ε" or has_hat(name)

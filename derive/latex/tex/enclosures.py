@@ -59,10 +59,10 @@ def cancel_to(command: Token, stream: Input) -> list[Token]:
 
 
 def _replaced(inside: Tokens, value: Tokens, command: Token, stream: Input) -> list[Token]:
-    if inside and inside[0].mark in v.SIGNS:
-        sign, *rest = bare(inside, command, stream.last)
-        return [sign, *bare(_replaced(rest, value, command, stream), command, stream.last)]
-    return [merged(Kind.COMMAND, "cancelto", command, stream.last, inside, value)]
+    """A sign that is struck out with its term still parts it from the term before."""
+    sign = inside[:1] if has_mark(inside[:1], v.SIGNS) else ()
+    struck = merged(Kind.COMMAND, "cancelto", command, stream.last, inside[len(sign) :], value)
+    return [*bare(sign, command, stream.last), struck]
 
 
 def brace(command: Token, stream: Input) -> list[Token]:
