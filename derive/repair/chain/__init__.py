@@ -14,8 +14,8 @@ from derive.model.budget import BudgetSpent, step_limit, time_limit
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
-from derive.model.source import Edit, Place
-from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Result, Side, Verdict
+from derive.model.source import Edit
+from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Side, Verdict
 from derive.repair.chain import ending
 from derive.repair.chain.carrying import carry, followers
 from derive.repair.chain.inheritance import Faults
