@@ -92,8 +92,9 @@ class Search:
             plain = self.compare(layouts.usual(setting, self.hints, self.by_columns))
             usual.append((setting, plain))
             yield plain
+        failures = [plain.entries for _, plain in usual]
+        raises = all(isinstance(x, Misfit) and not isinstance(x, WrongShape) for x in failures)
         for setting, plain in usual:
-            raises = isinstance(plain.entries, Misfit) and not isinstance(plain.entries, WrongShape)
             for other, layout in layouts.others(setting, self.hints, self.by_columns):
                 is_forced = raises and layout is not Layout.UNUSUAL
                 yield plain.within(other if is_forced else other.guessing(other.told()))

@@ -60,6 +60,8 @@ def _notes(comparison: Comparison) -> tuple[str, ...]:
     setting = comparison.setting
     shapes = [f"where {told}"] if (told := setting.told()) and told not in setting.guesses else []
     demands = ["wherever it does not raise an error"] if comparison.run.demands else []
+    if not told and any(name[0].isupper() for name in setting.shapes):
+        shapes = ["where each argument is one number"]
     return (*shapes, *setting.notes, *demands)
 
 

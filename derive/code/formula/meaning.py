@@ -53,7 +53,7 @@ Bound = Mapping[str, Array]
 Axis = tuple[str, int]  # of a family, by its key
 
 _LONGEST_POWER = 8
-_DOTS = ("·", "⋅", "∙")
+DOTS = ("·", "⋅", "∙")
 
 
 def shift(array: Array, index: Expr, place: Expr) -> Array:
@@ -190,8 +190,8 @@ class Meaning:
 
     def _times(self, left: Array, right: Array, node: Expr) -> Array:
         if left.rank == right.rank == 1:
-            self.strain += node.style not in _DOTS
-            is_inner = node.style in _DOTS or all(arg.key for arg in node.args)
+            self.strain += node.style not in DOTS
+            is_inner = node.style in DOTS or all(arg.key for arg in node.args)
             return (
                 algebra.matmul(left, right) if is_inner else elementwise(Expr.__mul__, left, right)
             )

@@ -14,7 +14,7 @@ from derive.code.arrays.array import Array, Dims, elementwise, scalar, squeezed,
 from derive.code.arrays.indices import Ranges, constant, new_index, normal, terms
 from derive.code.arrays.sizes import Sizes
 from derive.code.errors import Failure, Misfit, Unread
-from derive.code.formula.meaning import Axis, Meaning
+from derive.code.formula.meaning import DOTS, Axis, Meaning
 from derive.code.formula.names import Matching, is_variance
 from derive.code.formula.target import Written, free_indices, letters_in
 from derive.code.setting import Hints, Setting, for_all
@@ -25,6 +25,7 @@ from derive.expr.tree import ONE, UNSTATED, ZERO, Expr, Op, relation, sqrt, symb
 MAX_TRIED = 60  # choices of ranks
 MAX_KEPT = 6
 _ROWS = re.compile(r"\brows?\b", re.I)
+_ROWS_OF = re.compile(r"\brows? of (?:the (?:\w+ )?matrix )?\$\S{0,9}X")
 _COLUMNS = re.compile(r"\bcolumns\b|\b(?:each|\w+th) column\b", re.I)
 
 
@@ -90,6 +91,8 @@ class Settings:
                 most = min(most, 1 + (is_capital or any(len(x.args) > 1 for x in uses)))
         is_data = name.startswith("X") and (written.arrays or any(use.args for use in uses))
         usual = 2 if is_data else least
+        if is_data and uses[0].name[0].islower() and _ROWS_OF.search(written.target.words):
+            least = max(least, 2)
         if hint := self.hints.get(name):
             usual = sum(size != "1" for size in hint)
         return sorted(range(least, max(least, most) + 1), key=lambda rank: abs(rank - usual))
@@ -192,7 +195,16 @@ class Settings:
         setting = Setting(
             shapes, squeezed(value), tuple(facts), traits, (), (), turnable, is_stated
         )
+        for name in filter(self._is_dotted, shapes):
+            if len(shapes[name]) < 2:
+                setting = setting.guessing(f"`{name}` has one number for each example")
         return setting, strain
+
+    def _is_dotted(self, name: str) -> bool:
+        """w · x⁽ⁱ⁾ may be a product of numbers, but hardly where the argument is called X."""
+        products = (node for node in self.written.expr.walk() if node.style in DOTS)
+        is_dotted = any(x.args and x in self._letters[name] for node in products for x in node.args)
+        return is_dotted and name.startswith("X") and name not in self.hints
 
     def _may_turn(self, shapes: Mapping[str, Dims], name: str) -> bool:
         """x⁽ⁱ⁾ may be a row of X or a column, unless the page says which."""
