@@ -24,6 +24,7 @@ from derive.code.arrays.indices import (
 )
 from derive.code.errors import Failure, Misfit, Strained, Unread
 from derive.code.python import library
+from derive.code.python.library.entries import either, logical
 from derive.code.python.source import Function, Names
 from derive.code.python.subscripts import subscripted
 from derive.code.python.values import (
@@ -233,7 +234,7 @@ class Frame:
             and value.is_truth
             and value.rank
         ):
-            return library.logical(negated, value)
+            return logical(negated, value)
         if isinstance(op, ast.Invert) or not isinstance(value, Array):
             raise Unread("this operator")
         return library.TABLE["negative"](value) if isinstance(op, ast.USub) else value
@@ -249,7 +250,7 @@ class Frame:
         both = self.value(first), self._connected(op, rest)
         if all(isinstance(each, Array) and each.is_truth and not each.rank for each in both):
             tests = list(map(_holds, both))
-            return _truth(library.either(*tests) if isinstance(op, ast.Or) else all_of(tests))
+            return _truth(either(*tests) if isinstance(op, ast.Or) else all_of(tests))
         return merged(stops, *both)
 
     def _compared(self, left: Value, op: ast.cmpop, right: Value) -> Array:
