@@ -116,6 +116,21 @@ def test_in_every_format_a_slip_can_be_repaired_or_ignored(client, opened, name)
         assert client.diagnostics(uri, client.change(uri, new)) == []
 
 
+def test_a_conditional_step_is_offered_the_assumption_that_it_needs(client, opened):
+    uri, found = opened("a.md", text := "# Roots\n\nWe have\n$$2 \\sqrt{t^2} = t + t$$\n")
+    assert found == []
+
+    def ticks():
+        hints = client.request(
+            "textDocument/inlayHint", textDocument={"uri": uri}, range=EVERYWHERE
+        )
+        return [hint["label"] for hint in hints]
+
+    assert ticks() == ["◇"]
+    assert client.diagnostics(uri, client.change(uri, fixed(client, uri, text, "Assume"))) == []
+    assert ticks() == ["✓"]
+
+
 def test_hovers_and_hints_tell_what_holds(client, opened):
     uri, _ = opened("untitled:1", CHAIN)
     document, sign = {"uri": uri}, {"line": 2, "character": 11}
