@@ -38,9 +38,12 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "
 def counterexample(statement: Expr, at: Evaluator) -> Counterexample:
     left, right = _sides(statement, at)
     shown, values = {}, {}
-    for head, value, text in (*_unknowns(at), *_functions(at), *_chances(at.chance)):
+    for head, value, text in (*_unknowns(at), *_functions(at)):
         name = to_text(head).replace("range of ", "number of values of ")
         shown[name], values[head] = text, value
+    for head, value, odds in _chances(at.chance):
+        values[head] = value
+        shown |= odds
     return Counterexample(shown, left, right, values)
 
 
@@ -161,7 +164,7 @@ def _rounded(x: Scalar) -> Expr:
     return -size if x < 0 else size
 
 
-def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, str]]:
+def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, dict[str, str]]]:
     """The joint table of the variables met, or each one's own if that would be too long."""
     if chance and (variables := list(chance.variables)):
         jointly = prod(map(chance.count, variables)) <= _MAX_OUTCOMES
@@ -170,17 +173,18 @@ def _chances(chance: Chance | None) -> Iterator[tuple[Expr, Expr, str]]:
                 yield _table(chance, measure, group)
 
 
-def _table(chance: Chance, measure: str, variables: list[Variable]) -> tuple[Expr, Expr, str]:
+def _table(
+    chance: Chance, measure: str, variables: list[Variable]
+) -> tuple[Expr, Expr, dict[str, str]]:
     """As an expression, a row for each outcome: the variables' values, then its probability."""
     rows, odds = [], dict[str, Scalar]()
+    heads = Expr(Op.TUPLE, tuple(starmap(_head, variables)))
     for choices in product(*[range(chance.count(variable)) for variable in variables]):
         outcome = dict(zip(variables, choices, strict=True))
         values, mass = list(starmap(chance.option, outcome.items())), chance.mass(measure, outcome)
         rows.append(Expr(Op.TUPLE, tuple(map(expression, (*values, mass)))))
-        name = text(values[0]) if len(values) == 1 else f"({', '.join(map(text, values))})"
+        taken = (f"{to_text(x)} = {text(v)}" for x, v in zip(heads.args, values, strict=True))
+        name = f"{measure or 'P'}({', '.join(taken)})"
         odds[name] = odds.get(name, 0) + mass
-    heads = Expr(Op.TUPLE, tuple(starmap(_head, variables)))
     head = Expr(Op.PROBABILITY, (heads, Expr(Op.TUPLE)), measure or "P")
-    subject = to_text(heads.args[0] if len(variables) == 1 else heads)
-    listing = "; ".join(f"{text(mass)} at {subject} = {name}" for name, mass in odds.items())
-    return head, Expr(Op.TUPLE, tuple(rows)), listing
+    return head, Expr(Op.TUPLE, tuple(rows)), {name: text(mass) for name, mass in odds.items()}
