@@ -1,26 +1,48 @@
-"""Line up two sides that cannot be compared whole, and find a part that was carried over wrongly.
+"""Faults that show in one part of a step whose sides cannot be compared whole.
 
 In `Xβ + ε = Zγ − ε` nothing says how Zγ is tied to Xβ, but ε has only been copied.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
-from derive.expr.tree import BINDERS, Expr, Op
+from derive.expr.printing import to_text
+from derive.expr.tree import BINDERS, ZERO, Expr, Op
 
 # Under these, a part may rightly change: f(n) to f(n − 1), or xⁿ to xⁿ⁻¹.
 _CHANGING = (Op.CALL, Op.MEMBER, Op.ENTRY, Op.RELATION, Op.TUPLE, Op.MATRIX, Op.CASES)
+_NAMED = (Op.CALL, Op.MEMBER, Op.PROBABILITY)
 
 
-def miscopied(left: Expr, right: Expr) -> tuple[Expr, Expr] | None:
+def local_fault(left: Expr, right: Expr) -> str | None:
+    return next(chain(_miscopied(left, right), _pointless((left, right))), None)
+
+
+def _miscopied(left: Expr, right: Expr) -> Iterator[str]:
     """The one part that stands in the same place on both sides, but for a sign or an exponent."""
     pairs = list(_near_copies(left, right))
-    if len(pairs) != 1:
-        return None
-    old, new = pairs[0]
-    is_flipped = old == -new or new == -old
-    return (
-        (old, new) if is_flipped or (old not in right.walk() and new not in left.walk()) else None
-    )
+    for old, new in pairs if len(pairs) == 1 else ():
+        if old == -new or new == -old or (old not in right.walk() and new not in left.walk()):
+            yield f"{to_text(old)} has become {to_text(new)}"
+
+
+def _pointless(sides: tuple[Expr, Expr]) -> Iterator[str]:
+    """What was meant to differ from its twin, and was pasted unchanged."""
+    indices = {node.args[1].key for side in sides for node in side.find(Op.SUM)}
+    for side in sides:
+        factors = {factor for node in side.find(Op.MUL) for factor in node.args}
+        match side:
+            case Expr(Op.ADD, (a, Expr(Op.NEG, (b,)))) if (
+                a == b and a.has(*_NAMED) and ZERO not in sides
+            ):
+                yield f"{to_text(a)} is subtracted from itself"
+        for node in side.find(Op.DIV):
+            if node.args[0] == node.args[1] and node.has(*_NAMED) and node not in {side, *factors}:
+                yield f"{to_text(node.args[0])} is divided by itself"
+        for body, index, _ in (node.args for node in side.find(Op.SUM)):
+            picked = {a.key for n in body.find(*_NAMED) for a in n.walk() if a is not n}
+            if index.key not in body.unknowns and picked & indices & body.unknowns:
+                yield f"a sum over {index.name} has no {index.name} in it"
 
 
 def _near_copies(a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:

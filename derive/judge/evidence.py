@@ -76,7 +76,7 @@ def _of_no_claim(trial: Trial) -> Rows:
         elif left.unknowns == right.unknowns and len(left.unknowns) > 1 and trial.sign == "=":
             yield "same letters"
             yield from ["alike"] * (trial.likeness >= ALIKE)
-            yield from ["support"] * case.support
+            yield from ["support"] * (case.support + has_work(left))
 
 
 def _of_a_new_equation(trial: Trial) -> Rows:
@@ -123,7 +123,7 @@ def _of_a_slip(trial: Trial) -> Rows:
 
 def _of_ignorance(trial: Trial) -> Rows:
     case, whole = trial.case, trial.unfolded
-    if trial.miscopied:  # what else it has matters little
+    if trial.local_fault:  # what else it has matters little
         yield from ("lined up", *_odd_notation(trial))
         return
     if _is_asserted(trial):

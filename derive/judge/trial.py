@@ -14,7 +14,7 @@ from derive.expr.tree import IMPLICATIONS, Expr
 from derive.judge import letters
 from derive.judge.case import Case, Cue
 from derive.judge.constants import up_to_a_constant
-from derive.judge.copying import miscopied
+from derive.judge.copying import local_fault
 from derive.judge.plain import as_read, effort_for
 from derive.judge.signs import positive_letters
 from derive.judge.stand_ins import at_one_point, with_stand_ins
@@ -140,11 +140,10 @@ class Trial:
         return None
 
     @cached_property
-    def miscopied(self) -> tuple[Expr, Expr] | None:
+    def local_fault(self) -> str | None:
         """Where the sides cannot be compared whole."""
-        is_link = self.sign == "=" and not self.case.first
-        is_open = is_link and (not self.is_refuted or self.strangers)
-        return miscopied(self.left, self.right) if is_open else None
+        is_open = self.sign == "=" and (not self.is_refuted or self.strangers)
+        return local_fault(self.left, self.right) if is_open else None
 
     @cached_property
     def claim(self) -> Claim | None:

@@ -148,7 +148,9 @@ class Working:
         system = next(_systems(self._earlier(line)), None)
         if system and line not in self._lines:
             premise = _together(system)
-        if not _may_rearrange(premise.usual, line.opening.usual):
+        if not _may_rearrange(
+            premise.usual, line.opening.usual, old.derived and _adjoins(old, line)
+        ):
             return
         mark = line.run.marks[0]
         above = [each.equation.usual for each in self._lines if each is not line]
@@ -271,7 +273,7 @@ def _may_lead_to(premise: Expr, conclusion: Expr, scope: Scope) -> bool:
     return strange <= explained and strange != conclusion.unknowns
 
 
-def _may_rearrange(premise: Expr | None, conclusion: Expr | None) -> bool:
+def _may_rearrange(premise: Expr | None, conclusion: Expr | None, goes_on: bool) -> bool:
     """Whether the one could be meant as another form of the other: it brings in no letter."""
     if premise is None or conclusion is None or premise == conclusion:
         return False
@@ -282,7 +284,7 @@ def _may_rearrange(premise: Expr | None, conclusion: Expr | None) -> bool:
     is_named_again = premise.args[0] == conclusion.args[0] and is_name(premise.args[0])
     is_close = after <= before and len(before - after) <= 1
     is_implicit = premise.args[0].key in premise.args[-1].unknowns
-    return bool(after) and is_close and is_alike and (is_implicit or not is_named_again)
+    return bool(after) and is_close and is_alike and (is_implicit or goes_on or not is_named_again)
 
 
 def solved_for(*equations: Equation) -> list[Expr]:

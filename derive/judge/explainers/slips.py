@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from derive.expr.printing import to_text
 from derive.expr.tree import Op
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_closed
@@ -78,9 +77,8 @@ def lost_letter(trial: Trial) -> Guesses:
 
 @explainer("miscopied")
 def miscopied_part(trial: Trial) -> Guesses:
-    if trial.miscopied:
-        old, new = map(to_text, trial.miscopied)
-        yield Guess(f"{old} has become {new}")
+    if trial.local_fault:
+        yield Guess(trial.local_fault)
 
 
 @explainer("two-tokens")

@@ -127,13 +127,13 @@ class Setting:
         context = Context(
             declarations | self._inferred,
             (*self._supposed, *definitions),
-            tuple(self.adapt(fact.statement) for fact in facts if fact.assumed),
+            tuple(self.adapt(fact.statement) for fact in facts if _binds(fact)),
         )
         return Known(
             exprs[0],
             context,
             frozenset(key for key, found in letters.items() if is_declared(key, found)),
-            tuple(self.adapt(fact.statement) for fact in facts if not fact.assumed),
+            tuple(self.adapt(fact.statement) for fact in facts if not _binds(fact)),
             tuple(defined),
             frozenset(letter(definition.head.key) for definition in self._supposed),
             facts=tuple(facts),
@@ -164,6 +164,13 @@ class Setting:
             for key in sorted(random_keys(unfolded, context, fixed)):
                 old = self._inferred.get(key, Declaration(inferred=True))
                 self._inferred[key] = replace(old, traits=old.traits | {Trait.RANDOM})
+
+
+def _binds(fact: Fact) -> bool:
+    """A hypothesis that cannot be evaluated would leave every step near it undecided."""
+    statement = fact.statement
+    regions = (node.args[2].op is not Op.RANGE for node in statement.find(Op.INTEGRAL))
+    return fact.assumed and not (statement.has(Op.ANTIDERIVATIVE) or any(regions))
 
 
 def _keys(exprs: Iterable[Expr]) -> list[str]:
