@@ -25,6 +25,7 @@ from derive.report.wording import Lineage
 from derive.settings import SettingsError, find_settings
 
 T = TypeVar("T")
+_SWEEPS = 50  # of young objects, before one of all
 
 
 class Interrupted(BaseException):
@@ -78,7 +79,7 @@ _latest: dict[str, Checked] = {}
 
 def answer(attempt: Attempt, question: Callable[[Checked], T]) -> T | Interrupted:
     assert isinstance(attempt.task, Check)
-    gc.set_threshold(20_000, 10, 50)  # a check makes many trees, and a sweep goes through all memos
+    gc.set_threshold(20_000, 10 * _SWEEPS, 1)  # a full sweep goes through every memo: see below
     buffer = attempt.task.buffer
     if buffer.uri not in _latest or _latest[buffer.uri].buffer != buffer:
         try:
@@ -90,6 +91,8 @@ def answer(attempt: Attempt, question: Callable[[Checked], T]) -> T | Interrupte
 
 def outdated(open_now: list[str]) -> list[str]:
     """Those whose settings, baseline, macros or included files have changed; they are forgotten."""
+    if gc.get_count()[1] > _SWEEPS:
+        gc.collect()  # while nobody is waiting
     looks = {look for uri in open_now if uri in _latest for look, _ in _latest[uri].inputs}
     current = {(look, look_again(look)) for look in looks}
     for uri, checked in list(_latest.items()):
