@@ -19,10 +19,10 @@ from derive.page.rewrites import OPEN, Rewrites
 from derive.page.scope.conventions import conventions_in
 from derive.page.scope.declaring import Listener, Neighbours, assumption_runs
 from derive.page.scope.defining import Lesson
-from derive.page.scope.definitions import filed_under
+from derive.page.scope.definitions import definition_of, filed_under
 from derive.page.scope.ledger import Defined, Scope
 from derive.page.sequence import Line, Working, line_of, solved_for
-from derive.page.steps.equations import equation_of, past_names
+from derive.page.steps.equations import Equation, equation_of, past_names
 from derive.page.steps.operands import read_terms
 from derive.page.text.arguments import Argument, Part, group_arguments
 from derive.page.text.chains import Run, buried_equation, join_chains
@@ -213,7 +213,8 @@ class Reviewer:
             judged = self._record(run, review)
             if run is first:
                 self._working.follow(Line(run, equations[0], judged, equations[0]), posed)
-            if later and later[0].link and later[0].link.sign.name == "⇒" and _is_function(review):
+            leads_on = later and later[0].link and later[0].link.sign.name == "⇒"
+            if leads_on and _is_function(review, equations[1], self.scope):
                 self._learn(run, self._lesson(run, review, judged))
         if arrows := [run.link for run in later if run.link and run.after_arrow]:
             unknowns = [name for name in solved_for(*equations) if name.op is not Op.CALL]
@@ -236,7 +237,10 @@ class Reviewer:
         return judged
 
 
-def _is_function(review: ChainReview) -> bool:
-    """f(x) = x² ⇒ f′(x) = 2x opens with a definition, not with an equation in x."""
+def _is_function(review: ChainReview, following: Equation, scope: Scope) -> bool:
+    """f(x) = x² ⇒ f′(x) = 2x opens with a definition, unlike f(x) = x ⇒ x² − 6 = x."""
     head, body = review.exprs[:2]
-    return bool(head and body and head.op is Op.CALL and is_name(head) and body.unknowns)
+    if not (head and body and head.op is Op.CALL and is_name(head) and body.unknowns):
+        return False
+    is_gone = following.usual is not None and head.key not in following.usual.unknowns
+    return not (is_gone and definition_of(head, scope))

@@ -14,6 +14,7 @@ from derive.judge.trial import Guess, Trial
 
 ESTIMATE = 0.05  # how far off, as a share, an estimate may be
 
+_LONG = 1000  # a whole number from here on may be given roundly
 _SCALES = (60, 100, 3600, *(1000**power for power in range(1, 5)))
 _POINTS = (Fraction(7, 11), Fraction(13, 9))
 
@@ -131,6 +132,9 @@ def round_figure(trial: Trial) -> Guesses:
         return  # a sum or product of whole numbers is meant exactly
     inputs = [node for node in trial.left.walk() if _is_decimal(node) and _significant(node) > 2]
     value = None if trial.is_arrow else approximate(trial.unfolded.args[0])
+    is_short = value is not None and abs(value) < _LONG and value == round(value)
+    if is_short and not trial.hears(Cue.APPROXIMATE):
+        return  # nobody rounds 14 to 10 without saying so
     is_cut = value is not None and result.rational in (math.floor(value), math.ceil(value))
     if is_cut or _is_within(trial, list(dict.fromkeys((digits, *inputs)))):
         yield Guess("its result is rounded")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.expr.context import Trait
 from derive.expr.names import LETTERS
-from derive.expr.tree import Expr, Op, relation, symbol
+from derive.expr.tree import ZERO, Expr, Op, relation, symbol
 from derive.model.passage import Kind, Passage
 from derive.model.source import Source
 from derive.page.scope.assumptions import Assumer, subjects
@@ -191,9 +191,12 @@ class Neighbours:
     def __init__(self, runs: Iterable[Run], scope: Scope) -> None:
         self._scope = scope
         self._by_sentence: dict[int, list[Run]] = {}
+        self._mentions: dict[int, list[Run]] = {}  # of a lone letter
         for run in runs:
             if run.maths.inline and run.marks and run.stance is not Stance.GOAL:
                 self._by_sentence.setdefault(run.maths.sentence, []).append(run)
+            elif run.maths.inline and not run.marks and len(run.terms[0].operand.tokens) == 1:
+                self._mentions.setdefault(run.maths.sentence, []).append(run)
 
     def of(self, run: Run) -> list[Expr]:
         own = range(run.maths.sentence, run.marks[-1].maths.sentence + 1)
@@ -210,7 +213,14 @@ class Neighbours:
             for left, sign, right, _ in relations_of(other, read_terms(other.terms, self._scope))
             if left.usual and right.usual and sign in "=<≤>≥"
         ]
-        return [*said, *self._scope.lapsed]
+        return [*said, *self._signs(own.start), *self._scope.lapsed]
+
+    def _signs(self, sentence: int) -> Iterator[Expr]:
+        """What words such as "when $x$ is positive" have just said."""
+        for run in (r for s in range(sentence - 2, sentence) for r in self._mentions.get(s, ())):
+            sign = run.stance is Stance.CONDITION and run.maths.description.sign
+            if sign and (letter := read_terms(run.terms, self._scope)[0].usual):
+                yield relation(letter, sign, ZERO)
 
 
 def _lists_solutions(run: Run) -> bool:
