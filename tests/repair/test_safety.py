@@ -40,3 +40,8 @@ def test_a_typo_between_lines_that_agree_is_fixed(page, before, typo, meant, aft
 )
 def test_anything_less_is_only_suggested(page, text):
     assert page(REALS + text).fixed == REALS + text
+
+
+def test_a_long_comment_after_the_line_is_passed_over(page):
+    text = "$$(x+1)^2 = x^2 + 3x + 1 " + "%" * 80 + "\n \\checkmark = x(x+2) + 1$$"
+    assert page(REALS + text).suggested == REALS + text.replace("3x", "2x")

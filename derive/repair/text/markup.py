@@ -35,7 +35,7 @@ _AFTER_SIGN = {
     for sign, written in (("=", r"=\}?"), ("⇒", _ARROW), ("⇔", _ARROW))
 }
 _END = rf"[=$`<]|\\[\\\])]|\\end\b|{_ARROW}|\n\s*\n|\Z"
-_BEFORE_END = re.compile(rf"(?:{_SPACE}|[.,;]|%.*|(?P<remark>\\text\w*{_GROUP}))*?(?:{_END})")
+_BEFORE_END = re.compile(rf"(?:{_SPACE}|[.,;]|%.*+|(?P<remark>\\text\w*{_GROUP}))*?(?:{_END})")
 _HIDDEN = re.compile(r"""(?:<annotation[^<]*|<\w+\s[^<>]*=(?:"[^"]*|'[^']*))\Z""")
 _LOOK_BACK = 200
 _BRACKETS = re.compile(r"\\(?:left|right)(?![a-zA-Z])|\\.|[{}]")
