@@ -9,7 +9,7 @@ import os
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -83,10 +83,8 @@ class Attempt:
         return None
 
 
-@contextmanager
-def _watch(place: Place, seconds: float) -> Iterator[None]:
-    with process.ending_after(seconds + _GRACE_SECONDS):
-        yield
+def _watch(place: Place, seconds: float) -> AbstractContextManager[None]:
+    return process.ending_after(seconds + _GRACE_SECONDS)
 
 
 class Pool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from derive.engine import is_impossible
 from derive.expr.context import SCALAR, Trait
@@ -13,6 +14,7 @@ from derive.judge.costs import Kind
 from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, leaned_on
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
+from derive.judge.plain import REMEMBERED
 from derive.judge.trial import ALIKE, Trial
 from derive.repair.forms.tidy import is_pointless
 
@@ -257,9 +259,14 @@ def _acts_on_both_sides(trial: Trial) -> bool:
 
 def notation_of(case: Case) -> frozenset[str]:
     """What a page may use in a sense of its own: functions, constants, capitals."""
-    nodes = [n for n in case.goal.statement.walk() if n.key not in case.letters.declared]
+    return _notation(case.goal.statement, case.letters.declared)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _notation(statement: Expr, declared: frozenset[str]) -> frozenset[str]:
+    nodes = [n for n in statement.walk() if n.key not in declared]
     capitals = (letter(n.key) for n in nodes if n.op in (*LETTERS, Op.CALL) and n.name[0].isupper())
-    constants = () if case.goal.statement.has(*_CALCULUS, Op.FUNCTION) else ("e", "π")
+    constants = () if statement.has(*_CALCULUS, Op.FUNCTION) else ("e", "π")
     named = (n.name for n in nodes if n.op is Op.CALL or n.name in (*_WHOLE, *constants))
     return frozenset((*capitals, *named))
 

@@ -226,9 +226,11 @@ class ChainReview:
 
     def _shown(self) -> list[Side]:
         """The sides as the engine saw them; a step shares each with its neighbour."""
-        exprs = self.exprs
+        exprs, written = self.exprs, self.exprs
         for k in reversed(range(len(self.marks))):
-            if known := self._known(k):
+            if (known := self._known(k)) and known.as_written:
+                exprs[k : k + 2] = written[k : k + 2]
+            elif known:
                 pair = known.statement.args
                 exprs[k : k + 2] = pair[::-1] if self.marks[k].sign.name == "⇐" else pair
         return [replace(s.written, expr=e) for s, e in zip(self.sides, exprs, strict=True)]

@@ -17,7 +17,7 @@ from derive.model.report import Report
 from derive.model.settings import Settings
 
 T = TypeVar("T")
-_ALERTNESS_SECONDS = 0.01
+_ALERTNESS_SECONDS = 0.03
 
 
 class Queue:

@@ -32,13 +32,13 @@ class Remembered:
     def known(
         self, k: int, statement: Expr, scope: Scope, work: Callable[[], Known | Failure]
     ) -> Known | Failure:
-        """One whose sides were adapted is not kept, as those hold the offsets of their text."""
+        """It may hold the offsets of an earlier text, so it is kept only with sides as written."""
         if k in self._known:
-            return replace(self._known[k], statement=statement)
+            return self._known[k]
         with self.noting(scope):
             known = work()
         if isinstance(known, Known) and all(map(is_, known.statement.args, statement.args)):
-            self._known[k] = known
+            self._known[k] = known = replace(known, as_written=True)
         return known
 
 

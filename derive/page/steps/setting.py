@@ -35,6 +35,7 @@ class Known:
     notes: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
     misfit: str = ""  # how its shapes clash
+    as_written: bool = False  # its sides are the author's, and may be those of an earlier review
 
 
 class Setting:
