@@ -38,6 +38,13 @@ class WrongShape(Misfit):
         self.shape = shape
 
 
+@dataclass(frozen=True)
+class Mismatch:
+    """A run in floating point gave another value. Unlike `Refuted`, that is not certified."""
+
+    counterexample: Counterexample
+
+
 def _likelihood(change: Change) -> tuple[int, int]:
     """Of two edits of a kind, the later statement's, which fewer other values depend on."""
     return change.slip, -change.function.code.source.place(change.span.start).line
@@ -149,12 +156,16 @@ class Comparison:
         )
 
     @property
-    def outcome(self) -> Outcome | Failure:
+    def outcome(self) -> Outcome | Mismatch | Failure:
         return self.entries if isinstance(self.entries, Failure) else self.decided[0]
 
     @property
     def holds(self) -> bool:
         return isinstance(self.outcome, Proved | Tested)
+
+    @property
+    def fails(self) -> bool:
+        return isinstance(self.outcome, Refuted | Mismatch | Misfit)
 
     @cached_property
     def witness(self) -> Comparison | None:
@@ -162,7 +173,7 @@ class Comparison:
         if not isinstance(self.outcome, Misfit):
             return self
         small = (self.within(self.setting.small(sizes)) for sizes in ((3, 2, 4, 5), (2, 3, 5, 4)))
-        return next((each for each in small if isinstance(each.outcome, Misfit | Refuted)), None)
+        return next((each for each in small if each.fails), None)
 
     def example(self) -> Counterexample:
         """Of a witness, with the arguments as they could be typed in."""

@@ -21,7 +21,7 @@ from derive.code.setting import Hints, Setting, hints_in
 from derive.code.verdicts import result_of, side_of, step_for, unchecked
 from derive.judge.guard import Failure as Stopped
 from derive.judge.guard import guarded
-from derive.model.outcome import Refuted, Undecided
+from derive.model.outcome import Undecided
 from derive.model.step import Obstacle, Result, Side, Step, Verdict
 
 _GRAVITY = (Verdict.PROVED, Verdict.TESTED, Verdict.UNCHECKED, Verdict.WRONG)
@@ -118,12 +118,12 @@ class Handed:
             reading = squeezed(comparison.returned(run))
             setting = replace(setting, value=reading, facts=(*setting.facts, *run.demands))
         try:
-            outcome = self.trial(comparison.part, setting).outcome
+            trial = self.trial(comparison.part, setting)
         except Unread:
             return replace(
                 result, notes=(*result.notes, "it was not run, as it uses global arrays")
             )
-        if isinstance(outcome, Undecided) or isinstance(outcome, Misfit | Refuted) == is_misfit:
+        if isinstance(outcome := trial.outcome, Undecided) or trial.fails == is_misfit:
             return result
         cause = outcome if isinstance(outcome, Misfit) else "it gives other values"
         reason = f"`{self.function.name}` does not do what its source seems to say: {cause}"

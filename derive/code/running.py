@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 
 from derive.code.arrays.array import Array, Dims, long_axes
 from derive.code.arrays.indices import whole
-from derive.code.comparison import Comparison, WrongShape, misfit_example, nested
+from derive.code.comparison import Comparison, Mismatch, WrongShape, misfit_example, nested
 from derive.code.errors import Failure, Misfit
 from derive.code.python.expressions import literal
 from derive.code.python.values import number_of
 from derive.code.setting import Setting
 from derive.engine.evaluate import Samples
 from derive.expr.tree import Expr, Op, number, symbol
-from derive.model.outcome import Counterexample, Outcome, Refuted, Tested, Undecided
+from derive.model.outcome import Counterexample, Tested, Undecided
 
 POINTS = 6
 _TOLERANCE, _SINGLE_TOLERANCE = 1e-6, 2e-3  # relative; the second for 32-bit floats
@@ -101,7 +101,7 @@ def entries_of(array: Array) -> list[Expr]:
 
 @dataclass(frozen=True, eq=False)
 class Trial(Comparison):
-    """A comparison that runs the function, and so can test or refute but never prove."""
+    """A comparison that runs the function, and so neither proves nor certifies a mistake."""
 
     callee: Callee = field(kw_only=True)
     constants: Mapping[str, float] = field(default_factory=dict, kw_only=True)  # globals
@@ -144,7 +144,7 @@ class Trial(Comparison):
                 yield arguments, self.oracle(arguments) if self.oracle else formula
 
     @cached_property
-    def _tried(self) -> Outcome | Failure:
+    def _tried(self) -> Tested | Undecided | Mismatch | Failure:
         agreed, errors = 0, list[Misfit]()
         try:
             points = list(self._points())
@@ -163,7 +163,7 @@ class Trial(Comparison):
                 continue
             scale = max([1.0, *map(abs, wanted.entries)]) * max(found.tolerance, wanted.tolerance)
             if any(abs(a - b) > scale for a, b in zip(found.entries, wanted.entries, strict=True)):
-                return Refuted(partial(_shown, arguments, wanted, found))
+                return Mismatch(_shown(arguments, wanted, found))
             agreed += 1
         return Tested(agreed) if agreed else errors[0] if errors else Undecided(_NO_POINT)
 
@@ -172,7 +172,7 @@ class Trial(Comparison):
         return self._tried if isinstance(self._tried, Failure) else []
 
     @property
-    def outcome(self) -> Outcome | Failure:
+    def outcome(self) -> Tested | Undecided | Mismatch | Failure:
         return self._tried
 
     @cached_property
@@ -185,7 +185,7 @@ class Trial(Comparison):
 
     def example(self) -> Counterexample:
         outcome = self._tried
-        if isinstance(outcome, Refuted):
+        if isinstance(outcome, Mismatch):
             return outcome.counterexample
         return misfit_example(self._small, outcome)
 

@@ -22,7 +22,6 @@ from derive.code.layouts import Layout
 from derive.code.python.source import Function, assigned
 from derive.code.setting import Hints, Setting, hints_in
 from derive.expr.tree import ONE, Op
-from derive.model.outcome import Refuted
 
 MAX_DECIDED = 8  # settings that are put to the engine, for one matching
 MAX_REPAIRED = 3
@@ -55,11 +54,7 @@ class Finding:
 
     def repaired(self) -> tuple[Comparison, Change] | None:
         for each in dict.fromkeys((*self.rivals[: MAX_REPAIRED - 1], self.comparison)):
-            if (
-                isinstance(each.outcome, Refuted | Misfit)
-                and not isinstance(each.outcome, Strained)
-                and each.repair
-            ):
+            if each.fails and not isinstance(each.outcome, Strained) and each.repair:
                 return each, each.repair
         return None
 
@@ -123,7 +118,7 @@ class Search:
             rivals = (*failed[:1], *misfits[:1])
             if each.holds:
                 return Finding(each, rivals)
-            if isinstance(each.outcome, Refuted) and not failed:
+            if each.fails and not failed:
                 each = unguarded(each)
                 undeclared = each.setting.shapes.keys() - self.declared
                 for allowed in (each, *map(each.within, allowances(each, undeclared))):
