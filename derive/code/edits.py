@@ -63,10 +63,10 @@ SUMMARIES = {
     Slip.FUNCTION: "the function is wrong",
     Slip.TRANSPOSE: "a transpose is missing or extra",
     Slip.SQUARE: "a square is missing",
-    Slip.EXTRA: "something is extra",
+    Slip.EXTRA: "this part does not belong",
     Slip.FACTOR: "a factor is missing",
     Slip.NAME: "the wrong value is used",
-    Slip.MISSING: "something is missing",
+    Slip.MISSING: "a function or a term is missing",
 }
 
 
@@ -308,7 +308,7 @@ class Edits:
         if name == "range" and args:
             yield Slip.RANGE, call(args[-1:]), 5
             yield Slip.RANGE, call(["1", args[-1]]), 5
-            for end in (f"{args[-1]} + 1", f"{args[-1]} - 1", *self.sizes):
+            for end in (*_neighbours(args[-1]), *self.sizes):
                 yield Slip.RANGE, call([*args[:-1], end]), 5
         elif len(args) == 2:
             yield Slip.BRACKETS, call(args[::-1]), 5
@@ -332,6 +332,8 @@ class Edits:
         if not isinstance(node, ast.Constant):
             yield Slip.SQUARE, f"{self._text(node, 5)}**2", 4
             yield Slip.TRANSPOSE, f"{self._text(node, 5)}.T", 5
+            if module == "torch":  # whose functions refuse a plain number, such as a size
+                yield Slip.MISSING, f"{self._text(node, 5)}**0.5", 4
             for name in ("sqrt", "abs", "exp", "log", "sum", "mean", "linalg.inv"):
                 yield Slip.MISSING, f"{module}.{name}({text})", 5
             yield Slip.MISSING, f"1 - {self._text(node, 2)}", 1
@@ -354,6 +356,14 @@ class Edits:
                 yield from (
                     (Slip.MISSING, f"{self._text(node, 1)} {sign} {name}", 1) for sign in "+-"
                 )
+
+
+def _neighbours(count: str) -> list[str]:
+    """One more and one less, without writing `n - 1 + 1`."""
+    return [
+        undone[1] if (undone := re.fullmatch(rf"(.*?) *[{opposite}] *1", count)) else count + step
+        for opposite, step in (("-", " + 1"), ("+", " - 1"))
+    ]
 
 
 def _name(call: ast.Call) -> str:

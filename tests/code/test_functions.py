@@ -41,3 +41,21 @@ def test_function(page, code, expected):
         (edit,) = others[0].diagnosis.edits
         mended = results(text[: edit.span.start] + edit.replacement + text[edit.span.end :])
         assert mended and {result.verdict for result in mended} <= {"proved", "conditional"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "body", "suggestion"),
+    [
+        (
+            r"\sum_{k=1}^n y_k",
+            "sum(y[k] for k in range(len(y) - 1))",
+            "sum(y[k] for k in range(len(y)))",
+        ),
+        (r"\sum_{k=1}^n y_k / \sqrt{n}", "torch.sum(y) / len(y)", "torch.sum(y) / len(y)**0.5"),
+    ],
+)
+def test_a_suggestion_is_what_one_would_type(formula, body, suggestion):
+    (found,) = results(
+        f"```python\ndef f(y):  # derive: implements {formula}\n    return {body}\n```"
+    )
+    assert found.diagnosis.fix == f"return {suggestion}"

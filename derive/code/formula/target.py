@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from derive.code.errors import Unread
+from derive.code.formula.meaning import DOTS
 from derive.code.formula.names import SIZE_LETTERS, closeness
 from derive.engine.unfolding import Unfolder
 from derive.expr.context import SCALAR, Context, Declaration, Definition, Trait
@@ -272,7 +273,17 @@ def _apart(expr: Expr, inputs: Sequence[str]) -> Expr:
 
 def _arrays(expr: Expr, declared: dict[str, Declaration], bold: set[str]) -> frozenset[str]:
     shaped = {key for key, known in declared.items() if known.shape != SCALAR}
-    with suppress(ShapeError):
-        _, inferred = infer_shapes([expr], Context(declared))
-        shaped |= {key for key, known in inferred.declarations.items() if known.shape != SCALAR}
-    return frozenset((shaped | bold) & expr.unknowns)
+    readings = []
+    for reading in dict.fromkeys((expr, expr.transform(_as_inner))):
+        with suppress(ShapeError):
+            inferred = infer_shapes([reading], Context(declared))[1].declarations
+            readings.append({key for key, known in inferred.items() if known.shape != SCALAR})
+    sure = set.intersection(*readings) if readings else set()
+    return frozenset((shaped | sure | bold) & expr.unknowns)
+
+
+def _as_inner(node: Expr) -> Expr:
+    """In w · xᵢ + b, the vector w makes b one only if xᵢ is a number, and it need not be."""
+    is_dot = node.op is Op.MUL and node.style in DOTS and len(node.args) == 2
+    is_open = is_dot and {x.op for x in node.args} == {Op.SYMBOL, Op.MEMBER}
+    return Expr(Op.INNER, node.args) if is_open else node
