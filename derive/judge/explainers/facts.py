@@ -90,10 +90,19 @@ def nearby_equations(trial: Trial) -> Guesses:
         and set(fact.args) != set(trial.statement.args)
         and fact.args[0].unknowns.isdisjoint(defined)
         and not (fact.name == "=" and fact.args[0].key in kept and not fact.args[1].unknowns)
+        and not _pins_a_variable(fact, trial.statement)
     ]
     for group in [[fact] for fact in facts[:4]] + ([facts] if len(facts) > 1 else []):
         guess = _stating(trial, *group)
         yield guess._replace(says=f"{guess.says}, which is said nearby")
+
+
+def _pins_a_variable(fact: Expr, statement: Expr) -> bool:
+    """An equation in x alone holds at a few points, and calculus in x is about all of them."""
+    calculus = (
+        n for n in (*fact.walk(), *statement.walk()) if n.op in (Op.DERIVATIVE, Op.INTEGRAL)
+    )
+    return fact.name == "=" and any(fact.unknowns == {node.args[1].key} for node in calculus)
 
 
 @explainer("new-name")
