@@ -15,7 +15,7 @@ _ARGUMENT = re.compile(
 # The number of arguments that each defining command takes, its name included.
 _ARITIES = {
     r"(?:new|renew|provide)(?:robust)?(?:command|cmd)|DeclareRobustCommand": 2,
-    r"DeclareMathOperator|newtheorem": 2,
+    r"DeclareMathOperator|newtheorem|newcolumntype": 2,
     r"LetLtxMacro|(?:New|Renew|Declare)CommandCopy": 2,
     r"DeclarePairedDelimiter|(?:re)?newenvironment": 3,
     r"(?:New|Renew|Provide|Declare)(?:Expandable)?DocumentCommand": 3,
@@ -71,6 +71,8 @@ def _command(scanner: Scanner, match: Match) -> int:
         return match.end()
     name, *rest = (content(scanner, span) for span in spans)
     vocabulary = scanner.project.vocabulary
+    if command == "newcolumntype":  # its dollars open no formula here
+        return spans[-1][1]
     if command == "newtheorem":
         vocabulary.theorems[name] = block_kind(*re.findall(r"\w+", rest[0]), name) or "theorem"
         return spans[-1][1]

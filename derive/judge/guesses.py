@@ -59,6 +59,8 @@ def as_numbers(case: Case) -> Iterator[str]:
             yield from ["× is no cross product"] * bool(node.unknowns)
     if unsure := sorted({n.key for n in statement.walk() if _may_not_commute(n, case, products)}):
         partners = _COORDINATES if set(unsure) & case.letters.operators else frozenset()
+        formulas = (d.body for d in case.goal.context.definitions if d.head.key in unsure)
+        partners = partners.union(*(body.unknowns for body in formulas))  # the b of N = b†b
         names = set(unsure) | partners & statement.unknowns
         orders = [_orders(side, names) for side in statement.args]
         pairs = {pair for found in orders for pair in found}

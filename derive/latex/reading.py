@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from derive.expr.tree import Expr, Op, Span
-from derive.latex import vocabulary as v
 from derive.latex.grammar.atoms import arrange
 from derive.latex.grammar.choices import Answers, Choices
 from derive.latex.grammar.lexicon import ORDERS
 from derive.latex.grammar.parser import Parser
 from derive.latex.grammar.scope import Scope, index_letters
-from derive.latex.grammar.tree import is_derivative_operator
-from derive.latex.grammar.unread import opaque
 from derive.latex.layout import lay_out
 from derive.latex.layout.formula import Operand
 from derive.latex.layout.moving import moved_expr
@@ -28,7 +25,6 @@ from derive.latex.tokens import (
     LimitError,
     ReadError,
     UnknownCommandError,
-    has_mark,
     normalised,
     walk,
 )
@@ -148,8 +144,6 @@ def _read(operand: Operand, names: Names, choices: Choices) -> tuple[Expr, tuple
     atoms = arrange(tokens, scope)
     if not atoms:
         raise ReadError("an operand is missing", offset)
-    if is_derivative_operator(atoms[-1]) and not has_mark(atoms, v.RELATIONS):
-        return opaque(atoms, style=""), tuple(scope.unread)  # an operator, with no operand yet
     expr = Parser(scope).expression(atoms, atoms[0])
     if scope.size > _MAX_DEPTH and _is_too_deep(expr):
         raise LimitError(TOO_DEEP, offset)

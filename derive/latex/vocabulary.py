@@ -147,7 +147,7 @@ SI_MACROS = {
         day \day  A \ampere \A  K \kelvin \K  mol \mole \mol  L \litre \liter \L  Hz \hertz \Hz
         N \newton \N  Pa \pascal \Pa  J \joule \J  W \watt \W  C \coulomb  V \volt \V  Ω \ohm
         F \farad  T \tesla  H \henry  Wb \weber  eV \electronvolt \eV  km \km  cm \cm  mm \mm
-        °C \degreeCelsius \celsius  rad \radian  percent \percent  tonne \tonne  bar \bar
+        °C \degreeCelsius \celsius  rad \radian  % \percent  tonne \tonne  bar \bar
         square \square  cubic \cubic  squared \squared  cubed \cubed
         """).items()
     },

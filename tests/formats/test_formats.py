@@ -336,3 +336,8 @@ def test_a_definition_holds_where_it_does_in_tex(text, values):
             found += read_formula(passage.text, macros=macros).name
         macros = macros.defining(passage.text)
     assert found == values
+
+
+def test_the_dollars_of_a_column_type_open_no_formula():
+    document = read_text(r"\newcolumntype{R}[1]{>{$}r<{$}} Then $a = b$.", "latex")
+    assert [p.text for p in document.passages if p.kind is Kind.INLINE] == ["a = b"]

@@ -44,6 +44,9 @@ def laid_out(show):
         (r"a &= b \\ -x &= y", ["a = b", "-x = y"]),
         (r"a &= 2\left( b \right. \\ &\left. + c \right)", ["a = (2·(b+c))"]),
         (r"a &= 2(b \\ &= c)x", ["a = (2·b) = (c·x)"]),
+        (r"a &= b \\ &+ c & (12) \\ &= x \\ & & (13)", ["a = (b+c) = x"]),
+        (r"& a & (1.2) \\ &= b \quad (3a)", ["a = b"]),
+        (r"a &=& (12) \\ &=& 2 \cdot \\ & (6)", ["a = 12 = (2·6)"]),
         # Several formulas
         (r"a &= b & x &= y \\ &= c & &= z", ["a = b = c", ", x = y = z"]),
         (r"a = b \qquad x = y", ["a = b", ", x = y"]),

@@ -28,6 +28,7 @@ from derive.latex.tokens import (
 )
 
 _UPRIGHT = {"i": "ⅈ", "e": "ⅇ", "E": "𝔼"}
+_BIG = {"∪": "⋃", "∩": "⋂", "⊕": "⨁", "⊗": "⨂"}  # what a small sign means with no left operand
 _NOT_A_BASE = v.INFIX - {"*", "∗"}
 
 
@@ -56,6 +57,8 @@ def _arranged(tokens: Tokens, scope: Scope, place: Place) -> list[Token]:
             tokens = [*tokens[:index], *found[0], *tokens[found[1] :]]
         elif token.is_group("") and not token.inside and at(tokens, index + 1).mark in ("^", "_"):
             index += 1  # the script is the next of the atom before
+        elif mark in _BIG and at(tokens, index + 1).mark == "_" and not index:
+            tokens = [token._replace(text=_BIG[mark]), *tokens[1:]]
         elif mark in ("^", "_", "**"):
             start, index = index, min(index + 2, len(tokens))
             try:

@@ -93,6 +93,8 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
     is_function, is_value = head.key in p.names.functions, head.key in p.names.values
     if is_value and head.key == "π" and _is_simple(group.inside):
         return True  # the page's own π is as often a policy or a density as a number
+    if is_value and head.key in ("f", "g") and spelled(group.inside) in tuple("stuxyz"):
+        return True  # f ≤ g may compare functions
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
     if _stands_in(token, group.inside):

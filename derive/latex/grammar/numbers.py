@@ -23,6 +23,7 @@ _PLAIN = r"\d+(?:[.;]\d+)?(?:\.(?!\D))?|\.\d+"
 _OUTSIDE = re.compile(f"{_GROUPED % '[,;_]'}|\\d+,\\d+(?![\\d,])|{_PLAIN}")
 _INSIDE = re.compile(f"{_GROUPED % '(?:[;_]|,(?=000))'}|{_PLAIN}")
 _THOUSANDS = re.compile(_GROUPED % "[,;_]")
+_EITHER = re.compile(r"\d+[,;]\d\d[1-9]")  # a decimal has no need of a last zero
 _TYPED_FRACTION = re.compile(r"(\d{1,3})/(\d{1,3})(?![\d/]|\.\d)")
 _FRACTION = re.compile(r"frac\((\d{1,4}),(\d{1,4})\)")
 _EXPONENT = re.compile(r"[eE]([-+]?)(\d+)")
@@ -31,15 +32,16 @@ _EXPONENT = re.compile(r"[eE]([-+]?)(\d+)")
 def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Token, int]:
     """The number that starts here, and where it ends. `listed`: a comma may part items here."""
     text, ends = "", [start]
+    is_script = start > 0 and tokens[start - 1].mark in ("^", "_", "/")
     for index in range(start, min(len(tokens), start + 2 * MAX_DIGITS)):
         token = tokens[index]
         character = ";" if token.mark == "{,}" else token.text
         if token.kind is not Kind.NUMBER and token.mark not in (".", ",", "{,}"):
             break
-        is_apart = token.gap > SPACED or (
-            token.gap and text[-1:] not in ".;" and character.isdigit()
-        )
-        if index > start and is_apart:
+        is_spaced = token.gap and text[-1:] not in ".;" and character.isdigit()
+        if index > start and (
+            token.gap > SPACED or (is_spaced and (listed or is_script or not scope.spaces_digits))
+        ):
             if token.gap > THIN or text[-1] == ",":
                 break
             text, ends = text + "_", [*ends, index]
@@ -52,11 +54,12 @@ def number(tokens: Tokens, start: int, scope: Scope, listed: bool) -> tuple[Toke
         raise ReadError(f"not a number of at most {MAX_DIGITS} digits", tokens[start].start)
     if re.match(r"\d+\.\d+\.\d", text):
         raise ReadError("this number has two points", tokens[start].start)
-    separator = "" if _THOUSANDS.fullmatch(match[0]) else "."
-    digits = re.sub("[,;_]", separator, match[0]).rstrip(".")
+    is_grouped = _THOUSANDS.fullmatch(match[0]) is not None
+    if is_grouped and _EITHER.fullmatch(match[0]):
+        is_grouped = not scope.choices.pick("comma", "a comma is read as a point", about="all")
+    digits = re.sub("[,;_]", "" if is_grouped else ".", match[0]).rstrip(".")
     end = ends[match.end()]
     value = merged(Kind.NUMBER, "0" * (digits[0] == ".") + digits, tokens[start], tokens[end - 1])
-    is_script = start > 0 and tokens[start - 1].mark in ("^", "_", "/")
     return (not is_script and _mixed(value, tokens, end, scope)) or _scientific(
         value, tokens, end, scope
     )

@@ -35,10 +35,11 @@ from derive.latex.grammar.tree import (
     term_end,
     unexpected,
 )
-from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens
+from derive.latex.tokens import THIN, Kind, ReadError, Token, Tokens, has_mark
 from derive.latex.units.conversion import LABELLED
 
 _PLAIN_TIMES = {"·": "·", "*": "·", ".": "·", "×": "×"}
+_OPERATIONS = v.words("+ - · × * ∘ ⊙ ⊗ ∧ ∨") | v.SET_OPERATIONS
 
 
 class Parser:
@@ -55,6 +56,8 @@ class Parser:
             raise ReadError("an operand is missing", within.start)
         if len(tokens) == 1 and tokens[0].kind in (Kind.LETTER, Kind.NUMBER):
             return self.factor(tokens, 0)[0]
+        if _is_operator(tokens):
+            return unread.opaque(tokens, style="")
         return statements.statement(self, tokens)
 
     def sum(self, tokens: Tokens) -> Expr:
@@ -224,6 +227,14 @@ class Parser:
             case mark if mark in v.BIG_OPERATORS:
                 return sums.big_operator(self, tokens, start)
         raise unexpected(token)
+
+
+def _is_operator(tokens: Tokens) -> bool:
+    """It waits for its operands, as (+), max and a·∇ do where they are values themselves."""
+    last = tokens[-1]
+    if len(tokens) == 1 and (last.mark in _OPERATIONS or last.text in ("min", "max")):
+        return True
+    return is_derivative_operator(last) and not has_mark(tokens, v.RELATIONS)
 
 
 def _with_indicators(factors: list[Expr]) -> list[Expr]:

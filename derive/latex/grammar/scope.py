@@ -12,6 +12,7 @@ from derive.latex.grammar.choices import Choices
 from derive.latex.names import Names
 from derive.latex.tokens import (
     MAX_NESTING,
+    SPACED,
     TIGHT,
     TOO_DEEP,
     Kind,
@@ -19,6 +20,7 @@ from derive.latex.tokens import (
     ReadError,
     Token,
     Tokens,
+    has_mark,
     spelled,
     walk,
 )
@@ -84,6 +86,13 @@ class Scope:
                 if (v.is_bold(base) and base.isupper()) or v.is_bold(after) or after[:1] == "(":
                     return "t" not in self.bound
         return False
+
+    @cached_property
+    def spaces_digits(self) -> bool:
+        """As converters of PDF do in 1 2 × 1 5, which TeX closes up; unlike 2 1/3 + 1 1/2."""
+        digits = (b for a, b in pairwise(self._tokens) if a.kind is b.kind is Kind.NUMBER)
+        gaps = [digit.gap for digit in digits]
+        return len(gaps) > 1 and set(gaps) == {SPACED} and not has_mark(self._tokens, "/")
 
     @cached_property
     def _line(self) -> str:

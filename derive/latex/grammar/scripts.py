@@ -40,6 +40,8 @@ def _primed(p: Parser, base: Expr, written: Tokens) -> Expr:
     if is_matrix or (base.op is not Op.CALL and any(key[0] in "ABXWZ" for key in free)):
         return node(Op.TRANSPOSE, [base], written)
     variable = Expr(Op.SYMBOL, name=free[0]) if free in (["x"], ["t"], ["z"]) else UNSTATED
+    if base.op is Op.SYMBOL and base != variable:  # (u)′ is u′, and no derivative by u
+        return node(Op.SYMBOL, (), written, base.name + "'")
     return node(Op.DERIVATIVE, (base, variable), written)
 
 

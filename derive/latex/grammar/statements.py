@@ -50,6 +50,8 @@ def statement(p: Parser, tokens: Tokens) -> Expr:
         if tokens[1:2] and tokens[1].mark == "¬":
             raise unexpected(tokens[1])
         return node(Op.NOT, [p.expression(tokens[1:], tokens[0])], tokens)
+    if tokens[0].text == "mod" and len(tokens) > 1:  # (mod 10), as \pmod writes it
+        return operator("modulo", [p.expression(tokens[1:], tokens[0])], tokens)
     if not level:
         return p.sum(tokens)
     pieces, signs = split(tokens, lambda token: _joint(token) in level)

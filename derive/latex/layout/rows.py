@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from derive.latex import vocabulary as v
 from derive.latex.layout.prose import Role, role_of
-from derive.latex.tokens import THIN, WIDE, Kind, Token, Tokens, has_mark, split_at
+from derive.latex.tokens import THIN, WIDE, Kind, Token, Tokens, has_mark, spelled, split_at
 
 _CUTS = v.RELATIONS | v.ARROWS
 _AFTER_NUMBER = v.OPERATORS - {"."} | {"=", "≈"}
 _LONGEST_BRA = 80  # tokens
 _BRA = re.compile(r"[^|⟨⟩]+\|(?:[+=),]|[^⟨⟩]*(?:⟨|$))")
+_EQUATION_NUMBER = re.compile(r"[*∗]+|(?:[A-Z]\.)?[\d.]+[a-d'*∗]?")
 _PUNCTUATION = v.words(". , ; ? {,} 。 ，")
 
 
@@ -221,14 +222,16 @@ def _without_alignment(line: Tokens, enclosed: list[bool]) -> tuple[list[Token],
 
 def _with_aside(items: list[Item]) -> list[Item]:
     """A bracket set apart at the end of a row holds a reason, a number or a condition."""
-    if len(items) < 3 or items[-1].part is not Part.MATHS or not items[-1].apart:
+    if not items or items[-1].part is not Part.MATHS or not items[-1].apart:
         return items
     *rest, aside = items
+    if rest and (rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS):
+        return items
     numbered = list(dropwhile(lambda token: token.mark == "…", aside.tokens))
     inside = _within_brackets(numbered or aside.tokens)
-    if not inside or rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS:
+    is_number = _EQUATION_NUMBER.fullmatch(spelled(inside)) and (rest or aside.column > 1)
+    if not inside or (len(rest) < 2 and not is_number):
         return items
-    is_number = all(token.kind is Kind.NUMBER or token.mark in (".", "*", "∗") for token in inside)
     is_hint = aside.token.text in ("{", "{}") and aside.aligned  # as calculational proofs give
     is_reason = inside[0].kind is Kind.TEXT and inside[0].text.strip() in ("because", "since")
     if is_reason and has_mark(inside, v.RELATIONS):

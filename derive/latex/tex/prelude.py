@@ -78,19 +78,18 @@ _PRELUDE = r"""
 \set \Set | m | \left\{#1\right\}
 
 % The packages siunitx and units.
-\num | o m | {#2}
-\SI | o m m | #2\text{ #3}
+\SI | o m m | \num{#2}\text{ #3}
 \si | o m | \text{ #2}
 \unit | O{} m | #1\text{ #2}
 \unitfrac | O{} m m | #1\text{ #2/#3}
-\ang | o m | #2^\circ
+\ang | o m | \num{#2}^\circ
 
 % What MathJax, KaTeX and most preambles define alike.
-\R \reals \Reals | | \mathbb{R}
-\N \natnums | | \mathbb{N}
-\Z | | \mathbb{Z}
-\Q | | \mathbb{Q}
-\C \cnums \Complex | | \mathbb{C}
+\R \RR \reals \Reals | | \mathbb{R}
+\N \NN \natnums \naturals | | \mathbb{N}
+\Z \ZZ \integers | | \mathbb{Z}
+\Q \QQ \rationals | | \mathbb{Q}
+\C \CC \cnums \Complex \complex | | \mathbb{C}
 \E | | \mathbb{E}
 \d \dif \diffd | | \mathrm{d}
 \floor | s m | \lfloor#2\rfloor
@@ -124,7 +123,7 @@ _PRELUDE = r"""
 \pauliymatrix | | 0&-\mathrm{i}\\\mathrm{i}&0
 \paulizmatrix | | 1&0\\0&-1
 \vb \vectorbold | s m | \mathbf{#2}
-\va \vectorarrow | s m | \vec{#2}
+\va \vectorarrow \vv | s m | \vec{#2}
 \vu \vectorunit | s m | \hat{\mathbf{#2}}
 \vdot \dotproduct | | \cdot
 \cross \cp \crossproduct | | \times

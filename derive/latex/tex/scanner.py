@@ -8,7 +8,8 @@ from derive.latex.tokens import SPACED, TIGHT, Kind, Token
 
 _TOKEN = re.compile(
     r"""
-      (?P<blank> [\s\u200b-\u200d\u2060-\u2064\ufeff]+ | &nbsp;
+      (?P<backspace> (?<=\d,) \\! \s* )  # it closes the gap in 1,\! 000
+    | (?P<blank> [\s\u200b-\u200d\u2060-\u2064\ufeff]+ | &nbsp;
         | (?: (?<!\d)% | %(?=[\r\n]) ) [^\r\n]* )  # after a digit, % is a percentage
     | (?P<raised> [⁰¹²³⁴-⁾ⁿⁱᵀᵃᵇᶜᵈᵉᶠᵍʰʲᵏˡᵐᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+ )
     | (?P<lowered> [₀-₎ₐ-ₜᵢ-ᵥⱼ]+ )
@@ -63,8 +64,8 @@ def _scan(text: str, start: int) -> list[Token]:
     tokens = []
     gap = TIGHT
     for match in _TOKEN.finditer(text):
-        if match.lastgroup == "blank":
-            gap = SPACED
+        if match.lastgroup in ("blank", "backspace"):
+            gap = SPACED if match.lastgroup == "blank" else TIGHT
             continue
         word, first = match[0], start + match.start()
         if match.lastgroup:

@@ -4,9 +4,10 @@ import re
 
 from derive.latex import vocabulary as v
 from derive.latex.tex.arguments import Input, bare, in_place, is_space
-from derive.latex.tokens import SPACED, Kind, Token, Tokens, merged, split
+from derive.latex.tokens import SPACED, Kind, Token, Tokens, merged, spelled, split
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_DEGREE = r"^\circ"
 
 
 def text_box(command: Token, stream: Input) -> list[Token]:
@@ -19,7 +20,7 @@ def text_box(command: Token, stream: Input) -> list[Token]:
             output += stream.typeset(piece)
         elif words.strip() in v.INFIX | {"%"}:
             output.append(merged(Kind.MARK, words.strip(), command, group))
-        elif _NUMBER.fullmatch(words.strip()):
+        elif _NUMBER.fullmatch(words.strip()) or spelled(piece) == _DEGREE:
             output += stream.typeset(piece)
         elif words.strip():
             text = "d" if words.strip() == "d" else words  # the space only sets a differential off

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from derive.latex import vocabulary as v
 from derive.latex.tex import enclosures, spacing
-from derive.latex.tex.arguments import Braces, Input, group_of, is_space
+from derive.latex.tex.arguments import Braces, Input, bare, group_of, is_space
 from derive.latex.tex.letters import accent, font
 from derive.latex.tex.text import label, reference, text_box, with_text_column
 from derive.latex.tokens import (
     MAX_NESTING,
+    TIGHT,
     TOO_DEEP,
     Kind,
     Token,
@@ -29,6 +30,8 @@ _SKIPS = v.words(r"""
 """)
 _WITH_POWER = v.words(r"\sin \cos \tan \csc \sec \cot \sinh \cosh \tanh \coth \log \ln")
 _NO_LENGTH = re.compile(r"[0.]+[a-z]*")
+_SI_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?P<uncertainty>\(\d+\))?(?:[eEdD][-+]?\d+)?")
+_SI_MARKERS = str.maketrans(",dD", ".ee")
 _LONGEST_OPTION = 30
 _VULGAR = {sign: unicodedata.normalize("NFKC", sign)[::2] for sign in "½⅓⅔¼¾⅕⅛"}
 _NEGATED = {"=": "≠", "∈": "∉", "≔": "≠", "∼": "≁", "≈": "≉"} | v.spellings(
@@ -138,6 +141,16 @@ def _general_fraction(command: Token, stream: Input) -> list[Token]:
     return [merged(Kind.COMMAND, shape, command, stream.last, *parts)]
 
 
+def _number(command: Token, stream: Input) -> list[Token]:
+    """To siunitx a comma is a decimal marker, d starts an exponent, and (4) is an uncertainty."""
+    stream.option()
+    tokens = stream.operand()
+    if found := _SI_NUMBER.fullmatch(spelled(tokens)):
+        del tokens[slice(*found.span("uncertainty"))]
+        tokens = [t._replace(text=t.text.translate(_SI_MARKERS), gap=TIGHT) for t in tokens]
+    return bare(tokens, command, stream.last)
+
+
 def _function(command: Token, stream: Input) -> list[Token]:
     """The physics package writes sin² x as \\sin[2](x)."""
     word, ahead = command._replace(kind=Kind.WORD, text=v.WORDS[command.text]), stream.preview(6)
@@ -186,6 +199,7 @@ _COMMANDS: dict[str, Callable[[Token, Input], list[Token]]] = {
     **dict.fromkeys(_SKIPS, spacing.skip),
     **dict.fromkeys(_WITH_POWER, _function),
     r"\cancelto": enclosures.cancel_to,
+    r"\num": _number,
     r"\rule": _rule,
     r"\genfrac": _general_fraction,
     r"\sqrt": _root,

@@ -51,7 +51,7 @@ _COMES_AFTER = re.compile(
     r"(?:[$\d)] *(?:[+×·]|times|plus|minus|divided by)|\$ of) *(?:\$+|\\\()\Z"
 )
 # Where a slip looks just like the less usual reading: 4⅔ as a product, E(X²) as E(X)².
-_RISKY = ("mixed number", "power", "expectation", "argument", "braces")
+_RISKY = ("mixed number", "power", "expectation", "argument", "braces", "comma")
 
 
 def goal_of(known: Known, scope: Scope, persistent: bool = True) -> Goal:
