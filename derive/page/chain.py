@@ -265,9 +265,7 @@ class ChainReview:
         if is_finding:
             self._goals.setting(k)  # a repair will read in it, when the scope has moved on
         context = self._goals.goal(k, known).context.assuming(*judgement.granted)
-        used = (
-            {*context.facts, *(d.statement for d in known.defined)} if is_finding else result.using
-        )
+        used = cases.bearing_on(known, context.facts) if is_finding else result.using
         said = self._reading_notes(k) if result.verdict is not Verdict.CONDITIONAL else ()
         result = replace(
             result,

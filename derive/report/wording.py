@@ -193,8 +193,7 @@ def notes(result: Result) -> Iterator[Note]:
         yield Note("note", diagnosis.summary)
     if result.counterexample:
         yield Note("note", _counterexample(result.counterexample, left, right))
-    for fact, place in result.sources if is_faulty(result) else ():
-        yield Note("note", f"from {_line(place, step.place)}:", fact, place=place)
+    yield from _sources(result) if is_faulty(result) else ()
     yield from (Note("note", note) for note in result.notes)
     if result.verdict is Verdict.PROVED and result.code and not result.points:
         yield Note("note", "the proof could not be cross-checked with numbers")
@@ -210,6 +209,21 @@ def notes(result: Result) -> Iterator[Note]:
         yield Note("note", "left minus right is", diagnosis.difference)
     if result.advice:
         yield Note("help", result.advice)
+
+
+def _sources(result: Result) -> Iterator[Note]:
+    """One note for each line that the step rests on, in the order of the page."""
+    lines = defaultdict(list)
+    for fact, at in sorted(result.sources[::-1], key=lambda each: _order(each[1])):
+        lines[_line(at, result.step.place)].append((fact, at))
+    for line, stated in lines.items():
+        facts, places = zip(*stated, strict=True)
+        said = Expr(Op.AND, facts) if facts[1:] else facts[0]
+        yield Note("note", f"from {line}:", said, place=places[0])
+
+
+def _order(place: Place) -> tuple[int, int, int]:
+    return place.cell or 0, place.line, place.column
 
 
 def grounds(result: Result, lineage: Lineage) -> list[str]:

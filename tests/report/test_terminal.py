@@ -1,8 +1,10 @@
 import io
+import re
 from dataclasses import replace
 
 from rich.console import Console
 
+from derive import check_text
 from derive.expr.tree import Span, relation, symbol
 from derive.model.outcome import Counterexample
 from derive.model.report import Chain, Notice, Report
@@ -163,3 +165,16 @@ def test_the_end_of_a_chain_is_corrected_only_if_lines_follow_the_slip():
         report = Report("square.md", (Chain(steps, end_holds=False, corrected_end=x),))
         assert ("the last line is wrong too" in printed(report)) is is_said
         assert ("should end at" in printed(report, show="findings")) is is_said
+
+
+def test_a_finding_names_only_the_facts_about_its_own_letters():
+    page = r"""Let $X \sim \mathcal{N}(a, 1)$, where $0 < a < 5$.
+
+Let $f(t) = t + a$. Then
+
+$$f(1)^2 = 1 + 3a + a^2$$"""
+    found = plain_diagnostic(check_text(page).mistakes[0])
+    assert re.findall(r"from line.*", found) == [
+        "from line 1: 0 < a and a < 5",
+        "from line 3: f(t) = t + a",
+    ]

@@ -1,7 +1,7 @@
 """Put what the page says of a step into the value that the judge takes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -119,6 +119,18 @@ def premises_of(known: Known, scope: Scope) -> tuple[Premise, ...]:
 def sources_of(known: Known) -> Iterator[tuple[Expr, Place]]:
     yield from ((d.statement, d.place) for d in known.defined if d.place)
     yield from ((fact.statement, fact.place) for fact in known.facts if fact.place)
+
+
+def bearing_on(known: Known, facts: Iterable[Expr]) -> set[Expr]:
+    """What a reader needs to redo a step: its definitions, and the facts about its letters."""
+    definitions = {d.statement for d in known.defined}
+    letters = known.statement.unknowns.union(*(d.definition.body.unknowns for d in known.defined))
+
+    def subjects(fact: Expr) -> frozenset[str]:
+        """X ∼ F(a, b) says nothing of a, nor i ≤ n where i is no letter of the step."""
+        return fact.args[0].unknowns if fact.op is Op.RELATION else fact.unknowns
+
+    return definitions | {fact for fact in facts if (subjects(fact) or fact.unknowns) & letters}
 
 
 def letters_of(known: Known, scope: Scope) -> Letters:
