@@ -36,6 +36,7 @@ def verdicts(text):
         ("So 2km + 300m = @m.", "2300", "302"),
         ("So 5cm x 3cm = @cm².", "15", "18"),
         ("So $4/pill * 30 pills = $@.", "120", "140"),
+        (r"$$\pi (3\,\text{km}) = \pi (@\,\text{m})$$", "3000", "30"),
         ("So 1/2 hour = @ minutes.", "30", "50"),
         ("So 2 hours * 3 pages/minute = @ pages.", "360", "300"),
         (r"$$\SI{72}{\kilo\metre\per\hour} = \qty{@}{\metre\per\second}$$", "20", "25"),
@@ -80,3 +81,8 @@ def test_pint_is_not_loaded_where_nothing_is_converted():
     text = "So 3 x 4 = 12 km, and 2 km + 3 km = 5 km, and 2 cats + 1 cat = 3 cats."
     code = f"import derive, sys; derive.check_text({text!r}); sys.exit('pint' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_fractional_power_of_a_unit_is_no_clash():
+    line = r"So $$\frac{6\ {\rm m\, K^{1/2}}}{\sqrt{400\ {\rm K}}} = 0.3\ {\rm m}$$"
+    assert not {"wrong", "doubtful"} & set(verdicts(line))

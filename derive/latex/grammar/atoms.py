@@ -158,7 +158,9 @@ def _is_whole(tokens: Tokens, start: int, scope: Scope) -> bool:
         return False
     notes = "an unbraced script is read whole", "an unbraced script is one character"
     is_power = tokens[start - 1].mark == "^" and tokens[start - 2].kind is Kind.NUMBER
-    usual = is_power or first.text == "1" or second.text == "0"
+    after = at(tokens, run_end(tokens, start, lambda token: token.kind is Kind.NUMBER))
+    is_double = after.mark == tokens[start - 1].mark  # 2^23^2, which only TeX's way can be read
+    usual = (is_power or first.text == "1" or second.text == "0") and not is_double
     return scope.choices.either("script", usual, *notes)
 
 

@@ -117,7 +117,7 @@ def _power(following: Tokens, text: str) -> str:
     power = spelled(following[:1])
     if power == "∘" and not text and spelled(following[1:]).strip() in ("C", "F"):
         return "°"
-    return f"^{power} " if text and re.fullmatch(r"-?\d", power) else ""
+    return f"^{power} " if text and re.fullmatch(r"-?\d(?:[/.]\d)?", power) else ""
 
 
 def _is_label(

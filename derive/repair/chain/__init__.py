@@ -69,7 +69,8 @@ class _Explainer:
             k for k, (c, r) in enumerate(self.judged) if r.verdict in FINDINGS and c.step.statement
         ]
         for k in faulty:
-            if k not in self.repeats:
+            # A clash of dimensions is its own diagnosis, and no edit of a number mends it.
+            if k not in self.repeats and self.results[k].code != "dimensions":
                 self._explain(k)
         run = self.run
         holds = corrected = None
