@@ -24,7 +24,10 @@ _CALCULUS = {Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTA
 _POLYNOMIAL = {Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL}
 _WHOLE = ("floor", "ceil", "mod")
 _WORD = re.compile(r"(?<![\\a-zA-Z])(?=[a-z]*[aeiou])[a-z]{4,}")
-_COMMAND = re.compile(r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*\{[^{}]*\}")
+_COMMAND = re.compile(
+    r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*(?:\[\w+\])?\{[^{}]*\}"
+)
+_ITERATE = re.compile(r"(?<![a-z\\])[fgh]\^(?:[a-z]|\{[a-z][^(){}]*\}) *(?:\\left)?\(")
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 
@@ -43,12 +46,21 @@ def _is_asserted(trial: Trial) -> bool:
 def _is_constraint(trial: Trial) -> bool:
     """A number bounds an expression, or equals one that is written out, and so is no constant."""
     varying = [side for side in trial.unfolded.args if side.unknowns]
+    if len(trial.unfolded.unknowns) == 1 and all(map(_is_linear_and_tidy, trial.statement.args)):
+        return True  # 4a = a − 3
     if len(varying) != 1 or trial.is_arrow:
         return False
     [side] = varying
     inner = (node for node in side.walk() if node.op is Op.ADD and node is not side)
     is_written_out = side.ops <= _POLYNOMIAL and not any(inner)
     return side.ops.isdisjoint(_CALCULUS) and (trial.sign in "<≤>≥" or is_written_out)
+
+
+def _is_linear_and_tidy(side: Expr) -> bool:
+    nodes = Counter(node.op for node in side.walk())
+    is_flat = side.op is Op.ADD or not nodes[Op.ADD]
+    is_short = nodes[Op.SYMBOL] == 1 and nodes[Op.NUMBER] <= 1 + nodes[Op.ADD] <= 2
+    return side.ops <= _POLYNOMIAL - {Op.POW} and is_flat and is_short
 
 
 def _of_a_fact(trial: Trial) -> Rows:
@@ -73,7 +85,8 @@ def _of_no_claim(trial: Trial) -> Rows:
         left, right = trial.unfolded.args
         if any(map(is_pointless, trial.nodes)):
             yield "pointless"
-        if right.unknowns and trial.sign in "=≈" and is_evaluation(trial):
+        is_own = left.op is Op.CONSTANT  # the page's own e or π
+        if right.unknowns and trial.sign in "=≈" and is_evaluation(trial) and not is_own:
             yield "worked out"
         elif left.unknowns == right.unknowns and len(left.unknowns) > 1 and trial.sign == "=":
             yield "same letters"
@@ -223,7 +236,7 @@ def _odd_notation(trial: Trial) -> Rows:
         yield "both sides"
     products = (node for node in trial.nodes if node.op is Op.MUL and _STAR.search(text))
     convolves = any(sum("t" in f.unknowns for f in product.args) > 1 for product in products)
-    if convolves or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC):
+    if convolves or _ITERATE.search(text) or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC):
         yield "odd notation"
 
 
@@ -231,7 +244,7 @@ def _loses_its_variable(trial: Trial) -> bool:
     """y · dσ(z)/dz = y · a(1 − a) turns on how a is tied to z, even if a is on both sides."""
     left, right = trial.unfolded.args
     slopes = (node for node in left.walk() if node.op is Op.DERIVATIVE)
-    lost = [node for node in slopes if node.args[1].unknowns.isdisjoint(right.unknowns)]
+    lost = [node for node in slopes if node.args[1].unknowns <= left.unknowns - right.unknowns]
     before, after = (Counter(node.key for node in side.walk()) for side in (left, right))
     outside = (key for node in lost for key in left.unknowns - node.unknowns - trial.declared)
     return any(after[key] > before[key] for key in outside)

@@ -33,6 +33,9 @@ def is_evaluation(trial: Trial) -> bool:
         return all(node.key not in left.unknowns for node in left.args)  # of explicit matrices
     if trial.left.op is Op.CALL and trial.left.key != left.key:  # a defined function, at a point
         return trial.right.op is not Op.NUMBER and trial.left.key not in trial.right.unknowns
+    if trial.left.op is Op.SYMBOL and trial.left.name.endswith("'") and left.op is Op.DERIVATIVE:
+        is_stale = any(premise.distant for premise in trial.case.premises)
+        return len(left.unknowns) == 1 and trial.right.unknowns == left.unknowns and not is_stale
     bodies = (node.args[0] for node in trial.left.walk() if node.op is Op.DERIVATIVE)
     differentiated = {body.key for body in bodies if body.op in LETTERS}
     if differentiated & (trial.right.unknowns | trial.case.letters.varying):
@@ -43,6 +46,7 @@ def is_evaluation(trial: Trial) -> bool:
     if left.op is not Op.DERIVATIVE and any(key.endswith("()") for key in left.unknowns):
         return False  # an equation for an unknown function
     nodes = [node for node in left.walk() if node.op in _OPERATIONS]
+    nodes = [node for node in nodes if node.op is not Op.SUM or node.args[0].op is not Op.MEMBER]
     explicit = (n.op is Op.SUM or n.args[0] == n.args[1] or not is_bare(n.args[0]) for n in nodes)
     is_of_data = any(n.op is Op.SUM for n in nodes) and bool(trial.strangers)
     return trial.left.has(*_OPERATIONS) and any(explicit) and not is_of_data

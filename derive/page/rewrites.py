@@ -6,11 +6,13 @@ stale; the page is asked only for what would excuse a step.
 """
 
 import re
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from math import inf
 
 from derive.engine import Effort, decide, is_impossible
 from derive.expr.context import SCALAR, Context
@@ -18,16 +20,16 @@ from derive.expr.tree import ZERO, Expr, Op, relation
 from derive.judge.forms import is_solved
 from derive.judge.guard import guarded
 from derive.judge.plain import agrees
-from derive.judge.verdicts import TO_ACCEPT
-from derive.latex.tokens import spelled, walk
+from derive.latex.tokens import Kind, spelled, walk
 from derive.model.step import FINDINGS, Verdict
 from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.page.openings import as_identity, as_quantity, if_mended
 from derive.page.scope.definitions import reached
 from derive.page.scope.ledger import Scope
 from derive.page.steps.equations import Equation, equation_of, relations_of
 from derive.page.steps.operands import Candidates, read_terms
 from derive.page.systems import letters_of, system_for
-from derive.page.text.chains import Mark, Run
+from derive.page.text.chains import Mark, Run, Term
 from derive.page.text.cues import hears
 from derive.page.text.links import RESTATED
 from derive.page.text.stance import UNASSERTED, Stance
@@ -35,6 +37,7 @@ from derive.page.text.stance import UNASSERTED, Stance
 MAX_LINES = 12  # that are searched for a system, or for an excuse
 MAX_NODES = 150
 REACH = 3  # sentences
+VALUES_LAST = 6  # sentences
 OPEN = (Verdict.GIVEN, Verdict.UNCHECKED, Verdict.DOUBTFUL)
 
 _ALGEBRA = frozenset(
@@ -44,6 +47,8 @@ _ALGEBRA = frozenset(
     )
 )
 _SIGNS = frozenset("=<≤>≥")
+_QUANTITY = re.compile(r"(?:[PEℙ𝔼]|Pr|[Vv]ar|Va)\W?$")
+_SOLUTION = re.compile(r"|_(?:[12]|1[,/]2)|\^[*∗]")
 _CLAUSE = re.compile(r"(?:^| )(?:[A-Z\d]|so |which |and )")
 
 Line = list[Run]  # one relation, or several that are alternatives
@@ -53,6 +58,7 @@ class Rewrites:
     def __init__(self) -> None:
         self._lines: deque[Line] = deque(maxlen=MAX_LINES)
         self._afresh = 0  # the sentence from which letters mean what they do now
+        self._opened = 0  # the first of this section or exercise
 
     def remember(self, lines: list[Line]) -> None:
         for line in lines:
@@ -64,27 +70,37 @@ class Rewrites:
                 self._lines.append(line)
 
     def interrupt(self, sentence: int) -> None:
-        self._afresh = sentence + 1
+        self._afresh = self._opened = sentence + 1
 
     def judged(self, line: Line, around: Surroundings) -> Judged | None:
         """Its first sign, if that is proved from the line before, or follows from nothing above."""
         run = line[0]
-        if not self._is_near(line) or around.directives.order_for(run.marks[0]):
+        if not _is_asserted(line) or around.directives.order_for(run.marks[0]):
             return None
         found = guarded(run.marks[0].place, around.seconds, partial(self._judged, line, around))
         return found if isinstance(found, Judged) else None
 
-    def _is_near(self, line: Line) -> bool:
-        run = line[0]
-        if not (self._lines and all(each.marks for each in line)):
-            return False
-        if run.continued or run.link or run.provisos or run.marks[0].sign.name not in _SIGNS:
-            return False
-        if run.stance in (*UNASSERTED, Stance.CONDITION, Stance.RECALLED):
-            return False
-        return run.maths.sentence - self._lines[-1][-1].marks[-1].maths.sentence <= REACH
-
     def _judged(self, line: Line, around: Surroundings) -> Judged | None:
+        run = line[0]
+        end = self._lines[-1][-1].marks[-1].maths.sentence if self._lines else -inf
+        found = self._worked_out(run, around) if len(line) == 1 else None
+        return found or (self._drawn(line, around) if run.maths.sentence - end <= REACH else None)
+
+    def _worked_out(self, run: Run, around: Surroundings) -> Judged | None:
+        if run.marks[0].sign.name != "=" or run.stance in (Stance.HYPOTHESIS, Stance.PROBLEM):
+            return None
+        if _QUANTITY.match(spelled(run.terms[0].operand.tokens[:2])):
+            since = max(run.maths.sentence - VALUES_LAST, run.maths.turn.at, self._opened)
+            return as_quantity(run, read_terms(run.terms, around.scope)[:2], around, since)
+        words = run.maths.before or run.maths.prior
+        if not hears("worked_out", words) or hears("brings_in", f"{words} . {run.maths.after}"):
+            return None
+        posed = (old for line in self._lines for old in line if old.stance is not Stance.GOAL)
+        if any(_letters(old) & _letters(run) for old in posed):
+            return None
+        return as_identity(run, read_terms(run.terms, around.scope)[:2], around)
+
+    def _drawn(self, line: Line, around: Surroundings) -> Judged | None:
         run, last = line[0], self._lines[-1][-1]
         is_under = last.maths is run.maths or not (run.maths.before or run.maths.prior)
         words = "" if is_under else _words_between(last, run)
@@ -92,11 +108,16 @@ class Rewrites:
         is_alone = len(self._lines[-1]) == 1 and (last.link is None or last.after_arrow)
         if is_alone and not hears("brings_in", rest):
             is_said = hears("same_equation", words) or (is_under and _solves_inequality(last, run))
-            if is_said and (found := self._rewritten(line, around)):
+            is_heard = run.maths.sentence - last.marks[-1].maths.sentence < REACH  # every word
+            if is_said and is_heard and (found := self._rewritten(line, around)):
                 return found
-            if (is_under or hears("only_so", words)) and _changes_subject(last, run):
-                return _at_most_doubtful(self._rewritten(line, around))
+            is_implied = (is_under or hears("only_so", words)) and _changes_subject(last, run)
+            if is_implied or (is_said and not is_heard):
+                found = self._rewritten(line, around)
+                if found := if_mended(found, "or else it rests on more than the line before"):
+                    return found
         is_drawn = hears("drawn", words) and run.stance is not Stance.HYPOTHESIS
+        is_drawn |= hears("gives_roots", run.maths.before)
         return self._solved(line, around) if is_drawn and not hears("afar", rest) else None
 
     def _rewritten(self, line: Line, around: Surroundings) -> Judged | None:
@@ -155,13 +176,28 @@ def _apart(old: Equation, new: Equation, run: Run, around: Surroundings) -> Judg
     return Judged(claim, result)
 
 
-def _at_most_doubtful(judged: Judged | None) -> Judged | None:
-    """With no words to say so, only a small repair shows that the one line came from the other."""
-    if judged is None or judged.result.verdict not in FINDINGS:
-        return judged
-    notes = ("or else it rests on more than the line before",)
-    doubt = replace(judged.result, verdict=Verdict.DOUBTFUL, notes=notes, advice=TO_ACCEPT)
-    return None if judged.result.code == "mismatch" else Judged(judged.claim, doubt)
+def _is_asserted(line: Line) -> bool:
+    run = line[0]
+    if not all(each.marks for each in line) or run.continued or run.link or run.provisos:
+        return False
+    is_aside = run.stance in (*UNASSERTED, Stance.CONDITION, Stance.RECALLED)
+    return run.marks[0].sign.name in _SIGNS and not is_aside
+
+
+def _letters(run: Run) -> set[str]:
+    tokens = (token for term in run.terms for token in walk(term.operand.tokens))
+    return {token.text for token in tokens if token.kind is Kind.LETTER}
+
+
+def _as_unknown(subject: Term, old: Expr) -> Term:
+    """A solution for x may be called x₁, x*, or x̂."""
+    first, *script = tokens = subject.operand.tokens
+    plain = first._replace(text=unicodedata.normalize("NFD", first.text).removesuffix("\u0302"))
+    is_taken = {f"{plain.text}_", first.text, f"{plain.text}*"} - {plain.text} & old.unknowns
+    if plain.text not in old.unknowns or is_taken or not _SOLUTION.fullmatch(spelled(script)):
+        return subject
+    tokens = (plain._replace(end=tokens[-1].end),)
+    return subject._replace(operand=replace(subject.operand, tokens=tokens))
 
 
 def _conclusion(line: Line, old: Equation, scope: Scope) -> Equation:
@@ -170,6 +206,9 @@ def _conclusion(line: Line, old: Equation, scope: Scope) -> Equation:
     names = read_terms(line[0].terms[:1], scope)[0].names
     names = replace(names, values=names.values.union(numbers))
     read = {run: [Candidates(term, names) for term in run.terms] for run in line}
+    for run in line:
+        if old.usual and run.terms[0].operand.tokens:
+            read[run][0] = Candidates(_as_unknown(run.terms[0], old.usual), names)
     if len(line) > 1:
         return equation_of(line, read)
     return Equation(relations_of(line[0], read[line[0]])[:1])
@@ -238,5 +277,5 @@ def _words_between(last: Run, run: Run) -> str:
     """Its sentence since the last line, and the one before if that stands between them."""
     maths, end = run.maths, last.marks[-1].maths
     if end.sentence == maths.sentence and end.inline:
-        return maths.before.rpartition(end.passage.text.strip()[:60])[2]
+        return maths.before.rpartition(end.passage.text.strip()[:60])[2].removeprefix("$")
     return f"{maths.prior} . {maths.before}" if end.sentence < maths.sentence - 1 else maths.before

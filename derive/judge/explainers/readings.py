@@ -136,8 +136,9 @@ def imaginary_unit(trial: Trial) -> Guesses:
 @explainer("usual-letter")
 def usual_letters(trial: Trial) -> Guesses:
     """Nothing else need show that I − K is a matrix, and a page with its own π may use both."""
+    subject = trial.right.args[0] if trial.is_arrow else trial.left  # the I of I = V/R
     for name, (value, meaning) in _USUAL.items():
-        if name in trial.statement.unknowns - trial.declared:
+        if name in trial.statement.unknowns - trial.declared and subject != symbol(name):
             plain = substitute(trial.statement, {symbol(name): value})
             yield Guess(f"{name} is {meaning}", plain, trial.generous)
 

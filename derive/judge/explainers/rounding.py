@@ -1,6 +1,7 @@
 """Numbers as people use them: a decimal stands for every value that rounds to it."""
 
 import math
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ from derive.judge.trial import Guess, Trial
 ESTIMATE = 0.05  # how far off, as a share, an estimate may be
 
 _LONG = 1000  # a whole number from here on may be given roundly
+_BRACKETED = re.compile(r"\(.*\)")  # one value, and nothing that was keyed in bit by bit
 _SCALES = (60, 100, 3600, *(1000**power for power in range(1, 5)))
 _POINTS = (Fraction(7, 11), Fraction(13, 9))
 
@@ -54,7 +56,8 @@ def _sides(trial: Trial) -> Iterator[tuple[Expr, Expr]]:
     )
     if trial.is_arrow:
         before, after = statement.args
-        if before.name not in ("=", "≈") or after.name not in ("=", "≈") or not after.args[0].key:
+        signs = {before.name, after.name}
+        if not (signs <= set("=≈") or signs <= set("<≤>≥")) or not after.args[0].key:
             return
         statement = substitute(before, {after.args[0]: after.args[1]})
     elif trial.sign not in "=≈":
@@ -75,9 +78,13 @@ def _is_within(trial: Trial, rounded: list[Expr], share: float = 0.0) -> bool:
             return False
         slack = share * abs(value)
         for digits in rounded:
-            moved = approximate(replaced(left - right, digits, _nudged(digits)))
+            # A decimal is the same input wherever it stands, and a whole number only the result.
+            other = right * _nudged(digits) / digits if digits.rational else right
+            whole = replaced(left - right, digits, _nudged(digits))
+            moved = approximate(whole if _is_decimal(digits) or trial.is_arrow else left - other)
             slack += 0 if moved is None else abs(moved - gap)
-        if abs(gap) > slack * (1 + 1e-9) or not slack:
+        is_exact = trial.is_arrow and abs(gap) < slack * 1e-9  # the fault is in its sign
+        if abs(gap) > slack * (1 + 1e-9) or not slack or is_exact:
             return False
         found = True
     return found
@@ -135,9 +142,25 @@ def round_figure(trial: Trial) -> Guesses:
     is_short = value is not None and abs(value) < _LONG and value == round(value)
     if is_short and not trial.hears(Cue.APPROXIMATE):
         return  # nobody rounds 14 to 10 without saying so
+    if trial.is_arrow and not inputs and not _is_decimal(digits):
+        yield from [Guess("its result is rounded")] * _is_near_a_root(trial, result, digits)
+        return
     is_cut = value is not None and result.rational in (math.floor(value), math.ceil(value))
     if is_cut or _is_within(trial, list(dict.fromkeys((digits, *inputs)))):
         yield Guess("its result is rounded")
+
+
+def _is_near_a_root(trial: Trial, result: Expr, digits: Expr) -> bool:
+    """Whether the equation before changes sign within the result's last place."""
+    equation, unknown = trial.unfolded.args[0], trial.right.args[0]
+    if equation.op is not Op.RELATION:
+        return False
+    is_padded = int(digits.name) >= _LONG or trial.hears(Cue.APPROXIMATE)
+    half = _nudged(digits) - digits if is_padded else number(Fraction(1, 2))
+    ends = (replaced(result, digits, end) for end in (digits - half, digits, digits + half))
+    gap = equation.args[0] - equation.args[1]
+    low, own, high = (approximate(substitute(gap, {unknown: end})) for end in ends)
+    return bool(own) and low is not None and high is not None and low * high <= 0
 
 
 @explainer("estimate")
@@ -170,6 +193,7 @@ def running_total(trial: Trial) -> Guesses:
     start = trial.right
     while start.op in (Op.ADD, Op.MUL, Op.DIV):
         start = start.args[0]
-    if start is not trial.right and start.op is Op.NUMBER and not trial.case.last:
+    is_open = not (trial.case.last or _BRACKETED.fullmatch(trial.case.texts[1]))
+    if start is not trial.right and start.op is Op.NUMBER and is_open:
         says = "the sign leads on from one sum to the next"
         yield Guess(says, trial.with_side(1, start), trial.context)

@@ -10,7 +10,7 @@ from derive.latex import vocabulary as v
 from derive.latex.integers import Integers, divisor_of, is_whole, modulus_of
 from derive.latex.layout.formula import Formula, Operand, Sign
 from derive.latex.tex.macros import Macros
-from derive.latex.tokens import Kind, Token, Tokens, has_mark, merged, span_of, spelled
+from derive.latex.tokens import Kind, Token, Tokens, has_mark, merged, span_of, spelled, walk
 from derive.latex.units.chains import units_of
 
 
@@ -77,6 +77,9 @@ class Draft:
         if len(self.signs) == 1 and self.signs[0].name == "=" and _is_enumeration(*self.operands):
             self.signs[0] = replace(self.signs[0], name="∈")
             self.operands[1] = [merged(Kind.GROUP, "{}", self.last[0], self.last[-1], self.last)]
+        first = self.operands[0]
+        if spelled(first[1:]) in ("_1,2", "_1/2") and any(t.mark == "±" for t in walk(self.last)):
+            self.operands[0] = [first[0]._replace(end=first[-1].end)]  # both roots, as x₁,₂
         operands, units = [], units_of(self.operands)
         for index, tokens in enumerate(self.operands):
             if tokens:

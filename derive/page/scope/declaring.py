@@ -217,7 +217,7 @@ class Neighbours:
 
     def _signs(self, sentence: int) -> Iterator[Expr]:
         """What words such as "when $x$ is positive" have just said."""
-        for run in (r for s in range(sentence - 2, sentence) for r in self._mentions.get(s, ())):
+        for run in (r for s in range(sentence - 3, sentence) for r in self._mentions.get(s, ())):
             sign = run.stance is Stance.CONDITION and run.maths.description.sign
             if sign and (letter := read_terms(run.terms, self._scope)[0].usual):
                 yield relation(letter, sign, ZERO)

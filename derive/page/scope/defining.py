@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from derive.expr.context import Definition
 from derive.expr.names import LETTERS, QUANTITIES, is_name, letter, undotted
+from derive.expr.shapes.notation import as_column
 from derive.expr.tree import PI, UNSTATED, E, Expr, Op, relation, symbol
+from derive.latex.vocabulary import is_bold
 from derive.model.step import FINDINGS, HOLDING, Result, Verdict
 from derive.page.scope.assumptions import Assumer
 from derive.page.scope.definitions import (
@@ -148,6 +150,8 @@ class Lesson:
             define(noted, self._scope, replace(self._lifetime, carried=False))
 
     def _put(self, head: Expr, body: Expr, text: str, position: int | None = None) -> None:
+        if is_bold(head.name) and not body.unknowns:
+            body = as_column(body)
         definition = self._definition(head, body)
         lifetime = self._formula_lifetime(definition) if body.unknowns else self._value_lifetime()
         if lifetime is None:

@@ -16,6 +16,7 @@ from derive.page.scope.ledger import Scope, Use
 from derive.page.text.chains import Term
 
 MAX_READINGS = 4
+_POLYNOMIAL = frozenset((Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL))
 _RESERVED = frozenset("edIΓ")  # read as constants or operators until the page defines them
 
 
@@ -103,7 +104,7 @@ def read_terms(terms: list[Term], scope: Scope) -> list[Candidates]:
     is_free = "i" not in names.values or scope.indices.latest("i")
     if not names.imaginary and is_free and _looks_complex(found):
         shown = replace(shown, imaginary="i")
-    if name := _recurring(found):
+    if name := _recurring(found) or _polynomial(found):
         shown = replace(shown, functions=names.functions | {name})
     return found if shown is names else [Candidates(term, shown) for term in terms]
 
@@ -118,6 +119,18 @@ def _recurring(operands: list[Candidates]) -> str | None:
     after = (following for factor, following in pairs if factor == symbol(head.name))
     is_called = any(f.op in (Op.ADD, Op.DIV) and f.unknowns & head.unknowns for f in after)
     return head.name if is_called else None
+
+
+def _polynomial(operands: list[Candidates]) -> str | None:
+    """The P of P(x) = x² − 4x + 1, which would otherwise be a probability."""
+    head, body, *_ = (*(operand.usual for operand in operands), None, None)
+    if not (head and body) or head.op is not Op.PROBABILITY or head.args[1].args:
+        return None
+    powers = (node.args[1].op is Op.NUMBER for node in body.find(Op.POW))
+    is_polynomial = body.op is Op.ADD and body.ops <= _POLYNOMIAL and all(powers)
+    variables = [each for each in head.args[0].args if each.op is Op.SYMBOL and each.name.islower()]
+    is_of_one = len(head.args[0].args) == len(variables) == 1 and variables[0] in body.walk()
+    return head.name if is_polynomial and is_of_one else None
 
 
 def _looks_complex(operands: list[Candidates]) -> bool:

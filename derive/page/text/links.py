@@ -139,10 +139,11 @@ def _joined(term: Term, how: str, run: Run) -> Run:
 
 def _is_value(operand: Operand) -> bool:
     """Not a list, a matrix or a set, where the next is seldom the same."""
-    is_listed = any(token.mark == "," and _letters(operand) for token in operand.tokens)
+    tokens = list(operand.tokens)
+    is_listed = any(token.mark == "," and _letters(operand) for token in tokens)
     return not is_listed and all(
         token.kind not in (Kind.TABLE, Kind.TEXT) and token.mark not in _NO_VALUE
-        for token in walk(operand.tokens)
+        for token in walk([b for a, b in pairwise(tokens[:1] + tokens) if a.mark != "_"])
     )
 
 

@@ -58,6 +58,8 @@ def stance_of(maths: Maths) -> Stance:
         return Stance.GOAL
     if maths.before:
         stance = cue_in(maths.before)
+        if stance is Stance.CONDITION and hears("question", maths.after):
+            return Stance.HYPOTHESIS  # what a question supposes holds for its answer
         return Stance.NEUTRAL if _is_spent(stance, maths) else stance
     earlier = cue_in(maths.prior)
     return earlier if earlier is Stance.GOAL else Stance.NEUTRAL

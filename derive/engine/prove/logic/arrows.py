@@ -129,5 +129,7 @@ def is_general_solution(statement: Expr) -> bool:
     if statement.op not in IMPLICATIONS:
         return False
     left, right = statement.args
-    nodes = set(statement.walk()) if left.unknowns != right.unknowns else set()
+    cancelled = left.args[0].unknowns & left.args[1].unknowns if left.name == "=" else frozenset()
+    is_own = (left.unknowns - cancelled - right.unknowns) or (right.unknowns - left.unknowns)
+    nodes = set(statement.walk()) if is_own else set()
     return {PI, IMAGINARY} <= nodes or any(about(node).periodic for node in nodes)
