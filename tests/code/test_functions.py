@@ -51,6 +51,7 @@ def test_function(page, code, expected):
             "sum(y[k] for k in range(len(y) - 1))",
             "sum(y[k] for k in range(len(y)))",
         ),
+        (r"\sum_{k=1}^n y_k / n", "-np.sum(y) / len(y)", "np.sum(y) / len(y)"),
         (r"\sum_{k=1}^n y_k / \sqrt{n}", "torch.sum(y) / len(y)", "torch.sum(y) / len(y)**0.5"),
     ],
 )
