@@ -150,6 +150,9 @@ def define(defined: Defined, scope: Scope, lifetime: Lifetime) -> None:
         if not own and mentions(older.definition.body, new):
             forget(older.definition.head, scope, lifetime)
             scope.leave_open(older.definition.head.key, lifetime)
+        elif lifetime.carried and older.definition.parameters and not older.is_distant:
+            # A formula that outlives its section takes with it the functions that it calls.
+            scope.definitions.add([filed_under(older.definition.head)], older, lifetime)
     if new.head.op is Op.CALL:
         # Its arguments are variables again, and R̂(θ) takes over from an earlier section's R(θ).
         plain = re.sub("[\u0302\u0303]", "", unicodedata.normalize("NFD", new.head.name))
