@@ -12,7 +12,7 @@ from typing import Any
 
 from derive.code.arrays.array import MAX_UNROLLED, Array, Dims, long_axes, spelt, squeezed
 from derive.code.arrays.indices import replaced, whole
-from derive.code.edits import Change, Edits
+from derive.code.edits import Change, Edits, Slip
 from derive.code.errors import Failure, Misfit, Unread
 from derive.code.python.expressions import Run
 from derive.code.python.source import Function
@@ -45,9 +45,14 @@ class Mismatch:
     counterexample: Counterexample
 
 
-def _likelihood(change: Change) -> tuple[int, int]:
-    """Of two edits of a kind, the later statement's, which fewer other values depend on."""
-    return change.slip, -change.function.code.source.place(change.span.start).line
+def _likelihood(change: Change) -> tuple[int, int, int]:
+    """Of two edits of a kind, the later statement's, which fewer other values depend on.
+
+    A sign can be mended almost anywhere, and reads best where a minus goes.
+    """
+    start, end = change.span
+    growth = len(change.text) - (end - start) if change.slip is Slip.SIGN else 0
+    return change.slip, (growth > 0) - (growth < 0), -change.function.code.source.place(start).line
 
 
 def _kind(shape: Dims) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 from derive.code import pairing
 from derive.code.errors import Unread
@@ -23,6 +24,8 @@ from derive.latex import ReadError
 from derive.model.passage import Passage
 from derive.model.report import Notice
 from derive.model.step import Result, Side, Step, Verdict
+
+T = TypeVar("T")
 
 MAX_FORMULAS = 8  # that a function with no comment is compared with
 
@@ -150,9 +153,12 @@ class CodeChecker:
         targets = around.targets()
         found: dict[Function, list[Pair]] = {}
         for function in free if targets else ():
-            place = function.code.source.place(function.code.span(function.node).start)
-            pairs = guarded(place, around.seconds, partial(pairing.candidates, function, targets))
-            found[function] = [] if isinstance(pairs, Failure) else pairs
+            step = step_for(function, None, side_of(targets[-1]))
+            pairs = _guarded(step, around, partial(pairing.candidates, function, targets))
+            if isinstance(pairs, Result):
+                yield pairs
+            else:
+                found[function] = pairs
         for pair in (
             pair for pairs in found.values() for pair in pairs if pair.finding.comparison.holds
         ):
@@ -164,9 +170,9 @@ class CodeChecker:
             is_sole = len(functions) == len({t.head or t.body for t in targets}) == 1
             for part in parts_of(function):
                 own = [pair for pair in pairs if pair.part == part]
-                step = step_for(function, part, Side(None, ""))
+                step = step_for(function, part, side_of(targets[-1]))
                 judge = partial(self._best, own, targets, is_sole and not is_helper)
-                if isinstance(result := guarded(step.place, around.seconds, judge), Result):
+                if result := _guarded(step, around, judge):
                     yield result
 
     def _best(self, pairs: list[Pair], targets: list[Target], is_sole: bool) -> Result | None:
@@ -200,7 +206,7 @@ def _result(pair: Pair) -> Result:
     return replace(result, advice=advice) if result.counterexample else result
 
 
-def _guarded(step: Step, around: Surroundings, work: Callable[[], Result]) -> Result:
+def _guarded(step: Step, around: Surroundings, work: Callable[[], T]) -> T | Result:
     found = guarded(step.place, around.seconds, work)
     return replace(found.result(step), advice="") if isinstance(found, Failure) else found
 

@@ -347,8 +347,7 @@ class Edits:
             and not (isinstance(parent.op, ast.Div) and node is parent.right)
         ):
             return  # the whole product takes the factor
-        if not self._text(node, 2).startswith("-"):  # or it is for that minus to go
-            yield Slip.SIGN, f"-{self._text(node, 2)}", 2
+        yield Slip.SIGN, f"-{self._text(node, 2)}", 2
         for factor in dict.fromkeys([*self.names, *self.sizes, "2", *self.numbers]):
             yield Slip.FACTOR, f"{self._text(node, 2)} / {factor}", 2
             yield Slip.FACTOR, f"{factor} * {self._text(node, 2)}", 2

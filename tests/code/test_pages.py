@@ -38,7 +38,13 @@ def notebook(*cells):
 def test_the_example_notebook_is_checked():
     found = results(NOTEBOOK.read_text("utf-8"), "notebook")
     assert [result.verdict for result in found] == ["proved"] * 4 + ["wrong"]
-    assert found[-1].diagnosis.summary == "the sign is flipped"
+    assert found[-1].diagnosis.fix == "slope = e / (1 + e) ** 2"
+
+
+def test_a_function_whose_pairing_fails_is_reported(monkeypatch):
+    monkeypatch.setattr("derive.code.pairing.candidates", lambda *_: 1 / 0)
+    [found] = results(FORMULA + fenced(RIGHT))
+    assert (found.verdict, found.obstacle) == ("unchecked", "internal_error")
 
 
 def test_the_example_notebook_runs(tmp_path):
