@@ -214,7 +214,8 @@ def notes(result: Result) -> Iterator[Note]:
 def _sources(result: Result) -> Iterator[Note]:
     """One note for each line that the step rests on, in the order of the page."""
     lines = defaultdict(list)
-    for fact, at in sorted(result.sources[::-1], key=lambda each: _order(each[1])):
+    latest_first = sorted(result.sources, key=lambda each: _order(each[1]), reverse=True)
+    for fact, at in reversed(latest_first):
         lines[_line(at, result.step.place)].append((fact, at))
     for line, stated in lines.items():
         facts, places = zip(*stated, strict=True)
