@@ -39,6 +39,7 @@ class Effort(Allowance, Enum):
 
 # For the lesser questions on the way.
 AT_A_STRAY = 62  # the glance of a screen, at a statement with an unknown that is tied to nothing
+SHORT_PROOF = 600  # before the trouble is taken to look at more points
 REFUTING = 5_000  # symbolically, where a point has agreed
 REFUTING_BLINDLY = 1_000
 SIDE_QUESTION = 3_000  # whether a condition is met

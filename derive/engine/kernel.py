@@ -4,10 +4,11 @@ A proof counts only with a witness, and only once evaluation has tried to break 
 """
 
 from contextlib import nullcontext, suppress
+from functools import cached_property
 
 from derive.engine.conditions import conditions, continuity, is_vacuous, narrowed
-from derive.engine.effort import REFUTING, REFUTING_BLINDLY, Effort, Reach
-from derive.engine.evaluate import Examination
+from derive.engine.effort import REFUTING, REFUTING_BLINDLY, SHORT_PROOF, Effort, Reach
+from derive.engine.evaluate import ENOUGH, Evidence, glanced
 from derive.engine.prepare import Problem, prepare
 from derive.engine.prospects import dead_end, is_for_calculus, is_worth_proving
 from derive.engine.prove import calculus, logic
@@ -44,8 +45,7 @@ class _Trial:
         self.statement, self.context = problem.statement, problem.context
         self.spent: BudgetSpent | None = None
         with work_limit(effort.glance):
-            self.examination = Examination(self.statement, self.context)
-            self.evidence = self.examination.glance()
+            self.examination, self.evidence = glanced(self.statement, self.context)
 
     def outcome(self) -> Outcome:
         """The quick provers; then a search for a counterexample; and only then SymPy."""
@@ -63,21 +63,35 @@ class _Trial:
         if is_worth_proving(self.statement, self.context, self.evidence):
             for prover in provers:
                 try:
-                    with work_limit(
-                        self.effort.proof if self.evidence.agreed else self.effort.long_shot
-                    ):
-                        method = prover(self.statement, self.context)
+                    method = self._method(prover)
                 except BudgetSpent as error:
                     self.spent = error
                     continue
-                if method:
-                    return self._checked(method)
+                if found := self._checked(method) if method else self._refuted():
+                    return found
         return None
+
+    def _method(self, prover: Prover) -> str | None:
+        """A point may agree by chance, so a long proof waits for the points that would check it."""
+        agreed = self.evidence.agreed
+        if 0 < agreed < ENOUGH and prover is not by_sympy:
+            with suppress(BudgetSpent), work_limit(SHORT_PROOF):
+                return prover(self.statement, self.context)
+            tick(-SHORT_PROOF)  # it starts again, and is not charged twice
+            if self._cross_check.refuting and not logic.is_general_solution(self.statement):
+                self.evidence = self._cross_check
+                return None
+        with work_limit(self.effort.proof if agreed else self.effort.long_shot):
+            return prover(self.statement, self.context)
+
+    @cached_property
+    def _cross_check(self) -> Evidence:
+        return self.examination.cross_check()
 
     def _checked(self, method: str) -> Outcome:
         """What a prover's word comes to."""
         statement, context = self.statement, self.context
-        evidence = self.evidence = self.examination.cross_check()
+        evidence = self.evidence = self._cross_check
         if evidence.refuting:
             point = ", ".join(map(" = ".join, evidence.refuting().point.items())) or "its one point"
             raise Contradicted(f"evaluation at {point} contradicts a proof ({method})")

@@ -8,6 +8,7 @@ from enum import StrEnum, auto
 from itertools import repeat
 from typing import NamedTuple
 
+from derive.expr.enums import quick
 from derive.expr.tree import ONE, Expr
 
 
@@ -21,6 +22,7 @@ class Shape(NamedTuple):
 SCALAR = Shape(ONE, ONE)
 
 
+@quick
 class Trait(StrEnum):
     INTEGER = auto()
     COMPLEX = auto()

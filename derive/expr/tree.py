@@ -10,7 +10,10 @@ from functools import lru_cache
 from operator import attrgetter, is_
 from typing import NamedTuple
 
+from derive.expr.enums import quick
 
+
+@quick
 class Op(StrEnum):
     """What a node is. Each comment gives its `args`, then what its `name` holds."""
 
@@ -115,6 +118,7 @@ class Expr:
     __slots__ = (
         "_hash",
         "_ops",
+        "_parts",
         "_size",
         "_unknowns",
         "args",
@@ -135,7 +139,7 @@ class Expr:
         style: str = "",
     ) -> None:
         self.op = op
-        self.args = args
+        self.args = self._parts = args
         self.name = name
         self.span = span
         self.style = style
@@ -150,13 +154,12 @@ class Expr:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Expr)
-            and self._hash == other._hash
-            and self.op is other.op
-            and self.name == other.name
-            and self.args == other.args
-        )
+        if not isinstance(other, Expr) or self._hash != other._hash:
+            return False
+        if self.op is other.op and self.name == other.name and self._parts == other._parts:
+            other._parts = self._parts  # so that the next comparison need not go down the trees
+            return True
+        return False
 
     def __ne__(self, other: object) -> bool:
         return not (isinstance(other, Expr) and self._hash == other._hash and self == other)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from derive.expr.enums import quick
 from derive.expr.tree import Span
 
 MAX_TOKENS = 10_000  # in one operand, and in what one macro call expands to
@@ -44,6 +45,7 @@ class UnknownCommandError(ReadError):
         self.args = command, offset  # so that it can be made again from them
 
 
+@quick
 class Kind(Enum):
     LETTER = auto()  # with its font and accents: x, θ, 𝐰, x̄
     NUMBER = auto()  # one digit, until the digits are joined

@@ -5,11 +5,12 @@ processor time, so that it does not depend on the machine's load, and its runnin
 """
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from time import monotonic, thread_time
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -132,6 +133,52 @@ def remembered(size: int) -> Callable[[Function], Function]:
         return cast(Function, call)
 
     return decorate
+
+
+def charged(size: int) -> Callable[[Function], Function]:
+    """As `lru_cache`, for work under a limit. A repeat takes no time but counts as much work as the
+    first did, and fails as that did, so that no verdict depends on what was asked before."""
+
+    def decorate(function: Function) -> Function:
+        @lru_cache(maxsize=size)
+        def slot(*arguments: object) -> list[_Run]:
+            return []
+
+        @wraps(function)
+        def call(*arguments: object) -> object:
+            kept = slot(*arguments)
+            limit = max(min([left for (left,) in _allowances.get()], default=sys.maxsize), 0)
+            if not kept or kept[0].limit < kept[0].work <= limit:
+                kept[:] = [_run(partial(function, *arguments), limit)]
+            value, obstacle, work, _ = kept[0]
+            tick(min(work, limit + 1))
+            if obstacle:
+                raise BudgetSpent(obstacle)
+            return value
+
+        vars(call)["cache_clear"] = slot.cache_clear
+        return cast(Function, call)
+
+    return decorate
+
+
+class _Run(NamedTuple):
+    value: object
+    obstacle: str
+    work: int
+    limit: int
+
+
+def _run(work: Callable[[], object], limit: int) -> _Run:
+    token = _allowances.set((left := [limit],))
+    try:
+        value, obstacle = work(), ""
+    except BudgetSpent as error:
+        value, obstacle = None, str(error)
+    finally:
+        _allowances.reset(token)
+    tick(0)  # what the clock cut short is not kept
+    return _Run(value, obstacle, limit - left[0], limit)
 
 
 def seconds_left() -> float:

@@ -47,3 +47,32 @@ def test_a_memo_hides_no_cut(repeatable, calls):
             work("a question")
         assert [cut.cause for cut in cuts] == ["a cause"]
     assert len(made) == calls
+
+
+def test_a_repeat_takes_no_time_but_as_much_work():
+    made = []
+
+    @budget.charged(8)
+    def work(units):
+        made.append(units)
+        for _ in range(units):
+            budget.tick()
+        return units
+
+    def within(limit):
+        with suppress(budget.BudgetSpent), budget.work_limit(limit):
+            return work(10)
+
+    assert [within(limit) for limit in (5, 3, 5, 10, 50, 9)] == [None, None, None, 10, 10, None]
+    assert len(made) == 2
+    with budget.work_limit(25), pytest.raises(budget.BudgetSpent):
+        for _ in range(3):
+            made.append(work(10))
+    assert len(made) == 4
+
+
+def test_work_that_the_clock_cut_short_is_not_charged_again():
+    work = budget.charged(8)(lambda: budget.tick() or "done")
+    with budget.time_limit(0), pytest.raises(budget.OutOfTime):
+        work()
+    assert work() == "done"

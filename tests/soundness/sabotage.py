@@ -60,6 +60,7 @@ def lying(asked, at):
 
     modules = [m for name, m in sys.modules.items() if name.startswith(f"{algebra.__name__}.")]
     with ExitStack() as stack:
+        stack.callback(by_algebra.cache_clear)
         for honest, lie in FUNCTIONS.items():
             for module in (m for m in modules if vars(m).get(honest.__name__) is honest):
                 stack.enter_context(patch.object(module, honest.__name__, liar(honest, lie)))
@@ -75,6 +76,7 @@ def lying(asked, at):
 
 def _is_proved(statement, context):
     problem = prepare(statement, context)
+    by_algebra.cache_clear()
     # A broken rule may as well crash, which proves nothing.
     with (
         suppress(BudgetSpent, ArithmeticError, LookupError, RecursionError, ValueError),

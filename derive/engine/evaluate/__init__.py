@@ -2,9 +2,11 @@
 
 from derive.engine.evaluate.evaluator import obstacle_in
 from derive.engine.evaluate.samples import Samples, approximate, enclose, plot
-from derive.engine.evaluate.search import Evidence, Examination, estimate_agrees, examine
+from derive.engine.evaluate.search import Evidence, Examination, estimate_agrees, examine, glanced
+from derive.engine.evaluate.sweep import ENOUGH
 
 __all__ = [
+    "ENOUGH",
     "Evidence",
     "Examination",
     "Samples",
@@ -12,6 +14,7 @@ __all__ = [
     "enclose",
     "estimate_agrees",
     "examine",
+    "glanced",
     "obstacle_in",
     "plot",
 ]

@@ -29,7 +29,10 @@ MAX_ORDER = 8
 
 def as_function(at: Frame, node: Expr, env: Env) -> Callable[[Value], Value]:
     body, variable, _ = node.args
-    return lambda x: at.value(body, at.binding(env, variable, x))
+    value, name = at.value, variable.name
+    if variable.op is Op.SYMBOL:
+        return lambda x: value(body, {**env, name: x})
+    return lambda x: value(body, at.binding(env, variable, x))
 
 
 def combined(op: Op, values: Iterator[Value]) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from math import prod
 from operator import mul
 from typing import TypeVar
 
@@ -206,15 +205,21 @@ def _function(at: Evaluator, node: Expr, env: Env) -> Value:
 
 
 def _add(at: Evaluator, node: Expr, env: Env) -> Value:
-    terms = [at.value(arg, env) for arg in node.args]
-    return reduce(matrices.plus, terms) if Matrix in map(type, terms) else sum(terms, NOUGHT)
+    total = None
+    for arg in node.args:
+        term = at.value(arg, env)
+        total = term if total is None else matrices.plus(total, term)
+    return NOUGHT if total is None else total
 
 
 def _multiply(at: Evaluator, node: Expr, env: Env) -> Value:
-    factors = [at.value(arg, env) for arg in node.args]
-    if Matrix not in map(type, factors):
-        return prod(factors, start=UNIT)
-    return matrices.product([_charged(at, factor, 3) for factor in factors])
+    factors, has_matrix = [], False
+    for arg in node.args:
+        factors.append(factor := at.value(arg, env))
+        has_matrix = has_matrix or type(factor) is Matrix
+    if has_matrix:
+        return matrices.product([_charged(at, factor, 3) for factor in factors])
+    return reduce(mul, factors) if factors else UNIT
 
 
 def _charged(at: Evaluator, operand: Value, degree: int) -> Value:
@@ -243,15 +248,20 @@ def _power(at: Evaluator, node: Expr, env: Env) -> Value:
         inside = at.value(base.args[0], env)
         if at.field is Field.REAL and (base.name == "F" or min(matrices.shape(inside)) == 1):
             return power(matrices.squared_norm(inside, at.field), exponent * HALF)
-    return matrices.raised(_charged(at, at.value(base, env), 4), exponent, at.field)
+    value = at.value(base, env)
+    if type(value) is not Matrix and type(exponent) is not Matrix:
+        return power(value, exponent, at.field)
+    return matrices.raised(_charged(at, value, 4), exponent, at.field)
 
 
 def _root(at: Evaluator, node: Expr, env: Env) -> Value:
     x, degree = at.value(node.args[0], env), scalar(at.value(node.args[1], env))
-    if min(matrices.shape(x)) > 1:
-        raise Unsupported("a root of a matrix cannot be evaluated")
     if at.coarse and type(x) is arb and degree == 2 and x.contains(0):
         return span(NOUGHT, x.abs_upper().sqrt())
+    if type(x) is not Matrix:
+        return root(x, degree, at.field)
+    if min(matrices.shape(x)) > 1:
+        raise Unsupported("a root of a matrix cannot be evaluated")
     return elementwise(lambda item: root(item, degree, at.field), x)
 
 

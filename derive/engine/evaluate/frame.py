@@ -14,6 +14,7 @@ from derive.engine.evaluate.matrices import Value
 from derive.engine.evaluate.point import Env, Indices, Plan, Point
 from derive.engine.evaluate.scalars import OutOfReach, Unsupported, integer
 from derive.engine.evaluate.space import Space
+from derive.expr.enums import quick
 from derive.expr.tree import Expr, Op
 from derive.model import budget
 
@@ -22,6 +23,7 @@ _STEPS_BETWEEN_TICKS = 512
 _STEPS_TO_A_UNIT = 10  # of `budget.work_limit`
 
 
+@quick
 class Truth(IntEnum):
     """Ordered so that `and` is `min`, `or` is `max`, and `not` is negation."""
 

@@ -34,12 +34,14 @@ from derive.engine.evaluate.scalars import (
     sign,
     split,
 )
+from derive.expr.enums import quick
 
 MAX_EXPONENT = 2**64
 MAX_EXACT_FACTORIAL = 1000
 MAX_ZETA_ARGUMENT = 10**6
 
 
+@quick
 class Field(Enum):
     REAL = auto()
     COMPLEX = auto()  # principal branches

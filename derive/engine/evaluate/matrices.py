@@ -86,9 +86,9 @@ def _square(x: Value) -> Rows:
 
 def elementwise(f: Callable[..., Scalar], *operands: Value) -> Value:
     """A scalar operand stands at every place."""
-    shapes = {shape(x) for x in operands} - {(1, 1)}
-    if not shapes:
+    if Matrix not in map(type, operands):
         return f(*operands)
+    shapes = {shape(x) for x in operands if type(x) is Matrix}
     if len(shapes) > 1:
         raise _mismatch()
     height, width = shapes.pop()

@@ -8,6 +8,7 @@ Misses: a failure confined to points that no plan comes near.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -27,6 +28,7 @@ from derive.engine.evaluate.trends import drifts
 from derive.engine.evaluate.trial import USUAL, Accuracy, Finding, Kind
 from derive.expr.context import Context
 from derive.expr.tree import IMPLICATIONS, ZERO, Expr, Op, relation
+from derive.model.budget import charged
 from derive.model.outcome import Counterexample
 
 SEARCH_STEPS = 40_000  # nodes evaluated; a search goes on past this only for its first few points
@@ -65,6 +67,18 @@ class Evidence:
 
 def examine(statement: Expr, context: Context) -> Evidence:
     return Examination(statement, context).search()
+
+
+def glanced(statement: Expr, context: Context) -> tuple["Examination", Evidence]:
+    """One statement is often asked about several times, with more effort or by another route."""
+    examination, evidence = _glanced(statement, context)
+    return copy(examination), evidence
+
+
+@charged(64)
+def _glanced(statement: Expr, context: Context) -> tuple["Examination", Evidence]:
+    examination = Examination(statement, context)
+    return examination, examination.glance()
 
 
 def estimate_agrees(left: Expr, right: Expr, context: Context) -> bool | None:
@@ -125,7 +139,7 @@ class Examination:
         if statement.has(Op.ANTIDERIVATIVE, Op.OPERATOR):
             return _by_stand_ins(statement, context)
         # A proof that has been paid for is not lost for the cost of checking it.
-        self._meter, seen = Meter(_CHECK_STEPS, is_free=True), self._glanced
+        self._meter, seen = Meter(_CHECK_STEPS, is_free=True), [*self._glanced]
         if seen and (seen[-1][1].kind is Kind.OPAQUE or plans.is_closed(self.space)):
             return self._weighed(seen)
         # Most points are blind to most of what is wrong with an arrow or a branch.

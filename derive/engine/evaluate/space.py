@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.engine.evaluate.functions import Field
 from derive.engine.evaluate.ranges import TERMS, Ranges
 from derive.expr.context import SCALAR, Context, Trait
+from derive.expr.enums import quick
 from derive.expr.functions import about
 from derive.expr.tree import (
     BINDERS,
@@ -30,6 +31,7 @@ STATEMENTS = frozenset(
 )
 
 
+@quick
 class Role(IntEnum):
     """How a symbol is used. Each role asks for a whole number; the highest one counts."""
 

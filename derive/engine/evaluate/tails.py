@@ -57,9 +57,13 @@ _SCALES = (_monomial(2), _monomial(1, 1), _monomial(1), _monomial(0, 1))
 
 def _times(m: Monomial, n: Monomial, sums: dict[tuple[int, int], Scalar]) -> Monomial:
     """`sums` makes the same two balls add up to one object, so that `_over` can cancel it."""
+    if n is _CONSTANT or m is _CONSTANT:
+        return m if n is _CONSTANT else n
     return tuple(
-        a if is_zero(b) else b if is_zero(a) else sums.setdefault((id(a), id(b)), a + b)
-        for a, b in zip(m, n, strict=True)
+        [
+            a if is_zero(b) else b if is_zero(a) else sums.setdefault((id(a), id(b)), a + b)
+            for a, b in zip(m, n, strict=True)
+        ]
     )
 
 
@@ -68,8 +72,8 @@ def _over(m: Monomial, n: Monomial) -> Monomial:
     return tuple(NOUGHT if a is b else a - b for a, b in zip(m, n, strict=True))
 
 
-def _same(m: Monomial, n: Monomial) -> bool:
-    return all(a is b or a == b for a, b in zip(m, n, strict=True))
+def _rank(term: Term) -> list[Scalar]:
+    return [e if type(e) is fmpq else midpoint(e) for e in term[0]]
 
 
 def _growth(m: Monomial) -> int:
@@ -104,8 +108,9 @@ class Horizon(NamedTuple):
 class Tail(Germ):
     def __init__(self, horizon: Horizon, terms: Iterable[Term]) -> None:
         merged: list[Term] = []
-        for m, c in sorted(terms, key=lambda term: [-midpoint(e) for e in term[0]]):
-            if merged and _same(merged[-1][0], m):
+        terms = list(terms)
+        for m, c in sorted(terms, key=_rank, reverse=True) if len(terms) > 1 else terms:
+            if merged and merged[-1][0] == m:
                 c = c + merged.pop()[1]
             if not is_zero(c):
                 merged.append((m, c))
@@ -221,7 +226,7 @@ class Tail(Germ):
 
     def alternation(self) -> Scalar:
         counts = all(
-            is_whole(c) and is_whole(m[3]) and m[3] >= 0 and _same(m, _monomial(m[3]))
+            is_whole(c) and is_whole(m[3]) and m[3] >= 0 and m == _monomial(m[3])
             for m, c in self.terms
         )
         if not (self.horizon.whole and counts):
@@ -251,7 +256,7 @@ class Tail(Germ):
         return Tail(self.horizon, large), centre, Tail(self.horizon, small)
 
     def _exp(self) -> Tail:
-        exponents = [next((c for m, c in self.terms if _same(m, s)), NOUGHT) for s in _SCALES]
+        exponents = [next((c for m, c in self.terms if m == s), NOUGHT) for s in _SCALES]
         if sum(not is_zero(e) for e in exponents) == len(self.terms):
             return self._term((*exponents, NOUGHT))
         # Off the scales, as in exp(−x³), only decay can be bounded.

@@ -25,6 +25,7 @@ from derive.engine.evaluate.scalars import (
 )
 from derive.engine.evaluate.space import STATEMENTS, Space
 from derive.engine.evaluate.truth import equivalent
+from derive.expr.enums import quick
 from derive.expr.tree import BINDERS, IMPLICATIONS, Expr, Op
 
 
@@ -37,6 +38,7 @@ USUAL = Accuracy(128)
 _STEPS_TO_START = 30
 
 
+@quick
 class Kind(IntEnum):
     OUTSIDE = auto()  # a fact fails, or a side is undefined
     BLURRED = auto()  # the balls could not tell even that

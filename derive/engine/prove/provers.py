@@ -9,13 +9,14 @@ from derive.engine.prove.congruence import changed_parts
 from derive.engine.prove.lowering import lower
 from derive.expr.context import Context
 from derive.expr.tree import Expr, Op
-from derive.model.budget import BudgetSpent, tick, work_limit
+from derive.model.budget import BudgetSpent, charged, tick, work_limit
 
 Prover = Callable[[Expr, Context], str | None]
 
 _WORK_FOR_A_NODE = 6
 
 
+@charged(256)
 def by_algebra(statement: Expr, context: Context) -> str | None:
     """Bounded by size alone, and in this process."""
     if statement.op is not Op.RELATION:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING
 
+from derive.expr.enums import quick
 from derive.expr.tree import Expr
 
 if TYPE_CHECKING:
     from derive.engine.prove.algebra.form import Form, Polynomial
 
 
+@quick
 class Kind(StrEnum):
     SYMBOL = auto()
     CONSTANT = auto()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import defaultdict
 from functools import cache
 from itertools import count
-from operator import indexOf
-from typing import Any
+from operator import attrgetter, indexOf
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -16,6 +17,13 @@ from derive.engine.prove.algebra.form import MAX_TERMS, Form, Polynomial, Undefi
 from derive.model.budget import BudgetSpent, tick
 
 
+class Relation(NamedTuple):
+    zero: Polynomial
+    rank: list[tuple[int, int]]  # its first term's positions and negated powers: the order of use
+    position: int  # it rewrites only a term with this atom,
+    power: int  # at this power or more
+
+
 class Ring:
     """All is modulo relations that hold at every point."""
 
@@ -23,7 +31,7 @@ class Ring:
         self.capacity = capacity
         self.context: Any = _context(capacity)
         self.atoms: list[Atom] = []
-        self.relations: list[Polynomial] = []
+        self.relations: list[Relation] = []
         self.forms: dict[int, Form] = {}  # the first with each key
         self._numbered: dict[object, tuple[list[Polynomial], list[int]]]
         self._numbered, self._serials = defaultdict(lambda: ([], [])), count(1)
@@ -63,17 +71,24 @@ class Ring:
 
     def relate(self, zero: Form) -> None:
         """Later atoms rank higher, so a relation rewrites its latest atom in terms of the rest."""
-        self.relations.append(zero.top)
-        self.relations.sort(key=lambda relation: relation.monomial(0), reverse=True)
+        rank = [(k, -int(power)) for k, power in enumerate(zero.top.monomial(0)) if power]
+        position, power = rank[0] if rank else (0, 0)
+        relation = Relation(zero.top, [*rank, (self.capacity, 0)], position, -power)
+        insort(self.relations, relation, key=attrgetter("rank"))
+
+    def _reduced(self, polynomial: Polynomial) -> Polynomial:
+        degrees = polynomial.degrees()
+        for zero, _, position, power in self.relations:
+            if degrees[position] >= power:
+                room.for_division(polynomial, zero)
+                polynomial = polynomial % zero
+                degrees = polynomial.degrees()
+        return polynomial
 
     def fraction(self, top: Polynomial, bottom: Polynomial) -> Form:
         """Lowest terms. The denominator only ever loses factors, or gains ones that are nonzero."""
-        for relation in self.relations:
-            room.for_division(top, relation)
-            top = top % relation
-            if not bottom.is_one():
-                room.for_division(bottom, relation)
-                bottom = bottom % relation
+        if self.relations:
+            top, bottom = self._reduced(top), bottom if bottom.is_one() else self._reduced(bottom)
         if len(top) > MAX_TERMS:
             raise BudgetSpent(f"a normal form has more than {MAX_TERMS:,} terms")
         if bottom.is_one():

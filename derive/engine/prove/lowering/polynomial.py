@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -29,9 +28,9 @@ def scaled(first: Scalars, second: Scalars, power: int = 1) -> Scalars:
     """`first` times a power of `second`."""
     if not second:
         return first
-    exponents = Counter(dict(first))
+    exponents = dict(first)
     for scalar, exponent in second:
-        exponents[scalar] += exponent * power
+        exponents[scalar] = exponents.get(scalar, 0) + exponent * power
     return tuple(sorted(((s, k) for s, k in exponents.items() if k), key=lambda p: spelling(p[0])))
 
 
