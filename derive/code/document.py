@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from derive.code import pairing
 from derive.code.errors import Unread
-from derive.code.formula.target import Target, definition_of
+from derive.code.formula.target import Target, definition_of, is_square
 from derive.code.pairing import Pair, parts_of
 from derive.code.python.namespace import Namespace
 from derive.code.python.source import Code, Function
@@ -71,6 +71,7 @@ class Surroundings:
         found = []
         for first, *rest in self.equations:
             is_name = first.op in (*NAMES, Op.DERIVATIVE, Op.OPERATOR, Op.PROBABILITY)
+            is_name |= is_square(first)
             is_name |= first.name in ("beta", "gamma")  # B(ν, T) is seldom Euler's
             head = first if is_name and rest else None
             found += [self.target(side, head) for side in (rest if head else (first, *rest))]

@@ -351,8 +351,8 @@ class Edits:
         for factor in dict.fromkeys([*self.names, *self.sizes, "2", *self.numbers]):
             yield Slip.FACTOR, f"{self._text(node, 2)} / {factor}", 2
             yield Slip.FACTOR, f"{factor} * {self._text(node, 2)}", 2
-        if node in self.function.returned or isinstance(parent, ast.Assign):
-            for name in (n for n in self.function.parameters if n not in self.function.mentioned):
+        if node in self.function.returned or isinstance(parent, ast.Assign | ast.Call):
+            for name in self.function.parameters:
                 yield from (
                     (Slip.MISSING, f"{self._text(node, 1)} {sign} {name}", 1) for sign in "+-"
                 )

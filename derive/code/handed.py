@@ -31,6 +31,7 @@ class Handed:
     def __init__(self, function: Callable[..., object], shapes: Hints) -> None:
         if not callable(function):
             raise TypeError(f"expected a function, not {type(function).__name__}")
+        function = getattr(function, "forward", function)  # of a PyTorch module
         self.callable, self.function, self.shapes = function, function_of(function), shapes
         outer, owner = globals_of(function), getattr(function, "__self__", None)
         free = (
@@ -95,7 +96,9 @@ class Handed:
         except Unread as error:
             result = unchecked(step, error)
         if result.verdict is not Verdict.UNCHECKED:
-            return self._confirmed(result, finding)
+            result = self._confirmed(result, finding)
+        if result.verdict is not Verdict.UNCHECKED:
+            return result
         try:
             ran = result_of(step, run())
         except Unread:
@@ -168,10 +171,7 @@ def with_cost(
 ) -> Result:
     """The worst result among the values that `gradient` returns."""
     first = Handed(cost, shapes)
-    own, other = (
-        first.function.parameters,
-        function_of(gradient).parameters if callable(gradient) else [],
-    )
+    own, other = first.function.parameters, Handed(gradient, {}).function.parameters
     _require_known("shapes", list(shapes), first.function)
     _require_known("wrt", list(filter(None, variables)), first.function)
     if not own:

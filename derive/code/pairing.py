@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from derive.code.edits import Change, Slip
 from derive.code.errors import Unread
 from derive.code.formula.names import closeness
-from derive.code.formula.target import Target, letters_in
+from derive.code.formula.target import Target, is_square, letters_in
 from derive.code.python.source import Function
 from derive.code.search import Finding, against, inputs_of
 from derive.expr.tree import Expr, Op, symbol
@@ -22,6 +22,7 @@ MIN_NODES = 4  # of a formula that is worth pairing
 TELLING_NODES = 10  # of one that no function comes within an edit of by chance
 
 _SLOPE = re.compile(r"grad|deriv|prime|jacob|backward|^d_?[a-z]$|^d_|diff", re.I)
+_SQUARED = re.compile(r"(.+?)_?(?:2|sq|squared?)")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FILLER = {"compute", "calc", "calculate", "get", "my", "func", "function", "fn", "np", "of"}
 _FILLER |= {"naive", "vectorized", "vectorised", "loop", "the"}
@@ -74,11 +75,13 @@ def candidates(function: Function, targets: Sequence[Target]) -> list[Pair]:
 
 
 def _is_namesake(function: Function, target: Target) -> bool:
-    """`h` for h_θ(x)."""
-    head = target.head
+    """`h` for h_θ(x), and `chi_square` for χ²."""
+    head, name = target.head, function.name
+    if head and is_square(head) and (squared := _SQUARED.fullmatch(name)):
+        head, name = head.args[0], squared[1]
     if head is None or not head.key or head.name.endswith("'"):
         return False
-    return closeness(symbol(head.name.partition("_")[0]), function.name) in (0, 1)
+    return closeness(symbol(head.name.partition("_")[0]), name) in (0, 1)
 
 
 def _is_described(function: Function, target: Target) -> bool:

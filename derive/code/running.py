@@ -90,6 +90,14 @@ class Callee:
         raise Misfit(errors[0])
 
 
+def sharp(value: Any) -> float:
+    """Raises TypeError unless it is one real number: at a jump, evaluation gives a wide ball."""
+    middle = float(value)
+    if hasattr(value, "rad") and float(value.rad()) > _TOLERANCE**2 * max(1, abs(middle)):
+        raise TypeError("the value is not known closely enough")
+    return middle
+
+
 def counts(shape: Dims) -> tuple[int, ...]:
     return tuple(whole(size) or 0 for size in shape)
 
@@ -130,7 +138,7 @@ class Trial(Comparison):
         }
         for k in range(len(samples)):
             with suppress(TypeError):  # it has no real value there
-                floats = {expr: float(found[k]) for expr, found in values.items()}
+                floats = {expr: sharp(found[k]) for expr, found in values.items()}
                 arguments = {
                     name: nested([floats[x] for x in cells[name]], counts(v.shape))
                     for name, v in inputs.items()

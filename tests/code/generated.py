@@ -11,6 +11,7 @@ import random
 import sys
 import warnings
 from collections import Counter
+from contextlib import suppress
 
 from derive.code.arrays.array import scalar
 from derive.code.comparison import nested
@@ -19,7 +20,7 @@ from derive.code.python.namespace import Namespace
 from derive.code.python.source import Code
 from derive.code.python.statements import new_run, read
 from derive.code.python.values import array_of
-from derive.code.running import counts, entries_of, flat
+from derive.code.running import counts, entries_of, flat, sharp
 from derive.code.setting import Setting
 from derive.engine.evaluate import Samples
 from derive.expr.tree import ONE, symbol
@@ -189,11 +190,12 @@ def outcome(source, library):
         if real.shape != counts(small.value.shape):
             return "DISAGREES"
         for entry, number in zip(wanted, real.entries, strict=True):
-            ours = samples.values(entry)[k]
-            if ours is not None and math.isfinite(number):
-                if not math.isclose(float(ours), number, rel_tol=1e-6, abs_tol=1e-7):
-                    return "DISAGREES"
-                found = "agrees"
+            with suppress(TypeError):  # the reading has no one value there
+                ours = sharp(samples.values(entry)[k])
+                if math.isfinite(number):
+                    if not math.isclose(ours, number, rel_tol=1e-6, abs_tol=1e-7):
+                        return "DISAGREES"
+                    found = "agrees"
     return found
 
 

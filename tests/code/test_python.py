@@ -151,7 +151,18 @@ def test_a_function_that_belies_its_source_is_not_proved():
     def cube(x):
         return x**3
 
-    assert compare_code(cube, "x^2").verdict != "proved"
+    assert compare_code(cube, "x^2").verdict == "wrong"
+
+
+def test_a_module_stands_for_its_forward_method():
+    class Swish:
+        def __call__(self, *inputs):
+            return self.forward(*inputs)
+
+        def forward(self, x):
+            return x / (1 + np.exp(-x))
+
+    assert compare_code(Swish(), r"\frac{x e^x}{1 + e^x}").verdict == "proved"
 
 
 def test_nothing_is_guessed():

@@ -39,10 +39,15 @@ class Target:
     words: str = ""  # the prose that leads up to it
 
 
+def is_square(head: Expr) -> bool:
+    """σ², χ² and R² are names."""
+    return head.op is Op.POW and head.args[0].op is Op.SYMBOL and head.args[1] == TWO
+
+
 def definition_of(head: Expr, body: Expr) -> Definition | None:
     """What an equation defines, if its left side is a name that its right side does not use."""
-    if head.op is Op.POW and head.args[0].op is Op.SYMBOL and head.args[1] == TWO:
-        head, body = head.args[0], sqrt(body)  # σ² = …
+    if is_square(head):
+        head, body = head.args[0], sqrt(body)
     if head.op not in NAMES or head.key in body.unknowns:
         return None
     is_general = [
