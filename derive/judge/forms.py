@@ -25,7 +25,8 @@ def is_evaluation(trial: Trial) -> bool:
     """Whether the left side is arithmetic, or holds something explicit to work out."""
     left, right = trial.unfolded.args
     has_values = any(premise.found and not premise.lapsed for premise in trial.case.premises)
-    if has_values and not trial.left.has(*_OPERATIONS, Op.CALL):
+    is_put_in = trial.right.has(Op.ADD) and not trial.right.unknowns  # b² − 4ac = 4 + 60
+    if has_values and not (is_put_in or trial.left.has(*_OPERATIONS, Op.CALL)):
         return False  # x + 3 = 0 after x = 1/2 is the next equation
     if not left.unknowns and not left.has(*QUANTITIES) and trial.left.op not in LETTERS:
         return left.rational is None or not right.unknowns

@@ -1,5 +1,6 @@
 """What `--fix` changes, and what `--diff` prints."""
 
+import json
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -56,3 +57,13 @@ def test_git_applies_a_patch_whatever_else_the_folder_holds(run, write, name):
     assert "wide.md is left out" in run("check", ".", "--diff", "--output", "fix.patch").err
     subprocess.run(["git", "apply", "fix.patch"], check=True)
     assert Path(name).read_text() == SLIP.replace("-", "+")
+
+
+def test_fix_leaves_the_cases_that_are_to_be_kept(run, write, request):
+    rows = (request.config.rootpath / "tests/cases/keep.jsonl").read_text("utf-8").splitlines()
+    texts = {f"{case['id']}.md": case["text"] for case in map(json.loads, rows)}
+    for name, text in (texts | {"typo.md": TYPO}).items():
+        write(name, text)
+    run("check", ".", "--fix")
+    assert {name: Path(name).read_text("utf-8") for name in texts} == texts
+    assert Path("typo.md").read_text() == FIXED
