@@ -1,6 +1,6 @@
 """From one step, with all that bears on it, to a verdict. Knows no page, and keeps no state."""
 
-from derive.judge.case import Case, Cue, Goal, Letters, Premise, Rereading
+from derive.judge.case import Case, Cue, Goal, Letters, Premise, Rereading, Variant
 from derive.judge.plain import agrees_roughly, is_promising, seems_to_hold
 from derive.judge.search import Judgement, judge
 
@@ -12,6 +12,7 @@ __all__ = [
     "Letters",
     "Premise",
     "Rereading",
+    "Variant",
     "agrees_roughly",
     "is_promising",
     "judge",

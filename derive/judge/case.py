@@ -87,6 +87,14 @@ class Rereading:
 
 
 @dataclass(frozen=True)
+class Variant:
+    """A part that the page has only here, and its near twin on the step's other side."""
+
+    odd: Expr
+    usual: Expr
+
+
+@dataclass(frozen=True)
 class Case:
     goal: Goal
     exact: bool = False  # the author claims just this, as in `compare`: nothing is weighed
@@ -100,6 +108,7 @@ class Case:
     cues: frozenset[Cue] = frozenset()
     habits: frozenset[str] = frozenset()  # codes of what explained earlier steps
     troubles: frozenset[str] = frozenset()  # notation with which steps of the page keep failing
+    variant: Variant | None = None
     base: Expr | None = None  # of a bare log, where the page states one
     insisted: bool = False  # by `derive: claim`
     # Its place in its chain.

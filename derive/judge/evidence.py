@@ -10,7 +10,7 @@ from derive.expr.context import SCALAR, Trait
 from derive.expr.names import LETTERS, letter
 from derive.expr.tree import MOMENTS, PI, E, Expr, Op
 from derive.judge.case import Case, Cue
-from derive.judge.costs import Kind
+from derive.judge.costs import EVIDENCE, Kind
 from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, leaned_on
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
@@ -21,6 +21,7 @@ from derive.repair.forms.tidy import is_pointless
 Rows = Iterator[str]
 
 _CALCULUS = {Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM}
+_ANALYSIS = (*_CALCULUS, Op.MATRIX, Op.ROOT)
 _POLYNOMIAL = {Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL}
 _WHOLE = ("floor", "ceil", "mod")
 _WORD = re.compile(r"(?<![\\a-zA-Z])(?=[a-z]*[aeiou])[a-z]{4,}")
@@ -88,10 +89,16 @@ def _of_no_claim(trial: Trial) -> Rows:
         is_own = left.op is Op.CONSTANT  # the page's own e or π
         if right.unknowns and trial.sign in "=≈" and is_evaluation(trial) and not is_own:
             yield "worked out"
-        elif left.unknowns == right.unknowns and len(left.unknowns) > 1 and trial.sign == "=":
+        elif left.unknowns == right.unknowns and _is_law(left, right) and trial.sign == "=":
             yield "same letters"
             yield from ["alike"] * (trial.likeness >= ALIKE)
             yield from ["support"] * (case.support + has_work(left))
+
+
+def _is_law(left: Expr, right: Expr) -> bool:
+    """Most equations in one letter are to be solved, but few between long runs of functions."""
+    is_transcendental = all(side.has(Op.FUNCTION) or E in side.walk() for side in (left, right))
+    return len(left.unknowns) > 1 or (is_transcendental and left.size() + right.size() > 9)
 
 
 def _of_a_new_equation(trial: Trial) -> Rows:
@@ -137,10 +144,15 @@ def _of_a_slip(trial: Trial) -> Rows:
 
 
 def _of_ignorance(trial: Trial) -> Rows:
+    """Where one part shows a fault, what else the step has matters little."""
+    rows = [tuple(_doubts(trial))]
+    if trial.local_fault:
+        rows.append(("lined up", *_odd_notation(trial)))
+    yield from max(rows, key=lambda each: sum(EVIDENCE[row] for row in each))
+
+
+def _doubts(trial: Trial) -> Rows:
     case, whole = trial.case, trial.unfolded
-    if trial.local_fault:  # what else it has matters little
-        yield from ("lined up", *_odd_notation(trial))
-        return
     if _is_asserted(trial):
         yield "support"
     if trial.hears(Cue.RESTATED):
@@ -166,7 +178,8 @@ def _of_ignorance(trial: Trial) -> Rows:
         yield "alike"
     yield from ["support"] * case.support
     yield from _odd_notation(trial)
-    if trial.hears(Cue.OTHER_ARITHMETIC) and not whole.has(*_CALCULUS, Op.MATRIX, Op.ROOT):
+    is_read = any(node.style == "numeral" for node in trial.nodes)
+    if trial.hears(Cue.OTHER_ARITHMETIC) and not (is_read or whole.has(*_ANALYSIS)):
         yield "other arithmetic"
     if trial.hears(Cue.PROPERTY, Cue.ANNOTATED) and _has_structure(trial):
         yield "property"
@@ -245,6 +258,8 @@ def _loses_its_variable(trial: Trial) -> bool:
     left, right = trial.unfolded.args
     slopes = (node for node in left.walk() if node.op is Op.DERIVATIVE)
     lost = [node for node in slopes if node.args[1].unknowns <= left.unknowns - right.unknowns]
+    if any(node.args[0] in (E, PI) for node in lost):
+        return True  # nobody differentiates the constant itself
     before, after = (Counter(node.key for node in side.walk()) for side in (left, right))
     outside = (key for node in lost for key in left.unknowns - node.unknowns - trial.declared)
     return any(after[key] > before[key] for key in outside)

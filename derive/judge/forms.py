@@ -56,6 +56,8 @@ def is_evaluation(trial: Trial) -> bool:
 def is_closed(trial: Trial) -> bool:
     """Numbers, something explicit to work out, or a few plain letters: no law can tie them."""
     loose = trial.undeclared
+    if trial.is_arrow and trial.left.op is not Op.AND and len(loose) > 1:
+        return False  # it may be one row of a system
     if any(
         thing.op is not Op.SYMBOL or trial.context.shape(thing.key) != SCALAR for thing in loose
     ):

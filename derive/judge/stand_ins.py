@@ -8,9 +8,11 @@ evidence of a slip, though no counterexample to the step itself.
 
 from collections.abc import Iterator
 
+from derive.engine import Effort, holds
 from derive.engine.unfolding import unfold
 from derive.expr.context import Context, Declaration, Definition
 from derive.expr.printing import to_text
+from derive.expr.substitution import substitute
 from derive.expr.tree import BINDERS, IMPLICATIONS, ONE, Expr, Op, function, relation
 
 _LINEAR = (Op.SUM, Op.INTEGRAL, Op.ANTIDERIVATIVE, Op.LIMIT, Op.EXPECTATION, Op.TRACE)
@@ -32,6 +34,15 @@ def with_stand_ins(statement: Expr, context: Context) -> tuple[Expr, Context] | 
     if _stand_ins(unfold(left, simple)) != _stand_ins(unfold(right, simple)):
         return None
     return relation(left, "=", right), simple
+
+
+def may_be_orthogonal(statement: Expr, simple: Expr, context: Context) -> bool:
+    """Whether the model holds once the transposed capitals are 1, as UᵀU is."""
+    turned = dict.fromkeys(node.args[0] for node in statement.find(Op.TRANSPOSE))
+    matrices = [part for part in turned if part.key and not part.name[0].islower()]
+    choices = [[part] for part in matrices] + [matrices] * (len(matrices) > 1)
+    plain = (substitute(simple, dict.fromkeys(parts, ONE)) for parts in choices)
+    return any(holds(each, context, Effort.HUNCH) for each in plain)
 
 
 def _needed(left: Expr, right: Expr, context: Context) -> Iterator[Definition]:

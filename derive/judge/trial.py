@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.engine import Effort, decide
 from derive.engine.unfolding import unfold
 from derive.expr.context import Context, Trait
+from derive.expr.printing import to_text
 from derive.expr.tree import IMPLICATIONS, Expr
 from derive.judge import letters
 from derive.judge.case import Case, Cue
@@ -17,7 +18,7 @@ from derive.judge.constants import up_to_a_constant
 from derive.judge.copying import local_fault
 from derive.judge.plain import as_read, effort_for
 from derive.judge.signs import positive_letters
-from derive.judge.stand_ins import at_one_point, with_stand_ins
+from derive.judge.stand_ins import at_one_point, may_be_orthogonal, with_stand_ins
 from derive.model.outcome import Outcome, Refuted, Undecided
 from derive.model.source import Place
 from derive.model.step import ARROWS, Claim, Side, Step
@@ -136,12 +137,15 @@ class Trial:
             return Mismatch(statement, context, outcome)
         if isinstance(outcome, Undecided) and (simple := with_stand_ins(self.statement, context)):
             outcome = decide(*simple, Effort.BRIEF)
-            return Mismatch(*simple, outcome, False) if isinstance(outcome, Refuted) else None
+            if isinstance(outcome, Refuted) and not may_be_orthogonal(self.statement, *simple):
+                return Mismatch(*simple, outcome, False)
         return None
 
     @cached_property
     def local_fault(self) -> str | None:
         """Where the sides cannot be compared whole."""
+        if variant := self.case.variant:
+            return f"{to_text(variant.usual)} has become {to_text(variant.odd)}"
         is_open = self.sign == "=" and (not self.is_refuted or self.strangers)
         return local_fault(self.left, self.right) if is_open else None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 from derive.expr.context import Context
 from derive.expr.tree import Expr, Op, Span, relation
@@ -117,3 +118,8 @@ class Result:
     conditions: tuple[Expr, ...] = ()  # what a conditional step needs, where formulas can say it
     sources: tuple[tuple[Expr, Place], ...] = ()  # where the page states what the verdict rests on
     held: bool = False  # a finding that the project's baseline records, so that it fails no run
+
+
+class Judged(NamedTuple):
+    claim: Claim
+    result: Result

@@ -13,7 +13,7 @@ from derive.judge import Case, Judgement, Rereading, judge
 from derive.judge.guard import Failure
 from derive.judge.verdicts import TO_CLAIM
 from derive.model.source import Edit, Place
-from derive.model.step import FINDINGS, HOLDING, Claim, Result, Side, Step, Verdict
+from derive.model.step import FINDINGS, HOLDING, Claim, Judged, Result, Side, Step, Verdict
 from derive.page.habits import Habits
 from derive.page.scope.definitions import definition_of, is_fresh_name, same_words
 from derive.page.scope.ledger import Scope
@@ -26,11 +26,6 @@ from derive.page.steps.setting import Known
 from derive.page.text.chains import Mark
 from derive.page.text.directives import Directives, Order
 from derive.page.text.stance import Stance
-
-
-class Judged(NamedTuple):
-    claim: Claim
-    result: Result
 
 
 class Given(NamedTuple):

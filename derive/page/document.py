@@ -11,8 +11,8 @@ from derive.model.passage import Document, Kind, Passage
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import Obstacle
-from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.model.step import Judged, Obstacle
+from derive.page.chain import ChainReview, Surroundings
 from derive.page.listings import Listings
 from derive.page.results import Results
 from derive.page.rewrites import OPEN, Rewrites

@@ -10,8 +10,7 @@ from derive.judge.guard import Failure
 from derive.model.passage import Document
 from derive.model.report import Chain, Notice, Report
 from derive.model.settings import Settings
-from derive.model.step import HOLDING, Claim, Obstacle, Side, Step, Verdict
-from derive.page.chain import Judged
+from derive.model.step import HOLDING, Claim, Judged, Obstacle, Side, Step, Verdict
 from derive.page.habits import Habits
 from derive.page.text.chains import Run
 from derive.page.text.directives import Directive, Directives
@@ -57,12 +56,7 @@ class Results:
         self._unused[directive] = _initials(names)
 
     def reports(self, document: Document, settings: Settings) -> tuple[Report, ...]:
-        troubles = self._habits.troubles()
-        for judged in (record.judged for record in self.records):
-            judged[:] = (
-                Judged(claim, self._habits.second_look(result, troubles, settings.timeout))
-                for claim, result in judged
-            )
+        self._habits.second_look([record.judged for record in self.records], settings.timeout)
         records = sorted(self.records, key=_position)
         shown = [(r.title, steps) for r in records if (steps := self._steps(r, document))]
         chains, titles = [steps for _, steps in shown], [title for title, _ in shown]

@@ -21,8 +21,8 @@ from derive.judge.forms import is_solved
 from derive.judge.guard import guarded
 from derive.judge.plain import agrees
 from derive.latex.tokens import Kind, spelled, walk
-from derive.model.step import FINDINGS, Verdict
-from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, Judged, Verdict
+from derive.page.chain import ChainReview, Surroundings
 from derive.page.openings import as_identity, as_quantity, if_mended
 from derive.page.scope.definitions import reached
 from derive.page.scope.ledger import Scope

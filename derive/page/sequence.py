@@ -14,8 +14,8 @@ from derive.judge.forms import is_solved
 from derive.judge.guard import guarded
 from derive.judge.plain import REMEMBERED
 from derive.model.budget import BudgetSpent, remembered, work_limit
-from derive.model.step import FINDINGS, HOLDING, Result, Verdict
-from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, HOLDING, Judged, Result, Verdict
+from derive.page.chain import ChainReview, Surroundings
 from derive.page.scope.definitions import definition_of, reached
 from derive.page.scope.ledger import Scope
 from derive.page.steps.cases import cues_of, goal_of

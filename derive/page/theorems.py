@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from derive.model.step import FINDINGS, HOLDING, Verdict
-from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, HOLDING, Judged, Verdict
+from derive.page.chain import ChainReview, Surroundings
 from derive.page.scope.definitions import define, definition_of
 from derive.page.scope.ledger import Defined, Lifetime
 from derive.page.text.outline import Role

@@ -103,7 +103,7 @@ def absorbed_constant(trial: Trial) -> Guesses:
         for new in (*changes, *(old * s for s in scales), *(old / s for s in scales)):
             if holds(trial.with_side(1, substitute(right, {old: new})), trial.generous):
                 yield Guess(f"{old.name} now stands for {to_text(new)}")
-    for name in free_constants(trial.case):
+    for name in () if trial.strangers else free_constants(trial.case):
         yield from _but_for_a_constant(trial, f"{name} absorbs the other constants", name)
 
 

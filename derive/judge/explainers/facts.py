@@ -54,6 +54,11 @@ def _keeps_bars(trial: Trial) -> bool:
 def positive(trial: Trial) -> Guesses:
     if not _keeps_bars(trial):
         yield from _signs_needed(trial)
+    match trial.right:  # whoever writes a bare root has chosen the positive one
+        case Expr(Op.RELATION, (found, value), "=") if value.has(Op.ROOT) and found.unknowns:
+            if len(trial.statement.unknowns) > 1 and not value.has(Op.PLUS_MINUS):
+                signs = (relation(t, ">", ZERO) for t in trial.undeclared if t.op is Op.MEMBER)
+                yield _stating(trial, *dict.fromkeys((relation(found, ">", ZERO), *signs)))
     if trial.sign == "⇒" and len(trial.statement.unknowns) == 1:  # r² = 4 ⇒ r = 2, of a length
         for fact in (relation(thing, ">", ZERO) for thing in trial.undeclared):
             if not is_impossible(trial.left, trial.context.assuming(fact)):
@@ -213,6 +218,9 @@ def symmetric(trial: Trial) -> Guesses:
     for names in choices:
         says = f"{', '.join(names)} {'are' if names[1:] else 'is'} symmetric"
         yield Guess(says, trial.statement, trial.declaring(names, Trait.SYMMETRIC))
+    for node in trial.statement.find(Op.TRANSPOSE):  # such as I − H(λ)
+        if (part := node.args[0]).args and part in trial.right.walk() and node in trial.vanishing:
+            yield _putting(trial, node, part)
 
 
 @explainer("matrix-product")
@@ -256,7 +264,8 @@ def binary_exponents(trial: Trial) -> Guesses:
     simple = (p.args[1] for p in powers if p.args[0].unknowns and not p.args[1].has(Op.DIV))
     exponents = {part for exponent in simple for part in exponent.walk() if part.key}
     loose = {thing.name for thing in trial.undeclared}
-    for thing in sorted(exponents, key=repr):
+    counts = {n.args[2] for n in trial.statement.find(Op.SUM, Op.PRODUCT)}
+    for thing in sorted(exponents.difference(*(over.args for over in counts)), key=repr):
         if thing.name.rstrip("^") in loose and thing.key in trial.statement.unknowns:
             zero, one = (substitute(trial.statement, {thing: value}) for value in (ZERO, ONE))
             if holds(zero, trial.generous, Effort.GUESS):

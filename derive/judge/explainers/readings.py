@@ -128,7 +128,8 @@ def imaginary_unit(trial: Trial) -> Guesses:
     is_complex = any(trial.context.has_trait(key, Trait.COMPLEX) for key in trial.unfolded.unknowns)
     real = frozenset() if is_complex else trial.declared
     for name in sorted(trial.unfolded.unknowns & {"i", "j"} - real):
-        if not any(node.op is Op.MEMBER and name in node.unknowns for node in trial.nodes):
+        indexed = (n for n in trial.nodes if n.op is Op.MEMBER or n.name == "kronecker")
+        if not any(name in node.unknowns for node in indexed):
             statement = substitute(trial.unfolded, {symbol(name): IMAGINARY})
             yield Guess(f"{name} is the imaginary unit", statement, trial.context)
 

@@ -3,8 +3,11 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
-from derive.expr.tree import Op
+from derive.engine import Effort, holds
+from derive.expr.names import letter
+from derive.expr.tree import ZERO, Op, relation
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_closed
 from derive.judge.trial import ALIKE, Guess, Trial
@@ -30,8 +33,24 @@ def _telling(trial: Trial, tokens: int) -> Iterator[Repair]:
         return  # one token can take one unknown away, and bring one in
     bodies = {definition.body for definition in trial.context.definitions}
     for repair in trial.repairs(tokens):
-        if not (repair.is_far_fetched or repair.corrected in bodies or _puts_in_a_value(repair)):
+        is_idle = repair.is_far_fetched or repair.corrected in bodies or _puts_in_a_value(repair)
+        if not (is_idle or _annihilates(trial, repair) or _passes_strangers_by(trial, repair)):
             yield repair
+
+
+def _annihilates(trial: Trial, repair: Repair) -> bool:
+    """Two sides that both come to 0 agree whatever their letters mean."""
+    assert trial.mismatch
+    if trial.sign != "=" or ZERO in (repair.written, repair.other) or not repair.other.unknowns:
+        return False
+    return holds(relation(repair.other, "=", ZERO), trial.mismatch.context, Effort.HUNCH)
+
+
+def _passes_strangers_by(trial: Trial, repair: Repair) -> bool:
+    """A letter is no likelier to be the slip than one that stands on one side with no reason."""
+    changed = set(map(letter, chain(*_letters_changed(repair))))
+    strange = {letter(key) for thing in trial.strangers for key in thing.unknowns}
+    return bool(changed and strange) and changed.isdisjoint(strange)
 
 
 def _puts_in_a_value(repair: Repair) -> bool:
@@ -59,19 +78,24 @@ def wrong_symbol(trial: Trial) -> Guesses:
     """An x* or an x̄ beside x is a name that was made on purpose."""
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
-        if old and new and (trial.likeness >= ALIKE or len(trial.strangers) < 2):
-            shorter, longer = sorted(
-                (unicodedata.normalize("NFD", k[0]) for k in (old, new)), key=len
-            )
-            if longer[:-1] != shorter and " " not in longer:
-                yield Guess(repair.summary)
+        is_close = trial.likeness >= ALIKE or len(trial.strangers) < 2
+        if old and new and is_close and not _is_marked_form(old[0], new[0]):
+            yield Guess(repair.summary)
+
+
+def _is_marked_form(one: str, other: str) -> bool:
+    plain, marked = sorted((unicodedata.normalize("NFD", key) for key in (one, other)), key=len)
+    marks = Counter(marked) - Counter(plain)
+    is_marked = any(mark in "*'" or unicodedata.combining(mark) for mark in marks)
+    return " " in marked or marked[:-1] == plain or (plain[0] == marked[0] and is_marked)
 
 
 @explainer("lost-letter")
 def lost_letter(trial: Trial) -> Guesses:
     """A factor or a term of one letter is missing, or should not be there."""
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
-        if not all(_letters_changed(repair)):
+        old, new = _letters_changed(repair)
+        if bool(old) != bool(new) and (trial.likeness >= ALIKE or not trial.strangers):
             yield Guess(repair.summary)
 
 
@@ -84,7 +108,9 @@ def miscopied_part(trial: Trial) -> Guesses:
 @explainer("two-tokens")
 def two_tokens(trial: Trial) -> Guesses:
     if trial.mismatch and trial.mismatch.is_whole and not trial.strangers:
-        yield from (Guess(repair.summary) for repair in _telling(trial, 2))
+        for repair in _telling(trial, 2):
+            if not any(map(_is_marked_form, *_letters_changed(repair))):
+                yield Guess(repair.summary)
 
 
 @explainer("mismatch")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from operator import ne
 
 from derive.expr.context import SCALAR
 from derive.expr.names import letter
@@ -97,7 +98,8 @@ def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
 def _is_operated_on(name: Expr, statement: Expr) -> bool:
     """As by a derivative, whose value turns on what the name stands for."""
     operations = statement.find(*BINDERS, *MOMENTS, Op.DERIVATIVE, Op.ANTIDERIVATIVE)
-    return name.op is not Op.SYMBOL or any(name.key in n.args[0].unknowns for n in operations)
+    uses = ({n for n in side.walk() if n.key == name.key} for side in statement.args)
+    return ne(*uses) or any(name.key in n.args[0].unknowns for n in operations)
 
 
 def premises_of(known: Known, scope: Scope) -> tuple[Premise, ...]:
@@ -147,6 +149,8 @@ def letters_of(known: Known, scope: Scope) -> Letters:
             operators.add(key)
         if now and now.use in (Use.OTHER, Use.ALGEBRA) and now.declaration.shape == SCALAR:
             not_numbers.add(key)
+    fractions = known.statement.find(Op.DIV, Op.ROOT) if not_numbers else ()
+    not_numbers -= {key for node in fractions if node.size() > 3 for key in node.unknowns}
     return Letters(
         known.declared, known.supposed, *map(frozenset, (varying, operators, not_numbers))
     )

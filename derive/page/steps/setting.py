@@ -115,8 +115,10 @@ class Setting:
         # A sum's own index is not the letter that the page spoke of.
         free = frozenset[str]().union(*(part.unknowns for part in parts))
         indices = {node.args[1].key for part in parts for node in part.find(Op.SUM, Op.PRODUCT)}
+        members = (node for part in parts for node in part.find(Op.MEMBER))
+        counts = {index.key for node in members for index in node.args if index.key.islower()}
         declarations = {
-            key: found.declaration
+            key: _as_count(found.declaration) if key in counts else found.declaration
             for key, found in letters.items()
             if found.use is not Use.UNKNOWN and (key in free or key not in indices)
         }
@@ -165,6 +167,11 @@ class Setting:
             for key in sorted(random_keys(unfolded, context, fixed)):
                 old = self._inferred.get(key, Declaration(inferred=True))
                 self._inferred[key] = replace(old, traits=old.traits | {Trait.RANDOM})
+
+
+def _as_count(declaration: Declaration) -> Declaration:
+    """In "Xᵢ, i = 1, …, n, are random", the words are not about i or n."""
+    return replace(declaration, traits=declaration.traits - {Trait.RANDOM})
 
 
 def _binds(fact: Fact) -> bool:

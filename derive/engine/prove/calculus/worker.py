@@ -29,7 +29,7 @@ def evaluate(expr: Expr, context: Context, seconds: float) -> tuple[Expr | None,
             raise _TooLong
 
     def watch() -> None:  # a thread, since Windows has no timer of processor time
-        while not done.wait(max(0.02, start + seconds - process_time())):
+        while not done.wait(min(max(0.02, start + seconds - process_time()), 60)):
             _thread.interrupt_main(signal.SIGINT)
 
     signal.signal(signal.SIGINT, interrupt)
