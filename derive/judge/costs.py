@@ -111,7 +111,7 @@ RULES: dict[str, Rule] = {
     "lost-letter": Rule(Kind.SLIP, 4.1),
     "two-tokens": Rule(Kind.SLIP, 4.6),
     "mismatch": Rule(Kind.SLIP, 6.5),
-    "open-mismatch": Rule(Kind.SLIP, 7.8),
+    "open-mismatch": Rule(Kind.SLIP, 9.7),
 }
 
 # What moves the cost of every explanation of a kind. See `evidence.py`.
@@ -147,6 +147,7 @@ EVIDENCE: dict[str, float] = {
     "one-sided letter": -3.0,
     "more strangers": -2.0,
     "stand-ins": -4.5,
+    "opening": -2.0,
     "matrices": -1.0,
     "random": -1.5,
     "unknown functions": -1.5,

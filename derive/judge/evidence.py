@@ -166,6 +166,7 @@ def _doubts(trial: Trial) -> Rows:
         yield "more strangers"
     if not trial.is_refuted and trial.sign != "∝":
         yield "stand-ins"
+        yield from ["opening"] * (case.first and not case.support)
     else:
         yield from _open_parts(trial)
     if trial.undeclared and trial.sign in "<≤>≥≠":

@@ -62,6 +62,8 @@ def is_closed(trial: Trial) -> bool:
         thing.op is not Op.SYMBOL or trial.context.shape(thing.key) != SCALAR for thing in loose
     ):
         return False
+    if trial.statement.has(Op.TRANSPOSE, Op.TRACE) and loose:
+        return False
     if trial.unfolded.unknowns and any(n.name in ("floor", "ceil") for n in trial.nodes):
         return False
     is_plain = not trial.unfolded.has(Op.MEMBER) or trial.hears(Cue.ASSERTED)

@@ -30,6 +30,7 @@ def guesses(case: Case) -> Iterator[str]:
     if Cue.CUT_SHORT in case.cues:
         yield "the formula ends at its delimiters"
     yield from as_numbers(case)
+    yield from _square(case)
     yield from _constants(case)
     yield from _not_random(case)
     for text in case.texts:
@@ -97,6 +98,17 @@ def _orders(expr: Expr, names: set[str]) -> set[tuple[str, str]]:
         factors = (expr.args[0],) * 2
     held = [keys for factor in factors if (keys := factor.unknowns & names)]
     return found | {(a, b) for before, after in pairwise(held) for a in before for b in after}
+
+
+def _square(case: Case) -> Iterator[str]:
+    """XᵀX has an inverse where X has none, so only the page can say that X is square."""
+    left, right = case.goal.statement.args
+    for matrix in (node.args[0] for node in left.find(Op.TRANSPOSE)):
+        is_undeclared = matrix.key and matrix.key not in case.letters.declared
+        if is_undeclared and matrix**-1 in set(right.walk()).difference(left.walk()):
+            inverted = (node.args[0] for node in left.find(Op.POW) if node.args[0].op is Op.MUL)
+            if any(matrix in product.args for product in inverted):
+                yield f"{matrix.name} is square"
 
 
 def _constants(case: Case) -> Iterator[str]:

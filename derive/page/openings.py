@@ -6,8 +6,8 @@ from derive.expr.context import Definition
 from derive.expr.tree import Expr
 from derive.judge.forms import is_bare
 from derive.judge.verdicts import TO_ACCEPT
-from derive.model.step import FINDINGS, HOLDING, Verdict
-from derive.page.chain import ChainReview, Judged, Surroundings
+from derive.model.step import FINDINGS, HOLDING, Judged, Verdict
+from derive.page.chain import ChainReview, Surroundings
 from derive.page.habits import Habits
 from derive.page.quantities import value_of
 from derive.page.scope.definitions import filed_under

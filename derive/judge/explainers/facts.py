@@ -190,6 +190,8 @@ def independence(trial: Trial) -> Guesses:
     if len(random) > 1 or any(node.op is Op.MEMBER for node in random):
         says = f"the {', '.join(map(to_text, random))} are independent"
         yield trial.assuming(says, Expr(Op.INDEPENDENT, random))
+        if any(fact.has(Op.INDEPENDENT) for fact in trial.context.facts):
+            yield from distinct_indices(trial)
 
 
 def _dropped_conditions(trial: Trial) -> Guesses:

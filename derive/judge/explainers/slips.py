@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from derive.engine import Effort, holds
-from derive.expr.names import letter
-from derive.expr.tree import ZERO, Op, relation
+from derive.expr.names import singled_out
+from derive.expr.tree import MIRRORED, ZERO, Expr, Op, relation
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.forms import is_closed
 from derive.judge.trial import ALIKE, Guess, Trial
@@ -15,6 +15,7 @@ from derive.repair import Repair
 from derive.repair.causes import false_rule
 
 MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything
+RARE = 0.6  # an edit of this rarity is worth two
 
 
 @explainer("false-rule")
@@ -29,6 +30,8 @@ def _telling(trial: Trial, tokens: int) -> Iterator[Repair]:
     sides = trial.statement.args
     if min(side.size() for side in sides) < MIN_SIZE and trial.strangers:
         return
+    if trial.sign in MIRRORED and trial.statement.unknowns:
+        return  # any edit that goes far enough mends a bound
     if len(trial.strangers) > 2 and trial.is_refuted:
         return  # one token can take one unknown away, and bring one in
     bodies = {definition.body for definition in trial.context.definitions}
@@ -48,8 +51,8 @@ def _annihilates(trial: Trial, repair: Repair) -> bool:
 
 def _passes_strangers_by(trial: Trial, repair: Repair) -> bool:
     """A letter is no likelier to be the slip than one that stands on one side with no reason."""
-    changed = set(map(letter, chain(*_letters_changed(repair))))
-    strange = {letter(key) for thing in trial.strangers for key in thing.unknowns}
+    changed = {key[0] for key in chain(*_letters_changed(repair))}
+    strange = {key[0] for thing in trial.strangers for key in thing.unknowns}
     return bool(changed and strange) and changed.isdisjoint(strange)
 
 
@@ -63,14 +66,23 @@ def _puts_in_a_value(repair: Repair) -> bool:
 def _letters_changed(repair: Repair) -> tuple[list[str], list[str]]:
     """Those that it takes out, and those that it puts in."""
     written = repair.side.expr or repair.corrected
-    before, after = (Counter(n.key for n in e.walk() if n.key) for e in (written, repair.corrected))
+    before, after = (Counter(_letters(each)) for each in (written, repair.corrected))
     return list(before - after), list(after - before)
+
+
+def _letters(side: Expr) -> Iterator[str]:
+    """β₁ and β₂ are two."""
+    for node in (node for node in side.walk() if node.key):
+        is_numbered = node.op is Op.MEMBER and node.unknowns == {node.key}
+        yield singled_out(node) if is_numbered else node.key
 
 
 @explainer("one-token")
 def one_token(trial: Trial) -> Guesses:
     """A sign, a number, an exponent."""
-    yield from (Guess(r.summary) for r in _telling(trial, 1) if not any(_letters_changed(r)))
+    for repair in _telling(trial, 1):
+        if not any(_letters_changed(repair)) and repair.change.rarity < RARE:
+            yield Guess(repair.summary)
 
 
 @explainer("wrong-symbol")
@@ -79,6 +91,7 @@ def wrong_symbol(trial: Trial) -> Guesses:
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
         is_close = trial.likeness >= ALIKE or len(trial.strangers) < 2
+        is_close &= trial.statement.size() > 2 * MIN_SIZE  # or it only says that two are equal
         if old and new and is_close and not _is_marked_form(old[0], new[0]):
             yield Guess(repair.summary)
 

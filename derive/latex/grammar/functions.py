@@ -193,7 +193,7 @@ def _stops(name: str, tokens: Tokens, start: int, index: int) -> bool:
         return True  # log p(x) q(x) goes on, and log p(x) R does not
     if token.kind in (Kind.GROUP, Kind.TABLE):
         return before.kind is not Kind.NUMBER
-    if is_angle and token.text == "√" and before.kind is Kind.LETTER:
+    if is_angle and token.text == "sqrt" and before.kind is Kind.LETTER:
         return True
     return is_fraction(token) or (token.text in ("e", "ⅇ") and bool(token.sup))
 
