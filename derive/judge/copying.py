@@ -14,8 +14,10 @@ _CHANGING = (Op.CALL, Op.MEMBER, Op.ENTRY, Op.RELATION, Op.TUPLE, Op.MATRIX, Op.
 _NAMED = (Op.CALL, Op.MEMBER, Op.PROBABILITY)
 
 
-def local_fault(left: Expr, right: Expr) -> str | None:
-    return next(chain(_miscopied(left, right), _pointless((left, right))), None)
+def local_fault(left: Expr, right: Expr, is_open: bool) -> str | None:
+    """Sides that can be compared whole show a changed sign better by their values."""
+    changes = _miscopied(left, right) if is_open else ()
+    return next(chain(changes, _pointless((left, right))), None)
 
 
 def _miscopied(left: Expr, right: Expr) -> Iterator[str]:
@@ -36,6 +38,8 @@ def _pointless(sides: tuple[Expr, Expr]) -> Iterator[str]:
                 a == b and a.has(*_NAMED) and ZERO not in sides
             ):
                 yield f"{to_text(a)} is subtracted from itself"
+            case Expr(Op.ADD, (a, b)) if a == b and a.has(*_NAMED) and sides[0].op is Op.SUM:
+                yield f"both terms of the sum are {to_text(a)}"
         for node in side.find(Op.DIV):
             if node.args[0] == node.args[1] and node.has(*_NAMED) and node not in {side, *factors}:
                 yield f"{to_text(node.args[0])} is divided by itself"

@@ -29,6 +29,7 @@ class Rule(NamedTuple):
 
 
 CLEAR = 2.0  # a slip that wins by this much is `wrong`, and by less `doubtful`
+SURE = 6.0  # if it costs more than this, only in a step with nothing to mistake
 PLAIN = 3.6  # a step that is no claim at this cost is `given`, whatever else was not understood
 
 RULES: dict[str, Rule] = {
@@ -111,7 +112,8 @@ RULES: dict[str, Rule] = {
     "lost-letter": Rule(Kind.SLIP, 4.1),
     "two-tokens": Rule(Kind.SLIP, 4.6),
     "mismatch": Rule(Kind.SLIP, 6.5),
-    "open-mismatch": Rule(Kind.SLIP, 9.7),
+    "open-mismatch": Rule(Kind.SLIP, 7.8),
+    "loose-mismatch": Rule(Kind.SLIP, 9.7),
 }
 
 # What moves the cost of every explanation of a kind. See `evidence.py`.

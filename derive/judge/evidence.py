@@ -167,6 +167,8 @@ def _doubts(trial: Trial) -> Rows:
     if not trial.is_refuted and trial.sign != "∝":
         yield "stand-ins"
         yield from ["opening"] * (case.first and not case.support)
+    elif any(p.lapsed and p.definition.body.has(Op.DOTS, Op.OPERATOR) for p in case.premises):
+        yield "stand-ins"  # the counterexample may be no value that the name can have
     else:
         yield from _open_parts(trial)
     if trial.undeclared and trial.sign in "<≤>≥≠":
@@ -177,7 +179,7 @@ def _doubts(trial: Trial) -> Rows:
         yield "inline"
     if trial.likeness >= ALIKE:
         yield "alike"
-    yield from ["support"] * case.support
+    yield from ["support"] * (case.support + case.witnessed)
     yield from _odd_notation(trial)
     is_read = any(node.style == "numeral" for node in trial.nodes)
     if trial.hears(Cue.OTHER_ARITHMETIC) and not (is_read or whole.has(*_ANALYSIS)):

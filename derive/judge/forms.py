@@ -2,7 +2,7 @@
 
 from derive.expr.context import SCALAR
 from derive.expr.names import LETTERS, QUANTITIES, letter
-from derive.expr.tree import BINDERS, Expr, Op
+from derive.expr.tree import BINDERS, MIRRORED, Expr, Op
 from derive.judge.case import Cue, Premise
 from derive.judge.trial import Trial
 
@@ -62,12 +62,25 @@ def is_closed(trial: Trial) -> bool:
         thing.op is not Op.SYMBOL or trial.context.shape(thing.key) != SCALAR for thing in loose
     ):
         return False
-    if trial.statement.has(Op.TRANSPOSE, Op.TRACE) and loose:
+    if _has_arrays(trial) and loose:
         return False
     if trial.unfolded.unknowns and any(n.name in ("floor", "ceil") for n in trial.nodes):
         return False
     is_plain = not trial.unfolded.has(Op.MEMBER) or trial.hears(Cue.ASSERTED)
     return is_plain and (len(loose) <= FEW or is_evaluation(trial))
+
+
+def is_explicit(trial: Trial) -> bool:
+    """Its author insists on it, or it works something out, or has one letter at most."""
+    if trial.case.insisted or not trial.unfolded.unknowns:
+        return True
+    is_declared = trial.hears(Cue.ASSERTED) and not trial.undeclared
+    is_simple = len(trial.unfolded.unknowns) == 1 or (is_evaluation(trial) and is_closed(trial))
+    return is_declared or (is_simple and trial.sign not in MIRRORED and not _has_arrays(trial))
+
+
+def _has_arrays(trial: Trial) -> bool:
+    return trial.statement.has(Op.TRANSPOSE, Op.TRACE) and bool(trial.unfolded.unknowns)
 
 
 def is_solved(equation: Expr) -> bool:

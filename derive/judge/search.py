@@ -12,9 +12,10 @@ from derive.expr.shapes import ShapeError, shape_of
 from derive.expr.tree import UNSTATED, Expr
 from derive.judge import evidence, verdicts
 from derive.judge.case import Case, Cue
-from derive.judge.costs import CLEAR, EVIDENCE, PLAIN, RULES, Kind
+from derive.judge.costs import CLEAR, EVIDENCE, PLAIN, RULES, SURE, Kind
 from derive.judge.dimensions import clash_in
 from derive.judge.explainers import EXPLAINERS
+from derive.judge.forms import is_explicit
 from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
 from derive.judge.trial import Trial
@@ -90,6 +91,7 @@ def _decide(trial: Trial) -> Judgement:
             return Judgement(verdicts.of_part(best), is_whole=False)
         is_clear = mismatch.is_whole and not trial.case.unread
         is_clear &= rival is None or rival.cost - best.cost >= CLEAR
+        is_clear &= best.cost <= SURE or is_explicit(trial)
         result = verdicts.of_slip(best, None if is_clear else rival, trial, is_clear)
         granted = tuple(f for f in mismatch.context.facts if f not in trial.case.goal.context.facts)
         is_own = mismatch.statement == trial.statement

@@ -143,11 +143,10 @@ class Trial:
 
     @cached_property
     def local_fault(self) -> str | None:
-        """Where the sides cannot be compared whole."""
         if variant := self.case.variant:
             return f"{to_text(variant.usual)} has become {to_text(variant.odd)}"
-        is_open = self.sign == "=" and (not self.is_refuted or self.strangers)
-        return local_fault(self.left, self.right) if is_open else None
+        is_open = not self.is_refuted or bool(self.strangers)
+        return local_fault(self.left, self.right, is_open) if self.sign == "=" else None
 
     @cached_property
     def claim(self) -> Claim | None:

@@ -134,6 +134,15 @@ def closed_mismatch(trial: Trial) -> Guesses:
 
 
 @explainer("open-mismatch")
+def open_mismatch(trial: Trial) -> Guesses:
+    """Families, functions and blocks are often tied to each other in ways that go unsaid."""
+    whole = trial.unfolded
+    has_families = any(node.unknowns != {node.key} for node in whole.find(Op.MEMBER))
+    if not (has_families or trial.is_arrow or whole.has(Op.CALL, Op.MATRIX)):
+        yield from any_mismatch(trial)
+
+
+@explainer("loose-mismatch")
 def any_mismatch(trial: Trial) -> Guesses:
     if (trial.case.insisted or not trial.strangers) and trial.mismatch and trial.mismatch.is_whole:
         yield Guess("")

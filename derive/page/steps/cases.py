@@ -90,7 +90,8 @@ def _has_lapsed(defined: Defined, statement: Expr, scope: Scope) -> bool:
             return True  # it was replaced just now, if only in passing
     # An author who keeps a letter on both sides is not putting in the value that it once had.
     is_kept = all(defined.definition.head.key in side.unknowns for side in statement.args)
-    if is_kept and defined.is_distant and not _is_operated_on(defined.definition.head, statement):
+    is_useless = defined.is_distant or defined.definition.body.has(Op.DOTS, Op.OPERATOR)
+    if is_kept and is_useless and not _is_operated_on(defined.definition.head, statement):
         return True
     return defined.incidental and (is_kept or scope.sentence - defined.sentence > VALUE_LASTS)
 
