@@ -216,6 +216,10 @@ class Chance:
         return _decided(compare(a, "=", b, self._at.field))
 
     def independence(self, statement: Expr, env: Env) -> Truth:
+        families = [x.key for x in statement.args]
+        kin = [x for x in statement.args if x.op is Op.MEMBER and families.count(x.key) > 1]
+        if len({(x.key, self._at.indices(x, env)) for x in kin}) < len(kin):
+            return Truth.FALSE  # Xᵢ ⊥ Xⱼ is said of two different indices
         if statement in self.events.guaranteed:
             return Truth.TRUE
         if len(statement.args) < 2:

@@ -50,15 +50,22 @@ def _keeps_bars(trial: Trial) -> bool:
     return any(fact.args[0] == node.args[0] for node in barred for fact in trial.positive)
 
 
+def _positive_root(trial: Trial) -> Guesses:
+    """Whoever solves a law for one of its letters, and writes a bare root, has chosen its sign."""
+    if trial.is_arrow and trial.right.name == "=" and len(trial.statement.unknowns) > 1:
+        found, value = trial.right.args
+        squared = trial.with_side(1, relation(found**2, "=", value**2))
+        is_bare = value.has(Op.ROOT) and value.op not in (Op.NEG, Op.PLUS_MINUS)
+        if is_bare and holds(squared, trial.generous, Effort.URGENT_SCREEN):
+            fact = relation(found, ">", ZERO)
+            yield Guess(to_text(fact), conditions=(fact,))
+
+
 @explainer("positive")
 def positive(trial: Trial) -> Guesses:
     if not _keeps_bars(trial):
         yield from _signs_needed(trial)
-    match trial.right:  # whoever writes a bare root has chosen the positive one
-        case Expr(Op.RELATION, (found, value), "=") if value.has(Op.ROOT) and found.unknowns:
-            if len(trial.statement.unknowns) > 1 and not value.has(Op.PLUS_MINUS):
-                signs = (relation(t, ">", ZERO) for t in trial.undeclared if t.op is Op.MEMBER)
-                yield _stating(trial, *dict.fromkeys((relation(found, ">", ZERO), *signs)))
+    yield from _positive_root(trial)
     if trial.sign == "⇒" and len(trial.statement.unknowns) == 1:  # r² = 4 ⇒ r = 2, of a length
         for fact in (relation(thing, ">", ZERO) for thing in trial.undeclared):
             if not is_impossible(trial.left, trial.context.assuming(fact)):
