@@ -11,12 +11,14 @@ from random import Random
 from statistics import median
 
 from benchmarks import inputs
-from benchmarks.bench import Bench, Timing, row, times
+from benchmarks.bench import ROOT, Bench, Timing, row, times
 from benchmarks.client import Client, uri_of
+from derive import check_text
 
+CASES = ROOT / "tests/cases"
 STEPS = 500
 EDITS = 30
-COMPARED_EVERY = 3  # edits; each comparison costs a cold check
+COMPARED_EVERY = 5  # edits; each comparison costs a cold check
 
 _NEW_LINES = (
     "Let $x > 0$.",
@@ -91,10 +93,22 @@ def _processor_time(client: Client) -> float:
 
 
 def editor(bench: Bench) -> None:
-    """diagnostics after one-line edits, in generated steps and in the document of --notes"""
-    generated = inputs.written("long.md", inputs.document(bench.random, STEPS))
-    _session(bench, generated, f"{STEPS} steps")
-    _session(bench, inputs.written(bench.notes.name, bench.notes.read_text("utf-8")), "notes")
+    """diagnostics after one-line edits, in generated steps and in the labelled cases"""
+    _session(bench, inputs.written("long.md", inputs.document(bench.random, STEPS)), "generated")
+    _session(bench, inputs.written("cases.md", _from_cases(bench.random)), "cases")
+
+
+def _from_cases(random: Random) -> str:
+    """A section for each of some cases, up to `STEPS` steps. As in a book, few have a mistake."""
+    rows = (row for file in sorted(CASES.glob("*.jsonl")) for row in file.open(encoding="utf-8"))
+    cases = [*map(json.loads, rows)]
+    random.shuffle(cases)
+    text, steps = "", 0
+    for number, case in enumerate(sorted(cases, key=lambda case: bool(case["wrong"])), 1):
+        text += f"# Part {number}\n\n{case['text']}\n"
+        if (steps := steps + len(check_text(case["text"]).steps)) >= STEPS:
+            break
+    return text
 
 
 def _session(bench: Bench, file: Path, name: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from derive.expr.tree import Op
 from derive.latex import UNREAD
 from derive.model.report import Chain, Notice
 from derive.model.source import Place
@@ -29,7 +30,8 @@ def repeated_commands(chains: Iterable[Chain]) -> Iterator[Notice]:
 def _commands(step: Step) -> Iterator[tuple[tuple[str, str], int]]:
     """Each as it is written, with the unknown one that it comes to; and where it stands."""
     for side in (step.left, step.right):
-        for node in side.expr.walk() if side.expr and side.source else ():
+        is_opaque = side.source and side.expr and side.expr.has(Op.OPERATOR)
+        for node in side.expr.walk() if side.expr and is_opaque else ():
             if node.style == UNREAD and (unknown := _COMMAND.match(node.name)):
                 start = node.span.start if node.span else 0
                 written = _COMMAND.match(side.source.text if side.source else "", start)
