@@ -34,6 +34,8 @@ def is_impossible(statement: Expr, context: Context) -> bool:
     """Whether algebra shows that it has no solution; not if that takes too long."""
     with suppress(BudgetSpent), work_limit(CONTRADICTION):
         problem = prepare(Expr(Op.IMPLIES, (statement, relation(ZERO, "=", ONE))), context)
+        if _glimpse(problem, Effort.SCREEN).refuting:
+            return False
         return by_algebra(problem.statement, problem.context) is not None
     tick(0)
     return False
