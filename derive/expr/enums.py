@@ -13,5 +13,5 @@ _Direct = type("EnumType", (type,), _METHODS)
 def quick(members: E) -> E:
     """For one whose members are named in inner loops."""
     if "__getattr__" in vars(EnumType):
-        members.__class__ = _Direct
+        members.__class__ = _Direct  # type: ignore[method-assign]
     return members

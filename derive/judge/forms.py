@@ -74,6 +74,8 @@ def is_explicit(trial: Trial) -> bool:
     """Its author insists on it, or it works something out, or has one letter at most."""
     if trial.case.insisted or not trial.unfolded.unknowns:
         return True
+    if trial.is_arrow and (trial.hears(Cue.RESTATED) or trial.left.op is Op.AND):
+        return True  # all that it may lean on stands before the arrow
     is_declared = trial.hears(Cue.ASSERTED) and not trial.undeclared
     is_simple = len(trial.unfolded.unknowns) == 1 or (is_evaluation(trial) and is_closed(trial))
     return is_declared or (is_simple and trial.sign not in MIRRORED and not _has_arrays(trial))
