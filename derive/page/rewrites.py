@@ -49,6 +49,7 @@ _ALGEBRA = frozenset(
 _SIGNS = frozenset("=<≤>≥")
 _QUANTITY = re.compile(r"(?:[PEℙ𝔼]|Pr|[Vv]ar|Va)\W?$")
 _SOLUTION = re.compile(r"|_(?:[12]|1[,/]2)|\^[*∗]")
+_PRODUCT = re.compile(r"\)(?:\^\d)?$")
 _CLAUSE = re.compile(r"(?:^| )(?:[A-Z\d]|so |which |and )")
 
 Line = list[Run]  # one relation, or several that are alternatives
@@ -93,6 +94,8 @@ class Rewrites:
             since = max(run.maths.sentence - VALUES_LAST, run.maths.turn.at, self._opened)
             return as_quantity(run, read_terms(run.terms, around.scope)[:2], around, since)
         words = run.maths.before or run.maths.prior
+        if _factors_for_roots(run):
+            return as_identity(run, read_terms(run.terms, around.scope)[:2], around)
         if not hears("worked_out", words) or hears("brings_in", f"{words} . {run.maths.after}"):
             return None
         posed = (old for line in self._lines for old in line if old.stance is not Stance.GOAL)
@@ -181,7 +184,14 @@ def _is_asserted(line: Line) -> bool:
     if not all(each.marks for each in line) or run.continued or run.link or run.provisos:
         return False
     is_aside = run.stance in (*UNASSERTED, Stance.CONDITION, Stance.RECALLED)
-    return run.marks[0].sign.name in _SIGNS and not is_aside
+    return run.marks[0].sign.name in _SIGNS and not is_aside and not run.is_band
+
+
+def _factors_for_roots(run: Run) -> bool:
+    """In x² − 5x + 6 = (x − 2)(x − 3) = 0, only the last sign poses an equation."""
+    sides = [spelled(term.operand.tokens) for term in run.terms]
+    is_shaped = len(sides) == 3 and sides[2] == "0" and _PRODUCT.search(sides[1]) is not None
+    return is_shaped and len(_letters(run)) == 1
 
 
 def _letters(run: Run) -> set[str]:

@@ -47,10 +47,20 @@ class Line:
     belies: "Line | None" = None  # the line before, with the same unknowns, if it does not follow
     later: tuple[int, Equation] | None = None  # the first step left open, after some that hold
 
+    @property
+    def opening_signs(self) -> range:
+        return range(len(self.opening.relations) if self.run.is_band else 1)
+
+    @property
+    def is_given(self) -> bool:
+        return any(self.judged[k].result.verdict is Verdict.GIVEN for k in self.opening_signs)
+
 
 def line_of(run: Run, operands: Sequence[Candidates], judged: list[Judged]) -> Line:
     """What a chain leaves for the next equation: its last given step, or else its two ends."""
     links = relations_of(run, operands)
+    if run.is_band:
+        return Line(run, Equation(links), judged, Equation(links))
     given = [k for k, (_, result) in enumerate(judged) if k and result.verdict is Verdict.GIVEN]
     equalities = all(link.sign == "=" for link in links[1:])
     ends = links[0]._replace(right=operands[-1]) if equalities else links[0]
@@ -89,7 +99,7 @@ class Working:
         is_carried = line.derived and any(old.belies for old in self._lines[-1:])
         if around.stance in _FRESH or first.code == "marked":
             return
-        if (is_carried or first.verdict not in HOLDING) and not around.continued:
+        if (is_carried or first.verdict not in HOLDING or line.is_given) and not around.continued:
             guarded(first.step.place, around.seconds, partial(self._relate, line, around))
         elif line.later:  # in A = B = C, the first sign may only tidy A
             place = line.run.marks[line.later[0]].place
@@ -100,7 +110,7 @@ class Working:
         if not line.derived and not {Verdict.GIVEN, *FINDINGS} & set(verdicts):
             return  # an identity adds nothing, and a step that was not checked is no premise
         sides = line.equation.usual.args if line.equation.usual else ()
-        posed = any(is_name(side) or not side.unknowns for side in sides)
+        posed = line.run.is_band or any(is_name(side) or not side.unknowns for side in sides)
         let_off = not posed and any(v in (Verdict.GIVEN, Verdict.DOUBTFUL) for v in verdicts[1:])
         if let_off or (set(FINDINGS) & set(verdicts) and not line.belies and not line.derived):
             self.interrupt()
@@ -122,11 +132,10 @@ class Working:
         earlier = self._earlier(line)
         for premises in (*([old] for old in earlier), *_systems(earlier)):
             if result := _follows(premises, new, line.run, around):
-                claim, before = line.judged[k]
-                line.judged[k], line.derived = (
-                    Judged(claim, replace(result, step=before.step)),
-                    True,
-                )
+                for sign in [k] if k else line.opening_signs:
+                    claim, before = line.judged[sign]
+                    line.judged[sign] = Judged(claim, replace(result, step=before.step))
+                line.derived = True
                 return premises
         return []
 
@@ -138,9 +147,9 @@ class Working:
         if last.belies and premises == [last.belies] and _adjoins(last, line):
             self._weigh(last, last.belies, replace(around, witnessed=True))
         elif last.belies and premises == [last] and _adjoins(last, line):
-            if last.judged[0].result.verdict is Verdict.GIVEN:  # the working goes on from it
+            if last.is_given:  # the working goes on from it
                 self._weigh(last, last.belies, replace(around, support=1))
-        elif not premises and line.judged[0].result.verdict is Verdict.GIVEN:
+        elif not premises and line.is_given:
             self._weigh(line, last, around)
 
     def _weigh(self, line: Line, old: Line, around: Surroundings) -> None:
@@ -280,11 +289,15 @@ def _may_rearrange(premise: Expr | None, conclusion: Expr | None, goes_on: bool)
     if max(premise.size(), conclusion.size()) > MAX_NODES or premise.has(Op.OPERATOR):
         return False
     before, after = (set(map(letter, each.unknowns)) for each in (premise, conclusion))
-    is_alike = premise.op is Op.AND or (premise.name == "=") == (conclusion.name == "=")
+    is_alike = _is_system(premise) or (premise.name == "=") == (conclusion.name == "=")
     is_named_again = premise.args[0] == conclusion.args[0] and is_name(premise.args[0])
     is_close = after <= before and len(before - after) <= 1
     is_implicit = premise.args[0].key in premise.args[-1].unknowns
     return bool(after) and is_close and is_alike and (is_implicit or goes_on or not is_named_again)
+
+
+def _is_system(premise: Expr) -> bool:
+    return premise.op is Op.AND and any(part.name == "=" for part in premise.args)
 
 
 def solved_for(*equations: Equation) -> list[Expr]:
@@ -294,9 +307,13 @@ def solved_for(*equations: Equation) -> list[Expr]:
 
 
 def _adjoins(old: Line, line: Line) -> bool:
-    """No words stand between the two."""
-    maths = line.run.maths
-    return not maths.inline and (maths is old.run.maths or not (maths.before or maths.prior))
+    """No words stand between the two, but for the rest of "Solve $…$ for $x$."."""
+    maths, above = line.run.maths, old.run.maths
+    is_posed = old.run.stance is Stance.PROBLEM and above.inline
+    words = maths.before or (
+        maths.prior and not (is_posed and above.sentence + 1 == maths.sentence)
+    )
+    return not maths.inline and (maths is above or not words)
 
 
 def _letters(equation: Expr) -> set[Expr]:

@@ -208,7 +208,8 @@ def _read_words_as_names(pieces: list[Piece]) -> None:
         line = list(group)
         sorts = "".join(piece.sort for piece in line)
         is_formula = re.fullmatch(r"(?=.*s)(?=.*o)[^xzlM]+z?", sorts)
-        if is_formula and not re.search(r"[wnvpe]w|w[nvf]|^[om]", sorts):
+        is_led = sorts.startswith("wb") and line[1].is_apart  # "Also (4 + 5) * 2 = 18"
+        if is_formula and not is_led and not re.search(r"[wnvpe]w|w[nvf]|^[om]", sorts):
             for piece in line:
                 piece.sort = Sort.LETTER if piece.sort is Sort.WORD else piece.sort
 

@@ -68,8 +68,15 @@ def positive(trial: Trial) -> Guesses:
     yield from _positive_root(trial)
     if trial.sign == "⇒" and len(trial.statement.unknowns) == 1:  # r² = 4 ⇒ r = 2, of a length
         for fact in (relation(thing, ">", ZERO) for thing in trial.undeclared):
-            if not is_impossible(trial.left, trial.context.assuming(fact)):
+            is_possible = not is_impossible(trial.left, trial.context.assuming(fact))
+            if is_possible and not _spans_zero(trial, fact):
                 yield _stating(trial, fact)
+
+
+def _spans_zero(trial: Trial, fact: Expr) -> bool:
+    """Whoever concludes −1 < x ≤ 4 does not take x to be positive."""
+    negative = trial.context.assuming(relation(fact.args[0], "<", ZERO))
+    return trial.right.op is Op.AND and not is_impossible(trial.right, negative)
 
 
 @explainer("same-sign")

@@ -140,8 +140,9 @@ def round_figure(trial: Trial) -> Guesses:
     inputs = [node for node in trial.left.walk() if _is_decimal(node) and _significant(node) > 2]
     value = None if trial.is_arrow else approximate(trial.unfolded.args[0])
     is_short = value is not None and abs(value) < _LONG and value == round(value)
-    if is_short and not trial.hears(Cue.APPROXIMATE):
-        return  # nobody rounds 14 to 10 without saying so
+    is_exact = trial.sign == "=" and trial.left.has(Op.LIMIT, Op.INTEGRAL) and not inputs
+    if (is_short or (is_exact and not _is_decimal(digits))) and not trial.hears(Cue.APPROXIMATE):
+        return  # nobody rounds 14 to 10, or a limit to a whole number, without saying so
     if trial.is_arrow and not inputs and not _is_decimal(digits):
         yield from [Guess("its result is rounded")] * _is_near_a_root(trial, result, digits)
         return

@@ -175,11 +175,12 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
     operands = [operand for formula in maths.formulas for operand in formula.operands]
     if any(operand.integers for operand in operands):
         found.discard(Cue.OTHER_ARITHMETIC)  # which has been read
+    result = maths.passage.text[-40:].rpartition("=")[2]
     structural = {
         Cue.MEASURED: any(each.units and not each.units.is_sole for each in operands),
         _BY_STANCE.get(stance): True,
         Cue.DEPARTURE: hears(Cue.DEPARTURE, maths.before),
-        Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{maths.passage.text[-40:]}$ {maths.after[:40]}"),
+        Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{result}$ {maths.after[:40]}"),
         Cue.PROPERTY: hears(Cue.PROPERTY, sentence) or hears(Cue.PROPERTY, maths.prior),
         Cue.MARKED_SIGN: sign.remark in _MARKED_SIGNS,
         Cue.TRYING: hears(Cue.TRYING, f"{maths.prior} . {maths.before}"),

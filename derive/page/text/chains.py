@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from derive.latex import Formula, Operand, Sign
-from derive.latex.tokens import walk
+from derive.latex.tokens import Kind, walk
 from derive.model.passage import Passage
 from derive.model.source import Place, Source
 from derive.page.text.cues import hears, opens_with
@@ -55,6 +55,17 @@ class Run:
     @property
     def is_condition(self) -> bool:
         return bool(self.marks) and all(mark.sign.name in CONDITION_SIGNS for mark in self.marks)
+
+    @property
+    def is_band(self) -> bool:
+        """Two numbers bound what stands between them, as in −3 < 2x + 1 ≤ 9: one statement."""
+        if len(self.marks) != 2 or not all(mark.sign.name in "<≤>≥" for mark in self.marks):
+            return False
+        low, middle, high = (
+            any(t.kind is Kind.LETTER and t.text != "π" for t in walk(term.operand.tokens))
+            for term in self.terms
+        )
+        return middle and not (low or high)
 
     @property
     def restricts(self) -> bool:
