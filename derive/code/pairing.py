@@ -15,7 +15,8 @@ from derive.code.formula.names import closeness
 from derive.code.formula.target import Target, is_square, letters_in
 from derive.code.python.source import Function
 from derive.code.search import Finding, against, inputs_of
-from derive.expr.tree import Expr, Op, symbol
+from derive.engine import holds
+from derive.expr.tree import ZERO, Expr, Op, relation, symbol
 from derive.model.step import Verdict
 
 MIN_NODES = 4  # of a formula that is worth pairing
@@ -115,10 +116,18 @@ def near_miss(pair: Pair, is_sole: bool, targets: Sequence[Target]) -> Pair | No
         return None
     if not (repaired := finding.repaired()) or _converts_units(change := repaired[1]):
         return None
+    if _vanishes(finding):
+        return None
     signs = is_named + is_sole + is_telling - (change.slip in _CHANGES_MEANING)
     if is_named and is_telling:
         signs = max(signs, 2)
     return replace(pair, alarm=Verdict.WRONG if signs > 1 else Verdict.DOUBTFUL) if signs else None
+
+
+def _vanishes(finding: Finding) -> bool:
+    """Any function is one edit from a formula that comes to 0."""
+    entries, context = finding.comparison.wanted, finding.comparison.setting.context
+    return all(holds(relation(entry, "=", ZERO), context) for entry in entries)
 
 
 def _converts_units(change: Change) -> bool:
