@@ -189,9 +189,9 @@ def _is_asserted(line: Line) -> bool:
 
 def _factors_for_roots(run: Run) -> bool:
     """In x² − 5x + 6 = (x − 2)(x − 3) = 0, only the last sign poses an equation."""
-    sides = [spelled(term.operand.tokens) for term in run.terms]
-    is_shaped = len(sides) == 3 and sides[2] == "0" and _PRODUCT.search(sides[1]) is not None
-    return is_shaped and len(_letters(run)) == 1
+    if len(run.terms) != 3 or run.terms[2].operand.text.strip(" .,") != "0":
+        return False
+    return bool(_PRODUCT.search(spelled(run.terms[1].operand.tokens))) and len(_letters(run)) == 1
 
 
 def _letters(run: Run) -> set[str]:
