@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive.engine import decide
+from derive.engine.prepare import prepare
+from derive.engine.prove.provers import by_algebra
 from derive.expr.tree import number, symbol
 from derive.model.outcome import Counterexample, Refuted
-from tests.evaluate.terse import read
+from tests.evaluate.terse import context, read
 from tests.soundness import audit as auditing
 from tests.soundness import pages
 from tests.soundness.audit import audit
@@ -46,3 +48,16 @@ def test_the_audit_catches_a_counterexample_that_is_none(monkeypatch):
     refuted = Refuted(lambda: Counterexample({"x": "2"}, "2", "−2", {symbol("x"): number(2)}))
     monkeypatch.setattr(auditing, "decide", lambda statement, context: refuted)
     assert audit(Step(read("sqrt(x**2) == x"), False)).fault.startswith("false refutation")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "E(Sum(a[n], n, 1, N)) == Sum(a[n], n, 1, N)",
+        "E(Sum(a[n]*X[n], n, 1, N)) == Sum(a[n]*E(X[n]), n, 1, N)",
+        "Sum(E(indicator(n <= N)*X[n]), n, 1, N) == Sum(E(X[n]), n, 1, N)",
+    ],
+)
+def test_a_random_count_is_not_held_at_one_value(statement):
+    problem = prepare(read(statement), context("N X_: random; N >= 1"))
+    assert by_algebra(problem.statement, problem.context) is None

@@ -22,9 +22,17 @@ def random_keys(exprs: list[Expr], context: Context, constants: frozenset[str]) 
     given = (part for m in moments for part in m.args[2 if m.op is Op.COVARIANCE else 1 :])
     subjects = (part.args[0] if part.op is Op.RELATION else part for part in given)
     found |= {subject.key for subject in subjects if subject.key[:1].isupper()} - constants
-    found |= {key for m in moments for key in _values(m) if key in _measure(m) or key in _NOISE}
+    # The N of a sum up to N is a size, though it is a capital, or stands in a subscript ε₁,…,ε_N.
+    counts = {
+        key
+        for m in moments
+        for total in m.find(Op.SUM, Op.PRODUCT)
+        for key in total.args[2].unknowns
+    }
+    for m in moments:
+        found |= {key for key in _values(m) - counts if key in _measure(m) or key in _NOISE}
     for operand in operands:
-        found |= {key for key in _values(operand) - outside - constants if _looks_random(key)}
+        found |= set(filter(_looks_random, _values(operand) - outside - constants - counts))
     for operand in operands:
         if not _values(operand) & found:
             found |= (_values(operand) - outside or _values(operand)) - constants

@@ -18,7 +18,7 @@ from derive.engine.prove.algebra.sign_sets import NEGATIVE, POSITIVE
 from derive.engine.prove.algebra.signs import is_nonnegative, signs
 from derive.expr.context import Trait
 from derive.expr.substitution import substitute
-from derive.expr.tree import INFINITY, ONE, Expr, Op
+from derive.expr.tree import INFINITY, MOMENTS, ONE, Expr, Op
 
 _INFINITIES = frozenset((INFINITY, -INFINITY))
 
@@ -45,7 +45,11 @@ def domain_of(scope: Scope, over: Expr, discrete: bool) -> Domain:
 
 def enter(scope: Scope, expr: Expr, domain: Domain) -> tuple[Scope, Dummy]:
     """The scope of a binder's body."""
-    values = scope.values
+    values, given = scope.values, scope.field.given
+    # Inside a moment a random end takes other values, which do not bound this variable.
+    random = {key for key in domain.expr.unknowns if given.has_trait(key, Trait.RANDOM)}
+    if random and any(random & m.unknowns for m in expr.args[0].find(*MOMENTS, Op.PROBABILITY)):
+        raise NotScalar
     beside = frozenset().union(*(values[n].unknowns if n in values else {n} for n in expr.unknowns))
     dummy = scope.field.dummy(domain, beside)
     return scope.binding(expr.args[1], dummy.symbol), dummy

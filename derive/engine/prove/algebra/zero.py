@@ -154,6 +154,11 @@ def _swept(goal: Goal) -> set[str]:
     return found
 
 
+def _is_swept(field: Field, rest: Form, names: frozenset[str]) -> bool:
+    """A random count has one value outside an expectation, and all of them inside."""
+    return not names.isdisjoint(_swept(Goal(field.expression(rest), field.given)))
+
+
 def _by_cases(field: Field, goal: Goal, rest: Form) -> list[Goal] | None:
     swept = cache(lambda: _swept(goal).union(field.dummies))
     for atom in rest.nested_atoms():
@@ -199,7 +204,8 @@ def _by_terms(field: Field, rest: Form) -> list[Goal] | None:
             share = others / length if signs(field, length) == {1} else None
             if share is not None and share.is_polynomial:
                 body, others = body + share, field.zero
-        if others.is_zero:
+        ends = frozenset[str]().union(*(dummy.domain.expr.unknowns for dummy in dummies))
+        if others.is_zero and not _is_swept(field, body, ends):
             term = readable(substitute(field.expression(body), names))
             return [Goal(term, context.assuming(*inside))]
     return None
@@ -260,7 +266,7 @@ def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
         if high is None or counter is None or counter.kind is not Kind.SYMBOL:
             continue
         least = max(_starts(field, counter), key=lambda s: (len(s.free), s.lead), default=None)
-        if least is None or counter.name in atom.args[0].free:
+        if least is None or counter.name in atom.args[0].free or _is_swept(field, rest, high.free):
             continue
         start = readable(field.expression(least))
         n = symbol(counter.name)
