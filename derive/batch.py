@@ -15,6 +15,7 @@ from derive.model.cuts import noting_cuts
 from derive.model.passage import Document
 from derive.model.report import Report
 from derive.model.settings import Settings
+from derive.model.stack import with_room
 from derive.page import review_document
 from derive.solutions import Solution, SolutionReport
 
@@ -30,7 +31,7 @@ def check_document(
 ) -> tuple[Report, ...]:
     """Whatever goes wrong costs this document alone, and its report says what it was."""
     try:
-        return noting_cuts(lambda: review_document(read(), settings))
+        return with_room(lambda: noting_cuts(lambda: review_document(read(), settings)))
     except Exception as error:
         return (failure(path, error),)
 
