@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import StrEnum, auto
 from fractions import Fraction
 from functools import lru_cache
-from operator import attrgetter, is_
+from operator import is_, or_
 from typing import NamedTuple
 
 from derive.expr.enums import quick
@@ -91,7 +91,8 @@ MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}  # each order, with 
 MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 # By way of `Decimal`, since `int` reads and writes no more than 4,300 digits.
 _fraction = lru_cache(maxsize=1024)(lambda digits: Fraction(Decimal(digits)))
-_hash_of = attrgetter("_hash")
+_only = lru_cache(maxsize=4096)(lambda key: frozenset((key,)))
+_united = lru_cache(maxsize=4096)(or_)
 _LITERALS = frozenset((Op.NUMBER, Op.NEG, Op.DIV))
 _NONE: frozenset[str] = frozenset()
 _ALONE = {op: frozenset((op,)) for op in Op}
@@ -117,16 +118,16 @@ class Expr:
 
     __slots__ = (
         "_hash",
-        "_ops",
         "_parts",
         "_size",
-        "_unknowns",
         "args",
         "key",
         "name",
         "op",
+        "ops",
         "span",
         "style",
+        "unknowns",
     )
     __match_args__ = ("op", "args", "name")
 
@@ -145,15 +146,29 @@ class Expr:
         self.style = style
         # What a symbol, family or function is known by: `x`, `x_` or `f()`; else empty.
         self.key: str = _KEYS[op](name) if op in _KEYS else ""
-        self._hash: int = hash((op, name, *map(_hash_of, args)) if args else (op, name))
-        self._unknowns: frozenset[str] | None = None
-        self._ops: frozenset[Op] | None = None
+        ops, unknowns = _ALONE[op], _only(self.key) if self.key else _NONE
+        hashes: list[object] = [op, name]
+        for arg in args:  # a set is shared with a part wherever it can be
+            hashes.append(arg._hash)
+            if not (kinds := arg.ops) <= ops:
+                ops = kinds if ops <= kinds else _united(ops, kinds)
+            if not (keys := arg.unknowns) <= unknowns:
+                unknowns = keys if unknowns <= keys else unknowns | keys
+        if op in BINDERS:
+            unknowns = (args[0].unknowns - {args[1].key}) | args[2].unknowns
+        # Every kind of node in the tree, so that a pass can skip what does not concern it.
+        self.ops: frozenset[Op] = ops
+        # The keys of the free symbols, families and functions.
+        self.unknowns: frozenset[str] = unknowns
+        self._hash: int = hash(tuple(hashes))
         self._size = 0
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
         if not isinstance(other, Expr) or self._hash != other._hash:
             return False
         if self.op is other.op and self.name == other.name and self._parts == other._parts:
@@ -173,32 +188,6 @@ class Expr:
             return self.name
         label = f"[{self.name}]" if self.name else ""
         return f"{self.op}{label}({', '.join(map(repr, self.args))})"
-
-    @property
-    def unknowns(self) -> frozenset[str]:
-        """The keys of the free symbols, families and functions."""
-        if self._unknowns is None:
-            if self.op in BINDERS:
-                body, variable, over = self.args
-                self._unknowns = (body.unknowns - {variable.key}) | over.unknowns
-            else:
-                found = frozenset((self.key,)) if self.key else _NONE
-                for arg in self.args:  # a set is shared with a part wherever it can be
-                    if not (more := arg._unknowns or arg.unknowns) <= found:
-                        found = more if found <= more else found | more
-                self._unknowns = found
-        return self._unknowns
-
-    @property
-    def ops(self) -> frozenset[Op]:
-        """Every kind of node in the tree, so that a pass can skip what does not concern it."""
-        if self._ops is None:
-            found = _ALONE[self.op]
-            for arg in self.args:
-                if not (more := arg._ops or arg.ops) <= found:
-                    found = more if found <= more else found | more
-            self._ops = found
-        return self._ops
 
     @property
     def rational(self) -> Fraction | None:
@@ -227,7 +216,7 @@ class Expr:
         nodes, seen = [self] if self.has(*ops) else [], set()
         for node in nodes:
             for arg in node.args:
-                if id(arg) not in seen and not (arg._ops or arg.ops).isdisjoint(ops):
+                if id(arg) not in seen and not arg.ops.isdisjoint(ops):
                     seen.add(id(arg))
                     nodes.append(arg)
         return [node for node in nodes if node.op in ops]
@@ -239,7 +228,7 @@ class Expr:
         return self._size
 
     def has(self, *ops: Op) -> bool:
-        return not (self._ops or self.ops).isdisjoint(ops)
+        return not self.ops.isdisjoint(ops)
 
     def with_args(self, args: Iterable[Expr]) -> Expr:
         new = tuple(args)

@@ -30,8 +30,9 @@ from derive.engine.evaluate.scalars import (
     Unsupported,
     reciprocal,
 )
+from derive.engine.evaluate.space import CHANCE
 from derive.engine.evaluate.truth import compare
-from derive.expr.tree import Expr, Op
+from derive.expr.tree import MOMENTS, Expr, Op
 
 T = TypeVar("T")
 Variable: TypeAlias = tuple[str, Indices]
@@ -66,6 +67,14 @@ class Chance:
 
     def governs(self, key: str) -> bool:
         return key in self._at.space.random or key in self.events.variable_of
+
+    def is_fixed(self, node: Expr) -> bool:
+        """Whether it is the same at every outcome, as a mean is."""
+        if not node.unknowns.isdisjoint(self._at.space.derived):
+            return False  # that may stand for something random
+        if node.op in MOMENTS:
+            return len(node.args) == 1 + (node.op is Op.COVARIANCE)
+        return node.unknowns.isdisjoint(self._at.space.random) and node.ops.isdisjoint(CHANCE)
 
     def current(self, key: str, indices: Indices, env: Env) -> Value:
         """Outside every expectation, a variable has one arbitrary value of its own."""

@@ -52,6 +52,7 @@ _CONSTANTS: dict[str, Callable[[], Scalar]] = {
     "i": lambda: acb(0, 1),
     "∞": arb.pos_inf,
 }
+_SYMBOL, _NUMBER = Op.SYMBOL, Op.NUMBER  # most nodes are, so these two have no rule to look up
 _NEVER_EVALUATED = (Op.OPERATOR, Op.DOTS, Op.ANTIDERIVATIVE)
 _OBSTACLES = {
     Op.DOTS: "the dots",
@@ -80,7 +81,8 @@ class Evaluator(Frame):
         super().__init__(space, plan, meter, estimating)
         self.chance = chance.Chance(self.weak) if space.ops & CHANCE else None
         self._deriving: set[str] = set()
-        self._known: dict[Expr, Value] = {}
+        self.known: dict[Expr, Value] = {}
+        self._symbols: dict[str, Value] = {}  # those that are the same at every outcome
         self.latest: dict[Expr, tuple[Env, Value]] = {}
 
     def value(self, node: Expr, env: Env) -> Value:
@@ -88,19 +90,31 @@ class Evaluator(Frame):
         meter.steps += 1
         if meter.steps >= meter.checkpoint:
             meter.check()
+        if node.op is _SYMBOL:
+            if (known := env.get(node.name)) is None:
+                known = self._symbols.get(node.name)
+            return self._symbol(node.name, env) if known is None else known
+        if node.op is _NUMBER:
+            return literal(node.name)
         # What no bound variable reaches is evaluated once.
         if node.args and (not env or (node.unknowns.isdisjoint(env) and self._is_plain(node))):
-            known = self._known.get(node)
+            known = self.known.get(node)
             if known is None:
                 rule = _RULES[node.op]
                 known = self._finely(rule, node) if self.coarse else rule(self, node, {})
-                self._known[node] = known
+                self.known[node] = known
             return known
         return _RULES[node.op](self, node, env)
 
     def _is_plain(self, node: Expr) -> bool:
         """Whether its own unknowns are all that it can depend on."""
-        return self.chance is None and Op.UNSTATED not in node.ops
+        return Op.UNSTATED not in node.ops and (self.chance is None or self.chance.is_fixed(node))
+
+    def _symbol(self, name: str, env: Env) -> Value:
+        value = self.unknown(name, (), env)
+        if name not in self.space.derived and not (self.chance and self.chance.governs(name)):
+            self._symbols[name] = value
+        return value
 
     def _finely(self, rule: Rule, node: Expr) -> Value:
         """As if it stood outside the integral that wants only a rough bound."""
@@ -159,11 +173,6 @@ def _constant(at: Evaluator, node: Expr, env: Env) -> Value:
     return _CONSTANTS[node.name]() if node.name in _CONSTANTS else _unsupported(at, node, env)
 
 
-def _symbol(at: Evaluator, node: Expr, env: Env) -> Value:
-    value = env.get(node.name)
-    return at.unknown(node.name, (), env) if value is None else value
-
-
 def _member(at: Evaluator, node: Expr, env: Env) -> Value:
     name = node.name + "_", at.indices(node, env)
     value = env.get(name)
@@ -208,7 +217,12 @@ def _add(at: Evaluator, node: Expr, env: Env) -> Value:
     total = None
     for arg in node.args:
         term = at.value(arg, env)
-        total = term if total is None else matrices.plus(total, term)
+        if total is None:
+            total = term
+        elif type(total) is Matrix or type(term) is Matrix:
+            total = matrices.plus(total, term)
+        else:
+            total = total + term
     return NOUGHT if total is None else total
 
 
@@ -309,8 +323,6 @@ def _by_chance(at: Evaluator, node: Expr, env: Env) -> Value:
 
 _RULES: dict[Op, Rule] = {
     **dict.fromkeys(Op, _unsupported),
-    Op.NUMBER: lambda at, node, env: literal(node.name),
-    Op.SYMBOL: _symbol,
     Op.CONSTANT: _constant,
     Op.MEMBER: _member,
     Op.CALL: _once(_call),

@@ -40,6 +40,9 @@ MAX_EXPONENT = 2**64
 MAX_EXACT_FACTORIAL = 1000
 MAX_ZETA_ARGUMENT = 10**6
 
+_NUMBERS = frozenset((fmpq, arb, acb))
+_TWO = fmpq(2)
+
 
 @quick
 class Field(Enum):
@@ -49,8 +52,11 @@ class Field(Enum):
 
 
 def power(base: Scalar, exponent: Scalar, field: Field = Field.REAL) -> Scalar:
-    if type(base) in (arb, acb) and type(exponent) is fmpq and exponent == 2:
-        return base * base
+    if type(exponent) is fmpq and type(base) in _NUMBERS:
+        if type(base) is not fmpq and exponent == _TWO:
+            return base * base
+        if exponent.q == 1 and exponent:
+            return _whole_power(base, int(exponent.p))
     if type(exponent) is Jet:
         return call("exp", exponent * call("log", base, field), field)
     if is_zero(exponent):
@@ -84,15 +90,15 @@ def _whole_power(base: Scalar, exponent: Scalar) -> Scalar:
     if exponent < 0:
         base, exponent = reciprocal(base), -exponent
     if type(base) is fmpq:
-        if base.height_bits() <= 1:
+        if (bits := base.height_bits()) <= 1:
             return base ** (2 - exponent % 2)
-        if base.height_bits() * exponent <= MAX_EXACT_BITS:
+        if bits * exponent <= MAX_EXACT_BITS:
             return base**exponent
     if exponent > MAX_EXPONENT:
         raise OutOfReach("a power is too large to evaluate")
     # flint's own power is nan on a ball that holds zero.
-    base, result = ball(base), UNIT
-    for digit in f"{int(exponent):b}":
+    result = base = ball(base)
+    for digit in f"{int(exponent):b}"[1:]:
         result = result * result * base if digit == "1" else result * result
     return result
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from operator import mul
+from operator import add, mul
 from typing import Any, NamedTuple, TypeAlias
+
+from flint import fmpq, fmpq_mat
 
 from derive.engine.evaluate.functions import Field, power
 from derive.engine.evaluate.named import absolute, apply, conjugate
@@ -103,7 +105,7 @@ def plus(a: Value, b: Value) -> Value:
         # Beside a vector a number is added to each entry; beside a matrix it might mean λI.
         if type(number) is not Matrix and not is_zero(number) and min(shape(other)) > 1:
             raise _mismatch()
-    return elementwise(lambda x, y: x + y, a, b)
+    return elementwise(add, a, b)
 
 
 def negative(x: Value) -> Value:
@@ -113,12 +115,14 @@ def negative(x: Value) -> Value:
 def times(a: Value, b: Value) -> Value:
     if type(a) is not Matrix and type(b) is not Matrix:
         return a * b
-    if type(a) is not Matrix or type(b) is not Matrix:
-        return elementwise(lambda x, y: x * y, a, b)
+    if type(a) is not Matrix:
+        return Matrix([[a * y for y in row] for row in b.rows])
+    if type(b) is not Matrix:
+        return Matrix([[x * b for x in row] for row in a.rows])
     if len(a.rows[0]) != len(b.rows):
         raise _mismatch()
     columns = list(zip(*b.rows, strict=True))
-    return matrix([[_dot(row, column) for column in columns] for row in a.rows])
+    return matrix([[sum(map(mul, row, column), NOUGHT) for column in columns] for row in a.rows])
 
 
 def _dot(xs: Sequence[Scalar], ys: Sequence[Scalar]) -> Scalar:
@@ -162,7 +166,15 @@ def determinant(x: Value) -> Scalar:
 
 def inverse(x: Value) -> Value:
     size = len(_square(x))
-    rows = [[*row, *(UNIT * int(i == j) for j in range(size))] for i, row in enumerate(rows_of(x))]
+    if size > 1 and all(type(item) is fmpq for item in entries(x)):
+        try:
+            return Matrix(fmpq_mat(x.rows).inv().tolist())
+        except ZeroDivisionError:
+            raise Undefined("a matrix is singular") from None
+    rows = [
+        [*row, *(UNIT if i == j else NOUGHT for j in range(size))]
+        for i, row in enumerate(rows_of(x))
+    ]
     for k in range(size):
         pivot = next((i for i in range(k, size) if is_nonzero(rows[i][k])), None)
         if pivot is None:
@@ -172,8 +184,10 @@ def inverse(x: Value) -> Value:
         rows[k], rows[pivot] = rows[pivot], rows[k]
         scale = reciprocal(rows[k][k])
         lead = [item * scale for item in rows[k]]
-        rows = [[a - row[k] * b for a, b in zip(row, lead, strict=True)] for row in rows]
-        rows[k] = lead
+        rows = [
+            lead if i == k else [a - row[k] * b for a, b in zip(row, lead, strict=True)]
+            for i, row in enumerate(rows)
+        ]
     return matrix([row[size:] for row in rows])
 
 
@@ -188,8 +202,9 @@ def raised(base: Value, exponent: Value, field: Field) -> Value:
         raise Unsupported("a fractional power of a matrix cannot be evaluated")
     if abs(exponent) > MAX_POWER:
         raise OutOfReach("a power is too large to evaluate")
-    result, factor = identity(len(_square(base))), inverse(base) if exponent < 0 else base
-    for digit in f"{abs(integer(exponent)):b}":
+    size = len(_square(base))
+    result = factor = inverse(base) if exponent < 0 else base if exponent else identity(size)
+    for digit in f"{abs(integer(exponent)):b}"[1:]:
         result = elementwise(bounded, times(result, result))
         result = times(result, factor) if digit == "1" else result
     return result

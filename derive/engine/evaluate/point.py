@@ -98,7 +98,7 @@ class Point:
         value = self.values.get((key, indices, part))
         if value is None:
             declaration = self.space.context.declarations.get(key, _REAL)
-            if declaration.shape is SCALAR and declaration.traits <= _PLAIN:
+            if declaration.shape == SCALAR and declaration.traits <= _PLAIN:
                 value = self.cell(Cell(key, indices, (), part))
                 if Trait.INTEGER in declaration.traits:
                     integer(value)
@@ -114,7 +114,7 @@ class Point:
         return all(x == 0 or 1 <= x * _MODERATE <= _MODERATE**2 for x in sizes)
 
     def size(self, key: str) -> tuple[int, int]:
-        if (shape := self.space.context.shape(key)) is SCALAR:
+        if (shape := self.space.context.shape(key)) == SCALAR:
             return 1, 1
         rows, columns = shape
         return integer(self._evaluate(rows, {})), integer(self._evaluate(columns, {}))

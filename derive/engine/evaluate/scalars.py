@@ -226,6 +226,8 @@ def integer(x: Scalar) -> int:
 
 
 def reciprocal(x: Scalar) -> Scalar:
+    if type(x) is fmpq and x:
+        return UNIT / x
     if type(x) is Jet:
         inverse = reciprocal(x.value)
         return Jet(x.tag, inverse, -x.slope * inverse * inverse)

@@ -103,11 +103,12 @@ class _System:
                 self.owners += [equation] * len(found)
                 self.gaps += found
         self.here = dict(start.point.cells)
-        cost = start.meter.steps - before
+        self._cost = cost = start.meter.steps - before
         self._limit = before + _MAX_STEPS + cost * _PASSES
         # Each residual needs a pass of its own.
         self.is_affordable = before + cost * sum(map(is_nonzero, self.gaps)) < self._limit
         self._columns: dict[Cell, list[Scalar]] = {}  # at the start
+        self._unmoved: dict[frozenset[str], dict[Expr, Value]] = {}
 
     @staticmethod
     def _of(at: Evaluator, equation: Expr) -> list[Scalar]:
@@ -118,12 +119,28 @@ class _System:
         plan = self.start.point.plan.pinning({**self.here, **pins})
         return Evaluator(self.start.space, plan, self.start.meter, self.start.estimating)
 
+    def _nearby(self, pins: Pins) -> Evaluator:
+        """As `moved`, with the values at the start of all that the move does not reach."""
+        start, at, keys = self.start, self.moved(pins), frozenset([cell.key for cell in pins])
+        at.point.cells = {**self.here, **pins}
+        if not keys.isdisjoint(start.space.roles):
+            return at  # sizes and ranges depend on such a letter without showing it
+        at.point.values = {k: value for k, value in start.point.values.items() if k[0] not in keys}
+        if keys not in self._unmoved:
+            reached = keys.union(start.space.derived)
+            known = () if start.chance else start.known.items()  # so do events, on any letter
+            self._unmoved[keys] = {n: value for n, value in known if reached.isdisjoint(n.unknowns)}
+        at.known.update(self._unmoved[keys])
+        return at
+
     def residuals(self, pins: Pins) -> list[Scalar]:
         if self.start.meter.steps > self._limit:
             raise Unsolved
-        at = self.moved(pins)
-        self.start.meter.spend(10 + 2 * len(self.here))
+        at, meter = self._nearby(pins), self.start.meter
+        meter.spend(10 + 2 * len(self.here))
+        due = meter.steps + self._cost
         found = [gap for equation in self.equations for gap in self._of(at, equation)]
+        meter.spend(max(due - meter.steps, 0))  # what was spared buys no further passes
         if len(found) != len(self.gaps):
             raise Imprecise("the number of equations changed")
         self.start.doubt = self.start.doubt or at.doubt
@@ -196,9 +213,9 @@ def solve(start: Evaluator, equations: Sequence[Expr], roaming: bool = False) ->
         return system.moved({})
     if not system.is_affordable:
         raise Unsolved
-    squares = []
+    squares: list[_Square] = []
     for order in system.orders():
-        if (square := system.square(order)).cells:
+        if (square := system.square(order)).cells and square not in squares:
             squares.append(square)
             steps = system.step(square, {}, system.gaps)
             pins = {c: system.here[c] - d for c, d in zip(square.cells, steps, strict=True)}
