@@ -70,6 +70,7 @@ class Attempt:
                 entered.pop()
                 process.tell(entered[-1])
 
+        budget.forget_pages()
         budget.watcher.set(trace if self.is_retry else _watch)
         with process.ending_after(_SECONDS_BETWEEN_STEPS):
             return noting_cuts(partial(self.task.check, settings))

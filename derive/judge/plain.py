@@ -11,7 +11,7 @@ from derive.judge.case import Goal
 from derive.judge.definitions import with_fewer_definitions
 from derive.judge.signs import positive_letters
 from derive.judge.stand_ins import with_stand_ins
-from derive.model.budget import remembered, tick
+from derive.model.budget import page_cache, remembered, tick
 from derive.model.outcome import Outcome, Proved, Refuted, Tested, Undecided
 
 MAX_STATED = 4
@@ -83,7 +83,7 @@ def seems_to_hold(goal: Goal) -> bool:
     return context is not as_read(goal) and holds(goal.statement, context, Effort.HUNCH)
 
 
-@lru_cache(maxsize=REMEMBERED)
+@page_cache(REMEMBERED)
 def agrees_roughly(goal: Goal) -> bool:
     """Or else with stand-ins for what cannot be evaluated."""
     if seems_to_hold(goal):
@@ -93,7 +93,7 @@ def agrees_roughly(goal: Goal) -> bool:
     return simple is not None and holds(*simple, Effort.HUNCH)
 
 
-@lru_cache(maxsize=REMEMBERED)
+@page_cache(REMEMBERED)
 def is_promising(goal: Goal, urgent: bool) -> bool:
     """A cheap screen: whether an unusual reading is worth a full attempt."""
     statement, context = goal.statement, generous(goal, is_screen=True)

@@ -41,6 +41,7 @@ _NEVER = _Deadline(math.inf, math.inf)
 _deadline: ContextVar[_Deadline] = ContextVar("deadline", default=_NEVER)
 _cuts: ContextVar[dict[Cut, None] | None] = ContextVar("cuts", default=None)
 _allowances: ContextVar[tuple[list[int], ...]] = ContextVar("allowances", default=())
+_page_caches: list[Callable[[], None]] = []
 
 # Native code never ticks, so a worker process sets an alarm for each step.
 Watcher = Callable[[Place, float], AbstractContextManager[None]]
@@ -105,11 +106,28 @@ def cut_short(cause: str, repeatable: bool = False) -> None:
         cuts[Cut(_deadline.get().place, cause, repeatable)] = None
 
 
+def page_cache(size: int) -> Callable[[Function], Function]:
+    """As `lru_cache`, for what only another look at the same page will ask again."""
+
+    def decorate(function: Function) -> Function:
+        cached = lru_cache(maxsize=size)(function)
+        _page_caches.append(cached.cache_clear)
+        return cast(Function, cached)
+
+    return decorate
+
+
+def forget_pages() -> None:
+    """Kept, they would fill the memory, and the collector would go through them again and again."""
+    for clear in _page_caches:
+        clear()
+
+
 def remembered(size: int) -> Callable[[Function], Function]:
     """As `lru_cache`, but it keeps nothing that the clock cut short, and replays other cuts."""
 
     def decorate(function: Function) -> Function:
-        @lru_cache(maxsize=size)
+        @page_cache(size)
         def slot(*arguments: object) -> list[tuple[object, Iterable[Cut]]]:
             return []
 

@@ -6,11 +6,11 @@ A spell-checker doubts a word that occurs once, and is one letter from a word ne
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from derive.expr.tree import Expr, Op
 from derive.judge import Variant
 from derive.judge.plain import REMEMBERED
+from derive.model.budget import page_cache
 
 Sides = Sequence[Expr | None]
 
@@ -32,7 +32,7 @@ class Variants:
                     yield k, Variant(odd, usual)
 
 
-@lru_cache(maxsize=4 * REMEMBERED)
+@page_cache(4 * REMEMBERED)
 def _parts(side: Expr) -> tuple[Expr, ...]:
     """Not indices, which a recurrence moves, nor a whole side, whose signs may rightly change."""
     indices = {index for member in side.find(Op.MEMBER, Op.ENTRY) for index in member.args}

@@ -1,6 +1,5 @@
 """Lay a display out as formulas: chains of operands and signs, and the words around them."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex import vocabulary as v
@@ -13,6 +12,7 @@ from derive.latex.layout.rows import Item, Part, Row, rows_of
 from derive.latex.tex import tokenize
 from derive.latex.tex.macros import NO_MACROS, Macros
 from derive.latex.tokens import Kind, Token, Tokens, has_mark, span_of, walk
+from derive.model.budget import page_cache
 
 MAX_REMEMBERED = 2000  # characters in a formula
 
@@ -29,7 +29,7 @@ def lay_out(text: str, start: int = 0, macros: Macros = NO_MACROS) -> Layout:
     return layout
 
 
-@lru_cache(maxsize=10_000)
+@page_cache(10_000)
 def _last_place(text: str, macros: Macros) -> list[tuple[int, Layout]]:
     """Room for a text's layout, where it was last met."""
     return []

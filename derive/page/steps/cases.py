@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from operator import ne
 
 from derive.expr.context import SCALAR
@@ -12,6 +11,7 @@ from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, number
 from derive.judge import Cue, Goal, Letters, Premise
 from derive.judge.plain import REMEMBERED
 from derive.latex import Reading
+from derive.model.budget import page_cache
 from derive.model.source import Place
 from derive.page.scope.definitions import filed_under
 from derive.page.scope.ledger import Defined, Scope, Use
@@ -191,7 +191,7 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
     return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})
 
 
-@lru_cache(maxsize=4 * REMEMBERED)
+@page_cache(4 * REMEMBERED)
 def _heard(words: str, is_own_sentence: bool) -> tuple[Cue, ...]:
     cues = _IN_ITS_SENTENCE if is_own_sentence else _IN_ITS_SECTION
     return tuple(cue for cue in cues if hears(cue, words))

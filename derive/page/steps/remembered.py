@@ -7,12 +7,12 @@ step after another, that nothing has changed.
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
 from operator import is_
 
 from derive.expr.tree import Expr
 from derive.judge.guard import Failure
 from derive.judge.plain import REMEMBERED
+from derive.model.budget import page_cache
 from derive.page.scope.ledger import Answers, Scope
 from derive.page.steps.setting import Known
 
@@ -42,6 +42,6 @@ class Remembered:
         return known
 
 
-@lru_cache(maxsize=REMEMBERED)
+@page_cache(REMEMBERED)
 def remembered_for(chain: Hashable) -> Remembered:
     return Remembered()
