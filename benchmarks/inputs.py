@@ -48,6 +48,16 @@ def chain(random: Random, count: int) -> str:
     return "\n".join((r"$$\begin{aligned} x \cdot x", *rows, r"\end{aligned}$$"))
 
 
+def definitions(random: Random, count: int) -> str:
+    """Each builds on the one before, and a step follows each."""
+    text, total = "Let $a_{0} = x$.\n", 0
+    for k in range(1, count + 1):
+        total += (more := random.randint(1, 9))
+        text += f"\nLet $a_{{{k}}} = a_{{{k - 1}}} + {more}$. Then\n"
+        text += f"\n$$2a_{{{k}}} = 2x + {2 * total}$$\n"
+    return text
+
+
 def _notebook(cells: list[str]) -> str:
     cells = [{"cell_type": "markdown", "metadata": {}, "source": cell} for cell in cells]
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})

@@ -14,7 +14,7 @@ from sympy.parsing.latex import LaTeXParsingError, parse_latex
 
 from benchmarks import inputs
 from benchmarks.bench import ROOT, Bench, Timing, row, times
-from benchmarks.logistic import Pair, pairs
+from benchmarks.logistic import Pair, pairs, without_assumptions
 from derive import Report, check_many, check_text, compare
 from derive.expr.context import Context
 from derive.latex import ReadError, read_formula
@@ -42,6 +42,8 @@ def _against_simplify(bench: Bench, steps: list[Pair]) -> None:
 def logistic(bench: Bench) -> None:
     """the logistic-regression steps, against SymPy's simplify"""
     _against_simplify(bench, pairs())
+    print("  the same, with symbols that are not declared real")
+    _against_simplify(bench, [without_assumptions(pair) for pair in pairs()])
 
 
 def cases(bench: Bench) -> None:

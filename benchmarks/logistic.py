@@ -39,6 +39,19 @@ def pairs() -> list[Pair]:
     return found
 
 
+def without_assumptions(pair: Pair) -> Pair:
+    """As most people write them, and under other names, so that nothing is remembered."""
+
+    def plain(expr: Any) -> Any:
+        if isinstance(expr, sympy.IndexedBase):
+            return sympy.IndexedBase(f"{expr.name.rstrip('^')}1")
+        if isinstance(expr, sympy.Symbol):
+            return sympy.Symbol(f"{expr.name}1", integer=expr.is_integer or None)
+        return expr.func(*map(plain, expr.args)) if expr.args else expr
+
+    return Pair(plain(pair.left), plain(pair.right), [plain(fact) for fact in pair.assume])
+
+
 def _ordinary(expr: Expr, context: Context) -> Any:
     return to_sympy(unfold(expr, context).transform(_in_components), _INTEGERS)
 

@@ -32,6 +32,7 @@ class Ring:
         self.context: Any = _context(capacity)
         self.atoms: list[Atom] = []
         self.relations: list[Relation] = []
+        self._least_power = 0  # that any of them rewrites
         self.forms: dict[int, Form] = {}  # the first with each key
         self._numbered: dict[object, tuple[list[Polynomial], list[int]]]
         self._numbered, self._serials = defaultdict(lambda: ([], [])), count(1)
@@ -75,8 +76,11 @@ class Ring:
         position, power = rank[0] if rank else (0, 0)
         relation = Relation(zero.top, [*rank, (self.capacity, 0)], position, -power)
         insort(self.relations, relation, key=attrgetter("rank"))
+        self._least_power = min(each.power for each in self.relations)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
+        if int(polynomial.total_degree()) < self._least_power:  # far quicker than each degree
+            return polynomial
         degrees = polynomial.degrees()
         for zero, _, position, power in self.relations:
             if degrees[position] >= power:
