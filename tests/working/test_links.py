@@ -64,6 +64,10 @@ def findings(text):
         (r"So $\frac1f = \frac1u + \frac1v$. Making $f$ the subject, $f = @$.", "uv/(u+v)", "u+v"),
         ("Let $y = (3x + 1)^2$. Then $y' = @(3x + 1)$.", "6", "2"),
         ("So 2 km + 3 @ = 5 km.", "km", "kg"),
+        ("The diagonal is √72 = @√2.", "6", "8"),
+        ("So √2 + √8 = @.", "√18", "√10"),
+        ("Her share is (1/4) 120 + 5 = @ coins.", "35", "125"),
+        (r"$$\cos 60^\circ = \cos @^\circ \quad (\text{by symmetry})$$", "300", "120"),
     ],
 )
 def test_the_slip_is_found_and_its_twin_passes(text, right, wrong):
@@ -111,6 +115,16 @@ def test_where_little_ties_two_lines_the_slip_is_at_least_doubted(text, right, w
         "$$3x = 20$$ Solving for $x$: $$x = 7$$",
         "Let $a$ be a positive integer. If $b = 1$, then $4a = a - 3$.",
         r"Put in 3: \[2 + \sqrt{3 - 2} = 3 - 2\] \[2 + 1 = 1\] (False)",
+        "The peak is $h = 1/√2π = 0.3989$, and the side is $s = √9 + 16 = 5$.",
+        r"Masking gives $12 \& 10 = 2^3$.",
+        r"$$S = 3^{-1} + 2^{-1} \equiv 2 + 3 \equiv 0 \pmod{5}$$",
+        r"Last, $2 \div 9 = 0$ with a remainder of $2$.",
+        r"So $$t = 1 + \sqrt3 \quad \text{and} \quad t = 1 - \sqrt3$$ In all, $$t = 4$$",
+        r"We drop $\cos u = -1 - \sqrt2$. That leaves $$\cos u = -1 + \sqrt2$$",
+        "Split $7y$ into $6y + y$. The expression becomes $$2y^2 + 6y + y + 3$$",
+        r"Since $k + 2$ is whole for any $k$, the condition becomes $$\frac{6}{k} + 1$$",
+        "The zeros:\n- $u - 4 = 0$ gives $u = 4$\n- $u + 3 = 0$ gives $u = -3$\n- $u + 5 = 0$",
+        r"Let $T = 10$. Laps = (30 * \( T \)) / 75 = 0.4 * \( T \).",
     ],
 )
 def test_lines_that_only_look_linked_raise_no_alarm(text):

@@ -119,7 +119,8 @@ def _is_break(pieces: list[Piece], index: int) -> bool:
     if piece.sort is Sort.NUMBER:
         ahead = "".join(each.text for each in pieces[index : index + 3])
         is_one = before.sort is Sort.NUMBER and re.match(r"\d{3}(?!\d)|\d+/\d", ahead)
-        return not (is_one or _is_remainder(before))
+        is_share = _sorts(pieces[max(index - 5, 0) : index]) == "bnone"  # (1/2) 278
+        return not (is_one or is_share or _is_remainder(before))
     return before.sort is Sort.LABEL or _is_numbering(pieces, index - 1)
 
 

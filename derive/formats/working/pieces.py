@@ -136,7 +136,8 @@ def _hidden(gap: str, start: int, before: str, after: str, is_first: bool) -> Pi
     if not rest.strip():
         return None
     if stars := _STARS.fullmatch(rest):
-        is_even = gap[:1].isspace() == gap[-1:].isspace()
+        sides = gap[: stars.start(1)][-1:], gap[stars.end(1) :][:1]
+        is_even = gap[:1].isspace() == gap[-1:].isspace() or all(map(str.isspace, sides))
         is_between = before[-1:] not in "\n=:.,(" and after[0] not in "\n=:,)" and after != "."
         is_product = is_even or (len(stars[1]) == 1 and (before[-1:] + after[0]).isdigit())
         if is_between and is_product and not is_first:

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from derive.latex import vocabulary as v
-from derive.latex.tokens import WIDE, Kind, Token, Tokens
+from derive.latex.tokens import WIDE, Kind, Token, Tokens, has_mark
 from derive.latex.units.names import DEGREES, SCALES
 
 LINKS = v.spellings("and and ∧ et und  or or ∨ ou oder")
@@ -36,7 +36,7 @@ def role_of(tokens: Tokens, index: int) -> Role:
     """Words are a name where an operand is wanted or they are used as one; else they are prose."""
     token = tokens[index]
     if is_connective(token):
-        return Role.CONNECTIVE
+        return Role.NAME if _joins_numbers(tokens, index) else Role.CONNECTIVE
     if token.kind is Kind.WORD or phrase(token).partition(" ")[0] in _SPOKEN:
         return Role.NAME
     if token.text.lstrip().startswith(("(", "[", "\\eqref")) or token.text.rstrip().endswith(":"):
@@ -44,6 +44,13 @@ def role_of(tokens: Tokens, index: int) -> Role:
     before = tokens[index - 1] if index else None
     after = tokens[index + 1] if index + 1 < len(tokens) else None
     return Role.NAME if _is_operand(before, token, after) else Role.REMARK
+
+
+def _joins_numbers(tokens: Tokens, index: int) -> bool:
+    """In 12 & 10 = 8 the "and" is an operator, and the equation does not start after it."""
+    beside = [token.kind for token in tokens[max(index - 1, 0) : index + 2]]
+    is_between = beside == [Kind.NUMBER, Kind.TEXT, Kind.NUMBER] and phrase(tokens[index]) == "and"
+    return is_between and not has_mark(tokens[:index], v.RELATIONS)
 
 
 def _is_operand(before: Token | None, token: Token, after: Token | None) -> bool:

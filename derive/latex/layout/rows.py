@@ -225,7 +225,7 @@ def _with_aside(items: list[Item]) -> list[Item]:
     if not items or items[-1].part is not Part.MATHS or not items[-1].apart:
         return items
     *rest, aside = items
-    if rest and (rest[-1].part is Part.SIGN or rest[-1].tokens[-1].mark in v.OPERATORS):
+    if rest and (rest[-1].part is Part.SIGN or _ends_in_operator(rest[-1].tokens)):
         return items
     numbered = list(dropwhile(lambda token: token.mark == "…", aside.tokens))
     inside = _within_brackets(numbered or aside.tokens)
@@ -242,6 +242,11 @@ def _with_aside(items: list[Item]) -> list[Item]:
         return items
     lead = aside.token._replace(kind=Kind.TEXT, text="for", parts=())
     return [*rest, Item(Part.CONNECTIVE, [lead], aside.column), *rows_of(inside)[0].items]
+
+
+def _ends_in_operator(tokens: Tokens) -> bool:
+    """Unlike 6^∘ and z^*."""
+    return tokens[-1].mark in v.OPERATORS and not has_mark(tokens[-2:-1], "^_")
 
 
 def _within_brackets(tokens: Tokens) -> Tokens:

@@ -156,6 +156,7 @@ class Lesson:
         lifetime = self._formula_lifetime(definition) if body.unknowns else self._value_lifetime()
         if lifetime is None:
             return
+        is_lasting = lifetime.until == math.inf
         if self._is_second_value(head, body):
             forget(head, self._scope, Lifetime())
             lifetime = replace(lifetime, until=self._scope.sentence)
@@ -172,7 +173,7 @@ class Lesson:
                 self._scope.indices.add([index.name], True, replace(lifetime, carried=True))
         stipulated = self._is_stipulated or self._scope.frames[-1].role is Role.CASE
         is_number = not (body.unknowns or body.has(Op.MATRIX)) and head.op in LETTERS
-        incidental = is_number and not stipulated and lifetime.until == math.inf
+        incidental = is_number and not stipulated and is_lasting
         home, domain = self._scope.frames[-1], self._domain(definition.parameters)
         older = self._scope.definitions.last(filed_under(head))
         defined = Defined(

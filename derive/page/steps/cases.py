@@ -45,12 +45,15 @@ _MARKED_SIGNS = ("d", "!", "?")
 _NOISE = re.compile(r"(?<![a-z])d[}\s]*[WB]")
 _LOG_BASE = re.compile(r"\b[Ll]og(?:arithm)?s\b[^.]{0,30}base[ -]\$?(\d+)")
 _GOES_ON = re.compile(
-    r"(?:\$++|\\[)\]])(?: *(?:(?:[+×·]|times|plus|minus|divided by) *[$\d]|squared|cubed)"
+    r"(?:\$++|\\[)\]])(?: *(?:(?:[+×·]|times|plus|minus|divided by) *[$\d]|squared|cubed"
+    r"|,? *(?:with |and )?(?:a )?remainder)"
     r"|\s*(?:\$+|\\[(\[])(?:[\s&]|\\q?quad)*+(?:\+|\\cdot\b|\\times|-[^=<>$]*+(?:\$|\Z)))"
 )
 _COMES_AFTER = re.compile(
     r"(?:[$\d)] *(?:[+×·]|times|plus|minus|divided by)|\$ of) *(?:\$+|\\\()\Z"
 )
+# A typed √ has no bar to show where it ends, as in √2π and √9 + 16.
+_OPEN_ROOT = re.compile(r"√ *(?:[\d.]++|\w)(?:\^\w)? *(?:[^\W\d]|[·×*/\\(]|[-+](?![^-+]*√))")
 # Where a slip looks just like the less usual reading: 4⅔ as a product, E(X²) as E(X)².
 _RISKY = ("mixed number", "power", "expectation", "argument", "braces", "comma")
 
@@ -173,8 +176,8 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
     if not _NOISE.search(" ".join(texts)):
         found.discard(Cue.STOCHASTIC)
     operands = [operand for formula in maths.formulas for operand in formula.operands]
-    if any(operand.integers for operand in operands):
-        found.discard(Cue.OTHER_ARITHMETIC)  # which has been read
+    if any(operand.integers for operand in operands) and not sign.defines:
+        found.discard(Cue.OTHER_ARITHMETIC)  # which has been read, but for a ≡ that is left
     result = maths.passage.text[-40:].rpartition("=")[2]
     structural = {
         Cue.MEASURED: any(each.units and not each.units.is_sole for each in operands),
@@ -186,7 +189,8 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         Cue.TRYING: hears(Cue.TRYING, f"{maths.prior} . {maths.before}"),
         Cue.STACKED: sign.remark == STACKED,
         Cue.RESTATED: sign.remark == RESTATED,
-        Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1),
+        Cue.CUT_SHORT: _is_cut_short(maths, opens=k == 0, closes=k == len(marks) - 1)
+        or any(map(_OPEN_ROOT.search, texts)),
     }
     return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})
 

@@ -91,6 +91,8 @@ def _restates(last: Run, run: Run) -> bool:
     """`Total = 20 + 23`, and then `Total = 43`, are one chain."""
     if not (last.marks and run.marks) or last.after_arrow or run.provisos:
         return False
+    if any(map(_is_one_of_several, (last, run))):
+        return False
     name, again = last.terms[0].operand, run.terms[0].operand
     old, new = last.terms[-1].operand, run.terms[1].operand
     signs = {mark.sign.name for mark in (*last.marks, run.marks[0])}
@@ -112,10 +114,23 @@ def _restates(last: Run, run: Run) -> bool:
     return _is_words(name) or _size(new) < _size(old) or _numbers(new) < _numbers(old)
 
 
+def _is_one_of_several(run: Run) -> bool:
+    """Its row gives the same name other values, as a list of roots does."""
+    return run.maths.openings[run.row, run.terms[0].operand.text] > 1
+
+
+def _is_mentioned(last: Run, run: Run) -> bool:
+    """A lone expression in a reason, or among others in an earlier sentence, is not the subject."""
+    if last.marks or not last.maths.inline:
+        return False
+    is_among = "$" in last.maths.before and last.maths.sentence < run.maths.sentence
+    return is_among or cue_in(last.maths.before) is Stance.RECALLED
+
+
 def _link(last: Run, run: Run) -> tuple[Term, str] | None:
     """What a lone expression is said to equal, and how that is said."""
     words, new = run.maths.before, run.terms[0].operand
-    if run.marks or len(run.maths.formulas) > 1 or not _is_value(new):
+    if run.marks or len(run.maths.formulas) > 1 or not _is_value(new) or _is_mentioned(last, run):
         return None
     is_worked = all(mark.sign.remark in (WORDED, STACKED) for mark in last.marks)
     if not (words or run.maths.prior or run.maths.inline or last.maths.inline):
@@ -154,7 +169,8 @@ def _is_name(operand: Operand) -> bool:
 
 
 def _is_words(operand: Operand) -> bool:
-    return bool(re.match(r"\s*[^\W\d_]{4}", spelled(operand.tokens)))
+    is_applied = bool(operand.tokens) and operand.tokens[0].text in v.NAMED  # sin θ
+    return not is_applied and bool(re.match(r"\s*[^\W\d_]{4}", spelled(operand.tokens)))
 
 
 def _has_work(operand: Operand) -> bool:
