@@ -70,10 +70,14 @@ class Attempt:
                 entered.pop()
                 process.tell(entered[-1])
 
-        budget.forget_pages()
         budget.watcher.set(trace if self.is_retry else _watch)
         with process.ending_after(_SECONDS_BETWEEN_STEPS):
             return noting_cuts(partial(self.task.check, settings))
+
+    def run_afresh(self, settings: Settings) -> tuple[Report, ...]:
+        """For a worker that goes from page to page. An editor's needs its memos."""
+        budget.forget_pages()
+        return self.run(settings)
 
     def after(self, death: Died, visit: tuple[Place, int] | None) -> "Attempt | None":
         """The next attempt, if there is a point in one."""
@@ -147,4 +151,4 @@ class Pool:
         while self._waiting and len(self._busy) < self._jobs:
             worker = self._idle.pop() if self._idle else Worker(FORK)
             self._busy[worker] = attempt = self._waiting.popleft()
-            worker.begin(partial(attempt.run, self._settings))
+            worker.begin(partial(attempt.run_afresh, self._settings))

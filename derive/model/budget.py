@@ -147,7 +147,6 @@ def remembered(size: int) -> Callable[[Function], Function]:
                 for cut in cuts:
                     cut_short(cut.cause, cut.repeatable)
 
-        vars(call)["cache_clear"] = slot.cache_clear
         return cast(Function, call)
 
     return decorate

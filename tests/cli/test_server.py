@@ -8,6 +8,7 @@ import sys
 from functools import partial
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
@@ -16,7 +17,8 @@ from benchmarks.client import DIAGNOSTICS, Client, uri_of
 from derive.cli.server.answers import overview
 from derive.cli.server.buffers import Buffer, Part
 from derive.cli.server.checking import Check, Interrupted, answer
-from derive.cli.workers import Attempt
+from derive.cli.workers import FORK, Attempt
+from derive.judge import plain
 from derive.process import Worker, wait
 
 ROOT = Path(__file__).parents[2]
@@ -175,6 +177,27 @@ def test_a_check_can_be_interrupted():
         wait([worker])
     worker.kill()
     assert isinstance(worker.result, Interrupted)
+
+
+def _steps_decided(texts):
+    """In the server's worker, for each text in turn."""
+    counts = []
+    for version, text in enumerate(texts):
+        buffer = Buffer("untitled:1", None, "markdown", (Part("untitled:1", version, text),))
+        with patch.object(plain, "decide", wraps=plain.decide) as decide:
+            answer(Attempt(0, Check(buffer)), overview)
+        counts.append(len({call.args[0] for call in decide.call_args_list}))
+    return counts
+
+
+def test_an_edit_has_only_its_own_step_decided_again():
+    lines = [f"$${k}(q + 71) = {k}q + {71 * k}$$\n\n" for k in range(1001, 1012)]
+    worker = Worker(FORK)
+    worker.begin(partial(_steps_decided, ["".join(lines[1:]), "".join(lines)]))
+    while not worker.is_done():
+        wait([worker])
+    worker.kill()
+    assert worker.result == [10, 1]
 
 
 def test_it_follows_macro_files_settings_and_the_baseline(client, opened, write, run):
