@@ -103,7 +103,7 @@ class _System:
                 self.owners += [equation] * len(found)
                 self.gaps += found
         self.here = dict(start.point.cells)
-        self._cost = cost = start.meter.steps - before
+        cost = start.meter.steps - before
         self._limit = before + _MAX_STEPS + cost * _PASSES
         # Each residual needs a pass of its own.
         self.is_affordable = before + cost * sum(map(is_nonzero, self.gaps)) < self._limit
@@ -136,11 +136,9 @@ class _System:
     def residuals(self, pins: Pins) -> list[Scalar]:
         if self.start.meter.steps > self._limit:
             raise Unsolved
-        at, meter = self._nearby(pins), self.start.meter
-        meter.spend(10 + 2 * len(self.here))
-        due = meter.steps + self._cost
+        at = self._nearby(pins)
+        self.start.meter.spend(10 + 2 * len(self.here))
         found = [gap for equation in self.equations for gap in self._of(at, equation)]
-        meter.spend(max(due - meter.steps, 0))  # what was spared buys no further passes
         if len(found) != len(self.gaps):
             raise Imprecise("the number of equations changed")
         self.start.doubt = self.start.doubt or at.doubt
