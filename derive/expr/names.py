@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 from derive.expr.tree import MOMENTS, Expr, Op
 
@@ -30,6 +31,15 @@ def is_name(expr: Expr) -> bool:
         distinct = len(set(expr.args)) == len(expr.args)
         return distinct and "'" not in expr.name and all(a.op in LETTERS for a in expr.args)
     return expr.op in LETTERS
+
+
+@cache
+def axis_of(name: str) -> int | None:
+    """0, 1 or 2 for an i, j or k with a hat, an arrow or bold type: perhaps a unit vector."""
+    plain = unicodedata.normalize("NFKD", name).replace("ı", "i").replace("ȷ", "j")
+    is_marked = all(map(unicodedata.combining, plain[1:])) and not name.isascii()
+    is_vector = has_hat(name) or "⃗" in name or "BOLD" in unicodedata.name(name[0], "")
+    return "ijk".index(plain[0]) if plain[0] in "ijk" and is_marked and is_vector else None
 
 
 def has_hat(name: str) -> bool:

@@ -175,6 +175,12 @@ def _doubts(trial: Trial) -> Rows:
         yield "inequality"
     if case.unread:
         yield "unread"
+    if case.misfit:
+        yield "misfit"
+    if trial.hears(Cue.MEASURED) and whole.unknowns:
+        yield "letters among units"
+    if any(_is_named_function(thing) for thing in trial.undeclared):
+        yield "named function"
     if case.inline:
         yield "inline"
     if trial.likeness >= ALIKE:
@@ -190,6 +196,16 @@ def _doubts(trial: Trial) -> Rows:
         yield "renamed"
     if case.troubles:
         yield "trouble"
+
+
+def _is_named_function(thing: Expr) -> bool:
+    """One with a word for its name has laws of its own, which an arbitrary function lacks."""
+    return (
+        thing.op is Op.CALL
+        and len(thing.name) > 2
+        and thing.name.isascii()
+        and thing.name.isalpha()
+    )
 
 
 def _has_values_put_in(trial: Trial) -> bool:

@@ -84,6 +84,12 @@ def _variables(side: Expr) -> Iterator[Expr]:
 
 def _things(expr: Expr, sizes: bool, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
     """Free letters, particular members, and each use of a function that has no formula."""
+    if expr.op is Op.AT and expr.args[0].op is Op.DERIVATIVE:  # f′(a) speaks of f near a
+        body, variable, point = expr.args
+        while body.op is Op.DERIVATIVE:
+            body = body.args[0]
+        yield from _things(substitute(body, {variable: point}), sizes, bound)
+        return
     if expr.op in BINDERS:
         body, variable, over = expr.args
         yield from _things(body, sizes, bound | {variable.key})

@@ -282,7 +282,8 @@ def binary_exponents(trial: Trial) -> Guesses:
     loose = {thing.name for thing in trial.undeclared}
     counts = {n.args[2] for n in trial.statement.find(Op.SUM, Op.PRODUCT)}
     for thing in sorted(exponents.difference(*(over.args for over in counts)), key=repr):
-        if thing.name.rstrip("^") in loose and thing.key in trial.statement.unknowns:
+        is_switch = ONE - thing in trial.nodes or trial.hears(Cue.PROPERTY)
+        if is_switch and thing.name.rstrip("^") in loose and thing.key in trial.statement.unknowns:
             zero, one = (substitute(trial.statement, {thing: value}) for value in (ZERO, ONE))
             if holds(zero, trial.generous, Effort.GUESS):
                 fact = relation(thing, "∈", Expr(Op.SET, (ZERO, ONE)))

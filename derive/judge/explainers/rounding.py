@@ -3,17 +3,23 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 
 from derive.engine.evaluate import approximate
+from derive.engine.unfolding import unfold
+from derive.expr.context import Context
+from derive.expr.shapes import ShapeError, shape_of
 from derive.expr.substitution import replaced, substitute
-from derive.expr.tree import Expr, Op, number, relation, symbol
+from derive.expr.tree import ONE, Expr, Op, number, relation, symbol
 from derive.judge.case import Cue
 from derive.judge.explainers.registry import Guesses, explainer
 from derive.judge.trial import Guess, Trial
 
 ESTIMATE = 0.05  # how far off, as a share, an estimate may be
+MAX_ENTRIES = 36
 
 _LONG = 1000  # a whole number from here on may be given roundly
 _BRACKETED = re.compile(r"\(.*\)")  # one value, and nothing that was keyed in bit by bit
@@ -49,9 +55,26 @@ def digits_shown(trial: Trial) -> Guesses:
         yield Guess("to the digits shown", relation(left, "≈", right), trial.context)
 
 
+def _numerical(trial: Trial) -> Expr:
+    """Written out, and with stand-ins for what has no value."""
+    model = None if trial.is_refuted else trial.mismatch
+    return unfold(model.statement, model.context) if model else trial.unfolded
+
+
+def _entries(left: Expr, right: Expr, context: Context) -> list[tuple[Expr, Expr]]:
+    """Of two matrices of a stated size; of anything else, the two themselves."""
+    with suppress(ShapeError):
+        shape = shape_of(right, context)
+        sizes = [int(size.rational or 0) for size in shape if size != ONE]
+        if 1 < math.prod(sizes) <= MAX_ENTRIES:
+            places = product(*(map(number, range(1, size + 1)) for size in sizes))
+            return [(Expr(Op.ENTRY, (left, *at)), Expr(Op.ENTRY, (right, *at))) for at in places]
+    return [(left, right)]
+
+
 def _sides(trial: Trial) -> Iterator[tuple[Expr, Expr]]:
     """As numbers, at a few points. A solved equation is put into the one that it solves."""
-    statement = trial.unfolded.transform(
+    statement = _numerical(trial).transform(
         lambda node: node.args[0] if node.op is Op.PLUS_MINUS else as_decimal(node)
     )
     if trial.is_arrow:
@@ -66,7 +89,7 @@ def _sides(trial: Trial) -> Iterator[tuple[Expr, Expr]]:
     for point in _POINTS if names else _POINTS[:1]:
         values = {symbol(name): number(point + Fraction(k, 7)) for k, name in enumerate(names)}
         left, right = substitute(statement, values).args
-        yield left, right
+        yield from _entries(left, right, trial.context)
 
 
 def _is_within(trial: Trial, rounded: list[Expr], share: float = 0.0) -> bool:
@@ -84,9 +107,9 @@ def _is_within(trial: Trial, rounded: list[Expr], share: float = 0.0) -> bool:
             moved = approximate(whole if _is_decimal(digits) or trial.is_arrow else left - other)
             slack += 0 if moved is None else abs(moved - gap)
         is_exact = trial.is_arrow and abs(gap) < slack * 1e-9  # the fault is in its sign
-        if abs(gap) > slack * (1 + 1e-9) or not slack or is_exact:
+        if abs(gap) > slack * (1 + 1e-9) or is_exact:
             return False
-        found = True
+        found |= bool(slack)
     return found
 
 
@@ -103,7 +126,9 @@ def _significant(digits: Expr) -> int:
 
 def _rounded(trial: Trial, fewest: int) -> Guesses:
     """An input with fewer digits than that, such as 0.5, is exact."""
-    if not trial.is_refuted and trial.sign != "≈":
+    if not any(map(_is_decimal, trial.unfolded.walk())) or not (
+        trial.sign == "≈" or trial.is_refuted or trial.mismatch
+    ):
         return
     left, right = (
         [node for node in side.transform(as_decimal).walk() if _is_decimal(node)]

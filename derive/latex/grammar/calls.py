@@ -95,6 +95,8 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return True  # the page's own π is as often a policy or a density as a number
     if is_value and head.key in ("f", "g") and spelled(group.inside) in tuple("stuxyz"):
         return True  # f ≤ g may compare functions
+    if group.text == "[]" and not group.sup and _is_index(p, token, group.inside):
+        return True
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
     if _stands_in(token, group.inside):
@@ -110,6 +112,13 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return True
     notes = f"{head.name}(…) is read as a call", f"{head.name}(…) is read as a product"
     return p.choices.either("call", usual, *notes, about=head.key)
+
+
+def _is_index(p: Parser, token: Token, inside: Tokens) -> bool:
+    """Nobody writes x[0] for a product, nor 𝐱[n − 1] where 𝐱 is a vector."""
+    is_lone = _is_simple(inside) and not inside[0].scripted and inside[0].kind is Kind.NUMBER
+    is_short = len(inside) < 4 and all(t.text.isascii() and not t.scripted for t in inside)
+    return is_lone or (is_short and v.is_bold(token.text) and token.text.islower())
 
 
 def _is_plainly_product(p: Parser, token: Token, head: Head, group: Token) -> bool:

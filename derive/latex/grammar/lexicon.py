@@ -17,7 +17,8 @@ FUNCTIONS = {
         for prefix in ("a", "ar", "arc")
     },
     **spellings("""
-    log log ln lg Log log2 log10  sign sign sgn  tan tg  cot cotan ctg  csc cosec  atan arctg
+    log log ln lg Log log2 log10  sign sign sgn  tan tg  cot cotan ctg cotg
+    csc cosec cossec  atan arctg  acot arcctg arccotg  sin sen  asin arcsen  sinh senh  tanh tgh
     abs Abs  re Re  im Im  conjugate conj conjugate  arg arg Arg  min min  max max
     factorial factorial  binomial binomial  ceil ceiling  sqrt sqrt √  erf Erf
     gcd gcd GCD GCF hcf HCF  lcm lcm LCM

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from derive.expr.names import axis_of
 from derive.expr.tree import Expr, Op
 from derive.latex import vocabulary as v
 from derive.latex.grammar.tree import node, operator
@@ -30,7 +31,12 @@ def is_matrix(p: Parser, value: Expr) -> bool:
 def is_vector_name(p: Parser, key: str) -> bool:
     name = key[1:] if key[0] in "dδΔ" and v.is_bold(key[1:2]) else key
     is_small = name[0].islower() or name is not key
-    return key in p.names.vectors or (v.is_bold(name) and is_small) or v.ARROW in key
+    return (
+        key in p.names.vectors
+        or (v.is_bold(name) and is_small)
+        or v.ARROW in key
+        or axis_of(key) is not None
+    )
 
 
 def _is_field(p: Parser, letter: Expr) -> bool:

@@ -12,6 +12,7 @@ where with for if when whenever so then thus hence therefore since because as gi
 s.t. s.t i.e. by using via from
 let iff otherwise while but there pour avec où si donc für mit wobei falls para con
 """)
+_SPACED = (" e ", " y ", " o ", " и ")  # words only between spaces
 _SPOKEN = v.words("times plus minus squared cubed") | SCALES.keys() | DEGREES
 
 
@@ -28,6 +29,8 @@ def phrase(token: Token) -> str:
 def is_connective(token: Token) -> bool:
     if token.kind is Kind.WORD:
         return token.text in _CONNECTIVES
+    if token.kind is Kind.TEXT and token.text in _SPACED:
+        return True
     first = phrase(token).lower().partition(" ")[0]
     return token.kind in (Kind.TEXT, Kind.MARK) and first in _CONNECTIVES
 

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from derive.expr.context import Definition
-from derive.expr.tree import Expr, Op, symbol
+from derive.expr.names import axis_of
+from derive.expr.shapes.notation import column
+from derive.expr.tree import ONE, ZERO, Expr, Op, symbol
 from derive.page.scope.conventions import divergence
+from derive.page.scope.definitions import reached
 from derive.page.scope.ledger import Scope
 from derive.page.steps import dependence
 
@@ -21,11 +24,29 @@ def implied_by(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
             yield from _of_function(node, scope)
         elif node.op in (Op.SYMBOL, Op.CALL) and "_" in node.name:
             yield from _by_subscript(node, scope)
+    yield from _unit_vectors(exprs, scope)
     for prime, stem, order in dependence.primed(exprs):
         known = scope.definitions.latest(stem.key)
         variables = sorted(known.definition.body.unknowns & {"x", "t"}) if known else []
         if len(variables) == 1 and not scope.definitions.latest(prime.key):
             yield Definition(prime, dependence.derivative_by(stem, symbol(variables[0]), order))
+
+
+def _unit_vectors(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
+    """Two of î, ĵ and k̂ are the basis, unless the page defines, moves or indexes by them."""
+    exprs = [*exprs, *(defined.definition.body for defined in reached(exprs, scope))]
+    if not any(axis_of(key) is not None for expr in exprs for key in expr.unknowns):
+        return
+    nodes = [node for expr in exprs for node in expr.walk()]
+    axes = {n: axis for n in nodes if n.op is Op.SYMBOL and (axis := axis_of(n.name)) is not None}
+    if len(set(axes.values())) < 2 or any(scope.definitions.latest(unit.key) for unit in axes):
+        return
+    if any(n.op in (Op.DERIVATIVE, Op.MEMBER, Op.CALL) and axes.keys() & n.args for n in nodes):
+        return
+    is_flat = any(n.op is Op.MATRIX and len(n.args) == 2 for n in nodes) and 2 not in axes.values()
+    for unit, axis in axes.items():
+        entries = (ONE if k == axis else ZERO for k in range(3 - is_flat))
+        yield Definition(unit, column(entries, unit))
 
 
 def _by_subscript(node: Expr, scope: Scope) -> Iterator[Definition]:

@@ -91,7 +91,8 @@ class Setting:
         return Expr(Op.SYMBOL, (), singled_out(node), node.span) if node in self._blocks else node
 
     def _definitions(self, exprs: list[Expr]) -> list[Defined]:
-        implied = [d for d in self._implied if any(d.head in expr.walk() for expr in exprs)]
+        written = [*exprs, *(d.definition.body for d in self._reached(*exprs) if self._implied)]
+        implied = [d for d in self._implied if any(d.head in expr.walk() for expr in written)]
         roots = [*exprs, *(definition.body for definition in implied)]
         heads = {definition.head for definition in implied if "_" in definition.head.name}
         stated = (d for d in self._reached(*roots) if d.definition.head not in heads)
