@@ -108,10 +108,13 @@ def absorbed_constant(trial: Trial) -> Guesses:
 
 
 def _but_for_a_constant(trial: Trial, says: str, constant: str) -> Guesses:
-    variables = chain_variables(trial.case.opening, trial.unfolded)
+    # After a substitution, the variable is no longer the one that the chain opened with.
+    own = (node.args[1] for node in trial.statement.find(Op.ANTIDERIVATIVE))
+    variables = [*dict.fromkeys((*own, *chain_variables(trial.case.opening, trial.unfolded)))]
+    variables = [variable for variable in variables if variable.key in trial.unfolded.unknowns]
     if not variables:
         shared = trial.left.unknowns & trial.right.unknowns - {constant}
-        variables = [symbol(key) for key in sorted(shared) if key in "xt"][:1]
+        variables = [symbol(key) for key in sorted(shared) if key in "xtu"][:1]
     slopes = (Expr(Op.DERIVATIVE, (trial.left - trial.right, v)) ** 2 for v in variables)
     if variables:
         yield Guess(says, relation(add(slopes), "=", ZERO), trial.generous)
