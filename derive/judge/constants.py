@@ -1,5 +1,7 @@
 """Steps that are meant up to a constant: `+ const`, ∝, and the lines of an indefinite integral."""
 
+from dataclasses import replace
+
 from derive.engine.prepare import prepare
 from derive.expr.context import Context
 from derive.expr.names import CONSTANT, letter
@@ -46,12 +48,18 @@ def up_to_a_constant(case: Case, context: Context) -> tuple[Expr, Context] | Non
     left, right = problem.statement.args
     if not all(side.unknowns & {v.key for v in variables} for side in (left, right)):
         return None
+    # u = sin θ ties u to θ: with u held, θ could not move.
+    keys = {v.key for v in variables}
+    ties = [fact for fact in problem.context.facts if fact.name == "=" and fact.unknowns & keys]
+    if any(tie.unknowns & problem.statement.unknowns - keys for tie in ties):
+        return None
+    free = replace(problem.context, facts=tuple(f for f in problem.context.facts if f not in ties))
     far_left, far_right = substitute(left, moved), substitute(right, moved)
     if written.name == "∝":
         statement = relation(left / right, "=", far_left / far_right)
     else:
         statement = relation(left - far_left, "=", right - far_right)
-    return statement, _doubled(problem.context, moved)
+    return statement, _doubled(free, moved)
 
 
 def _doubled(context: Context, moved: dict[Expr, Expr]) -> Context:

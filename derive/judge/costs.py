@@ -30,6 +30,7 @@ class Rule(NamedTuple):
 
 CLEAR = 2.0  # a slip that wins by this much is `wrong`, and by less `doubtful`
 SURE = 6.0  # if it costs more than this, only in a step with nothing to mistake
+HOPELESS = -1.0  # so little of a step is understood that even a near miss means nothing
 PLAIN = 3.6  # a step that is no claim at this cost is `given`, whatever else was not understood
 
 RULES: dict[str, Rule] = {
@@ -54,6 +55,7 @@ RULES: dict[str, Rule] = {
     "summed-index": Rule(Kind.CONVENTION, 1.5),
     "determinant": Rule(Kind.CONVENTION, 1.5),
     "usual-letter": Rule(Kind.CONVENTION, 1.5),
+    "length": Rule(Kind.CONVENTION, 1.5),
     "whole-range": Rule(Kind.CONVENTION, 1.5),
     "held-letter": Rule(Kind.CONVENTION, 1.5),
     "exclamation": Rule(Kind.CONVENTION, 1.5),
@@ -114,6 +116,7 @@ RULES: dict[str, Rule] = {
     "mismatch": Rule(Kind.SLIP, 6.5),
     "open-mismatch": Rule(Kind.SLIP, 7.8),
     "loose-mismatch": Rule(Kind.SLIP, 9.7),
+    "near-miss": Rule(Kind.SLIP, 10.0),
 }
 
 # What moves the cost of every explanation of a kind. See `evidence.py`.

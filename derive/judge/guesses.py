@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from derive.engine import Effort, holds
 from derive.expr.context import SCALAR, Trait
 from derive.expr.names import has_hat, undotted
-from derive.expr.tree import MOMENTS, Expr, Op
+from derive.expr.printing import to_text
+from derive.expr.tree import MOMENTS, ZERO, Expr, Op, relation
 from derive.judge.case import Case, Cue
 from derive.judge.logs import in_base
 from derive.judge.plain import as_read
@@ -32,6 +33,7 @@ def guesses(case: Case) -> Iterator[str]:
     yield from as_numbers(case)
     yield from _square(case)
     yield from _constants(case)
+    yield from _vanishing_slopes(case)
     yield from _not_random(case)
     for text in case.texts:
         for name in _VARIANT.findall(text):
@@ -128,6 +130,17 @@ def _constants(case: Case) -> Iterator[str]:
                 is_curve = is_open and (name, variable.name) == ("y", "x")
                 if (moves or is_curve or key in letters.varying) and not key.endswith("()"):
                     yield f"{name} does not depend on {variable.name}"
+
+
+def _vanishing_slopes(case: Case) -> Iterator[str]:
+    """Whoever keeps h = ∂r/∂u on both sides does not think it 0, whatever r's formula lacks."""
+    left, right = case.goal.statement.args
+    for definition in case.goal.context.definitions:
+        is_slope = definition.body.has(Op.DERIVATIVE) and definition.head.key in right.unknowns
+        uses = (node for node in left.walk() if is_slope and node.key == definition.head.key)
+        for use in islice(uses, 1):
+            if holds(relation(use, "=", ZERO), as_read(case.goal), Effort.HUNCH):
+                yield f"{to_text(use)} is 0"
 
 
 def _not_random(case: Case) -> Iterator[str]:

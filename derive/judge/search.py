@@ -12,10 +12,10 @@ from derive.expr.shapes import ShapeError, shape_of
 from derive.expr.tree import UNSTATED, Expr
 from derive.judge import evidence, verdicts
 from derive.judge.case import Case, Cue
-from derive.judge.costs import CLEAR, EVIDENCE, PLAIN, RULES, SURE, Kind
+from derive.judge.costs import CLEAR, EVIDENCE, HOPELESS, PLAIN, RULES, SURE, Kind
 from derive.judge.dimensions import clash_in
 from derive.judge.explainers import EXPLAINERS
-from derive.judge.forms import is_explicit
+from derive.judge.forms import is_explicit, leaned_on
 from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
 from derive.judge.trial import Trial
@@ -85,6 +85,10 @@ def _guarded(result: Result, case: Case) -> Result:
 
 def _decide(trial: Trial) -> Judgement:
     best, rival = contest(trial)
+    if best.kind in (Kind.NOT_UNDERSTOOD, Kind.LAPSED) and best.cost > HOPELESS:
+        # Ignorance accounts for a mismatch, but not for one sign's mending it.
+        slip = _confirmed(trial, "near-miss", (), RULES["near-miss"].cost)
+        best, rival = (slip, best) if slip else (best, rival)
     if best.kind is Kind.SLIP:
         mismatch = trial.mismatch
         if best.code == "miscopied" or mismatch is None:
@@ -92,6 +96,7 @@ def _decide(trial: Trial) -> Judgement:
         is_clear = mismatch.is_whole and not trial.case.unread
         is_clear &= rival is None or rival.cost - best.cost >= CLEAR
         is_clear &= best.cost <= SURE or is_explicit(trial)
+        is_clear &= trial.case.witnessed or not any(p.distant for p in leaned_on(trial))
         result = verdicts.of_slip(best, None if is_clear else rival, trial, is_clear)
         granted = tuple(f for f in mismatch.context.facts if f not in trial.case.goal.context.facts)
         is_own = mismatch.statement == trial.statement

@@ -1,11 +1,13 @@
 """Other ways to read a step's notation. The table of costs says which of them any reader takes."""
 
+import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 
 from derive.expr.context import Declaration, Definition, Shape, Trait
 from derive.expr.printing import to_text
 from derive.expr.shapes import ShapeError, infer_shapes
+from derive.expr.shapes.letters import is_bold
 from derive.expr.substitution import replaced, substitute
 from derive.expr.tree import (
     IMAGINARY,
@@ -142,6 +144,17 @@ def usual_letters(trial: Trial) -> Guesses:
         if name in trial.statement.unknowns - trial.declared and subject != symbol(name):
             plain = substitute(trial.statement, {symbol(name): value})
             yield Guess(f"{name} is {meaning}", plain, trial.generous)
+
+
+@explainer("length")
+def lengths(trial: Trial) -> Guesses:
+    """A plain r beside 𝐫 is its length."""
+    vectors = (node for node in trial.nodes if node.op is Op.SYMBOL and is_bold(node))
+    pairs = ((symbol(unicodedata.normalize("NFKD", v.name)[0]), v) for v in vectors)
+    norms = {size: Expr(Op.NORM, (vector,)) for size, vector in pairs if size in trial.nodes}
+    if norms:
+        says = " and ".join(f"{size.name} = {to_text(norm)}" for size, norm in norms.items())
+        yield Guess(says, substitute(trial.statement, norms), trial.generous)
 
 
 @explainer("summed-index")

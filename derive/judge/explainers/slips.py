@@ -15,6 +15,7 @@ from derive.repair import Repair
 from derive.repair.causes import false_rule
 
 MIN_SIZE = 4  # in smaller expressions, one token turns anything into anything
+COMMON = 0.15  # the rarity of a flipped sign, or of a number that is off by one
 RARE = 0.6  # an edit of this rarity is worth two
 
 
@@ -85,13 +86,26 @@ def one_token(trial: Trial) -> Guesses:
             yield Guess(repair.summary)
 
 
+@explainer("near-miss")
+def near_miss(trial: Trial) -> Guesses:
+    """One of the commonest slips, in a line so long that it is not mended by chance."""
+    case = trial.case
+    is_long = trial.statement.size() > 3 * MIN_SIZE and trial.likeness >= ALIKE / 2
+    if is_long and trial.sign == "=" and not (case.first or case.troubles or case.misfit):
+        for repair in _telling(trial, 1):
+            if repair.change.rarity <= COMMON and not any(_letters_changed(repair)):
+                yield Guess(repair.summary)
+
+
 @explainer("wrong-symbol")
 def wrong_symbol(trial: Trial) -> Guesses:
     """An x* or an x̄ beside x is a name that was made on purpose."""
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
         is_close = trial.likeness >= ALIKE or len(trial.strangers) < 2
-        is_close &= trial.statement.size() > 2 * MIN_SIZE  # or it only says that two are equal
+        # A short step may only say that two things are equal, and an arrow may name its result.
+        is_close &= trial.statement.size() > (2 + bool(trial.strangers)) * MIN_SIZE
+        is_close &= not (trial.is_arrow and trial.strangers)
         if old and new and is_close and not _is_marked_form(old[0], new[0]):
             yield Guess(repair.summary)
 
