@@ -103,11 +103,15 @@ def wrong_symbol(trial: Trial) -> Guesses:
     for repair in _telling(trial, 1) if trial.mismatch and trial.mismatch.is_whole else ():
         old, new = _letters_changed(repair)
         is_close = trial.likeness >= ALIKE or len(trial.strangers) < 2
-        # A short step may only say that two things are equal, and an arrow may name its result.
+        # A short step may only say that two things are equal, and an arrow may call its x x₁.
         is_close &= trial.statement.size() > (2 + bool(trial.strangers)) * MIN_SIZE
-        is_close &= not (trial.is_arrow and trial.strangers)
+        is_close &= not (trial.is_arrow and any(map(_extends, old, new)))
         if old and new and is_close and not _is_marked_form(old[0], new[0]):
             yield Guess(repair.summary)
+
+
+def _extends(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)
 
 
 def _is_marked_form(one: str, other: str) -> bool:
