@@ -60,6 +60,7 @@ class Rewrites:
         self._lines: deque[Line] = deque(maxlen=MAX_LINES)
         self._afresh = 0  # the sentence from which letters mean what they do now
         self._opened = 0  # the first of this section or exercise
+        self._is_unbroken = False  # nothing has opened since the last line
 
     def remember(self, lines: list[Line]) -> None:
         for line in lines:
@@ -69,9 +70,11 @@ class Rewrites:
             is_aside = run.maths.inline and run.stance in (Stance.CONDITION, Stance.RECALLED)
             if all(each.marks for each in line) and not is_aside:
                 self._lines.append(line)
+                self._is_unbroken = True
 
     def interrupt(self, sentence: int) -> None:
         self._afresh = self._opened = sentence + 1
+        self._is_unbroken = False
 
     def judged(self, line: Line, around: Surroundings) -> Judged | None:
         """Its first sign, if that is proved from the line before, or follows from nothing above."""
@@ -107,6 +110,8 @@ class Rewrites:
         run, last = line[0], self._lines[-1][-1]
         is_under = last.maths is run.maths or not (run.maths.before or run.maths.prior)
         words = "" if is_under else _words_between(last, run)
+        # Only words that say so tie a line to one in the section or exercise before.
+        is_under &= self._is_unbroken
         rest = f"{words} . {_CLAUSE.split(run.maths.after)[0]} {run.marks[0].sign.remark}"
         is_alone = len(self._lines[-1]) == 1 and (last.link is None or last.after_arrow)
         if is_alone and not hears("brings_in", rest):
@@ -114,7 +119,8 @@ class Rewrites:
             is_heard = run.maths.sentence - last.marks[-1].maths.sentence < REACH  # every word
             if is_said and is_heard and (found := self._rewritten(line, around)):
                 return found
-            is_implied = (is_under or hears("only_so", words)) and _changes_subject(last, run)
+            is_implied = is_under or (self._is_unbroken and hears("only_so", words))
+            is_implied = is_implied and _changes_subject(last, run)
             if is_implied or (is_said and not is_heard):
                 found = self._rewritten(line, around)
                 if found := if_mended(found, "or else it rests on more than the line before"):

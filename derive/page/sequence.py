@@ -94,6 +94,7 @@ class Working:
         """Prove a line's open step from earlier lines, or else judge it as after an arrow."""
         if self._lines and line.run.maths.turn != self._lines[-1].run.maths.turn:
             self.interrupt()
+        self._lines = [old for old in self._lines if not _is_outdated(old, around.scope)]
         first = line.judged[0].result
         line.derived = first.verdict in HOLDING and any(fact.name == "=" for fact in first.using)
         is_carried = line.derived and any(old.belies for old in self._lines[-1:])
@@ -179,6 +180,16 @@ class Working:
         if judged.result.verdict not in (Verdict.GIVEN, Verdict.UNCHECKED):
             line.judged[0], line.derived = judged, judged.result.verdict not in FINDINGS
             line.belies = None if line.derived else old
+
+
+def _is_outdated(line: Line, scope: Scope) -> bool:
+    """Whether it was drawn from a definition that the author has since replaced."""
+    for fact, place in (source for _, result in line.judged for source in result.sources):
+        now = definition_of(fact.args[0], scope) if fact.name == "=" else None
+        is_later = now is not None and now.sentence > line.run.maths.sentence
+        if now and is_later and now.place != place and now.deliberate and not now.incidental:
+            return True
+    return False
 
 
 def _systems(earlier: list[Line]) -> Iterator[list[Line]]:

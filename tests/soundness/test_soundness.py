@@ -25,7 +25,11 @@ def test_no_false_proof_and_no_false_refutation(area, seed):
     assert not audit(step(Random(seed), area)).fault
 
 
-@pytest.mark.parametrize("seed", range(20))
+# Each of these drew on a line from the exercise before, or from before a redefinition.
+STALE = (9201589, 9201806, 9203203, 9204517, 9204622, 9206262)
+
+
+@pytest.mark.parametrize("seed", [*range(20), *STALE])
 def test_no_false_verdict_on_a_page(seed):
     counts, faults = pages.audit(pages.page(Random(seed)))
     assert counts and not faults
