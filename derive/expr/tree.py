@@ -154,7 +154,7 @@ class Expr:
                 ops = kinds if ops <= kinds else _united(ops, kinds)
             if not (keys := arg.unknowns) <= unknowns:
                 unknowns = keys if unknowns <= keys else unknowns | keys
-        if op in BINDERS:
+        if op in BINDERS and len(args) == 3:
             unknowns = (args[0].unknowns - {args[1].key}) | args[2].unknowns
         # Every kind of node in the tree, so that a pass can skip what does not concern it.
         self.ops: frozenset[Op] = ops
