@@ -29,6 +29,7 @@ _COMMAND = re.compile(
     r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*(?:\[\w+\])?\{[^{}]*\}"
 )
 _ITERATE = re.compile(r"(?<![a-z\\])[fgh]\^(?:[a-z]|\{[a-z][^(){}]*\}) *(?:\\left)?\(")
+_BITS = re.compile("0[01]{2,}")
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 
@@ -211,7 +212,7 @@ def _is_named_function(thing: Expr) -> bool:
 def _has_values_put_in(trial: Trial) -> bool:
     """A problem declares its unknowns, and they still have values that we may not know."""
     left, right = (side.unknowns for side in trial.unfolded.args)
-    is_data = not right and any(key.endswith("_") for key in left)
+    is_data = not right and any(key.endswith(("_", "()")) for key in left)
     return is_data or (bool(right - left) and trial.statement.ops.isdisjoint(_CALCULUS))
 
 
@@ -268,8 +269,23 @@ def _odd_notation(trial: Trial) -> Rows:
         yield "both sides"
     products = (node for node in trial.nodes if node.op is Op.MUL and _STAR.search(text))
     convolves = any(sum("t" in f.unknowns for f in product.args) > 1 for product in products)
-    if convolves or _ITERATE.search(text) or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC):
+    if (
+        any(map(_is_odd, trial.nodes))
+        or convolves
+        or _ITERATE.search(text)
+        or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC)
+    ):
         yield "odd notation"
+
+
+def _is_odd(node: Expr) -> bool:
+    """Nobody means 00111 as a number, Dᵢ⁰ as a power, or ‖2‖ as a number's size."""
+    match node:
+        case Expr(Op.POW, (Expr(Op.MEMBER), power)):
+            return power.rational in (0, 1)
+        case Expr(Op.NORM, (inside, *_)):
+            return not inside.unknowns and not inside.has(Op.MATRIX, Op.TUPLE)
+    return node.op is Op.NUMBER and bool(_BITS.fullmatch(node.name))
 
 
 def _loses_its_variable(trial: Trial) -> bool:

@@ -2,16 +2,18 @@
 
 from derive.expr.context import SCALAR
 from derive.expr.names import LETTERS, QUANTITIES, letter
-from derive.expr.tree import BINDERS, MIRRORED, Expr, Op
+from derive.expr.tree import BINDERS, MIRRORED, MOMENTS, Expr, Op
 from derive.judge.case import Cue, Premise
 from derive.judge.trial import Trial
 
 FEW = 2  # letters
+LONG = 36  # nodes; one edit seldom mends so long a step by chance
 
 _OPERATIONS = (
     *(Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.BETWEEN),
     *(Op.LIMIT, Op.SUM, Op.PRODUCT),
 )
+_ABSTRACT = (Op.MEMBER, Op.CALL, Op.NORM, Op.INNER, *MOMENTS)
 
 
 def is_bare(expr: Expr) -> bool:
@@ -68,6 +70,26 @@ def is_closed(trial: Trial) -> bool:
         return False
     is_plain = not trial.unfolded.has(Op.MEMBER) or trial.hears(Cue.ASSERTED)
     return is_plain and (len(loose) <= FEW or is_evaluation(trial))
+
+
+def is_brief(trial: Trial) -> bool:
+    """A short step about more than plain numbers often applies a property given in words."""
+    case, whole = trial.case, trial.statement
+    if case.witnessed or case.insisted or trial.is_arrow or whole.size() >= LONG:
+        return False
+    has_capitals = any(key[0].isupper() for key in trial.unfolded.unknowns - {"C"})
+    is_rich = has_capitals or trial.unfolded.has(*_ABSTRACT)
+    is_declared = trial.hears(Cue.ASSERTED) and not trial.undeclared
+    return is_rich and bool(trial.unfolded.unknowns) and not (is_declared or is_evaluation(trial))
+
+
+def is_equation(trial: Trial) -> bool:
+    """A number opposite a formula that varies, and holds nothing to work out."""
+    left, right = trial.unfolded.args
+    is_number = trial.sign == "=" and bool(left.unknowns) and not right.unknowns
+    return is_number and not (
+        trial.case.insisted or left.has(*_OPERATIONS, *MOMENTS) or is_evaluation(trial)
+    )
 
 
 def is_explicit(trial: Trial) -> bool:

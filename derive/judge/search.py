@@ -15,7 +15,7 @@ from derive.judge.case import Case, Cue
 from derive.judge.costs import CLEAR, EVIDENCE, HOPELESS, PLAIN, RULES, SURE, Kind
 from derive.judge.dimensions import clash_in
 from derive.judge.explainers import EXPLAINERS
-from derive.judge.forms import is_explicit, leaned_on
+from derive.judge.forms import is_brief, is_equation, is_explicit, leaned_on
 from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
 from derive.judge.trial import Trial
@@ -93,10 +93,7 @@ def _decide(trial: Trial) -> Judgement:
         mismatch = trial.mismatch
         if best.code == "miscopied" or mismatch is None:
             return Judgement(verdicts.of_part(best), is_whole=False)
-        is_clear = mismatch.is_whole and not trial.case.unread
-        is_clear &= rival is None or rival.cost - best.cost >= CLEAR
-        is_clear &= best.cost <= SURE or is_explicit(trial)
-        is_clear &= trial.case.witnessed or not any(p.distant for p in leaned_on(trial))
+        is_clear = mismatch.is_whole and _is_clear(best, rival, trial)
         result = verdicts.of_slip(best, None if is_clear else rival, trial, is_clear)
         granted = tuple(f for f in mismatch.context.facts if f not in trial.case.goal.context.facts)
         is_own = mismatch.statement == trial.statement
@@ -107,6 +104,18 @@ def _decide(trial: Trial) -> Judgement:
         goal = other.goal if other and best.code == "reading" else trial.case.goal
         result = _guarded(result, replace(trial.case, goal=goal, base=None))
     return Judgement(result)
+
+
+def _is_clear(slip: Explanation, rival: Explanation | None, trial: Trial) -> bool:
+    """`wrong` takes a clear margin, and a step that is unlikely to have been misread."""
+    case = trial.case
+    if case.unread or (rival and rival.cost - slip.cost < CLEAR):
+        return False
+    if slip.cost > SURE and (is_equation(trial) or not is_explicit(trial)):
+        return False
+    if not case.witnessed and any(premise.distant for premise in leaned_on(trial)):
+        return False
+    return slip.code == "false-rule" or not is_brief(trial)
 
 
 def contest(trial: Trial) -> tuple[Explanation, Explanation | None]:

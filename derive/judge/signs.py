@@ -26,9 +26,17 @@ def positive_letters(
         for name in names
         if name in free and _has_no_sign(name, context)
     )
+    facts += tuple(relation(each, ">", ZERO) for each in _numbered(whole, free, context))
     if is_screen or not (facts and is_arrow):
         return facts
     return () if is_impossible(statement.args[0], context.assuming(*facts)) else facts
+
+
+def _numbered(whole: Expr, free: frozenset[str], context: Context) -> list[Expr]:
+    """Those such as σ₁ under a root, where nothing is said of their family."""
+    known = frozenset(context.declarations).union(*(fact.unknowns for fact in context.facts))
+    members = (member for root in whole.find(Op.ROOT) for member in root.find(Op.MEMBER))
+    return [m for m in dict.fromkeys(members) if m.unknowns == {m.key} and m.key in free - known]
 
 
 def _signed_parts(statement: Expr) -> Iterator[Expr]:

@@ -54,10 +54,19 @@ GREEK = spellings(r"""
 Λ \Lambda \varLambda  Ξ \Xi \varXi  Π \Pi \varPi  Σ \Sigma \varSigma  Υ \Upsilon \varUpsilon
 Φ \Phi \varPhi  Ψ \Psi \varPsi  Ω \Omega \varOmega
 """)
-LETTERS = GREEK | spellings(r"""
+_UPRIGHT = {  # upgreek's \upmu and \Upgamma
+    f"\\{'Up' if name[1].isupper() else 'up'}{name[1:].lower()}": letter
+    for name, letter in GREEK.items()
+    if name[0] == "\\" and not name.startswith((r"\var", r"\triangle"))
+}
+LETTERS = (
+    _UPRIGHT
+    | GREEK
+    | spellings(r"""
 ℓ \ell  ℏ \hbar \hslash ħ  i \imath  j \jmath  ℵ \aleph  ℘ \wp ℘  ∞ \infty \infin ∞
 ∅ \emptyset \varnothing ∅  𝟙 𝟙  𝟏 𝟏
 """)
+)
 MARKS = (
     _OTHER_RELATIONS
     | _OTHER_OPERATIONS

@@ -8,6 +8,7 @@ from derive.repair.diagnosis import Found
 from derive.repair.text.markup import ends_its_line, follows_sign, is_all_read
 
 MAX_TOKENS = 4
+MAX_RARITY = 0.5  # a rarer edit, such as a moved bracket, may be right and not what was meant
 
 _NOT_UNDERSTOOD = (Op.OPERATOR, Op.DOTS)
 
@@ -27,6 +28,7 @@ def is_safe(found: Found, into: Judged, out_of: Judged) -> bool:
         into[1].verdict is out_of[1].verdict is Verdict.WRONG
         and repair.tokens <= MAX_TOKENS
         and not repair.is_far_fetched
+        and repair.change.rarity < MAX_RARITY
         # A bound leaves room for many lines, and equations with no arrow may be a list.
         and all(follows_sign(claim.step.right, claim.step.sign) for claim in claims)
         and ends_its_line(line)

@@ -8,8 +8,9 @@ from itertools import chain
 from derive.engine import Effort, holds
 from derive.expr.names import singled_out
 from derive.expr.tree import MIRRORED, ZERO, Expr, Op, relation
+from derive.judge.case import Cue
 from derive.judge.explainers.registry import Guesses, explainer
-from derive.judge.forms import is_closed
+from derive.judge.forms import is_brief, is_closed, is_equation
 from derive.judge.trial import ALIKE, Guess, Trial
 from derive.repair import Repair
 from derive.repair.causes import false_rule
@@ -51,8 +52,11 @@ def _annihilates(trial: Trial, repair: Repair) -> bool:
 
 
 def _passes_strangers_by(trial: Trial, repair: Repair) -> bool:
-    """A letter is no likelier to be the slip than one that stands on one side with no reason."""
+    """A letter is no likelier to be the slip than one that stands on one side with no reason, nor
+    is that one, where the step may be all that the page says of it."""
     changed = {key[0] for key in chain(*_letters_changed(repair))}
+    if changed and trial.strangers and is_brief(trial):
+        return True
     strange = {key[0] for thing in trial.strangers for key in thing.unknowns}
     return bool(changed and strange) and changed.isdisjoint(strange)
 
@@ -162,5 +166,11 @@ def open_mismatch(trial: Trial) -> Guesses:
 
 @explainer("loose-mismatch")
 def any_mismatch(trial: Trial) -> Guesses:
-    if (trial.case.insisted or not trial.strangers) and trial.mismatch and trial.mismatch.is_whole:
+    if trial.strangers and not trial.case.insisted:
+        return
+    if (is_equation(trial) and not trial.hears(Cue.ASSERTED)) or (
+        is_brief(trial) and not is_closed(trial)
+    ):
+        return
+    if trial.mismatch and trial.mismatch.is_whole:
         yield Guess("")

@@ -104,7 +104,10 @@ class Page:
         is_new = (
             index > 0 and item.apart and before not in v.INFIX and mark not in v.OPERATORS - {"-"}
         )
-        if is_new and draft.signs and _sign_follows(items, index):
+        is_related = any(
+            each.token.mark in v.FOREIGN_RELATIONS for each in items[index : index + 4]
+        )
+        if is_new and draft.signs and (is_related or _sign_follows(items, index)):
             self._begin(Sign(",", item.token.start))
         elif is_new and _is_note(items[index:], draft):
             self._remark(spelled(item.tokens))

@@ -25,7 +25,7 @@ _FIXED = v.words(r"\left \right \label \eqref \begin \end")
 _PROGRAMMING = v.words(r"""
 \loop \advance \setbox \sbox \savebox \ooalign \halign \the \numexpr \foreach \pgfmathparse \tikz
 \mathpalette \futurelet \newcount \newtoks \setlength \settowidth \romannumeral \StrSubstitute
-\FPeval \aftergroup
+\FPeval \aftergroup \fontdimen \mathgroup
 """)
 
 
@@ -36,6 +36,7 @@ def _is_programming(name: str) -> bool:
 def _only_restyles(name: str, macro: Macro) -> bool:
     """Whoever rebuilds a standard command from boxes and groups changes only how it looks."""
     is_standard = name in _WANTS_ARGUMENT or name in v.MARKS or name in v.WORDS
+    is_standard |= name in v.WIDE_SPACES or name in v.THIN_SPACES or name in v.FONTS
     return name in _FIXED or (is_standard and any(t.text in _PROGRAMMING for t in macro.body))
 
 
