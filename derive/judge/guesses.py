@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, pairwise
 
 from derive.engine import Effort, holds
@@ -139,7 +140,12 @@ def _vanishing_slopes(case: Case) -> Iterator[str]:
         is_slope = definition.body.has(Op.DERIVATIVE) and definition.head.key in right.unknowns
         uses = (node for node in left.walk() if is_slope and node.key == definition.head.key)
         for use in islice(uses, 1):
-            if holds(relation(use, "=", ZERO), as_read(case.goal), Effort.HUNCH):
+            context = as_read(case.goal)
+            bare = replace(
+                context, definitions=tuple(d for d in context.definitions if d != definition)
+            )
+            is_zero = holds(relation(use, "=", ZERO), context, Effort.HUNCH)
+            if is_zero and not holds(case.goal.statement, bare):
                 yield f"{to_text(use)} is 0"
 
 
