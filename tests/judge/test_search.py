@@ -73,7 +73,7 @@ def test_a_second_witness_makes_a_stated_equation_a_slip():
 
 def test_notation_that_keeps_failing_is_taken_as_misread():
     coset = case("(a N)(b N) = a b N")
-    assert decided(coset)[0] == "wrong"
+    assert decided(coset)[0] == "doubtful"
     assert decided(replace(coset, troubles=frozenset("N"))) == ("unchecked", "not-understood")
 
 
