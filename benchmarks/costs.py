@@ -1,13 +1,11 @@
 """Check the table of costs: would any row do better one unit up or down?
 
-    python -m benchmarks.costs [FOLDER]
-
 Every confirmed explanation of each step in tests/cases is found once, and the verdicts are then
 worked out again under each change. The steps of a FOLDER of published work count as right.
 """
 
+import argparse
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +28,7 @@ LOSS = {(False, "wrong"): 5, (False, "doubtful"): 1.5, (True, "doubtful"): 0.3, 
 Sample = tuple[bool, list[Explanation]]  # whether the step is a mistake
 
 
-def samples(folder: Path | None) -> Iterator[Sample]:
+def samples(cases: list[Path], folder: Path | None) -> Iterator[Sample]:
     weighed: dict[tuple[str, str], list[Explanation]] = {}
     contest = search.contest
 
@@ -50,7 +48,7 @@ def samples(folder: Path | None) -> Iterator[Sample]:
 
     settings = Settings(timeout=60)
     with patch.object(search, "contest", recording):
-        for file in sorted(CASES.glob("*.jsonl")):
+        for file in cases:
             for case in map(json.loads, file.read_text("utf-8").splitlines()):
                 labels = dict.fromkeys(case["right"] + case.get("given", []), False)
                 [report] = review_document(read_text(case["text"]), settings)
@@ -71,7 +69,25 @@ def verdict(found: list[Explanation], change: dict[str, float]) -> str:
 
 
 def main() -> None:
-    data = list(samples(Path(sys.argv[1]) if sys.argv[1:] else None))
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks.costs",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help="of published work")
+    parser.add_argument(
+        "--cases",
+        nargs="+",
+        type=Path,
+        default=sorted(CASES.glob("*.jsonl")),
+        metavar="FILE",
+        help="labelled cases (default: all of tests/cases)",
+    )
+    options = parser.parse_args()
+    for path in filter(None, (options.folder, *options.cases)):
+        if not path.exists():
+            parser.error(f"{path} does not exist")
+    data = list(samples(options.cases, options.folder))
 
     def loss(change: dict[str, float]) -> float:
         return sum(LOSS.get((is_slip, verdict(found, change)), 0) for is_slip, found in data)
