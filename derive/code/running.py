@@ -18,7 +18,7 @@ from derive.code.arrays.array import Array, Dims, long_axes
 from derive.code.arrays.indices import whole
 from derive.code.comparison import Comparison, Mismatch, WrongShape, misfit_example, nested
 from derive.code.errors import Failure, Misfit
-from derive.code.python.expressions import literal
+from derive.code.python.literals import literal
 from derive.code.python.values import number_of
 from derive.code.setting import Setting
 from derive.engine.evaluate import Samples

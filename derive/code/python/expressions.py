@@ -6,9 +6,7 @@ import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import partial, reduce
-from math import isfinite
 
 from derive.code.arrays.array import Array, elementwise, scalar
 from derive.code.arrays.indices import (
@@ -16,7 +14,6 @@ from derive.code.arrays.indices import (
     all_of,
     compared,
     condition_of,
-    constant,
     indicator,
     negated,
     new_index,
@@ -24,7 +21,9 @@ from derive.code.arrays.indices import (
 )
 from derive.code.errors import Failure, Misfit, Strained, Unread
 from derive.code.python import library
+from derive.code.python.guards import guarded_by, is_tiny
 from derive.code.python.library.entries import either, logical
+from derive.code.python.literals import literal, truth
 from derive.code.python.source import Function, Names
 from derive.code.python.subscripts import subscripted
 from derive.code.python.values import (
@@ -47,9 +46,6 @@ _SIGNS = {ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">
 _ATTRIBUTES = {"T": "transpose", "shape": "shape", "size": "size", "ndim": "ndim"}
 _TORCH_ONLY = ("size", "view")  # as methods
 _IN_PLACE_OR_ABSENT = ("where", "array", "zeros", "ones", "empty", "full", "eye", "arange")
-_TINY = Fraction(1, 10**4)  # added to a value or bounding it, this only guards against 1/0 or log 0
-_SATURATED = 20  # and a bound beyond this, against overflow
-_MAX_DIGITS = 400
 
 
 @dataclass
@@ -152,7 +148,7 @@ class Frame:
             case ast.Compare(left, ops, others):
                 sides = [self.value(each) for each in (left, *others)]
                 tests = list(map(self._compared, sides, ops, sides[1:]))
-                return tests[0] if len(tests) == 1 else _truth(all_of(map(_holds, tests)))
+                return tests[0] if len(tests) == 1 else truth(all_of(map(_holds, tests)))
             case ast.IfExp(test, then, otherwise):
                 if (condition := self.condition(test)) in (TRUE, FALSE):
                     return self.value(then if condition == TRUE else otherwise)
@@ -214,9 +210,9 @@ class Frame:
         if isinstance(op, ast.BitAnd | ast.BitOr) and not all(each.is_truth for each in operands):
             raise Unread("arithmetic on bits")
         if isinstance(op, ast.Add | ast.Sub):
-            if _is_tiny(right) and self._drops(node):
+            if is_tiny(right) and self._drops(node):
                 return left
-            if isinstance(op, ast.Add) and _is_tiny(left) and self._drops(node):
+            if isinstance(op, ast.Add) and is_tiny(left) and self._drops(node):
                 return right
         return library.TABLE[library.OPERATORS[type(op)]](left, right)
 
@@ -226,7 +222,7 @@ class Frame:
 
     def _unary(self, op: ast.unaryop, operand: ast.expr) -> Value:
         if isinstance(op, ast.Not):
-            return _truth(negated(self.condition(operand)))
+            return truth(negated(self.condition(operand)))
         value = self.value(operand)
         if (
             isinstance(op, ast.Invert)
@@ -250,13 +246,13 @@ class Frame:
         both = self.value(first), self._connected(op, rest)
         if all(isinstance(each, Array) and each.is_truth and not each.rank for each in both):
             tests = list(map(_holds, both))
-            return _truth(either(*tests) if isinstance(op, ast.Or) else all_of(tests))
+            return truth(either(*tests) if isinstance(op, ast.Or) else all_of(tests))
         return merged(stops, *both)
 
     def _compared(self, left: Value, op: ast.cmpop, right: Value) -> Array:
         is_plain = [each is None or isinstance(each, str) for each in (left, right)]
         if any(is_plain) and isinstance(op, ast.Is | ast.Eq | ast.IsNot | ast.NotEq):
-            return _truth(TRUE if (left == right) == isinstance(op, ast.Is | ast.Eq) else FALSE)
+            return truth(TRUE if (left == right) == isinstance(op, ast.Is | ast.Eq) else FALSE)
         if type(op) not in _SIGNS or not (isinstance(left, Array) and isinstance(right, Array)):
             raise Unread("this comparison")
         sign, ranges = _SIGNS[type(op)], self.run.ranges
@@ -323,7 +319,7 @@ class Frame:
             return self.run.invoke(self.run, callee, args, options)
         if not isinstance(callee, Library):
             raise Unread("a call of something that is not a known function")
-        guarded = _guarded(callee.name.rpartition(".")[2], [*args, *options.values()])
+        guarded = guarded_by(callee.name.rpartition(".")[2], [*args, *options.values()])
         if guarded is not None and self._drops(node):
             return guarded
         return library.called(callee.name, args, options)
@@ -363,27 +359,10 @@ class Frame:
         return "numpy"
 
 
-def literal(value: object) -> Value:
-    """A decimal is the fraction that it spells: 0.1 is 1/10."""
-    if isinstance(value, bool):
-        return _truth(TRUE if value else FALSE)
-    if isinstance(value, int) and value.bit_length() < 3 * _MAX_DIGITS:
-        return scalar(value)
-    if isinstance(value, float) and isfinite(value):
-        return scalar(number(Fraction(repr(float(value)))))
-    if value is None or value is ... or isinstance(value, str):
-        return value
-    raise Unread("a constant that is not a real number")
-
-
 def _member(name: str) -> Value:
     module, _, last = name.rpartition(".")
     is_constant = module in library.MODULES and last in library.CONSTANTS
     return library.CONSTANTS[last] if is_constant else Library(name)
-
-
-def _truth(condition: Expr) -> Array:
-    return scalar(indicator(condition), is_truth=True)
 
 
 def _holds(value: Value) -> Expr:
@@ -396,20 +375,3 @@ def _repeated(left: Value, op: ast.operator, right: Value) -> Series:
         case Items((Array(shape=()) as item,)), ast.Mult():
             return Series(normal(number_of(right)), lambda _: item)
     raise Unread("arithmetic on lists")
-
-
-def _constant(value: Value) -> Fraction | int:
-    return (constant(value.at()) if isinstance(value, Array) and not value.rank else 0) or 0
-
-
-def _is_tiny(value: Value) -> bool:
-    return 0 < _constant(value) <= _TINY
-
-
-def _guarded(name: str, args: Sequence[Value]) -> Value:
-    """The value that this call only keeps away from 0 or from overflow, if it does."""
-    if name in ("clip", "clamp") and len(args) > 1:
-        return args[0] if _is_tiny(args[1]) or _constant(args[1]) <= -_SATURATED else None
-    if name in ("max", "maximum") and len(args) == 2:
-        return args[0] if _is_tiny(args[1]) else args[1] if _is_tiny(args[0]) else None
-    return None

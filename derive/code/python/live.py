@@ -13,7 +13,7 @@ from typing import Any
 
 from derive.code.errors import Unread
 from derive.code.python import library
-from derive.code.python.expressions import literal
+from derive.code.python.literals import literal
 from derive.code.python.source import Code, Definition, Function
 from derive.code.python.values import Library, Value
 from derive.model.source import Source
