@@ -14,7 +14,7 @@ from derive.model.budget import DEFAULT_SECONDS, recording_cuts
 from derive.model.cuts import noted, noting_cuts
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import HOLDING, Claim, Result, Side, Step, Verdict
+from derive.model.step import HOLDING, Claim, Judged, Result, Side, Step, Verdict
 from derive.repair import explain
 from derive.sympy_io import derivation
 from derive.sympy_io.from_sympy import Unknowns, from_sympy
@@ -104,7 +104,7 @@ def assert_valid(page: derivation.Derivation, *, timeout: float = DEFAULT_SECOND
 
 def _judged(
     left: object, relation: str, right: object, assume: Iterable[object], seconds: float
-) -> tuple[Claim, Result]:
+) -> Judged:
     if relation not in _SIGNS:
         raise ValueError(f"unknown relation {relation!r}; use one of {' '.join(_SIGNS)}")
     facts = list(assume) if isinstance(assume, Iterable) else [assume]
@@ -112,13 +112,13 @@ def _judged(
     unknowns = Unknowns(any_distribution=True)
     claim = _claim(left, _SIGNS[relation], right, facts, unknowns)
     if not unknowns.distributed:
-        return claim, judged(claim, seconds)
+        return Judged(claim, judged(claim, seconds))
     if not _varies(claim, unknowns.parameters):
         result = judged(claim, seconds)
         if result.verdict is Verdict.PROVED:
-            return claim, result
+            return Judged(claim, result)
     claim = _claim(left, _SIGNS[relation], right, facts, Unknowns())
-    return claim, judged(claim, seconds)
+    return Judged(claim, judged(claim, seconds))
 
 
 def _varies(claim: Claim, keys: set[str]) -> bool:

@@ -25,13 +25,11 @@ from derive.judge.guard import Failure, guarded
 from derive.model.report import Notice, Report
 from derive.model.settings import Settings
 from derive.model.source import Place
-from derive.model.step import Claim, Obstacle, Result, Side, Step, Verdict
+from derive.model.step import Claim, Judged, Obstacle, Result, Side, Step, Verdict
 from derive.repair import explain
 
 if TYPE_CHECKING:  # it imports SymPy, which checking a document does without
     from derive.sympy_io.derivation import Derivation, Working
-
-Judged = tuple[Claim, Result]
 
 _NO_STANDING_ASSUMPTIONS = (
     "standing assumptions apply to documents only: state them here with `Derivation.assume`"
@@ -114,11 +112,12 @@ def _judged_lines(working: Working, settings: Settings, calls: Counter[Place]) -
         right = side_of(line.expr)
         claim = Claim(Step(place, left, line.sign, right, line.reason, line.citation), line.context)
         if working.defines:
-            yield claim, Result(claim.step, Verdict.GIVEN, "a definition", code="definition")
+            result = Result(claim.step, Verdict.GIVEN, "a definition", code="definition")
         else:
             result = judged(claim, settings.timeout)
             using = guarded(place, settings.timeout, partial(_needed, claim, result.using))
-            yield claim, result if isinstance(using, Failure) else replace(result, using=using)
+            result = result if isinstance(using, Failure) else replace(result, using=using)
+        yield Judged(claim, result)
         left = right
 
 

@@ -21,7 +21,7 @@ from derive.code.python.values import Items, array_of
 from derive.code.setting import Setting
 from derive.engine import Effort, decide
 from derive.engine.evaluate import Samples
-from derive.expr.context import Context, Declaration, Trait
+from derive.expr.context import AN_INTEGER, Context
 from derive.expr.printing import to_text
 from derive.expr.tree import ONE, Expr, Op, number, relation, symbol
 from derive.model.outcome import Counterexample, Outcome, Proved, Refuted, Tested, Undecided
@@ -141,9 +141,7 @@ class Comparison:
         context = self.setting.context.assuming(*self.run.demands)
         for index, size in zip(self.places[0], self.setting.value.shape, strict=True):
             if index.key:
-                context = context.declaring(
-                    {index.key: Declaration(traits=frozenset({Trait.INTEGER}))}
-                )
+                context = context.declaring({index.key: AN_INTEGER})
                 context = context.assuming(relation(index, "≥", ONE), relation(index, "≤", size))
         return context
 

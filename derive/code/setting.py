@@ -12,13 +12,12 @@ from itertools import cycle
 from derive.code.arrays.array import Array, Dims, long_axes, scalar, spelt, unknown
 from derive.code.arrays.indices import Ranges, new_index, normal, replaced
 from derive.code.python.source import Function
-from derive.expr.context import Context, Declaration, Shape, Trait
+from derive.expr.context import AN_INTEGER, Context, Declaration, Shape, Trait
 from derive.expr.substitution import substitute
 from derive.expr.tree import ONE, Expr, Op, number, relation, symbol
 
 Hints = Mapping[str, tuple[str, ...]]  # the shapes that the author gives arguments, as written
 
-_INTEGER = Declaration(traits=frozenset({Trait.INTEGER}))
 _SHAPE = r"\(([\w +-]+(?:,[\w +-]*)+)\)"
 
 
@@ -62,7 +61,7 @@ class Setting:
             if len(axes := long_axes(shape)) <= 2:
                 matrix = Shape(*(*axes, ONE, ONE)[:2])
                 declarations[name] = Declaration(matrix, self.traits.get(name, frozenset()))
-        declarations |= dict.fromkeys(self.sizes, _INTEGER)
+        declarations |= dict.fromkeys(self.sizes, AN_INTEGER)
         sizes = [relation(symbol(size), "≥", ONE) for size in self.sizes]
         return Context(declarations, (), (*sizes, *self.facts))
 

@@ -59,6 +59,9 @@ class Declaration:
         return is_definite or bool(self.traits & {Trait.SYMMETRIC, Trait.DIAGONAL})
 
 
+AN_INTEGER = Declaration(traits=frozenset({Trait.INTEGER}))
+
+
 @dataclass(frozen=True)
 class Definition:
     """`head` stands for `body`. Its parts that are in `parameters` match anything."""

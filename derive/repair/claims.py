@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from derive.engine import Effort, holds
 from derive.expr.tree import Expr
-from derive.model.step import Claim, Result, Side
-
-Judged = tuple[Claim, Result]
+from derive.model.step import Claim, Side
 
 
 def with_side(claim: Claim, side: Side, expr: Expr) -> Claim:

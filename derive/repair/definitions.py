@@ -12,8 +12,8 @@ from derive.expr.context import Definition
 from derive.expr.printing import to_text
 from derive.expr.tree import Expr, Op
 from derive.model.source import Place
-from derive.model.step import FINDINGS, HOLDING, Claim, Diagnosis, Verdict
-from derive.repair.claims import Judged, is_confirmed
+from derive.model.step import FINDINGS, HOLDING, Claim, Diagnosis, Judged, Verdict
+from derive.repair.claims import is_confirmed
 from derive.repair.diagnosis import pointing
 from derive.repair.forms.tidy import looks_mistyped
 from derive.repair.search.candidates import Candidates

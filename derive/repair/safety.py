@@ -2,8 +2,8 @@
 
 from derive.engine.unfolding import unfold
 from derive.expr.tree import Op
-from derive.model.step import Claim, Side, Verdict
-from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.model.step import Claim, Judged, Side, Verdict
+from derive.repair.claims import is_confirmed, with_side
 from derive.repair.diagnosis import Found
 from derive.repair.text.markup import ends_its_line, follows_sign, is_all_read
 

@@ -15,12 +15,22 @@ from derive.model.outcome import Counterexample
 from derive.model.report import Chain
 from derive.model.settings import Settings
 from derive.model.source import Edit
-from derive.model.step import ARROWS, FINDINGS, Diagnosis, Plot, Side, Verdict
+from derive.model.step import (
+    ARROWS,
+    FINDINGS,
+    Claim,
+    Diagnosis,
+    Judged,
+    Plot,
+    Result,
+    Side,
+    Verdict,
+)
 from derive.repair.chain import ending
 from derive.repair.chain.carrying import carry, followers
 from derive.repair.chain.inheritance import Faults
 from derive.repair.chain.origins import Origin, Origins, stricter
-from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.claims import is_confirmed, with_side
 from derive.repair.definitions import Definitions
 from derive.repair.diagnosis import Found, Role
 from derive.repair.remembered import diagnose
@@ -33,7 +43,7 @@ SHORT_WAY = 3  # lines
 
 
 def explain(
-    chains: Sequence[Sequence[Judged]], titles: Sequence[str], settings: Settings
+    pairs: Sequence[Sequence[tuple[Claim, Result]]], titles: Sequence[str], settings: Settings
 ) -> list[Chain]:
     """Add diagnoses, inheritance and each chain's outcome. No verdict changes.
 
@@ -41,6 +51,7 @@ def explain(
     carry a repair costs a search for each line, so unless `settings.fixing`, it is carried only a
     short way, and only to find what the last line should be.
     """
+    chains = [[Judged(*pair) for pair in chain] for chain in pairs]
     faults, definitions = Faults(), Definitions(chains)
     return [
         _Explainer(chain, faults, definitions, settings).chain(title)

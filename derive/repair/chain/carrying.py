@@ -7,8 +7,8 @@ from itertools import islice
 from derive.engine import decide
 from derive.expr.tree import Expr
 from derive.model.outcome import Refuted
-from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
-from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.model.step import FINDINGS, HOLDING, Claim, Judged, Side, Verdict
+from derive.repair.claims import is_confirmed, with_side
 from derive.repair.search import SMALL_EDIT, Search
 from derive.repair.suggestions import MAX_REPAIRS_READ, simplest_form, suggestions
 from derive.repair.text import Rewrite, rewrite
@@ -22,7 +22,7 @@ def followers(line: Side, chain: Sequence[Judged]) -> list[Judged]:
     for claim, result in chain:
         if claim.step.left is not line or result.verdict in (Verdict.GIVEN, *FINDINGS):
             break
-        found.append((claim, result))
+        found.append(Judged(claim, result))
         line = claim.step.right
     return found
 

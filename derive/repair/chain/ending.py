@@ -8,8 +8,8 @@ from derive.engine import decide
 from derive.expr.context import Context
 from derive.expr.tree import Expr
 from derive.model.outcome import Proved, Refuted, Tested
-from derive.model.step import HOLDING, Claim, Side, Verdict
-from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.model.step import HOLDING, Claim, Judged, Side, Verdict
+from derive.repair.claims import is_confirmed, with_side
 from derive.repair.tree import size
 
 TWO_WAY = ("=", "⇔")

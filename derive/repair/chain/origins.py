@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from derive.expr.tree import Expr
 from derive.model.source import Place
-from derive.model.step import FINDINGS, HOLDING, Claim, Side, Verdict
+from derive.model.step import FINDINGS, HOLDING, Claim, Judged, Side, Verdict
 from derive.repair.chain.ending import TWO_WAY, bridge
 from derive.repair.chain.inheritance import Faults
-from derive.repair.claims import Judged, is_confirmed, with_side
+from derive.repair.claims import is_confirmed, with_side
 from derive.repair.diagnosis import Role
 from derive.repair.remembered import diagnose
 

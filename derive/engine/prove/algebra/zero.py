@@ -19,7 +19,7 @@ from derive.engine.prove.algebra.field import Field
 from derive.engine.prove.algebra.form import Form
 from derive.engine.prove.algebra.sign_sets import NONPOSITIVE, times
 from derive.engine.prove.algebra.signs import is_nonnegative, signs
-from derive.expr.context import Context, Declaration, Trait
+from derive.expr.context import AN_INTEGER, Context, Trait
 from derive.expr.substitution import fresh, substitute
 from derive.expr.tree import BINDERS, MOMENTS, ONE, ZERO, Expr, Op, multiply, relation, symbol
 from derive.model.budget import tick
@@ -30,7 +30,6 @@ MAX_OPERATORS = 8
 
 _PIECEWISE = (Kind.ABS, Kind.SIGN, Kind.POWER, Kind.IS_ZERO)
 _SIGN_NAMES = {1: ">", -1: "<", 0: "="}
-_INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
 
 
 @dataclass(frozen=True)
@@ -198,7 +197,7 @@ def _by_terms(field: Field, rest: Form) -> list[Goal] | None:
         names = {d.symbol: fresh(f"index{d.level}", taken) for d in dummies}
         inside = [relation(names[d.symbol], "∈", readable(d.domain.expr)) for d in dummies]
         context = field.given.declaring(
-            {names[d.symbol].key: _INTEGER for d in dummies if d.domain.is_whole}
+            {names[d.symbol].key: AN_INTEGER for d in dummies if d.domain.is_whole}
         )
         if len(dummies) == 1 and (length := dummies[0].domain.length) is not None:
             share = others / length if signs(field, length) == {1} else None
@@ -273,7 +272,7 @@ def _by_induction(field: Field, rest: Form) -> list[Goal] | None:
         varying = [f**k for f, k in rest.coefficients(atom)[1].factors[1] if n.key in f.free]
         divisor = powers.product(field, varying)
         unrelated = tuple(fact for fact in field.given.facts if n.key not in fact.unknowns)
-        context = replace(field.given, facts=unrelated).declaring({n.key: _INTEGER})
+        context = replace(field.given, facts=unrelated).declaring({n.key: AN_INTEGER})
         later = context.assuming(relation(n, "≥", start))
         claim = readable(field.expression(rest / divisor))
         pole = Expr(Op.INDICATOR, (relation(readable(field.expression(divisor)), "=", ZERO),))

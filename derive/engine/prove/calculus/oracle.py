@@ -11,7 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from derive.engine.prove.logic.setting import Setting
-from derive.expr.context import Context, Declaration, Trait
+from derive.expr.context import AN_INTEGER, Context
 from derive.expr.tree import ZERO, Expr, Op, relation, symbol
 from derive.model.budget import cut_short, remembered, seconds_left, spend
 
@@ -30,7 +30,6 @@ _EXPLICIT = frozenset(
         *(Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.ROOT),
     )
 )
-_INTEGER = Declaration(traits=frozenset((Trait.INTEGER,)))
 
 
 def is_explicit(problem: Expr) -> bool:
@@ -54,7 +53,7 @@ def suggestion(problem: Expr, setting: Setting) -> Expr | None:
 @remembered(64)
 def _answer(problem: Expr, signs: tuple[Expr, ...], integers: tuple[str, ...]) -> Expr | None:
     seconds = min(MAX_SECONDS, seconds_left() * 0.6)  # some is kept for what follows
-    context = Context(dict.fromkeys(integers, _INTEGER), facts=signs)
+    context = Context(dict.fromkeys(integers, AN_INTEGER), facts=signs)
     answer, spent = None, 0.0
     if seconds > 0:
         answer, spent = _SYMPY.ask(partial(_evaluate, problem, context, seconds))

@@ -14,7 +14,7 @@ from derive.engine.prove.lowering.explicit import explicit
 from derive.engine.prove.lowering.marginals import Marginals
 from derive.engine.prove.lowering.matrices import Problem, each, without_matrices
 from derive.engine.prove.lowering.parts import CHANCE
-from derive.expr.context import SCALAR, Context, Declaration, Trait
+from derive.expr.context import AN_INTEGER, SCALAR, Context
 from derive.expr.shapes import ShapeError, Shapes
 from derive.expr.substitution import substitute
 from derive.expr.tree import ZERO, Expr, Op, add, relation, symbol
@@ -34,7 +34,6 @@ _OF_MATRICES = frozenset(
     )
 )
 _LOWERED = _OF_MATRICES | {*CHANCE, Op.DERIVATIVE, Op.AT}
-_INDEX = Declaration(traits=frozenset({Trait.INTEGER}))
 
 
 def differentiate(expr: Expr, context: Context) -> Expr:
@@ -128,4 +127,4 @@ def _opened(goal: Expr, context: Context) -> tuple[Expr, Context]:
         gaps = (symbol(f"#weight{k}") * (p.args[0] - p.args[1]) for k, p in enumerate(parts))
         goal = relation(add(gaps), "=", ZERO)
     facts = [fact for index, size in indices.items() for fact in in_range(index, size)]
-    return goal, context.declaring({index.key: _INDEX for index in indices}).assuming(*facts)
+    return goal, context.declaring({index.key: AN_INTEGER for index in indices}).assuming(*facts)
