@@ -71,6 +71,7 @@ RULES: dict[str, Rule] = {
     "symmetric": Rule(Kind.FACT, 1.5, Cue.PROPERTY),
     "independent": Rule(Kind.FACT, 0.35, Cue.PROPERTY),
     "zero-mean": Rule(Kind.FACT, 1.8, Cue.PROPERTY),
+    "not-random": Rule(Kind.FACT, 1.9),
     "distinct-indices": Rule(Kind.FACT, 2.0),
     "new-name": Rule(Kind.FACT, 2.0),
     "total": Rule(Kind.FACT, 2.2, Cue.PROPERTY),

@@ -269,12 +269,11 @@ def _odd_notation(trial: Trial) -> Rows:
         yield "both sides"
     products = (node for node in trial.nodes if node.op is Op.MUL and _STAR.search(text))
     convolves = any(sum("t" in f.unknowns for f in product.args) > 1 for product in products)
-    if (
-        any(map(_is_odd, trial.nodes))
-        or convolves
-        or _ITERATE.search(text)
-        or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC)
-    ):
+    # A stand-in for ∇ or ∂ obeys none of their rules.
+    operators = (node.name for node in trial.nodes if node.op is Op.OPERATOR)
+    is_modelled = not case.variant and any(name.startswith(("∇", "∂")) for name in operators)
+    is_odd = is_modelled or convolves or any(map(_is_odd, trial.nodes))
+    if is_odd or _ITERATE.search(text) or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC):
         yield "odd notation"
 
 

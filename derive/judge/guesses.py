@@ -19,6 +19,8 @@ _MOVING = frozenset("pqruvxyzθφϕψEHTUV")
 _ALIKE = (frozenset("xyz"), frozenset("UVWXYZ"))
 _COORDINATES = frozenset("xyzt")
 _PAULI = ("σ_x", "σ_y", "σ_z")
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_CAPITALS = re.compile("[A-Z]+")
 _VARIANT = re.compile(r"\\var(epsilon|rho|kappa)")
 _ITERATE = re.compile(r"(?<![a-z\\])([a-z])\^\{?\w\}? *(?:\\left)?\(")
 
@@ -57,6 +59,9 @@ def as_numbers(case: Case) -> Iterator[str]:
         parts = [part.args[0] if part.op is Op.NEG else part for part in node.args]
         if len(others := [part for part in parts if _is_no_number(part, case)]) > 1:
             yield f"{others[0].name} is a number"
+    runs = set(_CAPITALS.findall(_COMMAND.sub(" ", " ".join(case.texts))))
+    if len(runs) > 2 and all(len(run) == 2 for run in runs):
+        yield f"{min(runs)} is a product, and not a segment"
     products = [node for node in compound if node.op is Op.MUL]
     for node in products:
         if node.style == "×" and any(part.op is Op.MUL and part.style == "×" for part in node.args):

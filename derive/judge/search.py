@@ -9,13 +9,13 @@ from derive.engine import Effort, decide, holds
 from derive.engine.unfolding import unfold
 from derive.expr.context import SCALAR, Context
 from derive.expr.shapes import ShapeError, shape_of
-from derive.expr.tree import UNSTATED, Expr
+from derive.expr.tree import MOMENTS, UNSTATED, Expr, Op
 from derive.judge import evidence, verdicts
 from derive.judge.case import Case, Cue
 from derive.judge.costs import CLEAR, EVIDENCE, HOPELESS, PLAIN, RULES, SURE, Kind
 from derive.judge.dimensions import clash_in
 from derive.judge.explainers import EXPLAINERS
-from derive.judge.forms import is_brief, is_equation, is_explicit, leaned_on
+from derive.judge.forms import LONG, is_brief, is_equation, is_evaluation, is_explicit, leaned_on
 from derive.judge.guesses import guesses
 from derive.judge.plain import REMEMBERED, plain_outcome
 from derive.judge.trial import Trial
@@ -28,6 +28,7 @@ MAX_GUESSES = 8  # of one explainer
 
 # `derive: claim` leaves only what makes the step true as it stands.
 _DESPITE_A_CLAIM = (Kind.READING, Kind.ROUNDING, Kind.SLIP)
+_UNCONFIRMED = (Kind.NOT_UNDERSTOOD, Kind.LAPSED)
 
 
 class Judgement(NamedTuple):
@@ -85,10 +86,12 @@ def _guarded(result: Result, case: Case) -> Result:
 
 def _decide(trial: Trial) -> Judgement:
     best, rival = contest(trial)
-    if best.kind in (Kind.NOT_UNDERSTOOD, Kind.LAPSED) and best.cost > HOPELESS:
+    if best.kind in _UNCONFIRMED and best.cost > HOPELESS:
         # Ignorance accounts for a mismatch, but not for one sign's mending it.
         slip = _confirmed(trial, "near-miss", (), RULES["near-miss"].cost)
         best, rival = (slip, best) if slip else (best, rival)
+    if rival and _is_hunch(best, rival, trial):
+        best = rival
     if best.kind is Kind.SLIP:
         mismatch = trial.mismatch
         if best.code == "miscopied" or mismatch is None:
@@ -104,6 +107,16 @@ def _decide(trial: Trial) -> Judgement:
         goal = other.goal if other and best.code == "reading" else trial.case.goal
         result = _guarded(result, replace(trial.case, goal=goal, base=None))
     return Judgement(result)
+
+
+def _is_hunch(slip: Explanation, rival: Explanation, trial: Trial) -> bool:
+    """With no repair and a narrow margin, only a long step or a calculation is worth a doubt."""
+    if RULES[slip.code].cost <= SURE or slip.code == "near-miss" or trial.is_arrow:
+        return False
+    if rival.kind not in _UNCONFIRMED or trial.statement.size() >= LONG:
+        return False
+    expands = any(power.args[0].op is Op.ADD for power in trial.left.find(Op.POW))
+    return not (expands or trial.left.has(*MOMENTS) or (trial.case.first and is_evaluation(trial)))
 
 
 def _is_clear(slip: Explanation, rival: Explanation | None, trial: Trial) -> bool:

@@ -91,4 +91,4 @@ def test_stated_matrices_do_not_shrink_to_fit_a_guess():
 @pytest.mark.parametrize(("power", "is_true"), [("2", True), ("4", False)])
 def test_a_range_that_was_left_out_gives_the_length(power, is_true):
     page = rf"$$d = \|x - y\|^2 = \sum_i (x_i - y_i)^{power}$$"
-    assert check_text(page).steps[-1].verdict == ("proved" if is_true else "wrong")
+    assert check_text(page).steps[-1].verdict == ("proved" if is_true else "doubtful")

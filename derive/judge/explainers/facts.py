@@ -192,6 +192,17 @@ def zero_means(trial: Trial) -> Guesses:
             yield _stating(trial, relation(mean, "=", ZERO))
 
 
+@explainer("not-random")
+def parameters(trial: Trial) -> Guesses:
+    """A mean is dropped from a formula in small letters, of which none is said to be random."""
+    for mean in (node for node in trial.vanishing if node.op is Op.EXPECTATION):
+        names = sorted(mean.unknowns)
+        is_open = all(name.islower() and name not in trial.declared for name in names)
+        if names and is_open and not trial.right.has(*MOMENTS):
+            statement = trial.with_side(0, replaced(trial.left, mean, mean.args[0]))
+            yield Guess(f"{', '.join(names)} is not random", statement, trial.generous)
+
+
 @explainer("independent")
 def independence(trial: Trial) -> Guesses:
     yield from _dropped_conditions(trial)

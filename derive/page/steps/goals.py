@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
 from derive.expr.names import is_name
 from derive.expr.tree import Expr, Op, relation
 from derive.judge import Goal, Rereading, agrees_roughly, is_promising, seems_to_hold
+from derive.judge.explainers.readings import as_written_or_rounded
 from derive.judge.guard import Failure, guarded
 from derive.judge.plain import plain_outcome
 from derive.model.outcome import Undecided
@@ -115,7 +117,7 @@ class Goals:
         return self._holding[k, a, b]
 
     def _holds(self, k: int, known: Known, is_unusual: bool) -> bool:
-        goal = self.goal(k, known)
+        goal = _to_its_digits(self.goal(k, known)) if is_unusual else self.goal(k, known)
         return (not is_unusual or self._is_worth_trying(k, goal)) and seems_to_hold(goal)
 
     def _is_worth_trying(self, k: int, goal: Goal) -> bool:
@@ -138,7 +140,7 @@ class Goals:
         pairs = [(side.reading(0), side.reading(choice)) for side, choice in sides]
         notes = (note for usual, other in pairs for note in other.notes if note not in usual.notes)
         natural = all(is_natural(*pair) for pair in pairs)
-        return Rereading(self.goal(k, known), tuple(dict.fromkeys(notes)), natural)
+        return Rereading(_to_its_digits(self.goal(k, known)), tuple(dict.fromkeys(notes)), natural)
 
     def skips(self, k: int, before: Expr, after: Expr) -> bool:
         """Whether the two lines agree, with the one between them left out."""
@@ -147,3 +149,8 @@ class Goals:
             return False
         goal = goal_of(known, self._scope, persistent=False)
         return self.guarded(k, lambda: agrees_roughly(goal)) is True
+
+
+def _to_its_digits(goal: Goal) -> Goal:
+    """A decimal result tells two readings apart as well as an exact one does."""
+    return replace(goal, statement=as_written_or_rounded(goal.statement)[-1])
