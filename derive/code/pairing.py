@@ -119,7 +119,7 @@ def near_miss(pair: Pair, is_sole: bool, targets: Sequence[Target]) -> Pair | No
     if _vanishes(finding):
         return None
     signs = is_named + is_sole + is_telling - (change.slip in _CHANGES_MEANING)
-    if is_named and is_telling:
+    if is_named and is_telling and change.slip not in _CHANGES_MEANING:
         signs = max(signs, 2)
     return replace(pair, alarm=Verdict.WRONG if signs > 1 else Verdict.DOUBTFUL) if signs else None
 

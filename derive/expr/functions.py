@@ -284,7 +284,7 @@ _UNKNOWN = Function()
 
 def about(node: Expr) -> Function:
     """The row of a FUNCTION node; of any other node, one that says nothing."""
-    return FUNCTIONS[node.name] if node.op is Op.FUNCTION else _UNKNOWN
+    return FUNCTIONS.get(node.name, _UNKNOWN) if node.op is Op.FUNCTION else _UNKNOWN
 
 
 def restated(node: Expr) -> Expr | None:

@@ -133,6 +133,7 @@ EVIDENCE: dict[str, float] = {
     "rewritten": 5.0,
     "bridged": 2.0,
     "alike": 1.0,
+    "long": 3.0,
     "support": 0.5,
     "same letters": 1.7,
     "worked out": 4.0,

@@ -1,11 +1,14 @@
 """A step whose units have different dimensions is a mistake, whatever its numbers are."""
 
+import re
 from dataclasses import replace
 
 from derive.expr.tree import CLASH, UNLIKE, Op
 from derive.judge.case import Case, Cue
 from derive.judge.verdicts import TO_ACCEPT, of_misfit
 from derive.model.step import Result, Verdict
+
+_UNSURE = re.compile(r"\^\{?-?\\[dt]?frac|ms\^\{?-")  # a label has whole powers; ms⁻¹ may be m/s
 
 
 def clash_in(case: Case) -> Result | None:
@@ -15,11 +18,13 @@ def clash_in(case: Case) -> Result | None:
         statement.op is not Op.RELATION
         or not statement.has(Op.OPERATOR)
         or Cue.MISTAKE in case.cues
+        or any(map(_UNSURE.search, case.texts))
     ):
         return None
     left, right = ({node.style: node.name for node in side.walk()} for side in statement.args)
     certain = left.get(CLASH) or (right.get(CLASH) if case.last else None)
-    if not (dimensions := certain or right.get(UNLIKE)):
+    unlike = right.get(UNLIKE) if statement.name == "=" else None  # ≈ may set c or k to 1
+    if not (dimensions := certain or unlike):
         return None
     result = replace(of_misfit(""), reason=f"the dimensions clash: {dimensions}", code="dimensions")
     if certain:

@@ -8,10 +8,10 @@ from functools import lru_cache
 from derive.engine import is_impossible
 from derive.expr.context import SCALAR, Trait
 from derive.expr.names import LETTERS, letter
-from derive.expr.tree import MOMENTS, PI, E, Expr, Op
+from derive.expr.tree import MOMENTS, PI, ZERO, E, Expr, Op
 from derive.judge.case import Case, Cue
 from derive.judge.costs import EVIDENCE, Kind
-from derive.judge.forms import has_work, is_bare, is_evaluation, is_solved, leaned_on
+from derive.judge.forms import LONG, has_work, is_bare, is_evaluation, is_solved, leaned_on
 from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
 from derive.judge.plain import REMEMBERED
@@ -29,6 +29,7 @@ _COMMAND = re.compile(
     r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*(?:\[\w+\])?\{[^{}]*\}"
 )
 _ITERATE = re.compile(r"(?<![a-z\\])[fgh]\^(?:[a-z]|\{[a-z][^(){}]*\}) *(?:\\left)?\(")
+_UNCERTAIN = re.compile(r"[1-9]\d*\.\d{2,}\(\d\d?\)")  # 3.363(4)
 _BITS = re.compile("0[01]{2,}")
 _STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
@@ -186,6 +187,8 @@ def _doubts(trial: Trial) -> Rows:
         yield "inline"
     if trial.likeness >= ALIKE:
         yield "alike"
+    if _is_long_rewriting(trial):
+        yield "long"
     yield from ["support"] * (case.support + case.witnessed)
     yield from _odd_notation(trial)
     is_read = any(node.style == "numeral" for node in trial.nodes)
@@ -197,6 +200,13 @@ def _doubts(trial: Trial) -> Rows:
         yield "renamed"
     if case.troubles:
         yield "trouble"
+
+
+def _is_long_rewriting(trial: Trial) -> bool:
+    """A long line that brings in nothing new is algebra, and seldom a law that goes unsaid."""
+    is_plain = trial.is_refuted and trial.sign == "=" and not (trial.case.first or trial.strangers)
+    is_long = trial.statement.size() >= 1.5 * LONG and trial.likeness >= ALIKE
+    return is_plain and is_long and not trial.statement.has(Op.NORM, Op.INNER)
 
 
 def _is_named_function(thing: Expr) -> bool:
@@ -271,17 +281,29 @@ def _odd_notation(trial: Trial) -> Rows:
     convolves = any(sum("t" in f.unknowns for f in product.args) > 1 for product in products)
     # A stand-in for ∇ or ∂ obeys none of their rules.
     operators = (node.name for node in trial.nodes if node.op is Op.OPERATOR)
-    is_modelled = not case.variant and any(name.startswith(("∇", "∂")) for name in operators)
-    is_odd = is_modelled or convolves or any(map(_is_odd, trial.nodes))
-    if is_odd or _ITERATE.search(text) or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC):
+    is_modelled = any(name.startswith(("∇", "∂")) for name in operators)
+    is_total = trial.left.has(Op.ANTIDERIVATIVE) and trial.strangers  # ∫ dq = Q
+    is_odd = (
+        (not case.variant and (is_modelled or is_total))
+        or convolves
+        or any(map(_is_odd, trial.nodes))
+    )
+    if (
+        is_odd
+        or _ITERATE.search(text)
+        or _UNCERTAIN.search(text)
+        or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC)
+    ):
         yield "odd notation"
 
 
 def _is_odd(node: Expr) -> bool:
-    """Nobody means 00111 as a number, Dᵢ⁰ as a power, or ‖2‖ as a number's size."""
+    """Nobody means 00111 as a number, Dᵢ⁰ or F^μν as a power, or ‖2‖ as a number's size."""
     match node:
         case Expr(Op.POW, (Expr(Op.MEMBER), power)):
             return power.rational in (0, 1)
+        case Expr(Op.POW, (_, Expr(Op.MUL, indices))):
+            return ZERO in indices or all(index.name in tuple("μνρσ") for index in indices)
         case Expr(Op.NORM, (inside, *_)):
             return not inside.unknowns and not inside.has(Op.MATRIX, Op.TUPLE)
     return node.op is Op.NUMBER and bool(_BITS.fullmatch(node.name))
@@ -301,7 +323,8 @@ def _loses_its_variable(trial: Trial) -> bool:
 
 def _has_loose_constant(trial: Trial) -> bool:
     """An e or a π that stands as an ordinary letter would, on one side of plain algebra."""
-    if trial.statement.has(*_CALCULUS, Op.FUNCTION, Op.ROOT) or "." in trial.case.texts[1]:
+    is_valued = "." in trial.case.texts[1] and not trial.hears(Cue.MEASURED)
+    if trial.statement.has(*_CALCULUS, Op.FUNCTION, Op.ROOT) or is_valued:
         return False
     powers = (node for node in trial.nodes if node.op is Op.POW and node.args[0] == E)
     is_called = any(re.search(r"\\pi *(?:\\left)?\(", text) for text in trial.case.texts)

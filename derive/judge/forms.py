@@ -96,6 +96,8 @@ def is_explicit(trial: Trial) -> bool:
     """Its author insists on it, or it works something out, or has one letter at most."""
     if trial.case.insisted or not trial.unfolded.unknowns:
         return True
+    if len(trial.unfolded.unknowns - trial.statement.unknowns) > 1:
+        return False  # letters that only a definition brings in may be tied where it was made
     if trial.is_arrow and (trial.hears(Cue.RESTATED) or trial.left.op is Op.AND):
         return True  # all that it may lean on stands before the arrow
     is_declared = trial.hears(Cue.ASSERTED) and not trial.undeclared

@@ -33,6 +33,8 @@ def guesses(case: Case) -> Iterator[str]:
         yield f"{next(parts, 'what was not read')} is one symbol, and stands for a number"
     if Cue.CUT_SHORT in case.cues:
         yield "the formula ends at its delimiters"
+    if any(node.args[0].op is Op.DOTS for node in statement.find(Op.DERIVATIVE)):
+        yield "the dots stand for a constant"
     yield from as_numbers(case)
     yield from _square(case)
     yield from _constants(case)

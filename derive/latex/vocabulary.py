@@ -165,7 +165,8 @@ SI_MACROS = {
 ACCENTS = spellings("""
 \u0302 \\hat \\widehat  \u0304 \\bar \\overline \\widebar  \u0303 \\tilde \\widetilde  \u0307 \\dot
 \u20d7 \\vec \\overrightarrow  \u0308 \\ddot  \u20db \\dddot  \u030c \\check  \u0306 \\breve
-\u0301 \\acute  \u0300 \\grave  \u030a \\mathring  \u0332 \\underline \\underbar  \u20dc \\ddddot
+\u0301 \\acute  \u0300 \\grave  \u030a \\mathring  \u0332 \\underline \\underbar \\uline
+\u0333 \\uuline  \u20dc \\ddddot
 \u20d6 \\overleftarrow  \u20e1 \\overleftrightarrow  \u0330 \\utilde  \u030c \\widecheck
 \u0302 \\Hat  \u0304 \\Bar  \u0303 \\Tilde  \u0307 \\Dot  \u0308 \\Ddot  \u20d7 \\Vec
 """)

@@ -9,6 +9,7 @@ from derive.engine.evaluate import estimates
 from derive.engine.evaluate.estimates import Function
 from derive.engine.evaluate.frame import Frame
 from derive.engine.evaluate.functions import Field, power
+from derive.engine.evaluate.matrices import Matrix
 from derive.engine.evaluate.scalars import (
     HALF,
     NOUGHT,
@@ -18,6 +19,7 @@ from derive.engine.evaluate.scalars import (
     OutOfReach,
     Scalar,
     Undefined,
+    Unsupported,
     ball,
     is_finite,
     reciprocal,
@@ -170,7 +172,10 @@ def _continued(at: Frame, f: Function, z: acb, analytic: bool) -> acb:
     if analytic and at.field is Field.COMPLEX:
         at.field = Field.ANALYTIC
     try:
-        return acb(f(z.real if z.imag.is_zero() else z))
+        value = f(z.real if z.imag.is_zero() else z)
+        if isinstance(value, Matrix):  # its sample was a plain 0, as an empty inner integral is
+            raise Unsupported("this integral of a vector cannot be evaluated")
+        return acb(value)
     except (Imprecise, Undefined):
         return acb(arb.nan())
     finally:

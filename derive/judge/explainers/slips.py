@@ -160,7 +160,7 @@ def open_mismatch(trial: Trial) -> Guesses:
     """Families, functions and blocks are often tied to each other in ways that go unsaid."""
     whole = trial.unfolded
     has_families = any(node.unknowns != {node.key} for node in whole.find(Op.MEMBER))
-    if not (has_families or trial.is_arrow or whole.has(Op.CALL, Op.MATRIX)):
+    if not (has_families or trial.is_arrow or whole.has(Op.CALL, Op.MATRIX, Op.NORM)):
         yield from any_mismatch(trial)
 
 

@@ -16,7 +16,7 @@ _PRELUDE = r"""
 % What leaves no mark, and what leaves only its last argument. Beamer's overlays stand in <>.
 \phantom \hphantom \vphantom | m | {}
 \mathstrut \strut | | {}
-\vspace \index \footnote \noalign \cline \raisetag \leftroot | s m |
+\vspace \index \marginnote \marginpar \footnote \noalign \cline \raisetag \leftroot | s m |
 \uproot \mathtoolsset \sisetup \stepcounter \vdotswithin \xmathstrut \noeqref \usetagform | o m |
 \displaybreak \MoveEqLeft \allowdisplaybreaks \pagebreak \nopagebreak \linebreak \pause | o |
 \addtocounter \setcounter | m m |

@@ -21,7 +21,7 @@ from derive.engine.prove.algebra.sign_sets import NULL, POSITIVE
 from derive.engine.prove.algebra.signs import is_nonnegative, signs
 from derive.engine.prove.algebra.trigonometry import turn
 from derive.engine.prove.borrowed import enclose
-from derive.expr.functions import FUNCTIONS
+from derive.expr.functions import FUNCTIONS, about
 from derive.expr.tree import PI, Expr, Op, add, function, number, sqrt
 
 MAX_SHIFT = 60
@@ -30,7 +30,7 @@ EULER = Expr(Op.CONSTANT, name="γ")
 
 
 def apply(scope: Scope, expr: Expr) -> Form:
-    if same_as := FUNCTIONS[expr.name].same_as:
+    if same_as := about(expr).same_as:
         return scope.normal(same_as(*expr.args))
     if expr.name == "exp":
         return exponential(scope, expr.args[0])
