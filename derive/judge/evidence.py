@@ -21,7 +21,7 @@ from derive.repair.forms.tidy import is_pointless
 Rows = Iterator[str]
 
 _CALCULUS = {Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM}
-_ANALYSIS = (*_CALCULUS, Op.MATRIX, Op.ROOT)
+_ANALYSIS = (*_CALCULUS - {Op.SUM}, Op.MATRIX, Op.ROOT)
 _POLYNOMIAL = {Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL}
 _WHOLE = ("floor", "ceil", "mod")
 _WORD = re.compile(r"(?<![\\a-zA-Z])(?=[a-z]*[aeiou])[a-z]{4,}")

@@ -9,7 +9,7 @@ from derive.engine import Effort, decide, holds
 from derive.engine.unfolding import unfold
 from derive.expr.context import SCALAR, Context
 from derive.expr.shapes import ShapeError, shape_of
-from derive.expr.tree import MOMENTS, UNSTATED, Expr, Op
+from derive.expr.tree import MIRRORED, MOMENTS, UNSTATED, Expr, Op
 from derive.judge import evidence, verdicts
 from derive.judge.case import Case, Cue
 from derive.judge.costs import CLEAR, EVIDENCE, HOPELESS, PLAIN, RULES, SURE, Kind
@@ -90,8 +90,8 @@ def _decide(trial: Trial) -> Judgement:
         # Ignorance accounts for a mismatch, but not for one sign's mending it.
         slip = _confirmed(trial, "near-miss", (), RULES["near-miss"].cost)
         best, rival = (slip, best) if slip else (best, rival)
-    if rival and _is_hunch(best, rival, trial):
-        best = rival
+    if best.kind is Kind.SLIP and _is_hunch(best, rival, trial):
+        best = rival or _undecided(trial)
     if best.kind is Kind.SLIP:
         mismatch = trial.mismatch
         if best.code == "miscopied" or mismatch is None:
@@ -109,10 +109,13 @@ def _decide(trial: Trial) -> Judgement:
     return Judgement(result)
 
 
-def _is_hunch(slip: Explanation, rival: Explanation, trial: Trial) -> bool:
-    """With no repair and a narrow margin, only a long step or a calculation is worth a doubt."""
+def _is_hunch(slip: Explanation, rival: Explanation | None, trial: Trial) -> bool:
+    """With no repair and no clear case, only a long step or a calculation is worth a doubt."""
     if RULES[slip.code].cost <= SURE or slip.code == "near-miss" or trial.is_arrow:
         return False
+    if rival is None:
+        is_bound = trial.sign in MIRRORED and not trial.hears(Cue.ASSERTED)
+        return is_bound and not _is_clear(slip, rival, trial)
     if rival.kind not in _UNCONFIRMED or trial.statement.size() >= LONG:
         return False
     expands = any(power.args[0].op is Op.ADD for power in trial.left.find(Op.POW))

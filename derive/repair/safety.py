@@ -1,6 +1,7 @@
 """Which repairs the page itself confirms, so that `--fix` may make them unseen."""
 
 from derive.engine.unfolding import unfold
+from derive.expr.functions import about
 from derive.expr.tree import Op
 from derive.model.step import Claim, Judged, Side, Verdict
 from derive.repair.claims import is_confirmed, with_side
@@ -29,6 +30,9 @@ def is_safe(found: Found, into: Judged, out_of: Judged) -> bool:
         and repair.tokens <= MAX_TOKENS
         and not repair.is_far_fetched
         and repair.change.rarity < MAX_RARITY
+        # Nobody writes a line twice, and whole numbers make many lines agree by chance.
+        and diagnosis.corrected not in (before.expr, after.expr)
+        and not any(about(node).jumps for node in diagnosis.corrected.walk())
         # A bound leaves room for many lines, and equations with no arrow may be a list.
         and all(follows_sign(claim.step.right, claim.step.sign) for claim in claims)
         and ends_its_line(line)

@@ -29,6 +29,8 @@ def test_a_typo_between_lines_that_agree_is_fixed(page, before, typo, meant, aft
         "$$(x+2)^2 - 4 = x^2 + 2x + 4 - 4 = x^2 + 2x$$",  # the next line follows the slip
         r"$$x^4 = 4 \iff (x^2-2)(x^5+2) = 0 \iff x^2 = 2$$",  # 2 or 4 would do for the 5
         "$$3 + 4 = 7 + 5 = 12$$",
+        r"Then $$\lfloor n + n \rfloor = \lfloor 2n + 1 \rfloor = \lfloor 2n \rfloor$$",
+        "Then $$x(x + 2) = x^2 + 3x = x^2 + 2x$$",  # the edit would only repeat the last line
         "$$(x+1)^2 = (x+1)(y+1) = x^2 + 2x + 1$$",  # y may be x, for all that we read
         "$$x^2 + 2x + 2 > x^2 - 2x + 1 = (x+1)^2$$",
         "$$2x = 4$$\n\n$$3x = 9$$\n\n$$5x = 10$$",  # three exercises

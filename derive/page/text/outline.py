@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import takewhile
 
 from derive.page.text.cues import hears, opens_with
 
@@ -44,6 +45,11 @@ class _Open:
     level: int = _UNRANKED
     environment: bool = False
     ended: bool = False  # a theorem that stays open for the proof that may follow
+    task: bool = False  # an exercise, or the text after one
+
+
+def _is_run_in(scope: _Open) -> bool:
+    return scope.level == _UNRANKED and not scope.environment
 
 
 def _role(title: str) -> Role:
@@ -68,7 +74,10 @@ class Outline:
         role = _role(name)
         if role is not Role.PROOF:
             yield from self.maths()
-        yield self._open(_Open(role, environment=True))
+        is_task = opens_with("task", name)
+        while is_task and any(scope.task for scope in takewhile(_is_run_in, self._stack[::-1])):
+            yield self._close()
+        yield self._open(_Open(role, environment=True, task=is_task))
 
     def end(self) -> Iterator[Boundary]:
         if not any(scope.environment and not scope.ended for scope in reversed(self._stack)):
@@ -78,7 +87,10 @@ class Outline:
         if self._top_is(Role.THEOREM):
             self._stack[-1].ended = True
         else:
+            is_task = self._stack[-1].task
             yield self._close()
+            if is_task:  # what follows may be its answer, which ends at the next one
+                yield self._open(_Open(Role.EXAMPLE, task=True))
 
     def sentence(self, words: str) -> Iterator[Boundary]:
         """A sentence may open with a run-in title, such as "Case 2:" or "Proof."."""
@@ -115,8 +127,7 @@ class Outline:
         return bool(self._stack) and self._stack[-1].role is role
 
     def _run_in(self) -> bool:
-        top = self._stack[-1] if self._stack else None
-        return top is not None and top.level == _UNRANKED and not top.environment
+        return bool(self._stack) and _is_run_in(self._stack[-1])
 
     def _open(self, scope: _Open, title: str = "") -> Opening:
         self._stack.append(scope)
