@@ -65,6 +65,9 @@ class Assumer:
                 for part in parts:
                     self.assume(part)
             case Expr(Op.RELATION, (left, domain), "∈"):
+                is_point = left.op is Op.TUPLE and bool(left.style) and domain.op is Op.POW
+                if is_point and domain.args[1].rational == len(left.args):  # (x, y) ∈ ℝ²
+                    domain = domain.args[0]
                 for subject in subjects(left):
                     self._member(subject, as_set(domain))
             case Expr(Op.RELATION, (left, law), "∼"):
