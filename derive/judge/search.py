@@ -202,4 +202,6 @@ def _confirmation(
     if is_fact and not trial.is_refuted and not holds(statement, context):
         return None
     outcome = decide(statement, context, Effort.GUESS)
+    if is_fact and trial.is_refuted and isinstance(outcome, Undecided) and outcome.spent:
+        outcome = decide(statement, context, Effort.BRIEF)  # an alarm is at stake
     return outcome if isinstance(outcome, Proved | Tested) else None

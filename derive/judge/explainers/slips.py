@@ -92,12 +92,13 @@ def one_token(trial: Trial) -> Guesses:
 
 @explainer("near-miss")
 def near_miss(trial: Trial) -> Guesses:
-    """One of the commonest slips, in a line so long that it is not mended by chance."""
+    """One of the commonest slips, or one that a second line confirms, in a long line."""
     case = trial.case
     is_long = trial.statement.size() > 3 * MIN_SIZE and trial.likeness >= ALIKE / 2
     if is_long and trial.sign == "=" and not (case.first or case.troubles or case.misfit):
         for repair in _telling(trial, 1):
-            if repair.change.rarity <= COMMON and not any(_letters_changed(repair)):
+            is_common = repair.change.rarity <= COMMON and not any(_letters_changed(repair))
+            if is_common or case.witnessed:
                 yield Guess(repair.summary)
 
 
