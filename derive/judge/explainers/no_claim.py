@@ -14,7 +14,13 @@ UNLIKE = 0.5
 def _is_stated(trial: Trial) -> bool:
     """It opens its chain, and is more than arithmetic."""
     is_closed = not trial.statement.unknowns and not trial.statement.has(Op.OPERATOR, Op.TUPLE)
-    return trial.case.first and not (trial.is_arrow or is_closed)
+    return trial.case.first and not (trial.is_arrow or is_closed or _lacks_its_operand(trial))
+
+
+def _lacks_its_operand(trial: Trial) -> bool:
+    """∂/∂x may be another operator, but not a value."""
+    is_operator = trial.left.op is Op.OPERATOR and trial.left.name.startswith("frac")
+    return is_operator and not trial.right.has(Op.OPERATOR, Op.DERIVATIVE)
 
 
 @explainer("shown-mistake")
@@ -33,7 +39,7 @@ def marked_sign(trial: Trial) -> Guesses:
 def definition(trial: Trial) -> Guesses:
     if trial.left.op in LETTERS and trial.right.rational is not None:
         yield Guess("a definition")  # as in α = β = 2
-    if not trial.case.first or trial.is_arrow:
+    if not trial.case.first or trial.is_arrow or _lacks_its_operand(trial):
         return
     if trial.case.restates:
         yield Guess("a new definition, which replaces the earlier one")
