@@ -1,6 +1,5 @@
 """What about a step makes each kind of explanation likelier or less so: rows of `EVIDENCE`."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -8,30 +7,21 @@ from functools import lru_cache
 from derive.engine import is_impossible
 from derive.expr.context import SCALAR, Trait
 from derive.expr.names import LETTERS, letter
-from derive.expr.tree import MOMENTS, PI, ZERO, E, Expr, Op
+from derive.expr.tree import MOMENTS, E, Expr, Op
 from derive.judge.case import Case, Cue
 from derive.judge.costs import EVIDENCE, Kind
 from derive.judge.forms import LONG, has_work, is_bare, is_evaluation, is_solved, leaned_on
-from derive.judge.guesses import as_numbers
 from derive.judge.letters import leaked_indices
+from derive.judge.oddities import CALCULUS, odd_notation
 from derive.judge.plain import REMEMBERED
 from derive.judge.trial import ALIKE, Trial
 from derive.repair.forms.tidy import is_pointless
 
 Rows = Iterator[str]
 
-_CALCULUS = {Op.DERIVATIVE, Op.ANTIDERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.SUM}
-_ANALYSIS = (*_CALCULUS - {Op.SUM}, Op.MATRIX, Op.ROOT)
+_ANALYSIS = (*CALCULUS - {Op.SUM}, Op.MATRIX, Op.ROOT)
 _POLYNOMIAL = {Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.NUMBER, Op.SYMBOL}
 _WHOLE = ("floor", "ceil", "mod")
-_WORD = re.compile(r"(?<![\\a-zA-Z])(?=[a-z]*[aeiou])[a-z]{4,}")
-_COMMAND = re.compile(
-    r"\\(?:text|math|operator|label|tag|begin|end|mbox|color)\w*\*?\s*(?:\[\w+\])?\{[^{}]*\}"
-)
-_ITERATE = re.compile(r"(?<![a-z\\])[fgh]\^(?:[a-z]|\{[a-z][^(){}]*\}) *(?:\\left)?\(")
-_UNCERTAIN = re.compile(r"[1-9]\d*\.\d{2,}\(\d\d?\)")  # 3.363(4)
-_BITS = re.compile("0[01]{2,}")
-_STAR = re.compile(r"(?<![\^{])(?:\*|\\ast|\\star)")
 
 
 def _is_asserted(trial: Trial) -> bool:
@@ -56,7 +46,7 @@ def _is_constraint(trial: Trial) -> bool:
     [side] = varying
     inner = (node for node in side.walk() if node.op is Op.ADD and node is not side)
     is_written_out = side.ops <= _POLYNOMIAL and not any(inner)
-    return side.ops.isdisjoint(_CALCULUS) and (trial.sign in "<≤>≥" or is_written_out)
+    return side.ops.isdisjoint(CALCULUS) and (trial.sign in "<≤>≥" or is_written_out)
 
 
 def _is_linear_and_tidy(side: Expr) -> bool:
@@ -149,7 +139,7 @@ def _of_ignorance(trial: Trial) -> Rows:
     """Where one part shows a fault, what else the step has matters little."""
     rows = [tuple(_doubts(trial))]
     if trial.local_fault:
-        rows.append(("lined up", *_odd_notation(trial)))
+        rows.append(("lined up", *odd_notation(trial)))
     yield from max(rows, key=lambda each: sum(EVIDENCE[row] for row in each))
 
 
@@ -190,7 +180,7 @@ def _doubts(trial: Trial) -> Rows:
     if _is_long_rewriting(trial):
         yield "long"
     yield from ["support"] * (case.support + case.witnessed)
-    yield from _odd_notation(trial)
+    yield from odd_notation(trial)
     is_read = any(node.style == "numeral" for node in trial.nodes)
     if trial.hears(Cue.OTHER_ARITHMETIC) and not (is_read or whole.has(*_ANALYSIS)):
         yield "other arithmetic"
@@ -223,7 +213,7 @@ def _has_values_put_in(trial: Trial) -> bool:
     """A problem declares its unknowns, and they still have values that we may not know."""
     left, right = (side.unknowns for side in trial.unfolded.args)
     is_data = not right and any(key.endswith(("_", "()")) for key in left)
-    return is_data or (bool(right - left) and trial.statement.ops.isdisjoint(_CALCULUS))
+    return is_data or (bool(right - left) and trial.statement.ops.isdisjoint(CALCULUS))
 
 
 def _has_structure(trial: Trial) -> bool:
@@ -258,90 +248,6 @@ def _open_parts(trial: Trial) -> Rows:
         yield "arrow"
 
 
-def _odd_notation(trial: Trial) -> Rows:
-    """Signs that the tree is not what the author meant."""
-    case, text = trial.case, " ".join(trial.case.texts)
-    if trial.statement.unknowns & case.letters.not_numbers or any(as_numbers(case)):
-        yield "not numbers"
-    words = _WORD.findall(_COMMAND.sub("", text)) if trial.statement.unknowns else []
-    if any(word not in repr(trial.statement) for word in words):
-        yield "words"
-    if _has_loose_constant(trial):
-        yield "loose constant"
-    under = (n for n in trial.nodes if n.op in (Op.DERIVATIVE, Op.ANTIDERIVATIVE))
-    inside = {key for node in under for key in node.args[0].unknowns - node.args[1].unknowns}
-    if (
-        inside & trial.unfolded.unknowns & case.letters.varying - trial.declared
-        or _loses_its_variable(trial)
-    ):
-        yield "varying"
-    if trial.is_arrow and _acts_on_both_sides(trial):
-        yield "both sides"
-    products = (node for node in trial.nodes if node.op is Op.MUL and _STAR.search(text))
-    convolves = any(sum("t" in f.unknowns for f in product.args) > 1 for product in products)
-    # A stand-in for ∇ or ∂ obeys none of their rules.
-    operators = (node.name for node in trial.nodes if node.op is Op.OPERATOR)
-    is_modelled = any(name.startswith(("∇", "∂")) for name in operators)
-    is_total = trial.left.has(Op.ANTIDERIVATIVE) and trial.strangers  # ∫ dq = Q
-    is_odd = (
-        (not case.variant and (is_modelled or is_total))
-        or convolves
-        or any(map(_is_odd, trial.nodes))
-    )
-    if (
-        is_odd
-        or _ITERATE.search(text)
-        or _UNCERTAIN.search(text)
-        or trial.hears(Cue.CUT_SHORT, Cue.STOCHASTIC)
-    ):
-        yield "odd notation"
-
-
-def _is_odd(node: Expr) -> bool:
-    """Nobody means 00111 as a number, Dᵢ⁰ or F^μν as a power, or ‖2‖ as a number's size."""
-    match node:
-        case Expr(Op.POW, (Expr(Op.MEMBER), power)):
-            return power.rational in (0, 1)
-        case Expr(Op.POW, (_, Expr(Op.MUL, indices))):
-            return ZERO in indices or all(index.name in tuple("μνρσ") for index in indices)
-        case Expr(Op.NORM, (inside, *_)):
-            return not inside.unknowns and not inside.has(Op.MATRIX, Op.TUPLE)
-    return node.op is Op.NUMBER and bool(_BITS.fullmatch(node.name))
-
-
-def _loses_its_variable(trial: Trial) -> bool:
-    """y · dσ(z)/dz = y · a(1 − a) turns on how a is tied to z, even if a is on both sides."""
-    left, right = trial.unfolded.args
-    slopes = (node for node in left.walk() if node.op is Op.DERIVATIVE)
-    lost = [node for node in slopes if node.args[1].unknowns <= left.unknowns - right.unknowns]
-    if any(node.args[0] in (E, PI) for node in lost):
-        return True  # nobody differentiates the constant itself
-    before, after = (Counter(node.key for node in side.walk()) for side in (left, right))
-    outside = (key for node in lost for key in left.unknowns - node.unknowns - trial.declared)
-    return any(after[key] > before[key] for key in outside)
-
-
-def _has_loose_constant(trial: Trial) -> bool:
-    """An e or a π that stands as an ordinary letter would, on one side of plain algebra."""
-    is_valued = "." in trial.case.texts[1] and not trial.hears(Cue.MEASURED)
-    if trial.statement.has(*_CALCULUS, Op.FUNCTION, Op.ROOT) or is_valued:
-        return False
-    powers = (node for node in trial.nodes if node.op is Op.POW and node.args[0] == E)
-    is_called = any(re.search(r"\\pi *(?:\\left)?\(", text) for text in trial.case.texts)
-    one_sided = (PI in trial.left.walk()) != (PI in trial.right.walk())
-    is_exponential = any(node.args[1].rational is None for node in powers)
-    is_upright = any(re.search(r"rm\W*e\b", text) for text in trial.case.texts)
-    return (E in trial.nodes and not (is_exponential or is_upright)) or (is_called and one_sided)
-
-
-def _acts_on_both_sides(trial: Trial) -> bool:
-    """An arrow that differentiates, integrates or sums both sides is not about one point."""
-    before, after = (side.ops & _CALCULUS for side in trial.statement.args)
-    primes = [{key for key in side.unknowns if "'" in key} for side in trial.statement.args]
-    is_undone = bool(before - after and trial.case.letters.supposed)
-    return bool(after - before) or primes[0] != primes[1] or is_undone
-
-
 def notation_of(case: Case) -> frozenset[str]:
     """What a page may use in a sense of its own: functions, constants, capitals."""
     return _notation(case.goal.statement, case.letters.declared)
@@ -351,7 +257,7 @@ def notation_of(case: Case) -> frozenset[str]:
 def _notation(statement: Expr, declared: frozenset[str]) -> frozenset[str]:
     nodes = [n for n in statement.walk() if n.key not in declared]
     capitals = (letter(n.key) for n in nodes if n.op in (*LETTERS, Op.CALL) and n.name[0].isupper())
-    constants = () if statement.has(*_CALCULUS, Op.FUNCTION) else ("e", "π")
+    constants = () if statement.has(*CALCULUS, Op.FUNCTION) else ("e", "π")
     named = (n.name for n in nodes if n.op is Op.CALL or n.name in (*_WHOLE, *constants))
     return frozenset((*capitals, *named))
 
