@@ -107,8 +107,7 @@ class Page:
         is_related = any(
             each.token.mark in v.FOREIGN_RELATIONS for each in items[index : index + 4]
         )
-        is_numbered = len(draft.last) == 1 and draft.last[0].kind is Kind.NUMBER  # a table's row
-        if is_new and (draft.signs or is_numbered) and (is_related or _sign_follows(items, index)):
+        if is_new and draft.signs and (is_related or _sign_follows(items, index)):
             self._begin(Sign(",", item.token.start))
         elif is_new and _is_note(items[index:], draft):
             self._remark(spelled(item.tokens))

@@ -33,13 +33,16 @@ def implied_by(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
 
 
 def _unit_vectors(exprs: list[Expr], scope: Scope) -> Iterator[Definition]:
-    """Two of î, ĵ and k̂ are the basis, unless the page defines, moves or indexes by them."""
+    """î with ĵ or k̂ is the basis, unless the page defines, moves or indexes by them.
+
+    With no î, they may as well be a current and a wave vector.
+    """
     exprs = [*exprs, *(defined.definition.body for defined in reached(exprs, scope))]
     if not any(axis_of(key) is not None for expr in exprs for key in expr.unknowns):
         return
     nodes = [node for expr in exprs for node in expr.walk()]
     axes = {n: axis for n in nodes if n.op is Op.SYMBOL and (axis := axis_of(n.name)) is not None}
-    if len(set(axes.values())) < 2 or any(scope.definitions.latest(unit.key) for unit in axes):
+    if not {0} < set(axes.values()) or any(scope.definitions.latest(unit.key) for unit in axes):
         return
     if any(n.op in (Op.DERIVATIVE, Op.MEMBER, Op.CALL) and axes.keys() & n.args for n in nodes):
         return
