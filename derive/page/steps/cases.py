@@ -11,7 +11,6 @@ from derive.expr.tree import BINDERS, MOMENTS, Expr, Op, number
 from derive.judge import Cue, Goal, Letters, Premise
 from derive.judge.plain import REMEMBERED
 from derive.latex import Reading
-from derive.latex.units.conversion import Units
 from derive.model.budget import page_cache
 from derive.model.source import Place
 from derive.page.scope.definitions import filed_under
@@ -181,7 +180,7 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         found.discard(Cue.OTHER_ARITHMETIC)  # which has been read, but for a ≡ that is left
     result = maths.passage.text[-40:].rpartition("=")[2]
     structural = {
-        Cue.MEASURED: any(each.units and _is_converted(each.units) for each in operands),
+        Cue.MEASURED: any(each.units and not each.units.is_sole for each in operands),
         _BY_STANCE.get(stance): True,
         Cue.DEPARTURE: hears(Cue.DEPARTURE, maths.before),
         Cue.OTHER_UNIT: hears(Cue.OTHER_UNIT, f"{result}$ {maths.after[:40]}"),
@@ -194,12 +193,6 @@ def cues_of(marks: list[Mark], k: int, stance: Stance, texts: tuple[str, str]) -
         or any(map(_OPEN_ROOT.search, texts)),
     }
     return frozenset(found | {cue for cue, is_so in structural.items() if cue and is_so})
-
-
-def _is_converted(units: Units) -> bool:
-    """Grams an atom are not, since one of its words is no unit."""
-    label = units.common
-    return not units.is_sole and (label is None or not label.units or label.units == label.powers)
 
 
 @page_cache(4 * REMEMBERED)
