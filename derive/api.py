@@ -82,7 +82,7 @@ def assert_equal(
     if result.verdict not in HOLDING:
         step = claim.step
         step = replace(step, left=side_of(step.left.expr), right=side_of(step.right.expr))
-        printed = replace(claim, step=step), replace(result, step=step)
+        printed = Judged(replace(claim, step=step), replace(result, step=step))
         (chain,) = explain([[printed]], [""], Settings(timeout=timeout, fixing=False))
         _fail(chain.steps)
 

@@ -15,7 +15,7 @@ from derive.latex import Names, ReadError, Reading
 from derive.latex.reading import formula_readings
 from derive.model.settings import Settings
 from derive.model.source import Edit, Source
-from derive.model.step import HOLDING, Claim, Obstacle, Result, Side, Step, Verdict
+from derive.model.step import HOLDING, Claim, Judged, Obstacle, Result, Side, Step, Verdict
 from derive.page.document import Reviewer
 from derive.page.scope.ledger import Scope
 from derive.page.steps.dependence import Tangled
@@ -62,7 +62,7 @@ def _readings(side: Side, names: Names, edits: Sequence[Edit] = ()) -> Iterator[
     return formula_readings(text, start, names)
 
 
-def _judge(step: Step, scope: Scope) -> Result | tuple[Claim, Result]:
+def _judge(step: Step, scope: Scope) -> Result | Judged:
     names, usual = names_for([], scope), []
     for which, side in (("first", step.left), ("second", step.right)):
         try:
@@ -83,7 +83,7 @@ def _judge(step: Step, scope: Scope) -> Result | tuple[Claim, Result]:
         return Result(as_read, Verdict.UNCHECKED, str(error), obstacle=Obstacle.UNDECIDED)
     result = _noting(_exactly(claim), usual)
     rescued = _rescued(step, scope, names) if result.verdict is Verdict.WRONG else None
-    return rescued or (claim, result)
+    return rescued or Judged(claim, result)
 
 
 def _exactly(claim: Claim) -> Result:

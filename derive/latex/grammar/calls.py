@@ -95,7 +95,7 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
         return True  # the page's own π is as often a policy or a density as a number
     if is_value and head.key in ("f", "g") and spelled(group.inside) in tuple("stuxyz"):
         return True  # f ≤ g may compare functions
-    if group.text == "[]" and not group.sup and _is_index(p, token, group.inside):
+    if group.text == "[]" and not group.sup and _is_index(token, group.inside):
         return True
     if is_listed and not (is_value and group.sup):  # but a number may multiply (a, b)ᵀ
         return True
@@ -114,9 +114,9 @@ def is_call(p: Parser, tokens: Tokens, start: int) -> bool:
     return p.choices.either("call", usual, *notes, about=head.key)
 
 
-def _is_index(p: Parser, token: Token, inside: Tokens) -> bool:
+def _is_index(token: Token, inside: Tokens) -> bool:
     """Nobody writes x[0] for a product, nor 𝐱[n − 1] where 𝐱 is a vector."""
-    is_lone = _is_simple(inside) and not inside[0].scripted and inside[0].kind is Kind.NUMBER
+    is_lone = len(inside) == 1 and not inside[0].scripted and inside[0].kind is Kind.NUMBER
     is_short = len(inside) < 4 and all(t.text.isascii() and not t.scripted for t in inside)
     return is_lone or (is_short and v.is_bold(token.text) and token.text.islower())
 

@@ -104,10 +104,8 @@ class Page:
         is_new = (
             index > 0 and item.apart and before not in v.INFIX and mark not in v.OPERATORS - {"-"}
         )
-        is_related = any(
-            each.token.mark in v.FOREIGN_RELATIONS for each in items[index : index + 4]
-        )
-        if is_new and draft.signs and (is_related or _sign_follows(items, index)):
+        ahead = (each.token.mark in v.FOREIGN_RELATIONS for each in items[index : index + 4])
+        if is_new and draft.signs and (any(ahead) or _sign_follows(items, index)):
             self._begin(Sign(",", item.token.start))
         elif is_new and _is_note(items[index:], draft):
             self._remark(spelled(item.tokens))

@@ -18,11 +18,9 @@ from derive.model.source import Edit
 from derive.model.step import (
     ARROWS,
     FINDINGS,
-    Claim,
     Diagnosis,
     Judged,
     Plot,
-    Result,
     Side,
     Verdict,
 )
@@ -43,7 +41,7 @@ SHORT_WAY = 3  # lines
 
 
 def explain(
-    pairs: Sequence[Sequence[tuple[Claim, Result]]], titles: Sequence[str], settings: Settings
+    chains: Sequence[Sequence[Judged]], titles: Sequence[str], settings: Settings
 ) -> list[Chain]:
     """Add diagnoses, inheritance and each chain's outcome. No verdict changes.
 
@@ -51,7 +49,6 @@ def explain(
     carry a repair costs a search for each line, so unless `settings.fixing`, it is carried only a
     short way, and only to find what the last line should be.
     """
-    chains = [[Judged(*pair) for pair in chain] for chain in pairs]
     faults, definitions = Faults(), Definitions(chains)
     return [
         _Explainer(chain, faults, definitions, settings).chain(title)
